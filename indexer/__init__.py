@@ -1,0 +1,1 @@
+"""A Python workspace's call graph in SQLite."""

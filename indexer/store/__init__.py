@@ -1,0 +1,1 @@
+"""The SQLite index: its schema, its versions, and the writing of rows."""

@@ -1,0 +1,148 @@
+"""The tables of the newest revision. A test checks that the migrations arrive at exactly these."""
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+
+
+def _reference(name: str, table: str, *, nullable: bool = False, index: bool = True) -> Column[int]:
+    # Deferred, because a batch replaces chunks before the rows that point at them.
+    key = ForeignKey(f"{table}.id", deferrable=True, initially="DEFERRED")
+    return Column(name, Integer, key, nullable=nullable, index=index)
+
+
+files = Table(
+    "files",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("path", Text, nullable=False, unique=True),
+    Column("language", Text, nullable=False),
+    Column("module", Text, nullable=False, index=True),
+    Column("content_hash", Text),
+    Column("is_test", Boolean, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("detail", Text),  # Why the file is partial or skipped.
+    Column("stamp", Text),  # What the disk said of the file when it was read; NULL forces a read.
+)
+
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _reference("file_id", "files"),
+    _reference("parent_id", "chunks", nullable=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False, index=True),
+    Column("qualified_name", Text, nullable=False),
+    Column("ordinal", Integer, nullable=False),  # Counts a file's chunks of one qualified name.
+    Column("start_line", Integer, nullable=False),
+    Column("end_line", Integer, nullable=False),
+    Column("signature", Text),
+    Column("docstring", Text),
+    Column("decorators", Text),  # Dotted names as written, without arguments, one a line.
+    Column("traits", Text),
+    Column("chunk_id", Text, nullable=False),
+)
+
+call_sites = Table(
+    "call_sites",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _reference("file_id", "files"),
+    _reference("caller_id", "chunks"),
+    Column("line", Integer, nullable=False),
+    Column("col", Integer),  # Old indexes have no columns or ends.
+    Column("end_line", Integer),
+    Column("end_col", Integer),
+    Column("name", Text, nullable=False, index=True),
+    Column("syntax", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("outside_name", Text),
+    Column("unresolved", Text),  # A vocabulary.Cause.
+)
+
+resolutions = Table(
+    "resolutions",
+    metadata,
+    Column(
+        "site_id",
+        Integer,
+        ForeignKey("call_sites.id", deferrable=True, initially="DEFERRED"),
+        primary_key=True,
+    ),
+    Column("rank", Integer, primary_key=True),
+    _reference("callee_id", "chunks"),
+    Column("confidence", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("evidence", Text, nullable=False),
+    Column("score", Float, nullable=False),
+    _reference("via_id", "chunks", nullable=True),  # The interface method or constructed class.
+    Column("collection", Text),
+    Column("access", Text),
+    sqlite_with_rowid=False,
+)
+
+# A class's direct bases, in order: a workspace class, or else an outside name.
+bases = Table(
+    "bases",
+    metadata,
+    _reference("file_id", "files"),
+    _reference("class_id", "chunks"),
+    Column("position", Integer, nullable=False),
+    _reference("base_id", "chunks", nullable=True),
+    Column("outside_name", Text),
+)
+
+# The definitions that a module offers by `__all__`, or a package by importing them.
+exports = Table(
+    "exports",
+    metadata,
+    _reference("file_id", "files"),
+    Column("name", Text, nullable=False, index=True),
+    _reference("definition_id", "chunks"),
+)
+
+# The remaining tables are private to the indexer.
+
+properties = Table(
+    "properties",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+facts = Table(
+    "facts",
+    metadata,
+    Column("content_hash", Text, primary_key=True),
+    Column("encoded", LargeBinary, nullable=False),
+)
+
+# What each file tells the others: its classes' bases, the arguments that it passes, and so on.
+contributions = Table(
+    "contributions",
+    metadata,
+    _reference("file_id", "files"),
+    Column("key_hash", Integer, nullable=False, index=True),
+    Column("key", Text, nullable=False),
+    Column("entries", LargeBinary, nullable=False),
+)
+
+# The keys that resolving a file read, as packed hashes, by the project that owns them.
+reads = Table(
+    "reads",
+    metadata,
+    _reference("file_id", "files"),
+    Column("project", Text, nullable=False, index=True),
+    Column("hashes", LargeBinary, nullable=False),
+)

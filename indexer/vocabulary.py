@@ -1,0 +1,67 @@
+"""The words that the index's columns hold. Users' SQL depends on each of them."""
+
+from typing import Literal
+
+Confidence = Literal["certain", "probable", "possible"]
+ReasonName = Literal[
+    "direct",
+    "interface_implementation",
+    "collection_member",
+    "argument_flow",
+    "function_reference",
+    "heuristic_match",
+    "bare_name",
+]
+Evidence = Literal[
+    "scope",
+    "import",
+    "self",
+    "super",
+    "annotation",
+    "assignment",
+    "attribute",
+    "return",
+    "argument",
+    "fixture",
+    "name",
+]
+Syntax = Literal[
+    "call", "decorator", "property", "operator", "with", "iteration", "raise", "delete", "reference"
+]
+CallKind = Literal[
+    "simple_function",
+    "namespaced_function",
+    "member_method",
+    "static_method",
+    "call_operator",
+    "constructor",
+    "destructor",
+    "template_function",
+    "function_pointer",
+    "macro",
+    "unknown",
+]
+ChunkKind = Literal["module", "class", "function", "method", "lambda"]
+FileStatus = Literal["indexed", "partial", "skipped", "legacy"]
+
+# Why a call has no certain or probable candidate, although it is not known to run outside code.
+Cause = Literal[
+    "unknown_receiver",  # x.f(), and nothing says what x is.
+    "unknown_callee",  # f(), and nothing says what f holds.
+    "missing_attribute",  # x is known, and has no f.
+    "missing_name",  # f is not defined, or its workspace module lacks it.
+    "bare_name",  # An old index recorded only the name.
+]
+
+# What a definition is besides its kind. `chunks.traits` holds these, separated by spaces.
+Trait = Literal[
+    "abstract",
+    "async",
+    "classmethod",
+    "generated_init",  # A dataclass, attrs class or NamedTuple.
+    "generator",
+    "main",  # A module with an `if __name__ == "__main__"` block.
+    "overload",
+    "property",
+    "staticmethod",
+]
