@@ -1,0 +1,93 @@
+"""The `indexer` command.
+
+Invariants: a command's module is imported only when the command is used, and no traceback reaches
+the user unless INDEXER_DEBUG asks for it.
+"""
+
+import importlib
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from indexer.cli.options import WANTS_JSON, print_json, warn
+from indexer.errors import IndexerError
+
+# Each command and the module that defines it, in the order that `--help` lists them.
+_COMMANDS = {
+    "rebuild": "indexing",
+    "update": "indexing",
+    "watch": "watch",
+    "stop": "watch",
+    "migrate": "legacy",
+    "compare": "legacy",
+}
+_INTERRUPTED = 130  # What a shell reports for SIGINT.
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"{__name__}.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except BrokenPipeError:
+            # The reader has what it wanted. Python would fail again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except KeyboardInterrupt:
+            warn("Interrupted.")
+            ctx.exit(_INTERRUPTED)
+        except Exception as error:
+            if os.environ.get("INDEXER_DEBUG"):
+                raise
+            ctx.exit(_report(error, as_json=ctx.meta.get(WANTS_JSON, False)))
+
+
+def _report(error: Exception, *, as_json: bool) -> int:
+    if isinstance(error, IndexerError):
+        message, exit_code = str(error), error.exit_code
+    elif isinstance(error, OSError):
+        message, exit_code = f"{error}. Mend that and run the command again.", 1
+    else:
+        message = (
+            f"Internal error ({type(error).__name__}: {error}). Try `indexer rebuild`. "
+            "For a traceback to report, run the command again with INDEXER_DEBUG=1."
+        )
+        exit_code = 1
+    warn(f"Error: {message}")
+    if as_json:
+        print_json({"error": message, "choices": getattr(error, "choices", ())})
+    return exit_code
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="callgraph-indexer", prog_name="indexer")
+def cli() -> None:
+    """Index a Python workspace's call graph into SQLite, and ask it questions.
+
+    \b
+    indexer rebuild path/to/project
+    cd path/to/project
+    indexer callers Cart.total
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A console that cannot show a name gets an escape for it, not a crash.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    cli(prog_name="indexer")
