@@ -1,0 +1,21 @@
+"""Find a workspace, its settings and its source files.
+
+Invariant: nothing here reads a source file or writes anything. Every query scans, so imports
+stay light.
+"""
+
+from indexer.workspace.location import default_database, find_root
+from indexer.workspace.scanner import Scan, Scanner, is_relevant
+from indexer.workspace.settings import Settings, load_settings
+from indexer.workspace.stamps import is_racy
+
+__all__ = [
+    "Scan",
+    "Scanner",
+    "Settings",
+    "default_database",
+    "find_root",
+    "is_racy",
+    "is_relevant",
+    "load_settings",
+]

@@ -1,0 +1,173 @@
+"""List one folder: decide which of its entries belong to the workspace."""
+
+import os
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from indexer.workspace.checkout import Checkout, IgnoreFile, is_ignored, read_if_regular
+from indexer.workspace.location import INDEX_FOLDER
+from indexer.workspace.patterns import Patterns, parse_ignore_file
+from indexer.workspace.settings import Settings, declared_import_roots
+from indexer.workspace.stamps import stamp_of
+
+SOURCE_SUFFIXES = (".py", ".pyi")
+_PROJECT_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
+_CHECKOUT_MARKERS = frozenset({".git", ".hg"})
+_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+# The names that change what their folder is, or what it holds.
+MARKERS = _PROJECT_MARKERS | _CHECKOUT_MARKERS | _ENVIRONMENT_MARKERS | {".gitignore"}
+# Tools own these names, so no package has them.
+_NEVER_ENTERED = frozenset({".git", ".hg", ".svn", "__pycache__", INDEX_FOLDER})
+
+# How a path stands. An ignored or excluded folder is entered only to reach something wanted in it.
+Standing = Literal["plain", "named", "included", "ignored", "excluded"]
+
+
+class Scope(NamedTuple):
+    """What a folder inherits. With an equal scope, equal entries give an equal listing."""
+
+    rules: tuple[IgnoreFile, ...]
+    standing: Standing = "plain"
+
+
+@dataclass(slots=True)
+class Listing:
+    scope: Scope
+    files: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, Scope] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    import_roots: list[str] | None = None  # None unless the folder is a project.
+    is_entered: bool = True
+    # It can change with no event in a watched folder, so every scan lists it again.
+    is_volatile: bool = False
+
+
+class Lister:
+    def __init__(self, root: Path, settings: Settings, checkout: Checkout) -> None:
+        self.settings = settings
+        self._root = os.path.join(root, "")
+        self._checkout = checkout
+        self._include = Patterns(settings.include) if settings.include else None
+        self._exclude = Patterns(settings.exclude) if settings.exclude else None
+
+    def list(self, folder: str, scope: Scope) -> Listing | None:
+        """Return None if the folder is gone."""
+        listing = Listing(scope)
+        try:
+            with os.scandir(self._root + folder) as scan:
+                entries = {entry.name: entry for entry in scan}
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            listing.skipped[folder] = f"the folder cannot be read: {error.strerror}"
+            listing.is_entered, listing.is_volatile = False, True
+            return listing
+
+        prefix = f"{folder}/" if folder else ""
+        if not MARKERS.isdisjoint(entries):
+            scope = self._read_markers(folder, entries, listing)
+            if not listing.is_entered:
+                return listing
+        for name, entry in entries.items():
+            try:
+                if entry.is_dir(follow_symlinks=False):
+                    if name not in _NEVER_ENTERED:
+                        self._add_folder(prefix + name, scope, listing)
+                elif name.endswith(SOURCE_SUFFIXES) or entry.is_symlink():
+                    self._add_file(prefix + name, entry, scope, listing)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                listing.skipped[_printable(prefix + name)] = f"cannot be read: {error.strerror}"
+        return listing
+
+    def _read_markers(
+        self, folder: str, entries: dict[str, os.DirEntry[str]], listing: Listing
+    ) -> Scope:
+        """Note what kind of folder this is, and return the scope of its entries."""
+        rules, standing = listing.scope
+        is_checkout = not _CHECKOUT_MARKERS.isdisjoint(entries)
+        is_environment = not _ENVIRONMENT_MARKERS.isdisjoint(entries)
+        if folder and standing != "named" and (is_checkout or is_environment):
+            if not self._leads_to_included(folder):
+                if is_checkout:
+                    listing.skipped[folder] = "a nested checkout; name it in `include` to index it"
+                listing.is_entered, listing.is_volatile = False, True
+                return listing.scope
+            standing = "excluded"
+        if not _PROJECT_MARKERS.isdisjoint(entries):
+            project = entries.get("pyproject.toml")
+            content = read_if_regular(project.path) if project else b""
+            listing.import_roots = declared_import_roots(folder, content) if content else []
+        if ".gitignore" in entries and (content := read_if_regular(entries[".gitignore"].path)):
+            drop = len(folder) + 1 if folder else 0
+            rules = (IgnoreFile(parse_ignore_file(content), drop), *rules)
+        return Scope(rules, standing)
+
+    def _standing(self, path: str, is_folder: bool, scope: Scope) -> Standing:
+        """Settings outrank ignore files, and the match on the deepest path outranks the others."""
+        if self._exclude and self._exclude.match(path, is_folder):
+            return "excluded"
+        if self._include and self._include.match(path, is_folder):
+            return "named"
+        if scope.standing != "plain":
+            return "included" if scope.standing == "named" else scope.standing
+        return "ignored" if scope.rules and is_ignored(scope.rules, path, is_folder) else "plain"
+
+    def _is_wanted(self, path: str, standing: Standing) -> bool:
+        return path in self._checkout.tracked if standing == "ignored" else standing != "excluded"
+
+    def _leads_to_included(self, folder: str) -> bool:
+        return self._include is not None and self._include.reach_into(folder)
+
+    def _add_folder(self, path: str, scope: Scope, listing: Listing) -> None:
+        standing = self._standing(path, True, scope)
+        is_wanted = self._is_wanted(path, standing) or self._leads_to_included(path)
+        if is_wanted and (path.isascii() or _has_valid_name(path, listing)):
+            same = standing == scope.standing
+            listing.folders[path] = scope if same else Scope(scope.rules, standing)
+
+    def _add_file(self, path: str, entry: os.DirEntry[str], scope: Scope, listing: Listing) -> None:
+        if not self._is_wanted(path, self._standing(path, False, scope)):
+            return
+        if entry.is_symlink() and not self._is_followed(path, entry, listing):
+            return
+        if path.isascii() or _has_valid_name(path, listing):
+            status = entry.stat()
+            if stat.S_ISREG(status.st_mode):
+                listing.files[path] = stamp_of(status)
+            else:
+                listing.skipped[path] = "not a regular file"
+
+    def _is_followed(self, path: str, link: os.DirEntry[str], listing: Listing) -> bool:
+        """Follow links to source files inside the root only. That rules out loops."""
+        listing.is_volatile = True
+        is_folder = os.path.isdir(link.path)
+        if not is_folder and not path.endswith(SOURCE_SUFFIXES):
+            return False
+        if link.name.startswith(".#"):
+            return False  # Emacs marks a file that is being edited with such a link.
+        if not os.path.join(os.path.realpath(link.path), "").startswith(self._root):
+            why = "a symbolic link that leads out of the workspace"
+        elif is_folder:
+            why = "a symbolic link to a folder, which is indexed under its own path only"
+        elif not os.path.exists(link.path):
+            why = "a symbolic link that leads nowhere"
+        else:
+            return True
+        listing.skipped[_printable(path)] = why
+        return False
+
+
+def _has_valid_name(path: str, listing: Listing) -> bool:
+    printable = _printable(path)
+    if printable != path:
+        listing.skipped[printable] = "its name is not valid UTF-8"
+    return printable == path
+
+
+def _printable(path: str) -> str:
+    """Escape the bytes that are not UTF-8, which SQLite and terminals refuse."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")

@@ -1,0 +1,154 @@
+"""Walk a workspace, wholly or only where hints point.
+
+Invariant: given a hint for every path that changed, a scan equals a full walk.
+"""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from indexer.errors import IndexerError
+from indexer.workspace.checkout import Checkout
+from indexer.workspace.listing import MARKERS, SOURCE_SUFFIXES, Lister, Listing, Scope
+from indexer.workspace.settings import Settings, load_settings
+
+
+class WorkspaceError(IndexerError):
+    """The workspace's own folder is gone or unreadable."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """A workspace at one moment. Paths are relative, with `/`, in no order; "" is the root."""
+
+    files: dict[str, str]  # The stamp of each source file.
+    projects: frozenset[str]  # Folders with a pyproject.toml, setup.py or setup.cfg.
+    import_roots: tuple[str, ...]  # From the settings, then as the projects declare them.
+    skipped: dict[str, str]  # Why a file or folder that a user might expect is left out.
+    folders: frozenset[str]  # Those to watch.
+    settings: Settings
+
+
+def is_relevant(path: str) -> bool:
+    """Say whether writing to a regular file of this name can change a scan."""
+    return path.endswith(SOURCE_SUFFIXES) or path.rpartition("/")[2] in MARKERS
+
+
+class Scanner:
+    def __init__(self, root: Path) -> None:
+        self._root = Path(os.path.realpath(root))
+        self._checkout = Checkout(self._root)
+        self._lister: Lister | None = None
+        self._clear()
+
+    def scan(self, hints: Collection[str] | None = None) -> Scan:
+        """Walk everything, or only the hinted files and folders, which need not exist."""
+        try:
+            return self._scan(hints)
+        except BaseException:
+            self._clear()  # The hints are spent, so only a full walk can be trusted next.
+            raise
+
+    def _scan(self, hints: Collection[str] | None) -> Scan:
+        settings = load_settings(self._root)
+        tracking_changed = self._checkout.refresh()
+        scope = Scope(self._checkout.rules)
+        lister = self._lister
+        if hints is None or lister is None or lister.settings != settings:
+            self._clear()
+            lister = self._lister = Lister(self._root, settings, self._checkout)
+            self._visit(lister, "", scope, ())
+        else:
+            stale = {self._holder(path) for path in (*hints, *tracking_changed)} | self._volatile
+            if scope != self._listings[""].scope:
+                self._visit(lister, "", scope, ())
+            # A hinted folder may be another folder of the same name, so all below it is forgotten.
+            replaced = {hint for hint in hints if hint in self._listings}
+            for folder in sorted(stale):
+                if folder in self._listings:
+                    self._visit(lister, folder, self._listings[folder].scope, replaced)
+        self._require_root()
+        declared = (root for _, roots in sorted(self._projects.items()) for root in roots)
+        return Scan(
+            files=self._files.copy(),
+            projects=frozenset(self._projects),
+            import_roots=tuple(dict.fromkeys((*settings.import_roots, *declared))),
+            skipped=self._skipped.copy(),
+            folders=frozenset(self._folders),
+            settings=settings,
+        )
+
+    def _clear(self) -> None:
+        self._lister = None
+        self._listings: dict[str, Listing] = {}
+        # The rest sums the listings up, so that a hinted scan need not go through them all.
+        self._files: dict[str, str] = {}
+        self._skipped: dict[str, str] = {}
+        self._projects: dict[str, list[str]] = {}
+        self._folders: set[str] = set()
+        self._volatile: set[str] = set()
+
+    def _holder(self, path: str) -> str:
+        """Return the nearest known folder above `path` that is still there."""
+        while path := path.rpartition("/")[0]:
+            if path in self._listings and os.path.isdir(os.path.join(self._root, path)):
+                break
+        return path
+
+    def _visit(self, lister: Lister, start: str, scope: Scope, replaced: Collection[str]) -> None:
+        """List a folder, and the folders below it that are new, replaced or under other rules."""
+        if start == "" and "" in replaced:
+            self._forget_tree("")
+        stack = [(start, scope)]
+        while stack:
+            folder, scope = stack.pop()
+            listing = lister.list(folder, scope)
+            children = listing.folders if listing else {}
+            for child in self._forget(folder):
+                if child not in children or child in replaced:
+                    self._forget_tree(child)
+            if listing:
+                self._remember(folder, listing)
+            for child, child_scope in children.items():
+                known = self._listings.get(child)
+                if known is None or known.scope != child_scope:
+                    stack.append((child, child_scope))
+
+    def _remember(self, folder: str, listing: Listing) -> None:
+        self._listings[folder] = listing
+        self._files.update(listing.files)
+        self._skipped.update(listing.skipped)
+        if listing.import_roots is not None:
+            self._projects[folder] = listing.import_roots
+        if listing.is_entered:
+            self._folders.add(folder)
+        if listing.is_volatile:
+            self._volatile.add(folder)
+
+    def _forget(self, folder: str) -> Collection[str]:
+        """Drop one listing, and return the folders that it held."""
+        listing = self._listings.pop(folder, None)
+        if listing is None:
+            return ()
+        for path in listing.files:
+            del self._files[path]
+        for path in listing.skipped:
+            self._skipped.pop(path, None)
+        self._projects.pop(folder, None)
+        self._folders.discard(folder)
+        self._volatile.discard(folder)
+        return listing.folders
+
+    def _forget_tree(self, folder: str) -> None:
+        stack = [folder]
+        while stack:
+            stack.extend(self._forget(stack.pop()))
+
+    def _require_root(self) -> None:
+        # An empty scan would empty the index, although the files may only be out of reach.
+        if "" not in self._folders:
+            why = self._skipped.get("", "there is no such folder")
+            raise WorkspaceError(
+                f"Cannot index {self._root}: {why}. Check the path and its rights."
+            )
