@@ -1,10 +1,14 @@
-"""The tables of the newest revision. A test checks that the migrations arrive at exactly these."""
+"""The tables of the newest revision. A test checks that the migrations arrive at exactly these.
+
+The view `call_edges` and the FTS5 table `chunk_search` are defined by the migrations alone.
+"""
 
 from sqlalchemy import (
     Boolean,
     Column,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -110,6 +114,20 @@ exports = Table(
     _reference("file_id", "files"),
     Column("name", Text, nullable=False, index=True),
     _reference("definition_id", "chunks"),
+)
+
+# The calls that an old index recorded. Text only, so that they outlive every update and rebuild.
+imported_edges = Table(
+    "imported_edges",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("path", Text, nullable=False),
+    Column("caller", Text, nullable=False),
+    Column("line", Integer, nullable=False),
+    Column("name", Text, nullable=False, index=True),
+    Column("target", Text, nullable=False),  # The name as recorded: `extract` or `Class.extract`.
+    Column("target_path", Text),
+    Index("ix_imported_edges_caller", "path", "caller"),
 )
 
 # The remaining tables are private to the indexer.

@@ -1,0 +1,236 @@
+"""Open an index for reading or writing, whatever state its file is in.
+
+Invariants: a file that is not our index, or that has a newer schema, is never written to. The
+database file is never replaced, as open readers would go on seeing the old one.
+"""
+
+import os
+import re
+import shutil
+import sqlite3
+import stat
+from contextlib import ExitStack, closing, suppress
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+from indexer.store.errors import (
+    DamagedIndexError,
+    ForeignDatabaseError,
+    MissingIndexError,
+    NewerSchemaError,
+    OlderSchemaError,
+    StorageError,
+    explained,
+)
+
+__all__ = [
+    "REVISION",
+    "REVISIONS",
+    "connect_read_only",
+    "explained",
+    "open_reader",
+    "open_writer",
+    "prepare_folder",
+    "revision_of",
+]
+
+REVISIONS = ("0001", "0002")
+REVISION = REVISIONS[-1]
+APPLICATION_ID = b"CGix"  # Revision 0001 writes this at byte 68 of the header.
+SQLITE_MAGIC = b"SQLite format 3\0"
+OWN_FOLDER = ".indexer"
+BUSY_SECONDS = 30.0
+JOURNAL_LIMIT_BYTES = 16 * 2**20
+
+
+def prepare_folder(path: Path) -> None:
+    """Create the folder of the database `path`. Only a folder of our own is hidden from git."""
+    ignore_file = path.parent / ".gitignore"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.parent.name == OWN_FOLDER and not ignore_file.is_symlink():
+            with suppress(FileExistsError), ignore_file.open("x") as stream:
+                stream.write("*\n")
+    except OSError as error:
+        raise StorageError(
+            f"Cannot create {error.filename or ignore_file}: {error.strerror}. "
+            "Name a writable place for the index with --db."
+        ) from error
+
+
+def open_writer(path: Path, *, reset: bool = False) -> sqlite3.Connection:
+    """Open the index, creating or upgrading it first. The caller holds the writer lock.
+
+    With `reset`, the whole file is checked, and a damaged index is emptied after a copy is kept.
+    """
+    prepare_folder(path)
+    try:
+        return _open_writer(path, verify=reset)
+    except DamagedIndexError:
+        if not reset:
+            raise
+    _empty_damaged(path)
+    return _open_writer(path, verify=False)
+
+
+def open_reader(path: Path) -> sqlite3.Connection:
+    """Open an index of the current revision, read-only."""
+    with explained(path), ExitStack() as on_failure:
+        connection = on_failure.enter_context(closing(connect_read_only(path)))
+        revision = revision_of(connection, path)
+        if revision is None:
+            raise MissingIndexError(path)
+        if revision != REVISION:
+            raise OlderSchemaError(path, revision)
+        on_failure.pop_all()
+    return connection
+
+
+def connect_read_only(path: Path) -> sqlite3.Connection:
+    """Connect without regard to the revision, even in a folder that cannot be written to."""
+    if not _exists(path):
+        raise MissingIndexError(path)
+    connection = _connect(path, "mode=ro")
+    try:
+        connection.execute("PRAGMA schema_version").fetchall()
+    except sqlite3.Error as error:
+        # WAL readers create two files beside the database. With no log to miss, do without.
+        unwritable = error.sqlite_errorcode & 0xFF in (
+            sqlite3.SQLITE_CANTOPEN,
+            sqlite3.SQLITE_READONLY,
+        )
+        if unwritable and not Path(f"{path}-wal").exists():
+            connection.close()
+            return _connect(path, "mode=ro&immutable=1")
+    return connection
+
+
+def revision_of(connection: sqlite3.Connection, path: Path) -> str | None:
+    """The known revision of our index, or None for an empty database. Anything else raises."""
+    try:
+        with explained(path):
+            names = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            (application_id,) = connection.execute("PRAGMA application_id").fetchone()
+    except (DamagedIndexError, UnicodeDecodeError) as error:
+        if not _looks_like_ours(path):
+            raise ForeignDatabaseError(path) from error
+        raise DamagedIndexError(path, "its list of tables is unreadable") from error
+    if not names and not application_id:
+        return None
+    if application_id != int.from_bytes(APPLICATION_ID):
+        raise ForeignDatabaseError(path)
+    if "alembic_version" not in names:
+        raise DamagedIndexError(path, "it has no schema version")
+    versions = connection.execute("SELECT version_num FROM alembic_version").fetchall()
+    if len(versions) != 1:
+        raise DamagedIndexError(path, "it has no schema version")
+    revision = str(versions[0][0])
+    if revision not in REVISIONS:
+        raise NewerSchemaError(path, revision)
+    expected = _current_names() if revision == REVISION else {"chunks"}
+    if missing := expected - names:
+        raise DamagedIndexError(path, f"{min(missing)} is missing")
+    return revision
+
+
+def _open_writer(path: Path, *, verify: bool) -> sqlite3.Connection:
+    _exists(path)
+    with explained(path), ExitStack() as on_failure:
+        connection = on_failure.enter_context(closing(_connect(path, "mode=rwc")))
+        revision = revision_of(connection, path)
+        if verify and revision is not None:
+            _verify(connection, path)
+        if revision not in (None, REVISION):
+            _upgrade(connection, path, revision)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA journal_mode = WAL").fetchall()
+        connection.execute(f"PRAGMA journal_size_limit = {JOURNAL_LIMIT_BYTES}").fetchall()
+        if revision is None:
+            connection.executescript(f"BEGIN IMMEDIATE;\n{_current_layout()}COMMIT;")
+        on_failure.pop_all()
+    return connection
+
+
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        f"{path.absolute().as_uri()}?{options}",
+        uri=True,
+        timeout=BUSY_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+    )
+
+
+def _exists(path: Path) -> bool:
+    """Whether the file exists. A folder or a pipe in its place is refused."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError as error:
+        raise StorageError(
+            f"Cannot read {path}: {error.strerror}. Name another file with --db."
+        ) from error
+    # SQLite takes a file of one byte for an empty database, and would overwrite it.
+    if not stat.S_ISREG(status.st_mode) or (status.st_size == 1 and not _looks_like_ours(path)):
+        raise ForeignDatabaseError(path)
+    return True
+
+
+def _upgrade(connection: sqlite3.Connection, path: Path, revision: str) -> None:
+    from indexer.store import revisions
+
+    with closing(sqlite3.connect(_unused_name(path, f"{revision}.bak"))) as backup:
+        connection.backup(backup)
+    revisions.upgrade(path)
+
+
+def _verify(connection: sqlite3.Connection, path: Path) -> None:
+    if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+        raise DamagedIndexError(path, "it fails SQLite's integrity check")
+
+
+def _looks_like_ours(path: Path) -> bool:
+    """Judge a file that SQLite cannot read by its header or, failing that, by its place."""
+    with path.open("rb") as stream:
+        header = stream.read(72)
+    if header.startswith(SQLITE_MAGIC) and len(header) == 72:
+        return header[68:] == APPLICATION_ID
+    return path.resolve().parts[-2:] == (OWN_FOLDER, "index.db")
+
+
+def _empty_damaged(path: Path) -> None:
+    try:
+        shutil.copyfile(path, _unused_name(path, "damaged"))
+        try:
+            # Writing through SQLite lets open readers follow, but needs a readable header.
+            with closing(sqlite3.connect(":memory:")) as empty:
+                empty.execute("VACUUM")
+                with closing(_connect(path, "mode=rw")) as damaged:
+                    empty.backup(damaged)
+        except sqlite3.Error:
+            path.write_bytes(b"")
+            for suffix in "-wal", "-shm", "-journal":
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot repair the damaged index {path}: {error.strerror}. "
+            "Delete it, then run `indexer rebuild`."
+        ) from error
+
+
+def _unused_name(path: Path, suffix: str) -> Path:
+    names = (Path(f"{path}.{suffix}{f'.{number}' if number else ''}") for number in count())
+    return next(name for name in names if not os.path.lexists(name))
+
+
+@cache
+def _current_layout() -> str:
+    """What the migrations arrive at. Running it directly spares a new index Alembic's import."""
+    return Path(__file__).with_name("layout.sql").read_text(encoding="utf-8")
+
+
+@cache
+def _current_names() -> set[str]:
+    return set(re.findall(r"^CREATE (?:VIRTUAL )?(?:TABLE|VIEW) (\w+)", _current_layout(), re.M))
