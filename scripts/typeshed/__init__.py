@@ -1,0 +1,1 @@
+"""Read typeshed's standard-library stubs, for generate_stdlib.py."""
