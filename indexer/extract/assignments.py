@@ -1,0 +1,242 @@
+"""Read assignments, and the displays and comprehensions that fill containers."""
+
+import re
+from typing import Literal
+
+from tree_sitter import Node as Syntax
+
+from indexer.extract.builder import parts
+from indexer.extract.operators import BINARY, OperatorReader
+from indexer.facts import nodes
+from indexer.facts.nodes import ABSENT, OPAQUE, Ref
+
+SEQUENCE_TARGETS = frozenset(
+    {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"}
+)
+WRAPPED_TARGETS = frozenset({"as_pattern_target", "parenthesized_expression", "type"})
+STARRED_TARGETS = frozenset({"list_splat_pattern", "list_splat"})
+
+_CONTAINER_CLASS = re.compile(r"list|set|deque|\w*([Dd]ict|Dictionary|Set|Queue)")
+_DISPLAYS: dict[str, Literal["list", "set", "tuple", "dict", "generator"]] = {
+    "list": "list",
+    "set": "set",
+    "tuple": "tuple",
+    "expression_list": "tuple",
+    "pattern_list": "tuple",
+    "list_comprehension": "list",
+    "set_comprehension": "set",
+    "dictionary_comprehension": "dict",
+    "generator_expression": "generator",
+}
+
+
+class AssignmentReader(OperatorReader):
+    def display(self, syntax: Syntax) -> Ref:
+        items = [self.item(child) for child in syntax.named_children if not child.is_extra]
+        return self.add(nodes.Display(_DISPLAYS[syntax.type], tuple(items)))
+
+    def dictionary(self, syntax: Syntax) -> Ref:
+        keys, items = [], []
+        for child in parts(syntax):
+            is_pair = child.type == "pair"
+            keys.append(self.value(child.children[0]) if is_pair else ABSENT)
+            items.append(self.value(child.children[-1]) if is_pair else self.inner(child))
+        return self.add(nodes.Display("dict", tuple(items), tuple(keys)))
+
+    def comprehension(self, syntax: Syntax) -> Ref:
+        body, *clauses = parts(syntax)
+        opened = self.current
+        outer, opened.captured = opened.captured, dict(opened.captured)
+        for clause in clauses:
+            target = clause.child_by_field_name("left")
+            if target:
+                element = self.iterate(clause)
+                assigned, opened.assigned = opened.assigned, {}
+                mark = self.begin_branch()
+                self.assign(target, element)
+                opened.captured |= self.end_branch(mark)
+                opened.assigned = assigned
+            elif clause.type == "if_clause":
+                opened.captured |= self.condition(parts(clause)[0])[1]
+        keys = (self.value(body.children[0]),) if body.type == "pair" else ()
+        item = self.value(body.children[-1]) if keys else self.item(body)
+        opened.captured = outer
+        return self.add(nodes.Display(_DISPLAYS[syntax.type], (item,), keys))
+
+    def iterate(self, loop: Syntax) -> Ref:
+        """The element that a `for` statement or clause takes."""
+        source = loop.child_by_field_name("right")
+        ref = self.value(source)
+        is_async = loop.children[0].type == "async"
+        self.implicit("iteration", ref, "__aiter__" if is_async else "__iter__", source or loop)
+        return self.add(nodes.Derived("async_element" if is_async else "element", ref))
+
+    def assignment(self, syntax: Syntax) -> Ref:
+        children = syntax.children
+        target, last = children[0], children[-1]
+        declared = syntax.child_by_field_name("type") if children[1].type == ":" else None
+        annotation = self.annotation(declared)
+        if declared and last == declared:
+            self.assign(target, ABSENT, annotation)
+            return OPAQUE
+        before = children[-2]
+        if last.start_byte - before.end_byte > 1 and self._crosses_lines(before, last):
+            self.saw_dangling_line = True  # The grammar joins `x =` to the next line.
+        if declared and self.text(declared).endswith("TypeAlias"):
+            ref, annotation = self.annotation(last), ABSENT
+        else:
+            ref = self.value(last)
+        return self.assign(target, ref, annotation)
+
+    def _crosses_lines(self, first: Syntax, second: Syntax) -> bool:
+        between = self.source[first.end_byte : second.start_byte]
+        return b"\n" in between and b"\\" not in between
+
+    def augmented_assignment(self, syntax: Syntax) -> Ref:
+        target, operator = syntax.children[0], syntax.children[1].type[:-1]
+        left, right = self.value(target), self.field(syntax, "right")
+        self.implicit("operator", left, f"__i{BINARY.get(operator, 'or')}__", syntax, right)
+        if target.type == "identifier":
+            if self.text(target) == "__all__":
+                self.note_exports(right, extends=True)
+            if operator == "+" and isinstance(self.nodes[left], nodes.Collection):
+                self.note_addition(left, ABSENT, self.add(nodes.Derived("star", right)))
+            else:
+                self.assign_name(self.text(target), self.combine(operator, left, right, syntax))
+        return OPAQUE
+
+    def assign(self, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Ref:
+        kind = target.type
+        self.descend()
+        if kind == "identifier":
+            ref = self._assign_variable(self.text(target), ref, annotation)
+        elif kind == "attribute":
+            ref = self._assign_attribute(target, ref, annotation)
+        elif kind == "subscript":
+            container, index = self.subscript_parts(target)
+            if ref != ABSENT:
+                is_slice = index == self.constant("slice")
+                item = self.add(nodes.Derived("star", ref)) if is_slice else ref
+                self.note_addition(container, index, item)
+                self.implicit("operator", container, "__setitem__", target, index, ref)
+        elif ref == ABSENT:
+            pass
+        elif kind in WRAPPED_TARGETS or (kind == "tuple_pattern" and target.child_count == 3):
+            for child in parts(target):
+                self.assign(child, ref)
+        elif kind in SEQUENCE_TARGETS:
+            self._unpack(parts(target), ref)
+            self.implicit("iteration", ref, "__iter__", target)
+        else:
+            self.value(target)
+        self.nesting -= 1
+        return ref
+
+    def _unpack(self, targets: list[Syntax], ref: Ref) -> None:
+        source = self.nodes[ref]
+        items = source.items if isinstance(source, nodes.Display) and source.type == "tuple" else ()
+        if len(items) != len(targets) or any(self.is_star(item) for item in items):
+            items = ()
+        offset = 0
+        for index, target in enumerate(targets):
+            if target.type in STARRED_TARGETS:
+                rest = nodes.Display("list", (self.add(nodes.Derived("star", ref)),))
+                self.assign(parts(target)[0], self.add(rest))
+                offset = len(targets)
+            elif items:
+                self.assign(target, items[index])
+            else:
+                self.assign(target, self.add(nodes.Unpacked(ref, index - offset)))
+
+    def is_star(self, ref: Ref) -> bool:
+        node = self.nodes[ref]
+        return isinstance(node, nodes.Derived) and node.step == "star"
+
+    def _assign_variable(self, name: str, ref: Ref, annotation: Ref) -> Ref:
+        opened = self.current
+        if name == "__all__" and opened is self.module and ref != ABSENT:
+            self.note_exports(ref, extends=False)
+        if annotation != ABSENT:
+            opened.annotations[name] = annotation
+            if opened.scope.kind == "class":
+                opened.scope.fields += (name,)
+        ref = self._as_collection(ref, opened.key, name)
+        annotation = opened.annotations.get(name, ABSENT)
+        declared = ref if annotation == ABSENT else self.add(nodes.Declared(annotation, ref))
+        self.assign_name(name, declared)
+        return ref
+
+    def _assign_attribute(self, target: Syntax, ref: Ref, annotation: Ref) -> Ref:
+        attribute, name, last, form = self.plain_attribute(target)
+        node = self.nodes[attribute]
+        assert isinstance(node, nodes.Attribute)
+        receiver = self.nodes[node.target]
+        is_own = isinstance(receiver, nodes.Receiver)
+        owner = receiver.owner if isinstance(receiver, nodes.Receiver) else self.current.key
+        ref = self._as_collection(ref, owner, name)
+        declared = ref if annotation == ABSENT else self.add(nodes.Declared(annotation, ref))
+        if is_own:
+            self.scopes[owner].attributes.setdefault(name, []).append(declared)
+        if ref != ABSENT:
+            self.site("write", attribute, name, last, target, form, ref)
+            # Only a new object is sure enough: None or an empty list waits to be filled elsewhere.
+            is_sure = isinstance(self.nodes[ref], nodes.Call)
+            if is_sure or attribute in self.tracked:
+                self.bind(self.attribute_key(attribute, target), declared if is_sure else attribute)
+        return ref
+
+    def _as_collection(self, ref: Ref, scope: str, name: str) -> Ref:
+        node = self.nodes[max(ref, OPAQUE)]
+        if isinstance(node, nodes.Call):
+            callee = self.nodes[node.callee]
+            named = isinstance(callee, nodes.Variable | nodes.Attribute | nodes.Import)
+            if not (named and _CONTAINER_CLASS.fullmatch(getattr(callee, "name", ""))):
+                return ref
+        elif not isinstance(node, nodes.Display) or node.type in ("tuple", "generator"):
+            return ref
+        origin = name if scope == self.module.key else f"{scope}.{name}"
+        return self.add_unshared(nodes.Collection(origin, ref))
+
+    def note_exports(self, ref: Ref, *, extends: bool) -> None:
+        facts = self.facts
+        names = list(facts.exported or ()) if extends else []
+        pending = [ref]
+        while pending:
+            node = self.nodes[pending.pop()]
+            if isinstance(node, nodes.Text):
+                names.append(str(node.value))
+            elif isinstance(node, nodes.Display):
+                pending += reversed(node.items)
+            elif isinstance(node, nodes.Binary):
+                pending += (node.right, node.left)
+            else:
+                facts.exports_more = True
+        facts.exported = names
+
+    def awaited(self, syntax: Syntax) -> Ref:
+        ref = self.inner(syntax)
+        self.implicit("operator", ref, "__await__", syntax)
+        return self.add(nodes.Derived("await", ref))
+
+    def yielded(self, syntax: Syntax) -> Ref:
+        ref = self.inner(syntax) if parts(syntax) else self.constant("None")
+        if any(child.type == "from" for child in syntax.children):
+            self.implicit("iteration", ref, "__iter__", syntax)
+            ref = self.add(nodes.Derived("element", ref))
+        self.current.yields.append(ref)
+        return OPAQUE
+
+
+AssignmentReader.handlers.update(
+    {
+        kind: AssignmentReader.display
+        if kind in SEQUENCE_TARGETS or kind == "set"
+        else AssignmentReader.comprehension
+        for kind in _DISPLAYS
+    },
+    assignment=AssignmentReader.assignment,
+    augmented_assignment=AssignmentReader.augmented_assignment,
+    dictionary=AssignmentReader.dictionary,
+)
+AssignmentReader.handlers["await"] = AssignmentReader.awaited
+AssignmentReader.handlers["yield"] = AssignmentReader.yielded

@@ -1,0 +1,55 @@
+"""What string literals say."""
+
+import inspect
+import re
+
+from tree_sitter import Node as Syntax
+
+from indexer.extract.builder import Builder, parts
+from indexer.facts import nodes
+
+MAX_TEXT = 100
+_MAX_DOCSTRING = 2000
+
+CONSTANTS = {"none": "None", "true": "bool", "false": "bool", "float": "float", "ellipsis": "..."}
+
+_OPENING = re.compile(r"""(\w*)(\"\"\"|'''|"|'|`)""")
+_NAME_PART = re.compile(r"\w*")
+
+
+def split_string(text: str) -> tuple[str, str]:
+    """A literal's prefix, in lower case, and what stands between its quotes."""
+    opening = _OPENING.match(text)
+    if not opening:
+        return "", text
+    return opening[1].lower(), text[opening.end() : -len(opening[2])]
+
+
+def with_ends(prefix: str, suffix: str) -> nodes.Template | nodes.Constant:
+    """A string that is known by its ends. They matter only if it can be an attribute's name."""
+    if (prefix or suffix) and _NAME_PART.fullmatch(prefix + suffix):
+        return nodes.Template(prefix, suffix)
+    return nodes.Constant("str")
+
+
+def template(content: str, opening: str, closing: str) -> nodes.Template | nodes.Constant:
+    return with_ends(content.partition(opening)[0], content.rpartition(closing)[2])
+
+
+def formatted(builder: Builder, callee: Syntax) -> nodes.Template | nodes.Constant | None:
+    """The result of `"...".format()`, if that is the callee."""
+    if callee.type != "attribute" or callee.children[0].type != "string":
+        return None
+    return template(split_string(builder.text(callee.children[0]))[1], "{", "}")
+
+
+def docstring(builder: Builder, body: Syntax) -> str | None:
+    first = body.named_child(0) if body.named_child_count else None
+    while first and first.is_extra:
+        first = first.next_named_sibling
+    if first is None or first.type != "expression_statement":
+        return None
+    literal = parts(first)[0]
+    if literal.type != "string":
+        return None
+    return inspect.cleandoc(split_string(builder.text(literal))[1][:_MAX_DOCSTRING]).strip()

@@ -1,0 +1,225 @@
+"""Parse text, working around the grammar's faults and the user's half-typed lines.
+
+Every change keeps the line and column of all the code that remains.
+"""
+
+import ast
+import io
+import re
+import tokenize
+import warnings
+
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser, Tree
+
+_LANGUAGE = Language(tree_sitter_python.language())
+
+# Each repair parses the file again, so their number shrinks as the file grows.
+_MAX_REPAIRS = 40
+_MAX_REPAIRED_CHARACTERS = 4_000_000
+
+_COMMENT_RUN = re.compile(r"(?:\n[ \t]*#[^\n]*(?:\n[ \t]*(?=\n))*){100,}")
+_LONG_TEMPLATE = re.compile(r"""(?i)\b(?:[ft]r?|r[ft])(?:\"\"\"|''')""")
+_TYPE_PARAMETERS = re.compile(r"^[ \t]*(?:async[ \t]+)?(?:def|class|type)[ \t]+\w+[ \t]*\[", re.M)
+_TYPE_STATEMENT = re.compile(r"^([ \t]*)type(?=[ \t]+\w+[ \t]*[\[=])", re.M)
+_DEFINITION = re.compile(r"\s*(?:async\s+def|def|class)\s+\w+")
+_CLAUSE = re.compile(r"\s*(elif|else|except|finally|case|try)\b")
+_CLAUSE_HEADERS = {"elif": "elif 1:", "except": "except E:", "case": "case 1:"}
+
+
+def parse(text: str) -> tuple[bytes, Tree]:
+    if text.count("#") >= 100:
+        keep = ('"""', "'''", "{") if _LONG_TEMPLATE.search(text) else ('"""', "'''")
+        text = _COMMENT_RUN.sub(lambda run: _without_comments(run[0], keep), text)
+    source = text.encode()
+    return source, Parser(_LANGUAGE).parse(source)
+
+
+def repair(text: str) -> tuple[bytes, Tree, str | None]:
+    """Parse text that the grammar stumbled on, and say what was lost, if anything."""
+    lines = _without_type_defaults(text).split("\n")
+    lost = _drop_broken_statements(lines)
+    text = "\n".join(lines)
+    source, tree = parse(text)
+    if tree.root_node.has_error:
+        source, tree = parse(_with_continuations(text))
+    if tree.root_node.has_error:
+        lost.append(_first_error(tree.root_node))
+    if not lost:
+        return source, tree, None
+    numbers = sorted(set(lost))
+    listed = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
+    return source, tree, f"syntax error on line {listed}; the rest is indexed"
+
+
+def _without_comments(run: str, keep: tuple[str, ...]) -> str:
+    # The grammar takes quadratic time on a run of comments. The run may be inside a string.
+    return "\n".join(line if any(k in line for k in keep) else "" for line in run.split("\n"))
+
+
+def _without_type_defaults(text: str) -> str:
+    """Blank the default in `def f[T = int]`, which the grammar lacks."""
+    characters = list(text)
+    for match in _TYPE_PARAMETERS.finditer(text):
+        depth, blanking = 1, False
+        for at in range(match.end(), min(len(text), match.end() + 2000)):
+            character = text[at]
+            depth += (character in "([{") - (character in ")]}")
+            if depth == 0:
+                break
+            if depth == 1 and character in "=,":
+                blanking = character == "="
+            if blanking and character != "\n":
+                characters[at] = " " * len(character.encode())
+    return "".join(characters)
+
+
+def _with_continuations(text: str) -> str:
+    """End each line inside brackets with a backslash, so that its indentation cannot matter."""
+    lines = text.split("\n")
+    depth = 0
+    try:
+        for token in tokenize.generate_tokens(io.StringIO(text).readline):
+            row, column = token.start
+            if token.type == tokenize.OP:
+                depth += (token.string in "([{") - (token.string in ")]}")
+            elif depth and token.type == tokenize.COMMENT:
+                lines[row - 1] = lines[row - 1][:column]
+            elif depth and token.type == tokenize.NL:
+                lines[row - 1] += " \\"
+    except (SyntaxError, tokenize.TokenError):
+        return text
+    return "\n".join(lines)
+
+
+def _drop_broken_statements(lines: list[str]) -> list[int]:
+    """Replace each statement that CPython's parser blames, and return the blamed lines."""
+    checked = _TYPE_STATEMENT.sub(r"\1_.", "\n".join(lines)).split("\n")
+    lost: list[int] = []
+    for _ in range(min(_MAX_REPAIRS, 1 + _MAX_REPAIRED_CHARACTERS // (1 + sum(map(len, lines))))):
+        error = _syntax_error(checked)
+        if error is None or not error.lineno:
+            break
+        row = min(error.lineno, len(lines)) - 1
+        if header := re.match(r"expected an indented block after .* on line (\d+)", error.msg):
+            row = int(header[1]) - 1
+            if _give_body(checked, row):
+                _give_body(lines, row)
+                lost.append(row + 1)
+                continue
+        elif "unterminated triple-quoted" in error.msg:
+            row = _stray_quotes(checked, row)
+        first, last = _statement_rows(checked, row)
+        # A statement that only the grammar accepts is newer syntax than this Python's.
+        is_newer = type(error) is SyntaxError and _is_whole(lines, first, last)
+        for version in (checked,) if is_newer else (checked, lines):
+            _replace(version, first, last, is_misplaced="indent" in error.msg)
+        if not is_newer:
+            lost.append(row + 1)
+    return lost
+
+
+def _syntax_error(lines: list[str]) -> SyntaxError | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse("\n".join(lines))
+    except SyntaxError as error:
+        return error
+    except (RecursionError, MemoryError, ValueError):
+        pass  # Too deep for CPython's parser, which then has no line to blame.
+    return None
+
+
+def _indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _is_code(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#")
+
+
+def _give_body(lines: list[str], row: int) -> bool:
+    header = lines[row].partition("#")[0].rstrip()
+    if header.endswith(":"):
+        lines[row] = header + " pass"
+    return header.endswith(":")
+
+
+def _stray_quotes(lines: list[str], blamed: int) -> int:
+    """An open docstring pairs up with later ones, so the parser blames the file's last quotes."""
+    rows = [row for row in range(blamed + 1) if lines[row].count('"""') % 2]
+    for opening, closing in zip(rows[::2], rows[1::2], strict=False):
+        before = next((line for line in reversed(lines[:closing]) if line.strip()), "")
+        if before.rstrip().endswith(":") and any(map(_DEFINITION.match, lines[opening:closing])):
+            return opening
+        if lines[closing].lstrip().startswith('"""') and lines[closing].strip()[3:4].isalpha():
+            return opening
+    return blamed
+
+
+def _statement_rows(lines: list[str], row: int) -> tuple[int, int]:
+    """The rows of the statement around a row. If its brackets never close, judge by indentation."""
+    first, depth = 0, 0
+    try:
+        for token in tokenize.generate_tokens((line + "\n" for line in lines).__next__):
+            if token.type == tokenize.OP:
+                depth += (token.string in "([{") - (token.string in ")]}")
+            elif token.type == tokenize.NEWLINE or (token.type == tokenize.NL and not depth):
+                if token.start[0] > row:
+                    if depth == 0 and not _swallows_code(lines, first, token.start[0] - 1):
+                        return min(first, row), token.start[0] - 1
+                    break
+                first = token.start[0]
+    except (SyntaxError, tokenize.TokenError):
+        pass
+    last = row
+    if not _DEFINITION.match(lines[row]) and not lines[row].rstrip().endswith(":"):
+        margin = len(_indentation(lines[row]))
+        is_header = re.match(r"\s*(async|if|elif|for|while|with|except|match|case)\b", lines[row])
+        while not is_header and last + 1 < len(lines):
+            if len(_indentation(lines[last + 1])) <= margin:
+                break
+            last += 1
+    return row, last
+
+
+def _swallows_code(lines: list[str], first: int, last: int) -> bool:
+    return last > first and lines[first].count('"""') % 2 == 1
+
+
+def _has_body(lines: list[str], first: int, last: int) -> bool:
+    following = next(filter(_is_code, lines[last + 1 :]), "")
+    return len(_indentation(following)) > len(_indentation(lines[first]))
+
+
+def _is_whole(lines: list[str], first: int, last: int) -> bool:
+    statement = "\n".join(lines[first : last + 1]).lstrip()
+    if statement.startswith("except"):
+        statement = "try: pass\n" + statement
+    elif statement.startswith("elif"):
+        statement = statement[2:]
+    body = "\n pass\n" if _has_body(lines, first, last) else "\n"
+    return not parse(statement + body)[1].root_node.has_error
+
+
+def _replace(lines: list[str], first: int, last: int, *, is_misplaced: bool) -> None:
+    line = lines[first]
+    has_body = _has_body(lines, first, last)
+    if is_misplaced and not has_body:
+        replacement = ""
+    elif has_body and (definition := _DEFINITION.match(line)):
+        is_method = re.search(r"\(\s*(self|cls)\b", "".join(lines[first : last + 1]))
+        replacement = f"{definition[0]}({is_method[1] if is_method else ''}):"
+    elif has_body and (clause := _CLAUSE.match(line)):
+        replacement = _indentation(line) + _CLAUSE_HEADERS.get(clause[1], clause[1] + ":")
+    else:
+        replacement = _indentation(line) + ("if 1:" if has_body else "pass")
+    if replacement == line:  # It was blamed before, so a simpler form must do.
+        replacement = _indentation(line) + "if 1:" if has_body and "if 1:" not in line else ""
+    lines[first : last + 1] = [replacement] + [""] * (last - first)
+
+
+def _first_error(node: Node) -> int:
+    while not node.is_error and (child := next((c for c in node.children if c.has_error), None)):
+        node = child
+    return node.start_point[0] + 1

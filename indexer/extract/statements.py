@@ -1,0 +1,347 @@
+"""Read statements in order, following what each name can hold through branches and loops."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+from tree_sitter import Node as Syntax
+
+from indexer.extract.assignments import (
+    SEQUENCE_TARGETS,
+    STARRED_TARGETS,
+    WRAPPED_TARGETS,
+    AssignmentReader,
+)
+from indexer.extract.builder import Bindings, parts
+from indexer.facts import nodes
+from indexer.facts.model import MODULE
+from indexer.facts.nodes import ABSENT, OPAQUE, Ref
+
+_NESTED_TARGETS = SEQUENCE_TARGETS | STARRED_TARGETS | WRAPPED_TARGETS
+
+
+class StatementReader(AssignmentReader):
+    """Each handler returns True if control cannot reach the next statement."""
+
+    statements: ClassVar[dict[str, Callable[[Any, Syntax], bool | None]]] = {}
+    # For each open loop, where its trail starts and the bindings at each `break` and `continue`.
+    loops: list[tuple[int, list[Bindings]]]
+
+    def block(self, syntax: Syntax | None) -> bool:
+        exits = False
+        self.descend()
+        for child in syntax.named_children if syntax else ():
+            handler = self.statements.get(child.type)
+            if handler:
+                exits = handler(self, child) or exits
+            elif child.is_error or not child.is_extra:
+                self.value(child)
+        self.nesting -= 1
+        return exits
+
+    def expression_statement(self, syntax: Syntax) -> None:
+        for child in syntax.named_children:
+            if child.type == "string" and self.source[child.start_byte] in b"\"'":
+                continue
+            ref = self.value(child)
+            if self.current is self.module and self.text(child).startswith("__all__."):
+                call = self.nodes[ref]
+                for argument in call.arguments if isinstance(call, nodes.Call) else ():
+                    self.note_exports(argument, extends=True)
+
+    def return_statement(self, syntax: Syntax) -> bool:
+        self.current.returns.append(self.inner(syntax) if parts(syntax) else self.constant("None"))
+        return True
+
+    def raise_statement(self, syntax: Syntax) -> bool:
+        for index, child in enumerate(parts(syntax)):
+            if index == 0 and child.type in ("identifier", "attribute"):
+                ref, name, start, form = self.callee(child)
+                self.site("raise", self.add(nodes.Call(ref, ())), name, start, child, form)
+            else:
+                self.value(child)
+        return True
+
+    def assert_statement(self, syntax: Syntax) -> None:
+        test, *message = parts(syntax)
+        passed = self.condition(test)[1]
+        for child in message:
+            self.value(child)
+        self.begin_branch(passed)
+
+    def delete_statement(self, syntax: Syntax) -> None:
+        pending = parts(syntax)
+        while pending:
+            target = pending.pop(0)
+            if target.type == "attribute":
+                ref, name, last, form = self.plain_attribute(target)
+                self.site("erase", ref, name, last, target, form)
+            elif target.type == "subscript":
+                container, index = self.subscript_parts(target)
+                self.implicit("operator", container, "__delitem__", target, index)
+            elif target.type == "identifier":
+                self.implicit("delete", self.look_up(self.text(target)), "__del__", target)
+            else:
+                pending += parts(target)
+
+    def global_statement(self, syntax: Syntax) -> None:
+        opened = self.current
+        for name in map(self.text, parts(syntax)):
+            is_global = syntax.type == "global_statement"
+            opened.foreign[name] = self.module if is_global else self.owner_of(name, opened.parent)
+
+    def import_statement(self, syntax: Syntax) -> None:
+        for child in parts(syntax):
+            module, alias = self._imported(child)
+            module = module if alias else module.partition(".")[0]
+            self.assign_name(alias or module, self.add(nodes.Import(module, 0, "")))
+
+    def import_from_statement(self, syntax: Syntax) -> None:
+        source, *names = parts(syntax)
+        written = "".join(self.text(source).replace("\\", "").split())
+        module = written.lstrip(".")
+        level = len(written) - len(module)
+        for child in names:
+            if child.type == "wildcard_import":
+                self.facts.star_imports.append(self.add(nodes.Import(module, level, "")))
+            else:
+                name, alias = self._imported(child)
+                self.assign_name(alias or name, self.add(nodes.Import(module, level, name)))
+
+    def _imported(self, syntax: Syntax) -> tuple[str, str]:
+        if syntax.type != "aliased_import":
+            return ".".join(map(self.text, parts(syntax))), ""
+        return self._imported(syntax.children[0])[0], self.text(syntax.children[-1])
+
+    def branch(self, body: Syntax | None, known: Bindings, branches: list[Bindings]) -> None:
+        mark = self.begin_branch(known)
+        exits = self.block(body)
+        changes = self.end_branch(mark)
+        if not exits:
+            branches.append(changes)
+
+    def if_statement(self, syntax: Syntax) -> bool:
+        branches: list[Bindings] = []
+        known: Bindings = {}
+        for clause in (syntax, *syntax.children_by_field_name("alternative")):
+            test = clause.child_by_field_name("condition")
+            if test is None:
+                self.branch(clause.child_by_field_name("body"), known, branches)
+                break
+            if self.current is self.module and "__main__" in self.text(test):
+                self.module.scope.traits = ("main",)
+            mark = self.begin_branch(known)
+            _, passed, failed = self.condition(test)
+            known = self.end_branch(mark)
+            self.branch(clause.child_by_field_name("consequence"), known | passed, branches)
+            known |= failed
+        else:
+            branches.append(known)
+        self.merge(branches)
+        return not branches
+
+    def loop(self, syntax: Syntax) -> None:
+        body = syntax.child_by_field_name("body")
+        target = syntax.child_by_field_name("left")
+        element = self.iterate(syntax) if target else ABSENT
+        opened = self.current
+        heads = {}
+        for name in dict.fromkeys(self._rebound(body)):
+            if name in opened.bindings or name not in opened.foreign:
+                first = self.look_up(name) if opened.bindings.get(name, ABSENT) >= 0 else ABSENT
+                if first == ABSENT or not isinstance(self.nodes[first], nodes.Collection):
+                    heads[name] = self.add_unshared(nodes.Loop(first, ABSENT)), first
+                    self.bind(name, heads[name][0])
+        mark = self.begin_branch()
+        if target:
+            self.assign(target, element)
+        elif test := syntax.child_by_field_name("condition"):
+            self.begin_branch(self.condition(test)[1])
+        branches: list[Bindings] = []
+        self.loops.append((mark, branches))
+        exits = self.block(body)
+        self.loops.pop()
+        changes = self.end_branch(mark)
+        if not exits:
+            branches.append(changes)
+        for name, (head, first) in heads.items():
+            later = self.choice([branch.get(name, ABSENT) for branch in branches])
+            self.nodes[head] = nodes.Loop(first, later)
+        self.merge([*branches, {}])
+        if otherwise := syntax.child_by_field_name("alternative"):
+            branches = [{}]
+            self.branch(otherwise.child_by_field_name("body"), {}, branches)
+            self.merge(branches)
+
+    def leave_iteration(self, _syntax: Syntax) -> bool:
+        if self.loops:
+            mark, branches = self.loops[-1]
+            branches.append(self.changes_since(mark))
+        return True
+
+    def _rebound(self, body: Syntax | None) -> Iterator[str]:
+        """The names that a loop's body assigns, which its next round may see."""
+        pending = [body] if body else []
+        while pending:
+            syntax = pending.pop()
+            kind = syntax.type
+            if kind == "identifier":
+                yield self.text(syntax)
+            elif kind == "assignment":
+                pending.append(syntax.children[0])
+            elif kind in _NESTED_TARGETS or kind in ("block", "expression_statement"):
+                pending += syntax.named_children
+            elif kind.endswith(("_statement", "_clause")):
+                children = syntax.named_children
+                pending += (c for c in children if c.type.endswith(("block", "_clause")))
+
+    def try_statement(self, syntax: Syntax) -> bool:
+        mark = self.begin_branch()
+        exits = self.block(syntax.child_by_field_name("body"))
+        tried = self.changes_since(mark)
+        clauses = parts(syntax)[1:]
+        for clause in clauses:
+            if clause.type == "else_clause":
+                exits = self.block(clause.child_by_field_name("body")) or exits
+        changes = self.end_branch(mark)
+        branches = [] if exits else [changes]
+        for clause in clauses:
+            if clause.type.startswith("except"):
+                mark = self.begin_branch()
+                self.merge([tried, {}])
+                exits = self._except_clause(clause)
+                changes = self.end_branch(mark)
+                if not exits:
+                    branches.append(changes)
+        self.merge(branches or [tried, {}])
+        if clauses and clauses[-1].type == "finally_clause":
+            return self.block(clauses[-1].children[-1]) or not branches
+        return not branches
+
+    def _except_clause(self, clause: Syntax) -> bool:
+        *caught, body = parts(clause)
+        for child in caught:
+            if child.type == "as_pattern":
+                self.assign(
+                    child.children[-1], self.add(nodes.Derived("caught", self.inner(child)))
+                )
+            else:
+                self.value(child)
+        return self.block(body)
+
+    def with_statement(self, syntax: Syntax) -> bool:
+        is_async = syntax.children[0].type == "async"
+        for item in parts(parts(syntax)[0]):
+            manager = parts(item)[0]
+            while manager.type == "parenthesized_expression" and parts(manager):
+                manager = parts(manager)[0]
+            ref = self.inner(manager) if manager.type == "as_pattern" else self.value(manager)
+            for method in ("__aenter__", "__aexit__") if is_async else ("__enter__", "__exit__"):
+                self.implicit("with", ref, method, item)
+            while manager.type == "conditional_expression":
+                manager = manager.children[-1]
+            if manager.type == "as_pattern":
+                entered = nodes.Derived("async_enter" if is_async else "enter", ref)
+                self.assign(manager.children[-1], self.add(entered))
+        # A manager may swallow what the body raises, but it cannot undo a `return`.
+        body = syntax.child_by_field_name("body")
+        return (
+            self.block(body) and bool(body) and "raise" not in self.text(parts(body or syntax)[-1])
+        )
+
+    def match_statement(self, syntax: Syntax) -> None:
+        subjects = syntax.children_by_field_name("subject")
+        refs = [self.value(subject) for subject in subjects]
+        ref = refs[0] if len(refs) == 1 else self.add(nodes.Display("tuple", tuple(refs)))
+        key = self.narrowing_key(subjects[0], ref) if len(refs) == 1 else None
+        branches: list[Bindings] = [{}]
+        for case in parts(syntax.children[-1]):
+            mark = self.begin_branch()
+            patterns = [child for child in parts(case) if child.type == "case_pattern"]
+            if len(patterns) == 1:
+                matched = self._pattern(patterns[0], ref)
+                if key and matched != ref and self.current.bindings.get(key, ref) == ref:
+                    self.bind(key, matched)
+            else:
+                for index, pattern in enumerate(patterns):
+                    self._pattern(pattern, self.add(nodes.Unpacked(ref, index)))
+            if guard := case.child_by_field_name("guard"):
+                self.begin_branch(self.condition(parts(guard)[0])[1])
+            self.branch(case.child_by_field_name("consequence"), self.end_branch(mark), branches)
+        self.merge(branches)
+
+    def _pattern(self, syntax: Syntax, ref: Ref) -> Ref:
+        """Bind what a pattern captures, and return the subject as the pattern narrows it."""
+        kind, children = syntax.type, parts(syntax)
+        self.descend()
+        if kind == "case_pattern" and children:
+            ref = self._pattern(children[0], ref)
+        elif kind == "identifier" or (kind == "dotted_name" and len(children) == 1):
+            self.assign_name(self.text(syntax), ref)
+        elif kind == "as_pattern":
+            ref = self._pattern(children[-1], self._pattern(children[0], ref))
+        elif kind == "union_pattern" and children:
+            ref = self.choice([self._pattern(child, ref) for child in children])
+        elif kind == "class_pattern":
+            first, *rest = parts(children[0])
+            named = self.value(first)
+            for part in rest:
+                named = self.add(nodes.Attribute(named, self.text(part)))
+            ref = self.add(nodes.Narrowed(ref, named, True))
+            for child in children[1:]:
+                inner = parts(child)
+                pair = parts(inner[0]) if inner and inner[0].type == "keyword_pattern" else []
+                if len(pair) == 2:
+                    self._pattern(pair[1], self.add(nodes.Attribute(ref, self.text(pair[0]))))
+                elif not pair:
+                    self._pattern(child, OPAQUE)
+        elif kind in ("list_pattern", "tuple_pattern"):
+            for index, child in enumerate(children):
+                self._pattern(child, self.add(nodes.Unpacked(ref, index)))
+        elif kind in ("dict_pattern", "splat_pattern"):
+            for child in children:
+                self._pattern(child, OPAQUE)
+        self.nesting -= 1
+        return ref
+
+    def type_alias_statement(self, syntax: Syntax) -> None:
+        left, right = parts(syntax)[0], parts(syntax)[-1]
+        name = parts(left)[0]
+        if self.source[left.start_byte] not in b"([":
+            alias = self.text(parts(name)[0] if name.type == "generic_type" else name)
+            self.assign_name(alias, self.annotation(right))
+            return
+        # The grammar reads `type(x).y = 1` as an alias, and loses the call.
+        self.value(right)
+        self.value(left)
+        while name.type not in ("parenthesized_expression", "tuple") and parts(name):
+            name = parts(name)[0]
+        if self.source[left.start_byte] == ord("("):
+            call = nodes.Call(self.add(nodes.Variable(MODULE, "type")), (OPAQUE,))
+            self.site("call", self.add(call), "type", syntax, name, "name")
+
+
+StatementReader.statements.update(
+    ERROR=StatementReader.block,
+    assert_statement=StatementReader.assert_statement,
+    block=StatementReader.block,
+    break_statement=StatementReader.leave_iteration,
+    continue_statement=StatementReader.leave_iteration,
+    delete_statement=StatementReader.delete_statement,
+    expression_statement=StatementReader.expression_statement,
+    for_statement=StatementReader.loop,
+    future_import_statement=lambda _reader, _syntax: None,
+    global_statement=StatementReader.global_statement,
+    if_statement=StatementReader.if_statement,
+    import_from_statement=StatementReader.import_from_statement,
+    import_statement=StatementReader.import_statement,
+    match_statement=StatementReader.match_statement,
+    nonlocal_statement=StatementReader.global_statement,
+    raise_statement=StatementReader.raise_statement,
+    return_statement=StatementReader.return_statement,
+    try_statement=StatementReader.try_statement,
+    type_alias_statement=StatementReader.type_alias_statement,
+    while_statement=StatementReader.loop,
+    with_statement=StatementReader.with_statement,
+)

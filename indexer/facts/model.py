@@ -1,0 +1,110 @@
+"""What one file defines and does."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from indexer.facts.nodes import ABSENT, Node, Ref
+from indexer.vocabulary import ChunkKind, FileStatus, Trait
+
+MODULE = "<module>"
+
+Action = Literal[
+    "call",  # `ref` is the Call.
+    "decorate",  # `ref` is the Call that applies the decorator.
+    "name",  # `ref` is a name used as a value.
+    "read",  # `ref` is an Attribute used as a value.
+    "write",  # `ref` is an Attribute, and `other` is assigned to it.
+    "erase",  # `ref` is an Attribute under `del`.
+    "operator",  # The site's name is a special method of `ref`, and `other` its arguments' tuple.
+    "with",
+    "iteration",
+    "raise",
+    "delete",
+    "subclass",  # `ref` is the Definition of a class.
+]
+
+# How a callee is written: `f`, `x.f`, `<expression>.f`, `<expression>[...]`, or otherwise.
+Form = Literal["name", "name.name", "attribute", "subscript", "other"]
+
+
+class Site(Struct, array_like=True, gc=False):
+    """A place where code may run or be referred to."""
+
+    action: Action
+    ref: Ref
+    name: str
+    line: int
+    col: int
+    end_line: int
+    end_col: int
+    form: Form = "other"
+    other: Ref = ABSENT
+
+
+class Parameter(Struct, array_like=True, gc=False):
+    name: str
+    kind: Literal["positional", "keyword", "*", "**"]
+    annotation: Ref = ABSENT
+    default: Ref = ABSENT
+    is_used: bool = False
+    selects: bool = False  # It serves as a key or an attribute's name, so a constant matters.
+
+
+class Scope(Struct, omit_defaults=True, gc=False):
+    """A module, class, function or lambda, without its position."""
+
+    kind: ChunkKind
+    parent: str = ""
+    traits: tuple[Trait, ...] = ()
+    decorators: tuple[Ref, ...] = ()
+    # A module's or class's members, or the variables of a function that its inner scopes use.
+    names: dict[str, Ref] = {}
+    sites: list[Site] = []
+
+    parameters: tuple[Parameter, ...] = ()
+    annotation: Ref = ABSENT
+    returns: Ref = ABSENT
+    yields: Ref = ABSENT
+    overloads: tuple[str, ...] = ()
+    accessors: dict[str, str] = {}  # A property's "setter" and "deleter".
+    is_placeholder: bool = False  # The body only raises NotImplementedError, or is `...`.
+
+    bases: tuple[Ref, ...] = ()
+    metaclass: Ref = ABSENT
+    type_parameters: tuple[str, ...] = ()
+    attributes: dict[str, Ref] = {}  # What the class's methods assign to `self.x` and `cls.x`.
+    fields: tuple[str, ...] = ()  # The annotated names of a class body, in order.
+
+
+class Chunk(Struct, array_like=True, gc=False):
+    """A scope as users see it. `key` is the qualified name, with `#n` after a repeated one."""
+
+    key: str
+    parent: str
+    kind: ChunkKind
+    start_line: int
+    end_line: int
+    signature: str | None = None
+    docstring: str | None = None
+    decorators: str | None = None
+    traits: str | None = None
+
+    @property
+    def qualified_name(self) -> str:
+        return self.key.partition("#")[0]
+
+    @property
+    def ordinal(self) -> int:
+        return int(self.key.partition("#")[2] or 0)
+
+
+class Facts(Struct, gc=False):
+    status: FileStatus = "indexed"
+    detail: str | None = None
+    nodes: list[Node] = []
+    scopes: dict[str, Scope] = {}
+    outline: list[Chunk] = []  # Parents come before their children.
+    star_imports: list[Ref] = []
+    exported: list[str] | None = None  # `__all__`, as far as it is written out.
+    exports_more: bool = False  # `__all__` also holds names that are computed.

@@ -1,0 +1,179 @@
+"""Expressions, reduced to what decides their value.
+
+A file's nodes stand in one table and refer to each other by index. Local variables do not appear:
+each use is replaced by the expressions that can reach it. No node holds a position.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Ref = int
+ABSENT: Ref = -1
+OPAQUE: Ref = 0  # Every table starts with Opaque().
+
+
+class _Node(Struct, frozen=True, array_like=True, gc=False, tag_field="node"):
+    pass
+
+
+class Opaque(_Node, frozen=True, tag=0):
+    """An expression of which nothing is known."""
+
+
+class Constant(_Node, frozen=True, tag=1):
+    type: str  # A builtin class, "None" or "...".
+
+
+class Text(_Node, frozen=True, tag=2):
+    """A short string or a number, which may select an entry or an attribute."""
+
+    value: str | int
+
+
+class Template(_Node, frozen=True, tag=3):
+    """A string of which only the ends are known, such as `"visit_" + name`."""
+
+    prefix: str
+    suffix: str
+
+
+class Variable(_Node, frozen=True, tag=4):
+    """A name that belongs to the module or to an enclosing function."""
+
+    scope: str
+    name: str
+
+
+class Import(_Node, frozen=True, tag=5):
+    module: str
+    level: int
+    name: str  # Empty for the module itself.
+
+
+class Definition(_Node, frozen=True, tag=6):
+    scope: str
+
+
+class Argument(_Node, frozen=True, tag=7):
+    """What a parameter is given."""
+
+    scope: str
+    name: str
+
+
+class Receiver(_Node, frozen=True, tag=8):
+    """`self` or `cls`."""
+
+    owner: str
+    is_class: bool
+
+
+class Attribute(_Node, frozen=True, tag=9):
+    target: Ref
+    name: str
+
+
+class Call(_Node, frozen=True, tag=10):
+    callee: Ref
+    arguments: tuple[Ref, ...]
+    keywords: tuple[tuple[str, Ref], ...] = ()  # `**mapping` has an empty name.
+
+
+class Subscript(_Node, frozen=True, tag=11):
+    target: Ref
+    index: Ref
+
+
+class Choice(_Node, frozen=True, tag=12):
+    options: tuple[Ref, ...]
+
+
+class Loop(_Node, frozen=True, tag=13):
+    """A variable at the head of a loop. `later` may lead back to this node."""
+
+    first: Ref
+    later: Ref
+
+
+class Display(_Node, frozen=True, tag=14):
+    """A literal or comprehension. A dict's keys run parallel to its items."""
+
+    type: Literal["list", "set", "tuple", "dict", "generator"]
+    items: tuple[Ref, ...]
+    keys: tuple[Ref, ...] = ()
+
+
+class Collection(_Node, frozen=True, tag=15):
+    """A new container under the name that it is stored as, with what its own scope adds to it.
+
+    The additions may lead back to this node.
+    """
+
+    origin: str
+    value: Ref
+    added: tuple[tuple[Ref, Ref], ...] = ()  # Key (or ABSENT) and item.
+
+
+Step = Literal["element", "async_element", "enter", "async_enter", "await", "caught", "star"]
+
+
+class Derived(_Node, frozen=True, tag=16):
+    step: Step
+    source: Ref
+
+
+class Unpacked(_Node, frozen=True, tag=17):
+    source: Ref
+    index: int  # Negative after a starred target.
+
+
+class Binary(_Node, frozen=True, tag=18):
+    method: str
+    left: Ref
+    right: Ref
+
+
+class Declared(_Node, frozen=True, tag=19):
+    annotation: Ref
+    value: Ref
+
+
+class Narrowed(_Node, frozen=True, tag=20):
+    """A value after `isinstance` or `issubclass` has passed or failed."""
+
+    value: Ref
+    classes: Ref
+    passed: bool
+    is_class: bool = False
+
+
+class TypeParameter(_Node, frozen=True, tag=21):
+    name: str
+    bound: Ref
+
+
+Node = (
+    Opaque
+    | Constant
+    | Text
+    | Template
+    | Variable
+    | Import
+    | Definition
+    | Argument
+    | Receiver
+    | Attribute
+    | Call
+    | Subscript
+    | Choice
+    | Loop
+    | Display
+    | Collection
+    | Derived
+    | Unpacked
+    | Binary
+    | Declared
+    | Narrowed
+    | TypeParameter
+)
