@@ -1,0 +1,308 @@
+#!/usr/bin/env python3
+"""Measure the indexer against its speed targets, and print a Markdown table.
+
+Times vary between runs and machines, so targets are ratios to references from the same run: the
+floor (one thread reading and parsing every file), and codegraph where it is installed. Run this
+with the project's development environment, on an otherwise idle machine.
+"""
+
+import argparse
+import os
+import platform
+import random
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from statistics import median, quantiles
+
+from benchmark_cases import CASES, Sources
+from benchmark_edits import add_function, add_method, random_edit
+from benchmark_tools import (
+    DJANGO,
+    INDEXER,
+    Cost,
+    Daemon,
+    connect,
+    copy_sources,
+    folder_megabytes,
+    measure,
+    parse_floor,
+    remove_index,
+    run,
+    source_tree,
+)
+
+from indexer.workspace import default_database
+
+PARTS = ("rebuild", "update", "query", "daemon", "copies", "homeassistant", "worst")
+HOME_ASSISTANT = "homeassistant-2024.3.3"  # The last that pip fetches under Python 3.11.
+LEAF = "django/utils/text.py"
+HUBS = ("django/db/models/base.py", "django/test/testcases.py")
+IDLE_SECONDS = 70  # Long enough to include a periodic full scan.
+# Without these, codegraph sends telemetry and starts a daemon.
+CODEGRAPH_SWITCHES = {
+    "DO_NOT_TRACK": "1",
+    "CODEGRAPH_TELEMETRY": "0",
+    "CODEGRAPH_NO_UPDATE_CHECK": "1",
+    "CODEGRAPH_NO_DOWNLOAD": "1",
+    "CODEGRAPH_NO_DAEMON": "1",
+    "CODEGRAPH_NO_INSTALL_REFRESH": "1",
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; or all")
+    parser.add_argument("--codegraph", default="codegraph", help="its command, if not on PATH")
+    parser.add_argument("--edits", type=int, default=200, help="saves under the daemon")
+    parser.add_argument("--copies", type=int, default=10, help="copies of Django in one workspace")
+    parser.add_argument("--idle", type=float, default=IDLE_SECONDS, help="seconds; 0 to skip")
+    parser.add_argument("--repeat", type=int, default=1, help="rebuilds to take the median of")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--keep", type=Path, help="a new folder to work in, kept for profiling")
+    options = parser.parse_args()
+    if unknown := set(options.parts).difference(PARTS):
+        parser.error(f"there is no part {min(unknown)!r}")
+    if options.edits < 2 or options.repeat < 1 or options.copies < 1:
+        parser.error("--edits must be at least 2, and --repeat and --copies at least 1")
+    if options.keep and options.keep.exists():
+        parser.error(f"{options.keep} exists already")
+
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    print("| Measurement | Result | Ratio | Target | Met |\n|---|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark((options.keep or Path(scratch)).resolve(), options)
+        for part in PARTS:
+            if part in (options.parts or PARTS):
+                try:
+                    getattr(benchmark, part)()
+                except RuntimeError as error:
+                    benchmark.fail(part, error)
+    return 1 if benchmark.misses else 0
+
+
+class Benchmark:
+    """One method for each part. References are measured when a part first needs them."""
+
+    def __init__(self, scratch: Path, options: argparse.Namespace) -> None:
+        self.misses = 0
+        self._scratch = scratch
+        self._options = options
+        self._chance = random.Random(options.seed)
+        self._peer = shutil.which(options.codegraph)
+        self._edits = 0
+
+    def rebuild(self) -> None:
+        cost = self._django_cost
+        self._ratio("`rebuild` from nothing", _describe(cost), cost.seconds / self._floor, 6)
+        self._limit("Peak memory, all processes", cost.megabytes, 1000, "MB")
+        self._limit("Size of `.indexer/`", folder_megabytes(self._django / ".indexer"), 160, "MB")
+        if self._peer:
+            root, peer = self._peer_index
+            size = folder_megabytes(root / ".codegraph")
+            self._row("codegraph, full index", f"{_describe(peer)}, {size:.0f} MB on disk")
+            speed = peer.seconds / cost.seconds
+            self._row("Speed against codegraph", "", f"{speed:.2f} x", "at least 1.5", speed >= 1.5)
+        else:
+            self._row("codegraph", "not installed")
+
+    def update(self) -> None:
+        root = self._indexed_django
+        seconds = median(self._time_update(root, [INDEXER, "update"]) for _ in range(5))
+        name = f"`update` after a new function in `{LEAF}`"
+        self._ratio(name, _ms(seconds), seconds / self._floor, 0.4)
+        if self._peer:
+            root, _ = self._peer_index
+            seconds = median(self._time_update(root, [self._peer, "sync"]) for _ in range(3))
+            self._row("codegraph, the same", _ms(seconds))
+
+    def query(self) -> None:
+        root = self._indexed_django
+        query = [INDEXER, "callers", f"{LEAF}:slugify"]
+        commands = [sys.executable, "-c", "import click, sqlite3"], [*query, "--no-update"], query
+        # Taking turns spreads a passing load over all three.
+        rounds = [[run(command, root) for command in commands] for _ in range(15)]
+        start, as_is, caught_up = map(median, zip(*rounds, strict=True))
+        self._row('Start-up: `python -c "import click, sqlite3"`', _ms(start))
+        self._ratio("`callers --no-update`", _ms(as_is), as_is / start, 3, "start-up")
+        self._row("`callers`, checking the disk first", _ms(caught_up))
+        if self._peer:
+            root, _ = self._peer_index
+            command = [self._peer, "callers", "slugify"]
+            seconds = median(run(command, root, self._peer_environment) for _ in range(5))
+            self._row("codegraph, callers", _ms(seconds))
+
+    def daemon(self) -> None:
+        root, floor = self._indexed_django, self._floor
+        paths = [path for path in sorted(root.rglob("*.py")) if b"def " in path.read_bytes()]
+        with closing(Daemon(root)) as daemon:
+            daemon.wait_until_ready()
+            saves = []
+            for file in self._chance.choices(paths, k=self._options.edits):
+                path = file.relative_to(root).as_posix()
+                kind, content = random_edit(file.read_bytes(), self._new_name(), self._chance)
+                saves.append((daemon.time_save(path, content), kind, path))
+            times = [seconds for seconds, _, _ in saves]
+            name = f"Daemon, save to row over {len(saves)} edits"
+            self._limit(f"{name}: median", 1000 * median(times), 300, "ms")
+            slow = quantiles(times, n=20, method="inclusive")[-1]
+            self._ratio(f"{name}: 95th percentile", _ms(slow), slow / floor, 1)
+            seconds, kind, path = max(saves)
+            self._row(f"{name}: slowest", f"{_ms(seconds)} ({kind} in `{path}`)")
+            for path in HUBS:
+                content = add_method((root / path).read_bytes(), self._new_name(), self._chance)
+                seconds = daemon.time_save(path, content)
+                self._ratio(f"Daemon, a new method in `{path}`", _ms(seconds), seconds / floor, 1)
+            if self._options.idle:
+                time.sleep(5)  # The checkpoint after the last save is not idleness.
+                before = daemon.cpu_seconds()
+                time.sleep(self._options.idle)
+                share = 100 * (daemon.cpu_seconds() - before) / self._options.idle
+                self._row("Idle daemon", f"{share:.2f}% of a core", "", "under 1%", share < 1)
+
+    def copies(self) -> None:
+        one, count, root = self._django_cost, self._options.copies, self._scratch / "copies"
+        for number in range(count):
+            # Equal files would be parsed once for all, which ten real projects do not allow.
+            copy_sources(source_tree(DJANGO), root / f"copy{number}", f"\n# Copy {number}\n")
+        many = measure([INDEXER, "rebuild"], root)
+        name, most = f"{count} copies of Django", 1.2 * count
+        self._ratio(f"{name}: time", _describe(many), many.seconds / one.seconds, most, "one")
+        memory = f"{many.megabytes:,.0f} MB"
+        self._ratio(f"{name}: memory", memory, many.megabytes / one.megabytes, most, "one")
+        alone, among = self._time_saves(self._django, LEAF), self._time_saves(root, f"copy0/{LEAF}")
+        self._ratio(
+            f"{name}: a save", f"{_ms(among)} against {_ms(alone)}", among / alone, 2, "one"
+        )
+
+    def homeassistant(self) -> None:
+        root = copy_sources(source_tree(HOME_ASSISTANT), self._scratch / "homeassistant")
+        floor = parse_floor(root)
+        cost = measure([INDEXER, "rebuild"], root)
+        ratio = f"{cost.seconds / floor:.2f} x its floor of {floor:.1f} s"
+        self._row(f"{HOME_ASSISTANT}: {_contents(root)}", _describe(cost), ratio)
+
+    def worst(self) -> None:
+        """Four times the input costs 4 x in linear time and 16 x in quadratic, start-up aside."""
+        for name, (generate, size) in CASES.items():
+            roots = [
+                _write(self._scratch / f"{generate.__name__}{n}", generate(n))
+                for n in (size // 4, size)
+            ]
+            try:
+                quarter, whole = (measure([INDEXER, "rebuild"], root) for root in roots)
+            except RuntimeError as error:
+                self.fail(name, error)
+                continue
+            # CPU time, as only the larger input may be worth starting workers for.
+            growth = (whole.cpu_seconds or whole.seconds) / (quarter.cpu_seconds or quarter.seconds)
+            self._ratio(f"{name}: {_contents(roots[1])}", _describe(whole), growth, 6, "a quarter")
+
+    def fail(self, name: str, error: RuntimeError) -> None:
+        self._row(name, "failed", met=False)
+        print(error, file=sys.stderr)
+
+    @cached_property
+    def _django(self) -> Path:
+        return copy_sources(source_tree(DJANGO), self._scratch / "django")
+
+    @cached_property
+    def _floor(self) -> float:
+        seconds = median(parse_floor(self._django) for _ in range(3))
+        self._row(f"The floor on {DJANGO}", f"{seconds:.2f} s")
+        return seconds
+
+    @cached_property
+    def _django_cost(self) -> Cost:
+        costs = []
+        for _ in range(self._options.repeat):
+            remove_index(self._django)
+            costs.append(measure([INDEXER, "rebuild"], self._django))
+        return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+
+    @property
+    def _indexed_django(self) -> Path:
+        _ = self._django_cost
+        return self._django
+
+    @cached_property
+    def _peer_environment(self) -> dict[str, str]:
+        (self._scratch / "home").mkdir(parents=True)
+        return {**CODEGRAPH_SWITCHES, "HOME": str(self._scratch / "home")}
+
+    @cached_property
+    def _peer_index(self) -> tuple[Path, Cost]:
+        root = copy_sources(source_tree(DJANGO), self._scratch / "peer")
+        git = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
+        for arguments in ["init"], ["add", "--all"], ["commit", "--message=Django"]:
+            run([*git, *arguments], root, self._peer_environment)
+        return root, measure([str(self._peer), "init", "-y"], root, self._peer_environment)
+
+    def _time_update(self, root: Path, command: Sequence[str]) -> float:
+        (root / LEAF).write_bytes(self._with_new_function(root / LEAF))
+        return run(command, root, None if command[0] == INDEXER else self._peer_environment)
+
+    def _time_saves(self, root: Path, path: str) -> float:
+        with closing(Daemon(root)) as daemon:
+            daemon.wait_until_ready()
+            return median(
+                daemon.time_save(path, self._with_new_function(root / path)) for _ in range(15)
+            )
+
+    def _with_new_function(self, path: Path) -> bytes:
+        return add_function(path.read_bytes(), self._new_name(), self._chance)
+
+    def _new_name(self) -> str:
+        self._edits += 1
+        return f"edit{self._edits}"
+
+    def _ratio(self, name: str, result: str, ratio: float, most: float, of: str = "floor") -> None:
+        self._row(name, result, f"{ratio:.2f} x {of}", f"at most {most:g}", ratio <= most)
+
+    def _limit(self, name: str, value: float, most: float, unit: str) -> None:
+        self._row(name, f"{value:,.0f} {unit}", "", f"at most {most:,} {unit}", value <= most)
+
+    def _row(
+        self, name: str, result: str, ratio: str = "", target: str = "", met: bool | None = None
+    ) -> None:
+        self.misses += met is False
+        verdict = {True: "yes", False: "**no**", None: ""}[met]
+        print(f"| {name} | {result} | {ratio} | {target} | {verdict} |", flush=True)
+
+
+def _write(root: Path, sources: Sources) -> Path:
+    for path, text in sources.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text, encoding="utf-8")
+    return root
+
+
+def _contents(root: Path) -> str:
+    """Say what an index holds, so that giving up on the input cannot pass for speed."""
+    query = """
+        SELECT count(*), sum(status <> 'indexed'),
+            (SELECT count(*) FROM resolutions WHERE confidence <> 'possible'),
+            (SELECT count(*) FROM call_sites WHERE unresolved IS NOT NULL)
+        FROM files
+    """
+    with closing(connect(default_database(root))) as connection:
+        files, flawed, edges, unresolved = connection.execute(query).fetchone()
+    flaws = f" ({flawed:,} partial or skipped)" if flawed else ""
+    return f"files {files:,}{flaws}, edges {edges:,}, unresolved {unresolved:,}"
+
+
+def _describe(cost: Cost) -> str:
+    return f"{cost.seconds:.1f} s ({cost.cpu_seconds:.1f} s of CPU), {cost.megabytes:,.0f} MB"
+
+
+def _ms(seconds: float) -> str:
+    return f"{1000 * seconds:,.0f} ms"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

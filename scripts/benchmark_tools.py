@@ -1,0 +1,181 @@
+"""What the benchmark and the soak share: sources, measured processes and a daemon to edit under."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tarfile
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from indexer.daemon import daemon_status
+from indexer.workspace import default_database
+
+CORPUS = Path.home() / ".cache" / "indexer-corpus"
+DJANGO = "django-5.2.7"
+INDEXER = str(Path(sys.executable).with_name("indexer"))
+MEGABYTE = 10**6
+PATIENCE_SECONDS = 1800.0
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # The peak of all its processes together.
+
+
+def source_tree(project: str) -> Path:
+    """Return the unpacked source distribution of `name-version`, downloading it on first use."""
+    tree = CORPUS / project
+    if not tree.exists():
+        name, version = project.rsplit("-", 1)
+        CORPUS.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CORPUS) as folder:
+            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+            run([*pip, "--no-binary", name, f"{name}=={version}"], Path(folder))
+            with tarfile.open(next(Path(folder).glob("*.tar.gz"))) as archive:
+                archive.extractall(folder, filter="data")
+            next(path for path in Path(folder).iterdir() if path.is_dir()).rename(tree)
+    return tree
+
+
+def copy_sources(source: Path, target: Path, mark: str = "") -> Path:
+    """Copy the Python files and `pyproject.toml`, appending `mark` to each."""
+    for path in (*source.rglob("*.py"), *source.glob("pyproject.toml")):
+        if path.is_file():
+            copy = target / path.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(path.read_bytes() + mark.encode())
+    return target
+
+
+def parse_floor(root: Path) -> float:
+    """Time one thread that reads and parses every file with tree-sitter."""
+    import tree_sitter
+    import tree_sitter_python
+
+    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_python.language()))
+    paths = list(root.rglob("*.py"))
+    start = time.perf_counter()
+    for path in paths:
+        parser.parse(path.read_bytes())
+    return time.perf_counter() - start
+
+
+def run(
+    command: Sequence[str], folder: Path, environment: Mapping[str, str] | None = None
+) -> float:
+    """Run a command that must succeed, and return its wall time."""
+    start = time.perf_counter()
+    result = subprocess.run(
+        command,
+        cwd=folder,
+        env={**os.environ, **(environment or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if result.returncode:
+        raise RuntimeError(f"`{' '.join(command)}` failed in {folder}: {result.stderr[-2000:]}")
+    return time.perf_counter() - start
+
+
+def measure(
+    command: Sequence[str], folder: Path, environment: Mapping[str, str] | None = None
+) -> Cost:
+    """Run a long command, sampling the memory of all that this process has started."""
+    finished = threading.Event()
+    samples = [0.0]
+
+    def sample() -> None:
+        while not finished.wait(0.1):
+            samples.append(resident_megabytes(psutil.Process().children(recursive=True)))
+
+    sampler = threading.Thread(target=sample)
+    before = os.times()
+    sampler.start()
+    try:
+        seconds = run(command, folder, environment)
+    finally:
+        finished.set()
+        sampler.join()
+    return Cost(seconds, sum(os.times()[2:4]) - sum(before[2:4]), max(samples))
+
+
+def resident_megabytes(processes: Sequence[psutil.Process]) -> float:
+    total = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total / MEGABYTE
+
+
+def folder_megabytes(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / MEGABYTE
+
+
+def remove_index(root: Path) -> None:
+    shutil.rmtree(default_database(root).parent, ignore_errors=True)
+
+
+def connect(database: Path) -> sqlite3.Connection:
+    """Connect as a user's own client would."""
+    return sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, isolation_level=None)
+
+
+class Daemon:
+    """`indexer watch` in a child process, with its output in a file beside the workspace."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.database = default_database(root)
+        self.log = root.with_name(f"{root.name}.log")
+        with self.log.open("ab") as log:
+            self.process = psutil.Popen(
+                [INDEXER, "watch", str(root)], stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    def close(self) -> None:
+        if self.process.poll() is None:
+            self.process.terminate()
+        self.process.wait()
+
+    def family(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
+
+    def cpu_seconds(self) -> float:
+        return float(sum(sum(process.cpu_times()[:2]) for process in self.family()))
+
+    def wait_until(self, condition: Callable[[], object], pause: float = 0.02) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"The daemon ended or hangs:\n{self.log.read_text()[-2000:]}")
+            time.sleep(pause)
+
+    def wait_until_ready(self) -> None:
+        self.wait_until(lambda: (status := daemon_status(self.database)) and status.is_ready)
+
+    def time_save(self, path: str, content: bytes) -> float:
+        """Save new content, and return the time until SQL shows it."""
+        with closing(connect(self.database)) as connection:
+
+            def stored() -> object:
+                query = "SELECT content_hash FROM files WHERE path = ?"
+                return connection.execute(query, (path,)).fetchall()
+
+            before = stored()
+            start = time.perf_counter()
+            (self.root / path).write_bytes(content)
+            self.wait_until(lambda: stored() != before, pause=0.003)
+            return time.perf_counter() - start
