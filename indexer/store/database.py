@@ -6,7 +6,6 @@ database file is never replaced, as open readers would go on seeing the old one.
 
 import os
 import re
-import shutil
 import sqlite3
 import stat
 from contextlib import ExitStack, closing, suppress
@@ -70,8 +69,13 @@ def open_writer(path: Path, *, reset: bool = False) -> sqlite3.Connection:
     except DamagedIndexError:
         if not reset:
             raise
-    _empty_damaged(path)
-    return _open_writer(path, verify=False)
+    from indexer.store.recovery import empty_damaged, salvage
+
+    copy = _unused_name(path, "damaged")
+    empty_damaged(path, copy)
+    connection = _open_writer(path, verify=False)
+    salvage(connection, copy)
+    return connection
 
 
 def open_reader(path: Path) -> sqlite3.Connection:
@@ -118,7 +122,11 @@ def revision_of(connection: sqlite3.Connection, path: Path) -> str | None:
         raise DamagedIndexError(path, "its list of tables is unreadable") from error
     if not names and not application_id:
         return None
-    if application_id != int.from_bytes(APPLICATION_ID):
+    # An index restored from a SQL dump has lost the mark in its header.
+    is_restored = "alembic_version" in names and bool(
+        names & {"ix_edges_callee_name", "call_edges"}
+    )
+    if application_id != int.from_bytes(APPLICATION_ID) and not is_restored:
         raise ForeignDatabaseError(path)
     if "alembic_version" not in names:
         raise DamagedIndexError(path, "it has no schema version")
@@ -181,9 +189,15 @@ def _exists(path: Path) -> bool:
 def _upgrade(connection: sqlite3.Connection, path: Path, revision: str) -> None:
     from indexer.store import revisions
 
-    with closing(sqlite3.connect(_unused_name(path, f"{revision}.bak"))) as backup:
-        connection.backup(backup)
-    revisions.upgrade(path)
+    backup_path = _unused_name(path, f"{revision}.bak")
+    try:
+        with closing(sqlite3.connect(backup_path)) as backup:
+            connection.backup(backup)
+        revisions.upgrade(path)
+    except sqlite3.Error:
+        # The index is as it was, and each further attempt would leave one more copy.
+        backup_path.unlink(missing_ok=True)
+        raise
 
 
 def _verify(connection: sqlite3.Connection, path: Path) -> None:
@@ -192,32 +206,11 @@ def _verify(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _looks_like_ours(path: Path) -> bool:
-    """Judge a file that SQLite cannot read by its header or, failing that, by its place."""
+    """Judge a file that SQLite cannot read by the mark in its header, or by its place."""
     with path.open("rb") as stream:
         header = stream.read(72)
-    if header.startswith(SQLITE_MAGIC) and len(header) == 72:
-        return header[68:] == APPLICATION_ID
-    return path.resolve().parts[-2:] == (OWN_FOLDER, "index.db")
-
-
-def _empty_damaged(path: Path) -> None:
-    try:
-        shutil.copyfile(path, _unused_name(path, "damaged"))
-        try:
-            # Writing through SQLite lets open readers follow, but needs a readable header.
-            with closing(sqlite3.connect(":memory:")) as empty:
-                empty.execute("VACUUM")
-                with closing(_connect(path, "mode=rw")) as damaged:
-                    empty.backup(damaged)
-        except sqlite3.Error:
-            path.write_bytes(b"")
-            for suffix in "-wal", "-shm", "-journal":
-                Path(f"{path}{suffix}").unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(
-            f"Cannot repair the damaged index {path}: {error.strerror}. "
-            "Delete it, then run `indexer rebuild`."
-        ) from error
+    is_in_our_place = path.resolve().parts[-2:] == (OWN_FOLDER, "index.db")
+    return header[68:] == APPLICATION_ID or is_in_our_place
 
 
 def _unused_name(path: Path, suffix: str) -> Path:

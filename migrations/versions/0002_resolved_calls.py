@@ -250,10 +250,10 @@ def _qualify(file: Row, chunks: list[Row], spare_ids: Iterator[int]) -> list[Row
     """Give one file's chunks, which are in line order, their qualified names and parents."""
     module = next((chunk for chunk in chunks if chunk["kind"] == "module"), None)
     definitions = [chunk for chunk in chunks if chunk is not module]
-    if module is None:
-        last_line = max(chunk["end_line"] for chunk in chunks)
-        module = {"id": next(spare_ids), "kind": "module", "start_line": 1, "end_line": last_line}
-    module.update(name=MODULE, qualified_name=MODULE, parent_id=None, words=file["module"])
+    last_line = max(chunk["end_line"] for chunk in chunks)
+    module = module or {"id": next(spare_ids), "kind": "module"}
+    module.update(name=MODULE, qualified_name=MODULE, start_line=1, end_line=last_line)
+    module.update(parent_id=None, words=file["module"])
 
     named: dict[str, Row] = {}
     classes: list[Row] = []
