@@ -1,1 +1,85 @@
-"""A Python workspace's call graph in SQLite."""
+"""A Python workspace's call graph in SQLite.
+
+    from indexer import Index
+
+    for call in Index("path/to/project").callers("Cart.total").calls:
+        print(call.path, call.line, call.caller)
+
+The names in `__all__` are the whole public API.
+"""
+
+# Every command and worker imports this file, so it imports nothing, not even `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from indexer.api import Index
+    from indexer.api.status import Problem, Status
+    from indexer.errors import IndexerError
+    from indexer.legacy import Comparison, ComparisonSummary, Migration
+    from indexer.query.answers import (
+        Call,
+        Calls,
+        Chain,
+        Connections,
+        Definition,
+        Definitions,
+        Dependent,
+        EntryPoint,
+        EntryPoints,
+        Graph,
+        Hidden,
+        Impact,
+        Link,
+        Match,
+        Matches,
+        Rows,
+        Source,
+        Stats,
+        Symbol,
+    )
+    from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
+    from indexer.sync import Update
+
+__all__ = [
+    "AmbiguousSymbolError",
+    "Call",
+    "Calls",
+    "Chain",
+    "Comparison",
+    "ComparisonSummary",
+    "Connections",
+    "Definition",
+    "Definitions",
+    "Dependent",
+    "EntryPoint",
+    "EntryPoints",
+    "Graph",
+    "Hidden",
+    "Impact",
+    "Index",
+    "IndexerError",
+    "Link",
+    "Match",
+    "Matches",
+    "Migration",
+    "Problem",
+    "QueryError",
+    "Rows",
+    "Source",
+    "Stats",
+    "Status",
+    "Symbol",
+    "UnknownSymbolError",
+    "Update",
+]
+
+_HOMES = ("errors", "query.errors", "query.answers", "api", "api.status", "legacy", "sync")
+
+if not TYPE_CHECKING:  # A type checker would take every misspelt name for one of these.
+
+    def __getattr__(name):
+        from importlib import import_module
+
+        for home in _HOMES if name in __all__ else ():
+            if hasattr(module := import_module(f"{__name__}.{home}"), name):
+                return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

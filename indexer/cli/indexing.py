@@ -1,18 +1,28 @@
-"""The commands that build the index and report on it."""
+"""The commands that build the index and report on its state."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from indexer.api import Index
+from indexer.cli.asking import limit_option, say_notices, table
 from indexer.cli.options import (
-    count,
     db_option,
     json_option,
     print_json,
     progress_bar,
     say,
     workspace_argument,
+    workspace_option,
 )
+from indexer.query.wording import count
+
+if TYPE_CHECKING:
+    from indexer.api.status import Status
+    from indexer.sync import Update
+
+_MAX_PROBLEMS = 5
 
 
 @click.command()
@@ -20,8 +30,19 @@ from indexer.cli.options import (
 @db_option
 @json_option
 def rebuild(workspace: Path | None, database: Path | None, as_json: bool) -> None:
-    """Index a workspace from nothing."""
-    _refresh(workspace, database, as_json, rebuild=True)
+    """Index a workspace from nothing.
+
+    \b
+    indexer rebuild path/to/project
+    """
+    with progress_bar() as progress:
+        index = Index(workspace, database=database, progress=progress)
+        done = index.rebuild()
+    if as_json:
+        print_json(done)
+        return
+    say(f"Indexed {count(done.files, 'file')} of {index.root} in {done.seconds:.1f} s.")
+    _say_problems(done)
 
 
 @click.command()
@@ -29,18 +50,88 @@ def rebuild(workspace: Path | None, database: Path | None, as_json: bool) -> Non
 @db_option
 @json_option
 def update(workspace: Path | None, database: Path | None, as_json: bool) -> None:
-    """Index what changed since the last run."""
-    _refresh(workspace, database, as_json, rebuild=False)
+    """Index what changed since the last run.
 
-
-def _refresh(workspace: Path | None, database: Path | None, as_json: bool, rebuild: bool) -> None:
-    from indexer.daemon import refresh
-    from indexer.workspace import default_database, find_root
-
-    root = (workspace or find_root(Path.cwd()) or Path.cwd()).resolve()
+    \b
+    indexer update
+    """
     with progress_bar() as progress:
-        done = refresh(root, database or default_database(root), rebuild=rebuild, progress=progress)
+        done = Index(workspace, database=database, progress=progress).update()
     if as_json:
         print_json(done)
+    elif done.added or done.changed or done.removed or done.resolved:
+        say(
+            f"{len(done.added):,} added, {len(done.changed):,} changed, {len(done.removed):,} "
+            f"removed; resolved {count(len(done.resolved), 'file')} in {done.seconds:.1f} s."
+        )
+        _say_problems(done)
     else:
-        say(f"Indexed {count(done.files, 'file')} in {done.seconds:.1f} s.")
+        say(f"Up to date: {count(done.files, 'file')}.")
+
+
+@click.command()
+@limit_option(what="pending files, and as many with problems")
+@workspace_option
+@db_option
+@json_option
+def status(limit: int | None, workspace: Path | None, database: Path | None, as_json: bool) -> None:
+    """Show what the index holds, and what it lacks and why.
+
+    This never updates the index.
+
+    \b
+    indexer status
+    """
+    state = Index(workspace, database=database).status()
+    if as_json:
+        print_json(state)
+        return
+    files = ", ".join(f"{number:,} {name}" for name, number in state.files.items())
+    summary = [
+        ("Workspace", state.root or "not found"),
+        ("Index", state.database),
+        ("State", _freshness(state)),
+        ("Updated", state.updated_at or "never"),
+        ("Daemon", _daemon(state)),
+        ("Files", files or "none"),
+        (
+            "Graph",
+            f"{count(state.definitions, 'definition')}, {count(state.call_sites, 'call site')}",
+        ),
+    ]
+    table(summary, indent="")
+    lists = {
+        "Pending": [[path] for path in state.pending],
+        "Not read in full": [[file.path, file.status, file.why] for file in state.problems],
+    }
+    for title, rows in lists.items():
+        if rows:
+            say(f"{title}:")
+            table(rows[:limit])
+            if limit and len(rows) > limit:
+                say(f"  and {len(rows) - limit:,} more. All: --limit 0.")
+    say_notices(state.notices)
+
+
+def _say_problems(done: "Update") -> None:
+    if done.problems:
+        say(f"{count(len(done.problems), 'file')} not read in full; `indexer status` lists all:")
+        table(sorted(done.problems.items())[:_MAX_PROBLEMS])
+
+
+def _freshness(state: "Status") -> str:
+    if state.is_current:
+        return "current"
+    if state.updated_at is None:
+        return "not built yet" + ("" if state.daemon else "; run `indexer update`")
+    if state.pending:
+        return f"{count(len(state.pending), 'file')} pending, which the next query will index"
+    return "not compared with any source"
+
+
+def _daemon(state: "Status") -> str:
+    if (daemon := state.daemon) is None:
+        return "none"
+    activity = daemon.stage or ("polling" if daemon.is_polling else "watching")
+    text = f"process {daemon.pid} ({daemon.started_by}) since {daemon.started_at}, {activity}"
+    return f"{text}. Its last update failed: {daemon.problem}" if daemon.problem else text

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import click
 
+from indexer.query.wording import count as count
+
 WANTS_JSON = "indexer.json"  # The key in `Context.meta` that makes errors JSON too.
 
 # Control characters and direction overrides, with which a name could redraw the screen.
@@ -61,10 +63,6 @@ def print_json(value: object) -> None:
     from indexer.query.plain import plain
 
     click.echo(json.dumps(plain(value), indent=2 if sys.stdout.isatty() else None))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @contextmanager

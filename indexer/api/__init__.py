@@ -1,0 +1,339 @@
+"""The public Python API. The command line and the MCP server are thin over it.
+
+Each method imports its own query, so that a command pays only for the question that it asks.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
+
+from indexer.api.access import Access, Progress
+from indexer.query import answers
+from indexer.query.errors import UnknownSymbolError
+from indexer.query.paging import DEFAULT_LIMIT, Page
+from indexer.query.snapshot import Snapshot
+from indexer.vocabulary import Confidence
+
+if TYPE_CHECKING:
+    from indexer.api.status import Status
+    from indexer.legacy import Comparison, ComparisonSummary, Migration
+    from indexer.sync import Update
+
+A = TypeVar("A", bound=answers.Answer)
+Arguments = TypeVarTuple("Arguments")
+
+
+class Index:
+    """A workspace's call graph.
+
+    `workspace` defaults to the enclosing indexed one, else the current folder, and `database` to
+    its `.indexer/index.db`. With `auto_update`, a query first includes every save made so far,
+    and builds the index of a named workspace that has none. `progress` is told the stage, the
+    work done and the total while indexing.
+
+    An Index holds nothing open, and threads can share it. Queries take these arguments:
+
+    - `symbol`: a name, a dotted name, `path:name`, `path:line`, a chunk id or an outside name.
+      One that is unknown or ambiguous raises `UnknownSymbolError` or `AmbiguousSymbolError`.
+    - `min_confidence`: leave out candidates that are less sure.
+    - `tests`: False leaves out test files.
+    - `limit` and `offset`: the page of each list in the answer. A limit of None gives all.
+    """
+
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] | None = None,
+        *,
+        database: str | os.PathLike[str] | None = None,
+        auto_update: bool = True,
+        progress: Progress | None = None,
+    ) -> None:
+        self._access = Access(workspace, database, auto_update, progress)
+
+    @property
+    def root(self) -> Path:
+        return self._access.root
+
+    @property
+    def database(self) -> Path:
+        return self._access.database
+
+    def rebuild(self) -> "Update":
+        """Index the workspace from nothing."""
+        from indexer.daemon import refresh
+
+        return refresh(self.root, self.database, rebuild=True, progress=self._access.progress)
+
+    def update(self) -> "Update":
+        """Index what changed since the last run."""
+        from indexer.daemon import refresh
+
+        return refresh(self.root, self.database, progress=self._access.progress)
+
+    def status(self) -> "Status":
+        """What the index holds and lacks. This never updates it."""
+        from indexer.api.status import status_of
+
+        return status_of(self._access)
+
+    def callers(
+        self,
+        symbol: str,
+        *,
+        depth: int = 1,
+        references: bool = False,
+        unresolved: bool = False,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Calls:
+        """The calls of a symbol, and to `depth` those of its callers.
+
+        `references` adds its uses as a value. `unresolved` lists instead the unresolved calls
+        that bear its name.
+        """
+        from indexer.query.calls import callers
+
+        page = Page(limit, offset)
+        return self._ask(
+            min_confidence, tests, callers, symbol, depth, references, unresolved, page
+        )
+
+    def callees(
+        self,
+        symbol: str,
+        *,
+        depth: int = 1,
+        references: bool = False,
+        unresolved: bool = False,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Calls:
+        """The calls that a symbol makes, those of outside code last.
+
+        `references` adds what it uses as a value. `unresolved` lists instead its unresolved calls.
+        """
+        from indexer.query.calls import callees
+
+        page = Page(limit, offset)
+        return self._ask(
+            min_confidence, tests, callees, symbol, depth, references, unresolved, page
+        )
+
+    def connections(
+        self,
+        symbol: str,
+        *,
+        depth: int = 3,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Connections:
+        """A symbol's callers to `depth`, their files and its own, and its direct callees."""
+        from indexer.query.calls import connections
+
+        return self._ask(min_confidence, tests, connections, symbol, depth, Page(limit, offset))
+
+    def path(
+        self,
+        start: str,
+        end: str,
+        *,
+        references: bool = False,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+    ) -> answers.Chain:
+        """The shortest chain of calls between two symbols; of several, the surest."""
+        from indexer.query.chains import shortest_chain
+
+        return self._ask(min_confidence, tests, shortest_chain, start, end, references)
+
+    def graph(
+        self,
+        symbol: str,
+        *,
+        depth: int = 1,
+        direction: answers.Direction = "both",
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+    ) -> answers.Graph:
+        """The nearest `limit` definitions within `depth` calls, and the calls that lead there."""
+        from indexer.query.neighbourhood import neighbourhood
+
+        page = Page(limit, 0)
+        return self._ask(min_confidence, tests, neighbourhood, symbol, depth, direction, page)
+
+    def definition(
+        self,
+        location: str | None = None,
+        *,
+        call: str | None = None,
+        caller: str | None = None,
+        depth: int = 0,
+        budget: int = 10_000,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = 10,
+        offset: int = 0,
+    ) -> answers.Definitions:
+        """The complete source of what a call runs.
+
+        Give its `location` as `path:line` or `path:line:col`, or the `call` as written and its
+        `caller`. `depth` adds what those definitions call, up to `budget` characters in all.
+        """
+        from indexer.query.definitions import definitions
+
+        page = Page(limit, offset)
+        return self._ask(
+            min_confidence, tests, definitions, location, call, caller, depth, budget, page
+        )
+
+    def show(self, symbol: str, *, limit: int | None = 200, offset: int = 0) -> answers.Source:
+        """A definition's source, decorators included. The page is one of lines."""
+        from indexer.query.show import show
+
+        return self._ask("probable", True, show, symbol, Page(limit, offset))
+
+    def members(
+        self,
+        symbol: str,
+        *,
+        kind: answers.MemberKind | None = None,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Matches:
+        """A class's own and inherited members, or the definitions in a module or a function."""
+        from indexer.query.show import members
+
+        return self._ask("probable", True, members, symbol, kind, Page(limit, offset))
+
+    def search(
+        self,
+        words: str,
+        *,
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Matches:
+        """The definitions whose names, signatures and docstrings best match the words."""
+        from indexer.query.search import search
+
+        return self._ask("probable", tests, search, words, Page(limit, offset))
+
+    def impact(
+        self,
+        symbol: str,
+        *,
+        depth: int | None = None,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Impact:
+        """The callers, files and tests that a change to a symbol can affect."""
+        from indexer.query.impact import impact_of_symbol
+
+        page = Page(limit, offset)
+        return self._ask(min_confidence, tests, impact_of_symbol, symbol, depth, page)
+
+    def diff_impact(
+        self,
+        revision: str = "HEAD",
+        *,
+        depth: int | None = None,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Impact:
+        """The impact of all that differs between a git revision and the working tree."""
+        from indexer.query.changes import impact_of_diff
+
+        page = Page(limit, offset)
+        return self._ask(min_confidence, tests, impact_of_diff, revision, depth, page)
+
+    def entry_points(
+        self,
+        *,
+        category: answers.Category | None = None,
+        min_confidence: Confidence = "possible",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.EntryPoints:
+        """What nothing calls, largest call tree first. The category `unused` is the dead code."""
+        from indexer.query.entry_points import entry_points
+
+        return self._ask(min_confidence, tests, entry_points, category, Page(limit, offset))
+
+    def stats(
+        self, *, min_confidence: Confidence = "probable", tests: bool = True
+    ) -> answers.Stats:
+        """How many calls are resolved, and how."""
+        from indexer.query.stats import stats
+
+        return self._ask(min_confidence, tests, stats)
+
+    def sql(
+        self,
+        query: str,
+        parameters: Sequence[object] = (),
+        *,
+        timeout: float = 10.0,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> answers.Rows:
+        """Run one read-only SQL statement, for at most `timeout` seconds."""
+        from indexer.query.user_sql import run_sql
+
+        return self._ask("probable", True, run_sql, query, parameters, timeout, Page(limit, offset))
+
+    def migrate(self, old: str | os.PathLike[str] | None = None) -> "Migration":
+        """Upgrade the index, or bring in an old bare-name index, which is never changed."""
+        from indexer.daemon import writer_lock
+        from indexer.legacy import migrate
+
+        source = None if old is None else Path(old)
+        return migrate(self.database, source, refresh=self.update, writer_lock=writer_lock)
+
+    def compare(self, symbol: str, old: str | os.PathLike[str] | None = None) -> "Comparison":
+        """The callers that an old index gets right, invents and misses.
+
+        Without `old`, this compares with the imported data, or else with matching by name.
+        """
+        from indexer.legacy import compare
+
+        source = None if old is None else Path(old)
+        return self._ask(
+            "probable", True, lambda now: compare(now.connection, symbol, source, root=now.root)
+        )
+
+    def compare_all(self, old: str | os.PathLike[str] | None = None) -> "ComparisonSummary":
+        """As `compare`, summed over the workspace."""
+        from indexer.legacy import summarise
+
+        source = None if old is None else Path(old)
+        return self._ask("probable", True, lambda now: summarise(now.connection, source))
+
+    def _ask(
+        self,
+        min_confidence: Confidence,
+        tests: bool,
+        question: Callable[[Snapshot, *Arguments], A],
+        *arguments: *Arguments,
+    ) -> A:
+        with self._access.read(min_confidence, tests) as snapshot:
+            try:
+                answer = question(snapshot, *arguments)
+            except UnknownSymbolError as error:
+                # The symbol may be missing only because the index is stale.
+                message = "\n".join([str(error), *snapshot.notices])
+                raise UnknownSymbolError(message, error.choices) from None
+            return replace(answer, notices=tuple(snapshot.notices))

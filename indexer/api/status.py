@@ -1,0 +1,62 @@
+"""The state of an index: what it holds, what it lacks, and who keeps it current."""
+
+from dataclasses import dataclass
+
+from indexer.api.access import Access, property_of
+from indexer.daemon import DaemonStatus, daemon_status
+from indexer.errors import IndexerError
+from indexer.query.answers import Answer
+from indexer.vocabulary import FileStatus
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file that was skipped or only partly parsed."""
+
+    path: str
+    status: FileStatus
+    why: str
+
+
+@dataclass(frozen=True)
+class Status(Answer):
+    root: str | None
+    database: str
+    is_current: bool
+    updated_at: str | None  # None until the first build has finished.
+    files: dict[FileStatus, int]
+    definitions: int
+    call_sites: int
+    daemon: DaemonStatus | None
+    pending: tuple[str, ...]  # The files that differ from the index.
+    problems: tuple[Problem, ...]
+
+
+def status_of(access: Access) -> Status:
+    from indexer.sync import pending
+
+    with access.read(as_is=True) as snapshot:
+        behind = None
+        if snapshot.root is not None and not access.is_old():
+            try:
+                behind = pending(snapshot.root, access.database)
+            except IndexerError as error:
+                snapshot.notice(str(error))
+        updated_at = property_of(snapshot.connection, "updated_at")
+        problems = snapshot.rows(
+            "SELECT path, status, coalesce(detail, '') FROM files"
+            " WHERE status IN ('partial', 'skipped') ORDER BY status, path"
+        )
+        return Status(
+            root=None if snapshot.root is None else str(snapshot.root),
+            database=str(access.database),
+            is_current=updated_at is not None and behind == [],
+            updated_at=updated_at,
+            files=dict(snapshot.rows("SELECT status, count(*) FROM files GROUP BY 1")),
+            definitions=snapshot.value("SELECT count(*) FROM chunks WHERE kind != 'module'"),
+            call_sites=snapshot.value("SELECT count(*) FROM call_sites"),
+            daemon=daemon_status(access.database),
+            pending=tuple(behind or ()),
+            problems=tuple(Problem(*row) for row in problems),
+            notices=tuple(snapshot.notices),
+        )

@@ -1,0 +1,184 @@
+"""The commands that report on a change, or on the whole workspace."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from indexer.api import Index
+from indexer.cli.asking import (
+    ask,
+    filter_options,
+    heading,
+    index_options,
+    one_line,
+    page_options,
+    place_of,
+    say_notices,
+    say_total,
+    table,
+)
+from indexer.cli.options import say, warn
+from indexer.query.answers import Category, Dependent, EntryPoints, Impact, Stats
+from indexer.query.wording import count
+
+
+@click.command()
+@click.argument("symbol", required=False)
+@click.option(
+    "--diff",
+    "revision",
+    metavar="[REV]",
+    is_flag=False,
+    flag_value="HEAD",
+    help="Start from all that differs from REV, or HEAD. REV... is where this branch left REV.",
+)
+@click.option(
+    "--pytest", "only_tests", is_flag=True, help="Print only the tests' node ids, all of them."
+)
+@click.option(
+    "--depth", type=click.IntRange(1), metavar="N", help="Stop after N levels of callers."
+)
+@filter_options()
+@page_options
+@index_options
+def impact(symbol: str | None, revision: str | None, only_tests: bool, **options: Any) -> None:
+    """List the callers, files and tests that a change can affect.
+
+    \b
+    indexer impact Cart.total
+    indexer impact --diff main...
+    indexer impact --diff --pytest | xargs -r pytest
+    """
+    if (symbol is None) == (revision is None):
+        raise click.UsageError("Give either SYMBOL or --diff.")
+    question = Index.diff_impact if symbol is None else Index.impact
+    subject = revision if symbol is None else symbol
+    if only_tests:
+        root = Index(options["workspace"]).root
+        options["limit"] = None
+        ask(question, partial(_say_tests, root), subject, **options)
+    else:
+        ask(question, _say_impact, subject, **options)
+
+
+@click.command("entry-points")
+@click.option("--unused", is_flag=True, help="Report dead code: short for --category unused.")
+@click.option("--category", type=click.Choice(get_args(Category)), help="List one category.")
+@filter_options("possible")
+@page_options
+@index_options
+def entry_points(unused: bool, category: Category | None, **options: Any) -> None:
+    """List what nothing calls, largest call tree first.
+
+    \b
+    indexer entry-points --no-tests
+    indexer entry-points --unused
+    """
+    if unused and category not in (None, "unused"):
+        raise click.UsageError("Give either --unused or --category.")
+    category = "unused" if unused else category
+    ask(Index.entry_points, partial(_say_entry_points, category), category=category, **options)
+
+
+@click.command()
+@filter_options()
+@index_options
+def stats(**options: Any) -> None:
+    """Count the calls that are resolved, and say how.
+
+    \b
+    indexer stats --no-tests
+    """
+    ask(Index.stats, _say_stats, **options)
+
+
+def _say_tests(root: Path, answer: Impact) -> None:
+    # pytest reads paths from the current folder, which may lie below the root.
+    here = Path.cwd()
+    for node_id in answer.affected_tests:
+        path, _, name = node_id.partition("::")
+        if here != root and here.is_relative_to(root):
+            path = os.path.relpath(root / path)
+        say(one_line(f"./{path}::{name}" if path[0] in "-@" else f"{path}::{name}"))
+    say_notices(answer.notices, warn)
+
+
+def _say_impact(answer: Impact) -> None:
+    if not answer.totals["changed"] and not answer.totals["affected_files"] and not answer.removed:
+        say("No indexed definition has changed.")
+        say_notices(answer.notices)
+        return
+    broken = answer.broken_calls
+    sections: dict[str, Sequence[Sequence[str]]] = {
+        "changed": [(symbol.qualified_name, place_of(symbol)) for symbol in answer.changed],
+        "removed": [(label,) for label in answer.removed],
+        "broken_calls": [(c.caller, f"{c.path}:{c.line}", f"calls {c.callee}") for c in broken],
+        "direct_callers": [_dependent_row(caller) for caller in answer.direct_callers],
+        "indirect_callers": [_dependent_row(caller) for caller in answer.indirect_callers],
+        "affected_files": [(path,) for path in answer.affected_files],
+        "affected_tests": [(node_id,) for node_id in answer.affected_tests],
+    }
+    for name, rows in sections.items():
+        total = answer.totals[name]
+        if total or name in ("direct_callers", "affected_tests"):
+            shown = f"{len(rows):,} of " if len(rows) < total else ""
+            heading(f"{name.replace('_', ' ').capitalize()} ({shown}{total:,})")
+            table(rows)
+    if answer.next_offset:
+        say(f"Next page: --offset {answer.next_offset}. All: --limit 0. Every test: --pytest.")
+    say_notices(answer.notices)
+
+
+def _dependent_row(caller: Dependent) -> tuple[str, ...]:
+    through = f"through {caller.through}" + f", depth {caller.depth}" * (caller.depth > 1)
+    return caller.qualified_name, f"{caller.path}:{caller.line}", caller.confidence, through
+
+
+def _say_entry_points(category: Category | None, answer: EntryPoints) -> None:
+    table(
+        [
+            (
+                entry.symbol.qualified_name,
+                place_of(entry.symbol),
+                f"reaches {entry.reach:,}",
+                entry.symbol.kind if category == "unused" else f"{entry.category}: {entry.why}",
+            )
+            for entry in answer.entry_points
+        ],
+        indent="",
+    )
+    if category is None:
+        totals = ", ".join(f"{number:,} {name}" for name, number in answer.by_category.items())
+        say_total(f"{count(answer.total, 'entry point')}: {totals}", answer.next_offset)
+    else:
+        say_total(f"{answer.total:,} {category}", answer.next_offset)
+    if category == "unused" and (uncertain := answer.by_category["uncertain"]):
+        say(f"Not shown: {uncertain:,} that something may use after all (--category uncertain).")
+    say_notices(answer.notices)
+
+
+def _say_stats(answer: Stats) -> None:
+    say(f"{count(answer.files, 'file')}, {count(answer.definitions, 'definition')}")
+    outcomes = {name: getattr(answer, name) for name in ("resolved", "outside", "unresolved")}
+    _say_shares(f"Written calls ({answer.calls:,})", outcomes)
+    say(
+        f"  {answer.share_with_several_candidates:.1%} of resolved calls have several candidates; "
+        f"the mean is {answer.mean_candidates:.2f}."
+    )
+    _say_shares("Calls by kind", answer.by_kind)
+    _say_shares("Unresolved calls by cause", answer.by_cause)
+    _say_shares("Candidates by confidence", answer.by_confidence)
+    _say_shares("Candidates by reason", answer.by_reason)
+    _say_shares("Sites by syntax", answer.by_syntax)
+    say_notices(answer.notices)
+
+
+def _say_shares(title: str, totals: Mapping[Any, int]) -> None:
+    if totals:
+        heading(title)
+        whole = sum(totals.values()) or 1
+        table([(f"{name:<24}", f"{n:>9,}", f"{n / whole:>6.1%}") for name, n in totals.items()])

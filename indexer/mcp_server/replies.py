@@ -1,0 +1,57 @@
+"""Turn a question into a reply that is small, and that comes before the client gives up."""
+
+import json
+from collections.abc import Callable
+
+import anyio
+from mcp.server.mcpserver.exceptions import ToolError
+
+from indexer.errors import IndexerError
+from indexer.query.answers import Answer
+from indexer.query.plain import plain
+
+# With JSON-RPC's quoting and envelope, the whole reply stays under 15,000 characters.
+MAX_CHARACTERS = 14_000
+PATIENCE_SECONDS = 50.0  # Clients commonly wait for a minute.
+
+
+class _Closed(Exception):
+    """Ends the indexing that an abandoned question is waiting for."""
+
+
+class Replies:
+    def __init__(self) -> None:
+        self._activity = ""
+        self._is_closed = False
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if self._is_closed:
+            raise _Closed
+        self._activity = f" The workspace is being indexed ({stage}: {done:,} of {total:,})."
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    async def to(self, question: Callable[[int], Answer], limit: int = 1) -> str:
+        """The answer as JSON. `question` is given a limit, lowered until the answer fits."""
+        self._activity = ""
+        try:
+            with anyio.move_on_after(PATIENCE_SECONDS):
+                return await anyio.to_thread.run_sync(_fit, question, limit, abandon_on_cancel=True)
+        except (IndexerError, OSError) as error:
+            raise ToolError(str(error)) from error
+        except Exception as error:  # The SDK would send no detail at all.
+            raise ToolError(
+                f"Internal error ({type(error).__name__}: {error}). Try `indexer rebuild`."
+            ) from error
+        raise ToolError(f"No answer yet.{self._activity} Ask again in a moment.")
+
+
+def _fit(question: Callable[[int], Answer], limit: int) -> str:
+    while True:
+        answer = plain(question(limit))
+        text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
+        size = len(json.dumps(text, ensure_ascii=False))
+        if size <= MAX_CHARACTERS or limit <= 1:  # One definition is given whole, however long.
+            return text
+        limit = max(1, limit * MAX_CHARACTERS * 9 // (size * 10))

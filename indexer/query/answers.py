@@ -1,0 +1,233 @@
+"""What the queries return. `--json` and the MCP tools give the same fields by the same names.
+
+Paths are relative to the workspace. Lines count from 1 and columns are UTF-8 bytes from 0.
+A paged answer has `next_offset`: the `offset` of its next page, or None on the last.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from indexer.vocabulary import (
+    CallKind,
+    Cause,
+    ChunkKind,
+    Confidence,
+    Evidence,
+    ReasonName,
+    Syntax,
+)
+
+Category = Literal["script", "test", "framework", "public", "uncertain", "unused"]
+Direction = Literal["both", "callers", "callees"]
+MemberKind = Literal[
+    "method", "constructor", "property", "classmethod", "staticmethod", "abstract", "class"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    notices: tuple[str, ...] = ()  # Why the answer may be stale or incomplete. Show these.
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A definition in the workspace. Its `chunk_id` names it in any query."""
+
+    qualified_name: str
+    kind: ChunkKind
+    path: str
+    start_line: int
+    end_line: int
+    chunk_id: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call and one of its candidates. `path`, `line` and `col` are those of the call."""
+
+    path: str
+    line: int
+    col: int | None
+    syntax: Syntax
+    kind: CallKind
+    caller: str
+    callee: str  # With no `callee_path`: a dotted outside name, or an unresolved name as written.
+    callee_path: str | None
+    callee_line: int | None
+    confidence: Confidence | None
+    reason: ReasonName | None
+    evidence: Evidence | None
+    via: str | None  # The declared method or the constructed class, if that is not the callee.
+    unresolved: Cause | None
+    depth: int = 1
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """How many direct calls an answer leaves out. All zero makes an empty answer complete."""
+
+    less_confident: int = 0
+    unresolved: int = 0
+    references: int = 0
+    in_tests: int = 0
+
+
+@dataclass(frozen=True)
+class Calls(Answer):
+    """Callers or callees. A deeper call follows the call that leads to it, as in a tree."""
+
+    name: str
+    symbol: Symbol | None  # None for a name that the workspace does not define.
+    calls: tuple[Call, ...]
+    total: int
+    next_offset: int | None
+    hidden: Hidden
+
+
+@dataclass(frozen=True)
+class Connections(Answer):
+    name: str
+    symbol: Symbol | None
+    direct_callers: tuple[Call, ...]
+    indirect_callers: tuple[Call, ...]
+    direct_callees: tuple[Call, ...]
+    affected_files: tuple[str, ...]
+    totals: dict[str, int]  # The full length of each list.
+    next_offset: int | None
+    hidden_callers: Hidden
+    hidden_callees: Hidden
+
+
+@dataclass(frozen=True)
+class Chain(Answer):
+    found: bool
+    hops: tuple[Call, ...]
+
+
+@dataclass(frozen=True)
+class Definition:
+    symbol: Symbol
+    source: str | None  # None if the file cannot be read.
+    confidence: Confidence
+    depth: int  # 0 for what the call itself runs.
+
+
+@dataclass(frozen=True)
+class Definitions(Answer):
+    definitions: tuple[Definition, ...]
+    guess: bool  # The definitions were found by name, as resolution had nothing.
+    outside: tuple[str, ...]  # The code outside the workspace that the call runs.
+    total: int
+    next_offset: int | None
+    calls: tuple[Call, ...]  # The calls that the input matched, each with its first candidate.
+    search_terms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Source(Answer):
+    symbol: Symbol
+    source: str
+    first_line: int
+    total: int  # In lines, as are the offsets.
+    next_offset: int | None
+
+
+@dataclass(frozen=True)
+class Match:
+    symbol: Symbol
+    signature: str | None
+    summary: str | None  # The docstring's first line.
+
+
+@dataclass(frozen=True)
+class Matches(Answer):
+    matches: tuple[Match, ...]
+    total: int
+    next_offset: int | None
+
+
+@dataclass(frozen=True)
+class Dependent:
+    """A definition that a change reaches. `line` is where it uses `through`."""
+
+    qualified_name: str
+    path: str
+    line: int
+    through: str
+    depth: int
+    confidence: Confidence  # That of the weakest hop.
+
+
+@dataclass(frozen=True)
+class Impact(Answer):
+    changed: tuple[Symbol, ...]
+    removed: tuple[str, ...]
+    broken_calls: tuple[Call, ...]
+    direct_callers: tuple[Dependent, ...]
+    indirect_callers: tuple[Dependent, ...]
+    affected_files: tuple[str, ...]
+    affected_tests: tuple[str, ...]  # pytest node ids.
+    totals: dict[str, int]  # The full length of each list.
+    next_offset: int | None
+    lower_bound: bool  # More may be affected; the notices say where.
+
+
+@dataclass(frozen=True)
+class EntryPoint:
+    symbol: Symbol
+    category: Category
+    why: str
+    reach: int  # How many other definitions its call tree holds.
+
+
+@dataclass(frozen=True)
+class EntryPoints(Answer):
+    entry_points: tuple[EntryPoint, ...]
+    total: int
+    next_offset: int | None
+    by_category: dict[Category, int]  # Over the whole workspace.
+
+
+@dataclass(frozen=True)
+class Link:
+    """The calls from one node of a graph to another. The ends are positions in `Graph.nodes`."""
+
+    caller: int
+    callee: int
+    confidence: Confidence  # That of the surest call, which is the one at `line`.
+    line: int
+    calls: int
+
+
+@dataclass(frozen=True)
+class Graph(Answer):
+    nodes: tuple[Symbol, ...]  # The symbol asked for comes first.
+    links: tuple[Link, ...]
+    total: int  # The nodes within the depth, drawn or not.
+
+
+@dataclass(frozen=True)
+class Stats(Answer):
+    """Written calls are resolved, outside or unresolved. Only `by_syntax` counts other sites."""
+
+    files: int
+    definitions: int
+    calls: int
+    resolved: int
+    outside: int
+    unresolved: int
+    share_with_several_candidates: float  # Of the resolved calls, as is the mean.
+    mean_candidates: float
+    by_confidence: dict[Confidence, int]  # Candidates, whatever the minimum confidence.
+    by_reason: dict[ReasonName, int]  # Candidates.
+    by_kind: dict[CallKind, int]
+    by_cause: dict[Cause, int]
+    by_syntax: dict[Syntax, int]
+
+
+@dataclass(frozen=True)
+class Rows(Answer):
+    columns: tuple[str, ...]
+    rows: tuple[tuple[int | float | str | bytes | None, ...], ...]
+    total: int
+    next_offset: int | None

@@ -1,0 +1,217 @@
+"""Who calls a symbol, and what it calls."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from indexer.query.answers import Call, Calls, Connections, Hidden
+from indexer.query.edges import (
+    Edge,
+    as_call,
+    bare,
+    edges_from,
+    edges_into,
+    edges_to,
+    is_shown,
+    is_sure,
+    one_per_site,
+    touches_hidden_test,
+    unresolved_named,
+)
+from indexer.query.errors import UnknownSymbolError
+from indexer.query.hierarchy import Hierarchy
+from indexer.query.paging import Page
+from indexer.query.snapshot import Snapshot
+from indexer.query.symbols import Target, find_definition, find_symbol, last_name
+from indexer.query.wording import count
+
+Tree = list[tuple[Edge, int]]  # Edges with their depths, each before the edges that it leads to.
+
+
+def callers(
+    snapshot: Snapshot, symbol: str, depth: int, references: bool, unresolved: bool, page: Page
+) -> Calls:
+    try:
+        target = find_symbol(snapshot, symbol)
+    except UnknownSymbolError:
+        # What was deleted has no definition, but may well have calls.
+        if not (unresolved and unresolved_named(snapshot, [last_name(symbol)])):
+            raise
+        target = Target(last_name(symbol), [])
+    if unresolved:
+        return _listing(snapshot, target, _unresolved_callers(snapshot, target), page)
+    return _answer(snapshot, target, *_caller_tree(snapshot, target, depth, references), page)
+
+
+def callees(
+    snapshot: Snapshot, symbol: str, depth: int, references: bool, unresolved: bool, page: Page
+) -> Calls:
+    target = find_definition(snapshot, symbol)
+    if unresolved:
+        edges = one_per_site(edges_from(snapshot, bodies(snapshot, target)))
+        return _listing(snapshot, target, [bare(edge) for edge in edges if edge.unresolved], page)
+    return _answer(snapshot, target, *_callee_tree(snapshot, target, depth, references), page)
+
+
+def connections(snapshot: Snapshot, symbol: str, depth: int, page: Page) -> Connections:
+    target = find_symbol(snapshot, symbol)
+    incoming, hidden_callers = _caller_tree(snapshot, target, depth, references=False)
+    outgoing, hidden_callees = _callee_tree(snapshot, target, 1, references=False)
+    incoming.sort(key=lambda entry: entry[1])
+    direct = [entry for entry in incoming if entry[1] == 1]
+    indirect = incoming[len(direct) :]
+    places = [chunk.path for chunk in target.chunks] + [edge.path for edge, _ in incoming]
+    files = list(dict.fromkeys(places))
+    return Connections(
+        name=target.name,
+        symbol=target.symbol,
+        direct_callers=_calls(snapshot, page.of(direct)),
+        indirect_callers=_calls(snapshot, page.of(indirect)),
+        direct_callees=_calls(snapshot, page.of(outgoing)),
+        affected_files=page.of(files),
+        totals={
+            "direct_callers": len(direct),
+            "indirect_callers": len(indirect),
+            "direct_callees": len(outgoing),
+            "affected_files": len(files),
+        },
+        next_offset=page.next_offset(direct, indirect, outgoing, files),
+        hidden_callers=hidden_callers,
+        hidden_callees=hidden_callees,
+    )
+
+
+def bodies(snapshot: Snapshot, target: Target) -> list[int]:
+    """The chunks whose calls are the target's. A class makes the calls of its methods."""
+    classes = [chunk for chunk in target.chunks if chunk.kind == "class"]
+    return target.ids + [member.id for cls in classes for member in snapshot.children(cls)]
+
+
+def note_unread_files(snapshot: Snapshot) -> None:
+    """An empty answer is only as good as the files that were read."""
+    if unread := snapshot.value("SELECT count(*) FROM files WHERE status IN ('partial','skipped')"):
+        snapshot.notice(
+            f"Calls may be missing from {count(unread, 'file')} that could not be read in full. "
+            "See `indexer status`."
+        )
+
+
+def _caller_tree(
+    snapshot: Snapshot, target: Target, depth: int, references: bool
+) -> tuple[Tree, Hidden]:
+    def select(edges: list[Edge]) -> list[Edge]:
+        shown = one_per_site(edge for edge in edges if is_shown(snapshot, edge, references))
+        return sorted(shown, key=lambda edge: edge.confidence == "possible")
+
+    def above(caller_id: int) -> list[Edge]:
+        host = snapshot.host(snapshot.chunk(caller_id))
+        return select(edges_into(snapshot, {caller_id, host.id}))
+
+    edges = edges_to(snapshot, target)
+    direct = select(edges)
+    listed = {edge.site_id for edge in direct}
+    hidden = Counter(
+        _why_hidden(snapshot, edge) for edge in one_per_site(edges) if edge.site_id not in listed
+    )
+    sites = {edge.site_id for edge in edges}
+    hidden["unresolved"] = sum(
+        edge.site_id not in sites and not touches_hidden_test(snapshot, edge)
+        for edge in unresolved_named(snapshot, _written_names(snapshot, target))
+    )
+    if not direct:
+        note_unread_files(snapshot)
+    return _grow(direct, target.ids, depth, lambda edge: edge.caller_id, above), Hidden(**hidden)
+
+
+def _callee_tree(
+    snapshot: Snapshot, target: Target, depth: int, references: bool
+) -> tuple[Tree, Hidden]:
+    def select(edges: list[Edge]) -> list[Edge]:
+        shown = (edge for edge in edges if edge.callee_id and is_shown(snapshot, edge, references))
+        # Classes that share an `__init__` give a row each.
+        return list({(edge.site_id, edge.callee_id): edge for edge in shown}.values())
+
+    def below(callee_id: int) -> list[Edge]:
+        # Constructing a class does not run its body.
+        is_class = snapshot.chunk(callee_id).kind == "class"
+        return [] if is_class else select(edges_from(snapshot, [callee_id]))
+
+    edges = edges_from(snapshot, bodies(snapshot, target))
+    direct = select(edges)
+    outside = (bare(edge) for edge in one_per_site(edges) if edge.outside_name)
+    direct += [edge for edge in outside if is_shown(snapshot, edge, references)]
+    listed = {(edge.site_id, edge.callee_id) for edge in direct}
+    left_out = {
+        (edge.site_id, _why_hidden(snapshot, edge))
+        for edge in edges
+        if (edge.site_id, edge.callee_id) not in listed
+    }
+    hidden = Hidden(**Counter(why for _, why in left_out))
+    return _grow(direct, target.ids, depth, lambda edge: edge.callee_id, below), hidden
+
+
+def _why_hidden(snapshot: Snapshot, edge: Edge) -> str:
+    """The field of `Hidden` that counts an edge."""
+    if touches_hidden_test(snapshot, edge):
+        return "in_tests"
+    if not edge.is_call:
+        return "references"
+    return "unresolved" if is_sure(snapshot, edge) else "less_confident"
+
+
+def _grow(
+    direct: list[Edge],
+    roots: list[int],
+    depth: int,
+    far_end: Callable[[Edge], int | None],
+    expand: Callable[[int], list[Edge]],
+) -> Tree:
+    """Expand each definition once, under the first of the edges nearest to the root."""
+    seen, level = set(roots), direct
+    branches: dict[int, list[Edge]] = {}  # By identity: a lambda's host can repeat an edge.
+    for _ in range(1, depth):
+        deeper = []
+        for edge in level:
+            if (end := far_end(edge)) is not None and end not in seen:
+                seen.add(end)
+                branches[id(edge)] = expand(end)
+                deeper += branches[id(edge)]
+        if not (level := deeper):
+            break
+    tree: Tree = []
+    stack = [(edge, 1) for edge in reversed(direct)]
+    while stack:
+        edge, edge_depth = entry = stack.pop()
+        tree.append(entry)
+        stack += [(branch, edge_depth + 1) for branch in reversed(branches.get(id(edge), ()))]
+    return tree
+
+
+def _written_names(snapshot: Snapshot, target: Target) -> list[str]:
+    """The names that a call of the target bears."""
+    if not target.chunks:
+        return [target.name.rpartition(".")[2]]
+    owner = snapshot.parent(target.main)
+    if owner is not None and owner.kind == "class" and target.main.name in ("__init__", "__new__"):
+        return [target.main.name, *(cls.name for cls in Hierarchy(snapshot).family(owner))]
+    return [target.main.name]
+
+
+def _unresolved_callers(snapshot: Snapshot, target: Target) -> list[Edge]:
+    """The unresolved sites of the target's name, with the target where it is a guess of theirs."""
+    guesses = {edge.site_id: edge for edge in edges_into(snapshot, target.ids)}
+    edges = unresolved_named(snapshot, _written_names(snapshot, target))
+    return [guesses.get(edge.site_id, edge) for edge in edges]
+
+
+def _listing(snapshot: Snapshot, target: Target, edges: list[Edge], page: Page) -> Calls:
+    tree = [(edge, 1) for edge in edges if not touches_hidden_test(snapshot, edge)]
+    return _answer(snapshot, target, tree, Hidden(in_tests=len(edges) - len(tree)), page)
+
+
+def _answer(snapshot: Snapshot, target: Target, tree: Tree, hidden: Hidden, page: Page) -> Calls:
+    calls = _calls(snapshot, page.of(tree))
+    return Calls(target.name, target.symbol, calls, len(tree), page.next_offset(tree), hidden)
+
+
+def _calls(snapshot: Snapshot, tree: Iterable[tuple[Edge, int]]) -> tuple[Call, ...]:
+    return tuple(as_call(snapshot, edge, depth) for edge, depth in tree)

@@ -1,0 +1,73 @@
+"""The shortest chain of calls from one symbol to another."""
+
+from indexer.query.answers import Chain
+from indexer.query.calls import bodies
+from indexer.query.edges import Edge, as_call, bare, edges_from, is_shown
+from indexer.query.snapshot import Snapshot
+from indexer.query.symbols import Target, find_definition, find_symbol
+from indexer.query.wording import count
+
+
+def shortest_chain(snapshot: Snapshot, start: str, end: str, references: bool) -> Chain:
+    origin = bodies(snapshot, find_definition(snapshot, start))
+    goal = find_symbol(snapshot, end)
+    edges, unresolved = _search(snapshot, origin, goal, references)
+    if not edges:
+        _explain_absence(snapshot, origin, goal, references, unresolved)
+    hops = tuple(as_call(snapshot, edge, depth) for depth, edge in enumerate(edges, 1))
+    return Chain(bool(hops), hops)
+
+
+def _search(
+    snapshot: Snapshot, origin: list[int], goal: Target, references: bool
+) -> tuple[list[Edge], int]:
+    """The least doubtful of the shortest chains, and how many unresolved calls were passed."""
+    goal_ids = set(goal.ids)
+    arrivals: dict[int, tuple[int, Edge | None]] = dict.fromkeys(origin, (0, None))
+    unresolved: set[int] = set()
+
+    def arrival(caller_id: int) -> tuple[int, Edge | None]:
+        while caller_id not in arrivals:  # A lambda, reached with the function that holds it.
+            caller_id = snapshot.chunk(caller_id).parent_id or 0
+        return arrivals[caller_id]
+
+    level = origin
+    while level:
+        edges = edges_from(snapshot, level)
+        unresolved.update(edge.site_id for edge in edges if edge.unresolved)
+        reached: dict[int, tuple[int, Edge | None]] = {}
+        for edge in sorted(edges, key=lambda edge: arrival(edge.caller_id)[0] + edge.doubt):
+            leaves = not goal.chunks and edge.outside_name == goal.name
+            if not is_shown(snapshot, bare(edge) if leaves else edge, references):
+                continue
+            if leaves or edge.callee_id in goal_ids or edge.via_id in goal_ids:
+                chain = [bare(edge) if leaves else edge]
+                while (previous := arrival(chain[-1].caller_id)[1]) is not None:
+                    chain.append(previous)
+                return chain[::-1], len(unresolved)
+            if edge.callee_id is not None and edge.callee_id not in arrivals:
+                reached.setdefault(edge.callee_id, (arrival(edge.caller_id)[0] + edge.doubt, edge))
+        # A lambda that was searched with its host must keep that arrival, or chains could loop.
+        searched = set(snapshot.with_lambdas(level))
+        arrivals |= {row_id: arrival(row_id) for row_id in searched}
+        arrivals = reached | arrivals
+        level = [
+            row_id
+            for row_id in reached
+            if row_id not in searched and snapshot.chunk(row_id).kind != "class"
+        ]
+    return [], len(unresolved)
+
+
+def _explain_absence(
+    snapshot: Snapshot, origin: list[int], goal: Target, references: bool, unresolved: int
+) -> None:
+    loose = Snapshot(snapshot.connection, snapshot.root, "possible", snapshot.tests)
+    if not references and _search(snapshot, origin, goal, references=True)[0]:
+        snapshot.notice("A chain exists through functions used as values: add --references.")
+    elif snapshot.min_confidence != "possible" and _search(loose, origin, goal, references)[0]:
+        snapshot.notice("A chain exists through less sure calls: add --min-confidence possible.")
+    elif unresolved:
+        snapshot.notice(
+            f"The search passed {count(unresolved, 'unresolved call')}, which could hide a chain."
+        )

@@ -1,0 +1,225 @@
+"""From a call to the source of what it runs.
+
+One flow serves every input: find the call's sites, fetch by each site's kind, guess by keyword if
+resolution has nothing, drop duplicates, and add callees while the budget lasts.
+"""
+
+import re
+from collections.abc import Iterator
+
+from indexer.query.answers import Definition, Definitions
+from indexer.query.edges import Edge, as_call, edges_from, is_shown, one_per_site
+from indexer.query.errors import QueryError
+from indexer.query.hierarchy import Hierarchy
+from indexer.query.paging import Page
+from indexer.query.search import named_like, search_terms
+from indexer.query.show import CONSTRUCTORS
+from indexer.query.sites import (
+    Expression,
+    parse_expression,
+    receiver_of,
+    sites_at,
+    sites_between,
+    sites_like,
+)
+from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.sources import Sources
+from indexer.query.symbols import LOCATION, find_definition, find_file, tidy
+from indexer.query.wording import count, some
+from indexer.vocabulary import Confidence
+
+_MAX_GUESSES = 3
+_MAX_EXPLAINED = 10
+
+Found = dict[Chunk, Confidence]
+
+
+def definitions(
+    snapshot: Snapshot,
+    location: str | None,
+    call: str | None,
+    caller: str | None,
+    depth: int,
+    budget: int,
+    page: Page,
+) -> Definitions:
+    sources = Sources(snapshot)
+    expression = parse_expression(call) if call else None
+    edges = _locate(snapshot, sources, location, expression, caller)
+    fetcher = _Fetcher(snapshot)
+    found = fetcher.fetch([edge for edge in edges if is_shown(snapshot, edge, references=True)])
+    sites = one_per_site(edges)
+    unknown = [edge for edge in sites if edge.unresolved]
+    terms: list[str] = []
+    if not found and (unknown or (expression and not sites)):
+        # The resolver's own guesses were scored on more than words, so they come first.
+        found = fetcher.fetch([edge for edge in edges if edge.unresolved])
+        if not found:
+            questions = [(edge.name, receiver_of(sources, edge)) for edge in unknown]
+            if expression and not sites:
+                questions = [(expression.name, expression.callee)]
+            found, terms = _guess(snapshot, fetcher, questions)
+    else:
+        _note_left_out(snapshot, edges, found)
+    primary = _outermost(found)
+    shown = [
+        Definition(chunk.symbol(), sources.of(chunk), found[chunk], 0) for chunk in page.of(primary)
+    ]
+    spare = budget - sum(len(definition.source or "") for definition in shown)
+    shown += _deepen(snapshot, sources, fetcher, list(page.of(primary)), depth, spare)
+    return Definitions(
+        definitions=tuple(shown),
+        guess=set(found.values()) == {"possible"},
+        outside=tuple(dict.fromkeys(edge.outside_name for edge in sites if edge.outside_name)),
+        total=len(primary),
+        next_offset=page.next_offset(primary),
+        calls=tuple(as_call(snapshot, edge) for edge in sites[:_MAX_EXPLAINED]),
+        search_terms=tuple(terms),
+    )
+
+
+class _Fetcher:
+    """Fetch by kind: only a constructor runs more, or other, than its stored candidates."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._hierarchy = Hierarchy(snapshot)
+
+    def fetch(self, edges: list[Edge]) -> Found:
+        found: Found = {}
+        for edge in sorted(edges, key=lambda edge: edge.doubt):
+            if edge.callee_id is None or edge.confidence is None:
+                continue
+            callee = self._snapshot.chunk(edge.callee_id)
+            through = self._snapshot.chunk(edge.via_id or edge.callee_id)
+            constructs = through.kind == "class" and edge.syntax != "reference"
+            if constructs and (callee.kind == "class" or callee.name in CONSTRUCTORS):
+                chunks = self.constructor(through, callee)
+            else:
+                chunks = [callee]
+            for chunk in chunks:
+                if self._snapshot.tests or not chunk.is_test:
+                    found.setdefault(chunk, edge.confidence)
+        return found
+
+    def constructor(self, cls: Chunk, callee: Chunk) -> list[Chunk]:
+        members = self._hierarchy.members(cls)
+        new, init, post_init = (
+            [chunk for chunk in members.get(name, ()) if "overload" not in chunk.traits]
+            for name in CONSTRUCTORS
+        )
+        lineage = self._hierarchy.lineage(cls)
+        for ancestor in lineage:
+            if any(chunk.parent_id == ancestor.id for chunk in init):
+                break
+            if "generated_init" in ancestor.traits:
+                # The fields that make up a generated `__init__` are inherited too.
+                init = [chunk for chunk in lineage if "generated_init" in chunk.traits]
+                break
+        return new + init + post_init if new or init else [callee, *post_init]
+
+
+def _locate(
+    snapshot: Snapshot,
+    sources: Sources,
+    location: str | None,
+    expression: Expression | None,
+    caller: str | None,
+) -> list[Edge]:
+    if location is not None and caller is None:
+        if not (match := re.fullmatch(LOCATION, tidy(location))):
+            raise QueryError(
+                f"{location} is not PATH:LINE or PATH:LINE:COL. For an expression use --call, "
+                "and for a definition by its name `indexer show`."
+            )
+        path, line, col = find_file(snapshot, match[1]), int(match[2]), match[3]
+        edges = sites_at(snapshot, sources, path, line, col if col is None else int(col))
+        place = f"{path}:{line}"
+    elif expression is None or location is not None:
+        raise QueryError("Give PATH:LINE[:COL], or --call EXPRESSION with --in CALLER.")
+    elif caller is None:
+        return []
+    else:
+        target = find_definition(snapshot, caller)
+        edges = [
+            edge
+            for chunk in target.chunks
+            for edge in sites_between(snapshot, chunk.path, chunk.start_line, chunk.end_line)
+        ]
+        place = target.name
+    if expression is not None:
+        edges = sites_like(sources, edges, expression)
+    if not edges:
+        snapshot.notice(f"The index has no {'such ' if expression else ''}call in {place}.")
+    return edges
+
+
+def _guess(
+    snapshot: Snapshot, fetcher: _Fetcher, questions: list[tuple[str, str]]
+) -> tuple[Found, list[str]]:
+    found: Found = {}
+    terms: list[str] = []
+    for name, receiver in dict.fromkeys(questions):
+        context = [term for term in search_terms(receiver) if term not in ("self", "cls")]
+        terms += search_terms(name) + context
+        chunks = named_like(snapshot, name, context)
+        for chunk in ([c for c in chunks if c.name == name] or chunks)[:_MAX_GUESSES]:
+            parts = fetcher.constructor(chunk, chunk) if chunk.kind == "class" else [chunk]
+            found |= dict.fromkeys(parts, "possible")
+    return found, list(dict.fromkeys(terms))
+
+
+def _note_left_out(snapshot: Snapshot, edges: list[Edge], found: Found) -> None:
+    left_out = {edge.callee_id for edge in edges if not is_shown(snapshot, edge, references=True)}
+    if left_out := left_out - {chunk.id for chunk in found} - {None}:
+        snapshot.notice(
+            f"Left out: {count(len(left_out), 'candidate')} in tests or below the minimum "
+            "confidence (--min-confidence possible)."
+        )
+    answered = {edge.site_id for edge in edges if edge.callee_id and is_shown(snapshot, edge)}
+    if open_ := [e for e in one_per_site(edges) if e.unresolved and e.site_id not in answered]:
+        places = [f"{edge.path}:{edge.line}:{edge.col} ({edge.name})" for edge in open_]
+        snapshot.notice(f"Unresolved, so ask by column for a guess: {some(places)}.")
+
+
+def _outermost(found: Found) -> list[Chunk]:
+    """Drop what a class body, or an outer function, already shows."""
+    ids = {chunk.id for chunk in found}
+    return [chunk for chunk in found if chunk.parent_id not in ids]
+
+
+def _deepen(
+    snapshot: Snapshot,
+    sources: Sources,
+    fetcher: _Fetcher,
+    level: list[Chunk],
+    depth: int,
+    spare: int,
+) -> Iterator[Definition]:
+    shown = {chunk.id for chunk in level}
+    too_large: dict[str, None] = {}
+    for distance in range(1, depth + 1):
+        # What runs when a generated constructor does is its `__post_init__`.
+        runs = [
+            member.id
+            for chunk in level
+            for member in (snapshot.children(chunk) if chunk.kind == "class" else [chunk])
+            if member is chunk or member.name in CONSTRUCTORS
+        ]
+        found = fetcher.fetch([e for e in edges_from(snapshot, runs) if is_shown(snapshot, e)])
+        level = []
+        for chunk in _outermost(found):
+            if chunk.id in shown or chunk.parent_id in shown:
+                continue
+            source = sources.of(chunk)
+            if len(source or "") > spare:
+                too_large[chunk.label] = None
+                continue
+            spare -= len(source or "")
+            shown.add(chunk.id)
+            level.append(chunk)
+            yield Definition(chunk.symbol(), source, found[chunk], distance)
+        if not level:
+            break
+    if too_large:
+        snapshot.notice(f"Left out to keep within --budget: {some(list(too_large))}.")

@@ -1,0 +1,31 @@
+"""The ways in which a question can be wrong."""
+
+from collections.abc import Sequence
+
+from indexer.errors import IndexerError
+
+
+class QueryError(IndexerError):
+    """An argument makes no sense."""
+
+    exit_code = 2
+
+
+class UnknownSymbolError(IndexerError):
+    """Nothing has that name. `choices` holds near names."""
+
+    exit_code = 3
+
+    def __init__(self, message: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.choices = tuple(choices)
+
+
+class AmbiguousSymbolError(IndexerError):
+    """Several definitions have that name. `choices` holds an exact name for each."""
+
+    exit_code = 4
+
+    def __init__(self, message: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.choices = tuple(choices)

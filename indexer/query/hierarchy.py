@@ -1,0 +1,96 @@
+"""Classes, their ancestors and their members, from the `bases` table."""
+
+from collections import Counter
+
+from indexer.query.snapshot import Chunk, Snapshot
+
+
+class Hierarchy:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._bases: dict[int, list[int | str]] = {}
+        self._families: dict[int, list[Chunk]] = {}
+        self._orders: dict[int, list[int | str]] = {}
+
+    def lineage(self, cls: Chunk) -> list[Chunk]:
+        """The class and its ancestors in the workspace, in the order that Python searches them."""
+        return [self._snapshot.chunk(item) for item in self._order(cls.id) if isinstance(item, int)]
+
+    def outside_bases(self, cls: Chunk) -> list[str]:
+        """The dotted names of the outside ancestors. A base that is not known at all is ''."""
+        return [item for item in self._order(cls.id) if isinstance(item, str)]
+
+    def members(self, cls: Chunk) -> dict[str, list[Chunk]]:
+        """Each member's definitions, from the nearest class that has any."""
+        members: dict[str, list[Chunk]] = {}
+        for ancestor in self.lineage(cls):
+            own: dict[str, list[Chunk]] = {}
+            for child in self._snapshot.children(ancestor):
+                if child.name not in members:
+                    own.setdefault(child.name, []).append(child)
+            members |= own
+        return members
+
+    def subclasses(self, cls: Chunk) -> list[Chunk]:
+        return self._snapshot.chunks(
+            "c.id IN (SELECT class_id FROM bases WHERE base_id = ?)", cls.id
+        )
+
+    def family(self, cls: Chunk) -> list[Chunk]:
+        """The class and everything below it."""
+        if cls.id not in self._families:
+            family, seen = [cls], {cls.id}
+            for member in family:
+                fresh = [chunk for chunk in self.subclasses(member) if chunk.id not in seen]
+                seen.update(chunk.id for chunk in fresh)
+                family += fresh
+            self._families[cls.id] = family
+        return self._families[cls.id]
+
+    def _direct_bases(self, class_id: int) -> list[int | str]:
+        if class_id not in self._bases:
+            rows = self._snapshot.rows(
+                "SELECT coalesce(base_id, outside_name, '') FROM bases WHERE class_id = ?"
+                " ORDER BY position",
+                class_id,
+            )
+            self._bases[class_id] = list(dict.fromkeys(base for (base,) in rows))
+        return self._bases[class_id]
+
+    def _order(self, class_id: int) -> list[int | str]:
+        # An explicit stack, as generated code inherits deeper than Python recurses.
+        stack, entered = [class_id], set()
+        while stack:
+            current = stack[-1]
+            if current in self._orders:
+                stack.pop()
+                continue
+            bases = self._direct_bases(current)
+            if current not in entered:
+                entered.add(current)
+                stack += [base for base in bases if isinstance(base, int) and base not in entered]
+                continue
+            orders: list[list[int | str]] = [
+                self._orders.get(base, [base]) if isinstance(base, int) else [base]
+                for base in bases
+            ]
+            merged = orders[0] if len(orders) == 1 else _merge([*orders, bases])
+            self._orders[current] = [current, *(item for item in merged if item != current)]
+        return self._orders[class_id]
+
+
+def _merge(orders: list[list[int | str]]) -> list[int | str]:
+    """C3's merge. Where Python would refuse the class, the leftmost base wins."""
+    stacks = [order[::-1] for order in orders if order]
+    in_tails = Counter(item for stack in stacks for item in stack[:-1])
+    merged: dict[int | str, None] = {}
+    while stacks:
+        head = next((stack[-1] for stack in stacks if not in_tails[stack[-1]]), stacks[0][-1])
+        merged[head] = None
+        for stack in stacks:
+            while stack and stack[-1] in merged:
+                stack.pop()
+                if stack:
+                    in_tails[stack[-1]] -= 1
+        stacks = [stack for stack in stacks if stack]
+    return list(merged)

@@ -1,0 +1,178 @@
+"""What a change to a symbol, or the changes since a revision, can affect."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from indexer.query.answers import Dependent, Impact
+from indexer.query.calls import note_unread_files
+from indexer.query.edges import (
+    Edge,
+    as_call,
+    bare,
+    edges_to,
+    edges_where,
+    one_per_site,
+    touches_hidden_test,
+)
+from indexer.query.errors import UnknownSymbolError
+from indexer.query.hooks import is_special
+from indexer.query.paging import Page
+from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot
+from indexer.query.sources import Sources
+from indexer.query.spread import Arrival, Spread
+from indexer.query.symbols import find_symbol, last_name, tidy
+from indexer.query.wording import count, some
+
+
+class Change(NamedTuple):
+    changed: list[Chunk]
+    also_affected: list[Chunk]  # What a changed class holds, or uses a changed variable.
+    removed: list[str]  # Each `path:qualified_name`, or as the user wrote it.
+
+
+def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: Page) -> Impact:
+    try:
+        target = find_symbol(snapshot, symbol)
+    except UnknownSymbolError:
+        if not _broken_calls(snapshot, [tidy(symbol)]):
+            raise
+        return impact_of_change(snapshot, Change([], [], [tidy(symbol)]), depth, page)
+    spread = Spread(snapshot)
+    sites = [] if target.chunks else edges_to(snapshot, target)
+    spread.run(with_contents(snapshot, target.chunks), sites, target.name, depth)
+    return _answer(snapshot, Change(target.chunks, [], []), [], spread, page)
+
+
+def impact_of_change(snapshot: Snapshot, change: Change, depth: int | None, page: Page) -> Impact:
+    spread = Spread(snapshot)
+    broken = _broken_calls(snapshot, change.removed)
+    spread.run(change.changed + change.also_affected, broken, "", depth)
+    return _answer(snapshot, change, broken, spread, page)
+
+
+def with_contents(snapshot: Snapshot, chunks: list[Chunk]) -> list[Chunk]:
+    """The chunks and every definition inside them."""
+    found = list(chunks)
+    for chunk in found:
+        found += snapshot.children(chunk)
+    return found
+
+
+def _broken_calls(snapshot: Snapshot, removed: list[str]) -> list[Edge]:
+    if not removed:
+        return []
+    names = {last_name(label) for label in removed}
+    # Once its module is gone, a workspace name looks like an outside one.
+    gone = {
+        ".".join(parts[start:])
+        for label in removed
+        if ".py:" in label
+        for parts in [re.sub(r"(/__init__)?\.py:", "/", label).split("/")]
+        for start in range(len(parts) - 1)
+    }
+    sources = Sources(snapshot)
+
+    def is_broken(edge: Edge) -> bool:
+        if edge.outside_name:
+            return edge.outside_name in gone
+        if edge.name in names:
+            return True
+        imports = rf"(\w+)\s+as\s+{re.escape(edge.name)}\b"
+        return edge.unresolved == "missing_name" and not names.isdisjoint(
+            re.findall(imports, "\n".join(sources.lines(edge.path)))
+        )
+
+    edges = edges_where(snapshot, "s.unresolved IN ('missing_name', 'missing_attribute')")
+    called = {name for (name,) in snapshot.rows("SELECT DISTINCT outside_name FROM call_sites")}
+    for name in sorted(gone & called):
+        edges += edges_where(snapshot, "s.outside_name = ?", name)
+    sites = map(bare, one_per_site(edges))
+    return [site for site in sites if is_broken(site) and not touches_hidden_test(snapshot, site)]
+
+
+def _answer(
+    snapshot: Snapshot, change: Change, broken: list[Edge], spread: Spread, page: Page
+) -> Impact:
+    arrivals = sorted(
+        (arrival for arrival in spread.arrivals.values() if arrival.chunk.kind != "lambda"),
+        key=lambda arrival: (arrival.depth, arrival.chunk.order),
+    )
+    direct = [arrival for arrival in arrivals if arrival.depth == 1]
+    indirect = [arrival for arrival in arrivals if arrival.depth > 1]
+    files = list(dict.fromkeys(arrival.chunk.path for arrival in arrivals))
+    tests = sorted(spread.tests) if snapshot.tests else []
+    totals = {
+        "changed": len(change.changed),
+        "removed": len(change.removed),
+        "broken_calls": len(broken),
+        "direct_callers": len(direct),
+        "indirect_callers": len(indirect),
+        "affected_files": len(files),
+        "affected_tests": len(tests),
+    }
+    gaps = list(_gaps(snapshot, change, spread))
+    for gap in gaps:
+        snapshot.notice(f"Lower bound: {gap}")
+    if arrivals or change.removed:
+        note_unread_files(snapshot)
+    return Impact(
+        changed=tuple(chunk.symbol() for chunk in page.of(change.changed)),
+        removed=page.of(change.removed),
+        broken_calls=tuple(as_call(snapshot, edge) for edge in page.of(broken)),
+        direct_callers=tuple(map(_dependent, page.of(direct))),
+        indirect_callers=tuple(map(_dependent, page.of(indirect))),
+        affected_files=page.of(files),
+        affected_tests=page.of(tests),
+        totals=totals,
+        next_offset=page.next_offset(range(max(totals.values()))),
+        lower_bound=bool(gaps),
+    )
+
+
+def _dependent(arrival: Arrival) -> Dependent:
+    chunk, line, through, doubt, depth = arrival
+    return Dependent(chunk.qualified_name, chunk.path, line, through, depth, CONFIDENCES[doubt])
+
+
+def _gaps(snapshot: Snapshot, change: Change, spread: Spread) -> Iterable[str]:
+    """Where the change may go on, unseen. A call in what is affected anyway adds nothing."""
+    reached = [arrival.chunk for arrival in spread.arrivals.values()]
+    names = {chunk.name for chunk in reached if not is_special(chunk)}
+    names.update(map(last_name, change.removed))
+    followed = snapshot.accepted_sql()
+    unresolved = [
+        (name, f"{path}:{line}")
+        for name, path, line, caller_id in snapshot.rows(
+            f"""
+            SELECT s.name, f.path, s.line, s.caller_id
+            FROM call_sites s JOIN files f ON f.id = s.file_id
+            WHERE s.unresolved IS NOT NULL AND (? OR NOT f.is_test)
+                AND NOT EXISTS (SELECT 1 FROM resolutions r WHERE r.site_id = s.id AND {followed})
+            ORDER BY f.is_test, f.path, s.line
+            """,
+            snapshot.tests,
+        )
+        if name in names and caller_id not in spread.arrivals
+    ]
+    if unresolved:
+        first_places = dict(reversed(unresolved))
+        commonest = Counter(name for name, _ in unresolved).most_common()
+        places = [f"{name} ({number:,}, as at {first_places[name]})" for name, number in commonest]
+        yield (
+            f"{count(len(unresolved), 'unresolved call')} with the name of something affected: "
+            f"{some(places, 3)}."
+        )
+    unsure = [edge for edge in spread.less_confident if edge.caller_id not in spread.arrivals]
+    if unsure := one_per_site(unsure):
+        places = [f"{edge.path}:{edge.line}" for edge in unsure]
+        yield (
+            f"{count(len(unsure), 'call')} below the minimum confidence, at {some(places, 3)}. "
+            "--min-confidence possible follows them."
+        )
+    modules = (chunk for chunk in change.changed if chunk.kind == "module" and not chunk.is_test)
+    if on_import := sorted(spread.run_on_import.union(chunk.path for chunk in modules)):
+        yield f"affected code runs on importing {some(on_import, 3)}, and imports are not followed."
+    if spread.is_cut_short:
+        yield "more lies beyond --depth."

@@ -1,0 +1,87 @@
+"""Find uses of a name that leave no call site: in packaging, in a string, or as an attribute."""
+
+import posixpath
+import re
+import tomllib
+from collections.abc import Iterator
+
+from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.sources import read_inside
+
+# A string that is one name, such as "save", "app.views.index" or "app.cli:main".
+_NAME_IN_STRING = re.compile(r"""["'](?:[\w.]+[.:])?(\w+)["']""")
+# The start of a name that is completed at run time: "visit_" + kind, "do_%s", f"on_{event}".
+_PREFIX_IN_STRING = re.compile(r"""["'](_*[A-Za-z]\w*_)(?:["']\s*\+|%s["']|\{[^{}"']*\}["'])""")
+_ATTRIBUTE_READ = re.compile(r"[\w)\]]\.(\w+)\b(?!\(|\s*=[^=])")
+_OBJECT_REFERENCE = re.compile(r"([\w.]+)\s*:\s*([\w.]+)")
+
+
+def packaged_entry_points(snapshot: Snapshot) -> set[str]:
+    """The dotted names that the workspace's projects declare as scripts or plug-ins."""
+    folders = {""}
+    for (path,) in snapshot.rows("SELECT path FROM files"):
+        while (path := posixpath.dirname(path)) not in folders and path.strip("/"):
+            folders.add(path)
+    values: list[str] = []
+    for folder in folders:
+        values += _declared(read_inside(snapshot.root, posixpath.join(folder, "pyproject.toml")))
+        for name in "setup.cfg", "setup.py":
+            data = read_inside(snapshot.root, posixpath.join(folder, name)) or b""
+            values += re.findall(r"= *([\w.]+:[\w.]+)", data.decode(errors="replace"))
+    return {
+        ".".join(match.groups()) for value in values if (match := _OBJECT_REFERENCE.match(value))
+    }
+
+
+def _declared(pyproject: bytes | None) -> Iterator[str]:
+    try:
+        settings = tomllib.loads((pyproject or b"").decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return
+    tables = [("", settings)]
+    for trail, table in tables:
+        for key, value in table.items():
+            if isinstance(value, dict):
+                tables.append((f"{trail}/{key}", value))
+            elif isinstance(value, str) and re.search("scripts|entry-points|plugins", trail):
+                yield value
+
+
+class Mentions:
+    """A scan of the source text, by pattern, for the names of definitions that seem unused."""
+
+    def __init__(self, snapshot: Snapshot, names: set[str]) -> None:
+        self._strings: dict[str, str] = {}
+        self._attributes: dict[str, str] = {}
+        self._prefixes: dict[str, str] = {}
+        starts = {name[: match.end()] for name in names for match in re.finditer("_", name)}
+        sql = (
+            "SELECT path FROM files WHERE status != 'skipped' AND (? OR NOT is_test) ORDER BY path"
+        )
+        for (path,) in snapshot.rows(sql, snapshot.tests) if names else ():
+            text = (read_inside(snapshot.root, path) or b"").decode(errors="replace")
+            _record(_NAME_IN_STRING, names, self._strings, path, text)
+            _record(_ATTRIBUTE_READ, names, self._attributes, path, text)
+            _record(_PREFIX_IN_STRING, starts, self._prefixes, path, text)
+
+    def of(self, chunk: Chunk) -> str | None:
+        """Why the definition may be used after all."""
+        if place := self._strings.get(chunk.name):
+            return f"named in a string at {place}"
+        if chunk.kind == "method" and (place := self._attributes.get(chunk.name)):
+            return f"an attribute of its name is read at {place}"
+        for prefix, place in self._prefixes.items():
+            # A module's functions are looked up by name from near by, a class's from anywhere.
+            is_near = chunk.kind == "method" or place.startswith(f"{chunk.path}:")
+            if is_near and chunk.name.startswith(prefix):
+                return f"names that start with {prefix} are built at {place}"
+        return None
+
+
+def _record(
+    pattern: re.Pattern[str], wanted: set[str], places: dict[str, str], path: str, text: str
+) -> None:
+    for match in pattern.finditer(text):
+        if match[1] in wanted and match[1] not in places:
+            line = text.count("\n", 0, match.start()) + 1
+            places[match[1]] = f"{path}:{line}"

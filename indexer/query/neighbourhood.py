@@ -1,0 +1,75 @@
+"""The definitions within a few calls of a symbol, and the calls between them."""
+
+from typing import get_args
+
+from indexer.query.answers import Direction, Graph, Link
+from indexer.query.calls import bodies
+from indexer.query.edges import Edge, edges_from, edges_into, is_shown
+from indexer.query.errors import QueryError
+from indexer.query.paging import Page
+from indexer.query.snapshot import Snapshot
+from indexer.query.symbols import find_definition
+from indexer.query.wording import count
+
+
+def neighbourhood(
+    snapshot: Snapshot, symbol: str, depth: int, direction: Direction, page: Page
+) -> Graph:
+    if direction not in get_args(Direction):
+        raise QueryError(f"The direction must be one of {', '.join(get_args(Direction))}.")
+    target = find_definition(snapshot, symbol)
+    centre = target.main.id
+    # A class is drawn as one node with its methods, and a lambda with its host.
+    merged = bodies(snapshot, target)
+    distances = {centre: 0}
+    pairs: dict[tuple[int, int], dict[int, Edge]] = {}
+    hidden: set[int] = set()
+
+    def node(row_id: int) -> int:
+        host = snapshot.host(snapshot.chunk(row_id)).id
+        return centre if row_id in merged or host in merged else host
+
+    for upwards in {"both": (True, False), "callers": (True,), "callees": (False,)}[direction]:
+        level, seen = merged, {centre}
+        for distance in range(1, depth + 1):
+            ends, reached = set(level), []
+            for edge in (edges_into if upwards else edges_from)(snapshot, level):
+                if edge.callee_id is None or not edge.is_call:
+                    continue
+                if not is_shown(snapshot, edge):
+                    hidden.add(edge.site_id)
+                    continue
+                is_via = upwards and edge.callee_id not in ends
+                pair = node(edge.caller_id), node(edge.via_id or 0 if is_via else edge.callee_id)
+                pairs.setdefault(pair, {}).setdefault(edge.site_id, edge)
+                if (far := pair[0 if upwards else 1]) not in seen:
+                    seen.add(far)
+                    distances[far] = min(distance, distances.get(far, distance))
+                    reached.append(far)
+            level = [row_id for row_id in reached if snapshot.chunk(row_id).kind != "class"]
+            if not level:
+                break
+
+    nearest = sorted(
+        distances, key=lambda row_id: (distances[row_id], snapshot.chunk(row_id).order)
+    )
+    positions = {row_id: position for position, row_id in enumerate(page.of(nearest))}
+    links = []
+    for (caller, callee), edges in pairs.items():
+        if caller in positions and callee in positions:
+            best = min(edges.values(), key=lambda edge: edge.doubt)
+            confidence = best.confidence or "possible"
+            links.append(
+                Link(positions[caller], positions[callee], confidence, best.line, len(edges))
+            )
+    if len(positions) < len(nearest):
+        snapshot.notice(
+            f"Drew the nearest {len(positions):,} of {len(nearest):,} definitions. Raise --limit, "
+            "or narrow the graph with --depth, --direction or --no-tests."
+        )
+    if hidden:
+        snapshot.notice(
+            f"Left out: {count(len(hidden), 'call')} in tests or below the minimum confidence."
+        )
+    nodes = tuple(snapshot.chunk(row_id).symbol() for row_id in positions)
+    return Graph(nodes, tuple(links), len(nearest))

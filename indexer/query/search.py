@@ -1,0 +1,74 @@
+"""Keyword search, ranked by BM25."""
+
+import re
+
+from indexer.query.answers import Match, Matches
+from indexer.query.paging import Page
+from indexer.query.snapshot import Chunk, Snapshot
+from indexer.store.terms import searchable
+
+_MAX_TERMS = 32
+_WEIGHTS = "10.0, 2.0, 1.0"  # Name, signature, docstring.
+_TEST_DISCOUNT = 0.5  # Tests have long, descriptive names that would crowd out what they test.
+
+
+def search(snapshot: Snapshot, words: str, page: Page) -> Matches:
+    terms = search_terms(words)
+    ids = _ranked(snapshot, words, " AND ".join(f'"{term}"*' for term in terms))
+    if not ids:
+        ids = _ranked(snapshot, words, " OR ".join(f'"{term}"*' for term in terms))
+        if ids:
+            snapshot.notice("Nothing has all of the words, so these have some of them.")
+    matches = tuple(as_match(snapshot, snapshot.chunk(row_id)) for row_id in page.of(ids))
+    return Matches(matches, len(ids), page.next_offset(ids))
+
+
+def named_like(snapshot: Snapshot, name: str, context: list[str]) -> list[Chunk]:
+    """The definitions whose own name has the words of `name`, best first for the context."""
+    terms = search_terms(name)
+    if not terms:
+        return []
+    required = " AND ".join(f'name: "{term}"' for term in terms)
+    # FTS5 has no optional terms, but one that is always present lets the others only score.
+    optional = " OR ".join(f'"{term}"' for term in [terms[0], *context])
+    chunks = map(snapshot.chunk, _ranked(snapshot, name, f"{required} AND ({optional})"))
+    return [chunk for chunk in chunks if set(terms) <= set(search_terms(chunk.name))]
+
+
+def search_terms(text: str) -> list[str]:
+    """The words of a text, with names split. Being letters and digits, they are inert in FTS5."""
+    terms = []
+    for word in re.findall(r"[^\W_]+", text):
+        terms += searchable(word).split()[1:] or [word]
+    return list(dict.fromkeys(term.lower() for term in terms))[:_MAX_TERMS]
+
+
+def as_match(snapshot: Snapshot, chunk: Chunk) -> Match:
+    sql = "SELECT signature, docstring FROM chunks WHERE id = ?"
+    signature, docstring = snapshot.rows(sql, chunk.id)[0]
+    summary = (docstring or "").strip().partition("\n")[0]
+    return Match(chunk.symbol(), _shorten(signature or "", 200), _shorten(summary, 100))
+
+
+def _shorten(text: str, width: int) -> str | None:
+    text = " ".join(text.split())
+    return (text if len(text) <= width else f"{text[: width - 3]}...") or None
+
+
+def _ranked(snapshot: Snapshot, exact: str, query: str) -> list[int]:
+    if not query:
+        return []
+    rows = snapshot.rows(
+        f"""
+        SELECT c.id FROM chunk_search
+        JOIN chunks c ON c.id = chunk_search.rowid JOIN files f ON f.id = c.file_id
+        WHERE chunk_search MATCH ?1 AND (?2 OR NOT f.is_test)
+        ORDER BY ?3 IN (c.name, c.qualified_name) DESC,
+            bm25(chunk_search, {_WEIGHTS}) * iif(f.is_test, {_TEST_DISCOUNT}, 1),
+            f.path, c.start_line
+        """,
+        query,
+        snapshot.tests,
+        exact.encode(errors="replace").decode().strip(),
+    )
+    return [row_id for (row_id,) in rows]

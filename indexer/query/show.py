@@ -1,0 +1,55 @@
+"""A definition's source, and a class's members."""
+
+from typing import get_args
+
+from indexer.errors import IndexerError
+from indexer.query.answers import Matches, MemberKind, Source
+from indexer.query.errors import QueryError
+from indexer.query.hierarchy import Hierarchy
+from indexer.query.paging import Page
+from indexer.query.search import as_match
+from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.sources import Sources
+from indexer.query.symbols import find_definition
+from indexer.query.wording import some
+
+CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
+
+
+def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
+    target = find_definition(snapshot, symbol)
+    chunk = target.main
+    source = Sources(snapshot).of(chunk)
+    if source is None:
+        raise IndexerError(
+            f"The source of {chunk.path} cannot be read from the workspace. "
+            "Restore the file, or name the workspace with --workspace."
+        )
+    if others := [other for other in target.chunks if other != chunk]:
+        places = [f"{other.path}:{other.start_line}" for other in others]
+        snapshot.notice(f"{target.name} is also defined at {some(places)}.")
+    lines = source.split("\n")
+    text = "\n".join(page.of(lines))
+    first_line = chunk.start_line + page.start
+    return Source(chunk.symbol(), text, first_line, len(lines), page.next_offset(lines))
+
+
+def members(snapshot: Snapshot, symbol: str, kind: MemberKind | None, page: Page) -> Matches:
+    if kind is not None and kind not in get_args(MemberKind):
+        raise QueryError(f"The kind must be one of {', '.join(get_args(MemberKind))}.")
+    owner = find_definition(snapshot, symbol).main
+    if owner.kind == "class":
+        found = [chunk for group in Hierarchy(snapshot).members(owner).values() for chunk in group]
+    else:
+        found = snapshot.children(owner)
+    found = [chunk for chunk in found if "overload" not in chunk.traits and _is(chunk, kind)]
+    matches = tuple(as_match(snapshot, chunk) for chunk in page.of(found))
+    return Matches(matches, len(found), page.next_offset(found))
+
+
+def _is(chunk: Chunk, kind: MemberKind | None) -> bool:
+    if kind == "constructor":
+        return chunk.name in CONSTRUCTORS
+    if kind == "method":
+        return chunk.kind == "method" and "property" not in chunk.traits
+    return kind is None or kind == chunk.kind or kind in chunk.traits

@@ -1,0 +1,127 @@
+"""Find the call sites that a position or a pasted expression points at."""
+
+import ast
+import re
+import warnings
+from typing import NamedTuple
+
+from indexer.query.edges import Edge, edges_where
+from indexer.query.snapshot import Snapshot
+from indexer.query.sources import Sources
+
+_LEADING_NOISE = re.compile(r"(?:(?:>>>|@)\s*|(?:return|await|yield|from|raise|assert)\s+)+")
+_CONTEXT_LINES = 20  # How far back the receiver of a call is looked for.
+
+
+class Expression(NamedTuple):
+    text: str  # Tidied.
+    callee: str  # Without the last arguments, and squeezed.
+    name: str  # The identifier to search for.
+
+
+def parse_expression(text: str) -> Expression:
+    """Reduce a pasted line to its outermost call. What does not parse is cut at its bracket."""
+    text = text.encode(errors="replace").decode().strip().strip("`").strip().rstrip(";:,")
+    if noise := _LEADING_NOISE.match(text):
+        text = text[noise.end() :]
+    if re.match(r"del\s", text):
+        return Expression(text, _squeeze(text), "__del__")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            (statement,) = ast.parse(re.sub(r"^(if|elif|while)\s+(not\s+)?", "", text)).body
+        node = getattr(statement, "value", None) or statement
+        node = node.value if isinstance(node, ast.Await) else node
+        callee = ast.unparse(node.func if isinstance(node, ast.Call) else node)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        callee = re.split(r"=|\s(?=\w)", text.partition("(")[0].strip())[-1]
+    callee = _squeeze(callee)
+    names = re.findall(r"[^\W\d]\w*", re.sub(r"\[[^]]*\]|\([^)]*\)", "", callee))
+    return Expression(text, callee, names[-1] if names else "")
+
+
+def sites_between(snapshot: Snapshot, path: str, first: int, last: int) -> list[Edge]:
+    return edges_where(snapshot, "f.path = ? AND s.line BETWEEN ? AND ?", path, first, last)
+
+
+def sites_at(
+    snapshot: Snapshot, sources: Sources, path: str, line: int, col: int | None
+) -> list[Edge]:
+    """The calls on a line, or the one at a column. A line of arguments gives their call."""
+    condition = "f.path = ?1 AND ?2 BETWEEN s.line AND coalesce(s.end_line, s.line)"
+    around = edges_where(snapshot, condition, path, line)
+    on_line = [edge for edge in around if edge.line == line]
+    if col is None:
+        return _calls_first(on_line) or _innermost(around)
+    # Counting the end of the name in lets an editor's columns, which start at 1, hit too.
+    on_name = [edge for edge in on_line if 0 <= col - (edge.col or 0) <= len(edge.name.encode())]
+    text = "".join(sources.lines(path)[line - 1 : line]).encode()
+    on_receiver = [
+        edge for edge in on_line if re.fullmatch(rb"[\w.\x80-\xff]+", text[col : edge.col or 0])
+    ]
+    enclosing = [
+        edge
+        for edge in around
+        if (edge.line, edge.col or 0) <= (line, col) < (edge.end_line or line, edge.end_col or 0)
+    ]
+    return on_name or _innermost(on_receiver) or _innermost(enclosing) or _calls_first(on_line)
+
+
+def sites_like(sources: Sources, edges: list[Edge], expression: Expression) -> list[Edge]:
+    """The sites that are written as the expression is, in full if any is, else in part."""
+    fits = [(_fit(sources.lines(edge.path), edge, expression), edge) for edge in edges]
+    best = max((fit for fit, _ in fits), default=0)
+    return _calls_first([edge for fit, edge in fits if fit == best and best])
+
+
+def receiver_of(sources: Sources, edge: Edge) -> str:
+    """The dotted names written before a site's own name."""
+    before, _ = _text_around(sources.lines(edge.path), edge)
+    match = re.match(r"\.[\w.]*", before[::-1])
+    return match[0][::-1] if match else ""
+
+
+def _fit(lines: list[str], edge: Edge, expression: Expression) -> int:
+    """0 if the site is not the expression, and the higher the more of it agrees."""
+    if not lines or edge.col is None:
+        return int(edge.name == expression.name)
+    if edge.syntax in ("operator", "with", "iteration", "delete"):
+        written = re.escape(_squeeze(expression.text))
+        statement = _squeeze(" ".join(lines[edge.line - 1 : edge.end_line]))
+        return int(edge.name == expression.name or bool(re.search(rf"{written}(?!\w)", statement)))
+    if edge.name not in ("", expression.name):
+        return 0
+    before, after = _text_around(lines, edge)
+    start = expression.callee.rfind(edge.name) if edge.name else 0
+    receiver, rest = expression.callee[:start], expression.callee[start:]
+    if not after.startswith(rest if edge.name else f"{rest}("):
+        return 0
+    if not re.search(rf"(?<!\w){re.escape(receiver)}$", before[-len(receiver) - 1 :]):
+        return 0
+    is_whole = not before[: len(before) - len(receiver)].endswith(".")
+    return 2 + 2 * is_whole + _squeeze(expression.text).endswith(after)
+
+
+def _text_around(lines: list[str], edge: Edge) -> tuple[str, str]:
+    """The squeezed source before a site's position, and from there to its end."""
+    data = [line.encode() for line in lines[edge.line - 1 : edge.end_line or edge.line]] or [b""]
+    head = data[0][: edge.col or 0].decode(errors="replace")
+    data[-1] = data[-1][: edge.end_col]
+    data[0] = data[0][edge.col or 0 :]
+    earlier = lines[max(0, edge.line - _CONTEXT_LINES) : edge.line - 1]
+    # The marker keeps the space that separates the name from a keyword before it.
+    before = _squeeze(" ".join([*earlier, head]) + "x")[:-1]
+    return before, _squeeze(b" ".join(data).decode(errors="replace"))
+
+
+def _squeeze(code: str) -> str:
+    """Drop differences of quoting and layout. Only words stay apart."""
+    return re.sub(r" (?!\w)|(?<!\w) ", "", " ".join(code.replace('"', "'").split()))
+
+
+def _calls_first(edges: list[Edge]) -> list[Edge]:
+    return [edge for edge in edges if edge.is_call] or edges
+
+
+def _innermost(edges: list[Edge]) -> list[Edge]:
+    last = max(((edge.line, edge.col or 0) for edge in edges), default=None)
+    return [edge for edge in edges if (edge.line, edge.col or 0) == last]

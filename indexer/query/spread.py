@@ -1,0 +1,139 @@
+"""Follow a change outwards, to everything that can run the changed code.
+
+Missing a test is worse than naming one too many, so this follows more than calls: a function used
+as a value, a decorator to what it decorates, a nested definition to the function that holds it,
+a base to its subclasses, and a method that outside code calls to the users of its class.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from indexer.query.edges import Edge, edges_into, is_shown, touches_hidden_test
+from indexer.query.hierarchy import Hierarchy
+from indexer.query.hooks import is_special, opaque_base, outside_base_that_calls
+from indexer.query.pytest_ids import PytestIds, is_fixture, is_hook, is_named_as_test
+from indexer.query.snapshot import DOUBT, Chunk, Snapshot
+
+
+class Arrival(NamedTuple):
+    """How a change gets to a chunk."""
+
+    chunk: Chunk
+    line: int
+    through: str
+    doubt: int  # Of the weakest hop so far.
+    depth: int
+
+
+class Spread:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._hierarchy = Hierarchy(snapshot)
+        self._pytest = PytestIds(snapshot, self._hierarchy)
+        self._starts: dict[int, list[int]] = {}
+        self.arrivals: dict[int, Arrival] = {}
+        self.tests: set[str] = set()
+        self.run_on_import: set[str] = set()  # The paths of modules that run affected code.
+        self.less_confident: list[Edge] = []
+        self.is_cut_short = False
+
+    def run(
+        self, changed: Iterable[Chunk], sites: list[Edge], name: str, depth: int | None
+    ) -> None:
+        """Start from changed chunks, and from sites that use something called `name`."""
+        level = self._arrive(Arrival(chunk, chunk.start_line, "", 0, 0) for chunk in changed)
+        steps = [step for site in sites for step in self._users(site, name or site.name, 0, 1)]
+        distance = 1
+        while level or steps:
+            steps += self._steps(level, distance)
+            if depth is not None and distance > depth:
+                self.is_cut_short = any(step.chunk.id not in self.arrivals for step in steps)
+                return
+            level, steps = self._arrive(steps), []
+            distance += 1
+
+    def _arrive(self, steps: Iterable[Arrival]) -> list[Arrival]:
+        fresh = []
+        for step in sorted(steps, key=lambda step: step.doubt):
+            if step.chunk.id in self.arrivals or (step.chunk.is_test and not self._snapshot.tests):
+                continue
+            self.arrivals[step.chunk.id] = step
+            fresh.append(step)
+            self.tests.update(self._pytest.affected_by(step.chunk))
+            if step.chunk.kind == "class" and step.chunk.is_test:
+                self.tests.update(self._pytest.of_class(step.chunk))
+        return fresh
+
+    def _steps(self, level: list[Arrival], depth: int) -> Iterator[Arrival]:
+        by_id = {arrival.chunk.id: arrival for arrival in level}
+        for edge in edges_into(self._snapshot, by_id):
+            if is_shown(self._snapshot, edge, references=True):
+                source = by_id.get(edge.callee_id or 0) or by_id[edge.via_id or 0]
+                name = self._snapshot.host(source.chunk).qualified_name
+                yield from self._users(edge, name, max(source.doubt, edge.doubt), depth)
+            elif not touches_hidden_test(self._snapshot, edge):
+                self.less_confident.append(edge)
+        if self._snapshot.min_confidence == "certain":
+            return  # No call is seen on the steps that follow, so they are at best probable.
+        for held, _, _, doubt, _ in level:
+            for chunk in self._holders(held):
+                line = chunk.start_line if chunk.kind == "class" else held.start_line
+                yield Arrival(
+                    chunk, line, held.qualified_name, max(doubt, DOUBT["probable"]), depth
+                )
+
+    def _users(self, site: Edge, through: str, doubt: int, depth: int) -> Iterator[Arrival]:
+        caller = self._snapshot.chunk(site.caller_id)
+        scope = self._snapshot.host(caller)
+        header = self._header_at(scope, site.line)
+        is_library = not caller.is_test and "main" not in caller.traits
+        if caller.kind == "module" and site.is_call and is_library:
+            self.run_on_import.add(caller.path)
+        yield Arrival(header or scope, site.line, through, doubt, depth)
+        if caller.kind == "lambda":
+            yield Arrival(caller, site.line, through, doubt, depth)
+
+    def _header_at(self, scope: Chunk, line: int) -> Chunk | None:
+        """The definition whose decorators, defaults, annotations or bases are on this line."""
+        children = self._snapshot.children(scope)
+        if scope.id not in self._starts:
+            self._starts[scope.id] = [child.start_line for child in children]
+        position = bisect_right(self._starts[scope.id], line)
+        if position and line <= children[position - 1].end_line:
+            return children[position - 1]
+        return None
+
+    def _holders(self, chunk: Chunk) -> Iterator[Chunk]:
+        """What can run a chunk without a site that says so."""
+        if chunk.kind == "class":
+            yield from self._hierarchy.subclasses(chunk)
+        parent = scope = self._snapshot.parent(chunk)
+        if parent is None or chunk.kind == "lambda":
+            return
+        while scope is not None and scope.kind == "class":
+            scope = self._snapshot.parent(scope)
+        if scope is not None and scope.kind != "module":
+            yield scope
+        if parent.kind == "class" and self._runs_for_any_instance(parent, chunk):
+            yield parent
+        if parent.kind == "module" and chunk.is_test and _is_registered(chunk):
+            yield parent
+
+    def _runs_for_any_instance(self, cls: Chunk, member: Chunk) -> bool:
+        if member.name in ("__init__", "__new__") or is_named_as_test(member) or is_hook(member):
+            return False
+        # Production code's calls of a test's fake are only possible, and so are not followed.
+        is_fake = cls.is_test and not self._pytest.of_class(cls)
+        return bool(
+            is_fake
+            or is_special(member)
+            or outside_base_that_calls(self._hierarchy, cls, member.name)
+            or (not cls.is_test and opaque_base(self._hierarchy, cls))
+        )
+
+
+def _is_registered(chunk: Chunk) -> bool:
+    """Whether a test file hands the function to a framework, as a route or a command."""
+    is_function = chunk.kind == "function" and not is_named_as_test(chunk)
+    return is_function and bool(chunk.decorators) and not is_fixture(chunk)
