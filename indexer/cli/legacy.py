@@ -1,25 +1,32 @@
 """The commands for old indexes, whose edges end in a bare name."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from indexer import legacy
+from indexer.api import Index
+from indexer.cli.asking import ask, heading, index_options, say_notices, table
 from indexer.cli.options import (
-    count,
     db_option,
     json_option,
-    no_update_option,
     print_json,
     progress_bar,
     say,
-    warn,
     workspace_option,
 )
-from indexer.daemon import catch_up, refresh, writer_lock
-from indexer.workspace import default_database, find_root
+from indexer.daemon import writer_lock
+from indexer.query.wording import count
 
 _FILE = click.Path(path_type=Path)
+_GROUPS = {
+    "agreed": "Both agree",
+    "false": "False in the old index",
+    "missed": "Missed by the old index",
+    "unconfirmed": "Only in the old index, neither confirmed nor refuted",
+    "stale": "Only in the old index, and no longer in the source",
+}
 
 
 @click.command()
@@ -55,26 +62,19 @@ def migrate(
     """
     if sum(map(bool, (old, bare_copy, forget))) > 1:
         raise click.UsageError("Give only one of OLD, --downgrade and --forget.")
-    root = _root(workspace)
-    index = database or default_database(root)
     result: object
-    if bare_copy:
-        result = copy = legacy.downgrade(index, bare_copy)
-        lines = [
-            f"Wrote {count(copy.chunks, 'chunk')} and {count(copy.edges, 'edge')} to {copy.path}."
-        ]
-    elif forget:
-        edges = legacy.forget(index, writer_lock=writer_lock)
-        result, lines = {"forgotten": edges}, [f"Deleted {count(edges, 'imported edge')}."]
-    else:
-        with progress_bar() as progress:
-            result = migration = legacy.migrate(
-                index,
-                old,
-                refresh=lambda: refresh(root, index, progress=progress),
-                writer_lock=writer_lock,
-            )
-        lines = _migration_lines(migration, root)
+    with progress_bar() as progress:
+        index = Index(workspace, database=database, progress=progress)
+        if bare_copy:
+            result = copy = legacy.downgrade(index.database, bare_copy)
+            sizes = f"{count(copy.chunks, 'chunk')} and {count(copy.edges, 'edge')}"
+            lines = [f"Wrote {sizes} to {copy.path}."]
+        elif forget:
+            edges = legacy.forget(index.database, writer_lock=writer_lock)
+            result, lines = {"forgotten": edges}, [f"Deleted {count(edges, 'imported edge')}."]
+        else:
+            result = migration = index.migrate(old)
+            lines = _migration_lines(migration, index.root)
     if as_json:
         print_json(result)
     else:
@@ -90,18 +90,8 @@ def migrate(
     metavar="OLD",
     help="The old index. The default is the imported data, or else matching by name.",
 )
-@workspace_option
-@db_option
-@no_update_option
-@json_option
-def compare(
-    symbol: str | None,
-    old: Path | None,
-    workspace: Path | None,
-    database: Path | None,
-    no_update: bool,
-    as_json: bool,
-) -> None:
+@index_options
+def compare(symbol: str | None, old: Path | None, **options: Any) -> None:
     """Show which callers an old index gets right, invents and misses.
 
     With no SYMBOL, summarise the whole workspace.
@@ -109,33 +99,10 @@ def compare(
     \b
     indexer compare Cart.total --with project_call_graph.json
     """
-    from contextlib import closing
-
-    from indexer.store.database import explained, open_reader
-
-    root = _root(workspace)
-    index = database or default_database(root)
-    if not no_update and index.exists():
-        with progress_bar() as progress:
-            if notice := catch_up(root, index, progress):
-                warn(notice)
-    with explained(index), closing(open_reader(index)) as connection:
-        connection.execute("BEGIN")  # One state of the index, even beside a daemon.
-        result = (
-            legacy.summarise(connection, old)
-            if symbol is None
-            else legacy.compare(connection, symbol, old, root=root)
-        )
-    if as_json:
-        print_json(result)
-    elif isinstance(result, legacy.Comparison):
-        _show_comparison(result)
+    if symbol is None:
+        ask(Index.compare_all, _show_summary, old, **options)
     else:
-        _show_summary(result)
-
-
-def _root(workspace: Path | None) -> Path:
-    return (workspace or find_root(Path.cwd()) or Path.cwd()).resolve()
+        ask(Index.compare, _show_comparison, symbol, old, **options)
 
 
 def _migration_lines(done: legacy.Migration, root: Path) -> list[str]:
@@ -163,35 +130,30 @@ def _migration_lines(done: legacy.Migration, root: Path) -> list[str]:
 
 
 def _show_comparison(comparison: legacy.Comparison) -> None:
-    say(f"Callers of {comparison.symbol} ({comparison.path}), against {comparison.baseline}")
-    for heading, callers, is_always_shown in (
-        ("Both agree", comparison.agreed, True),
-        ("False in the old index", comparison.false, True),
-        ("Missed by the old index", comparison.missed, True),
-        ("Only in the old index, neither confirmed nor refuted", comparison.unconfirmed, False),
-        ("Only in the old index, and no longer in the source", comparison.stale, False),
-    ):
-        if callers or is_always_shown:
-            say(f"\n{heading}: {len(callers):,}")
-        for caller in callers:
-            really = (
-                f"  really calls {', '.join(caller.really_calls)}" if caller.really_calls else ""
-            )
-            say(f"  {caller.path}:{caller.line}  {caller.caller}{really}")
+    heading(f"Callers of {comparison.path}:{comparison.symbol}, against {comparison.baseline}")
+    for group, meaning in _GROUPS.items():
+        callers: tuple[legacy.ComparedCaller, ...] = getattr(comparison, group)
+        if callers or group in ("agreed", "false", "missed"):
+            say()
+            heading(f"{meaning}: {len(callers):,}")
+        table([(f"{one.path}:{one.line}", one.caller, _really(one)) for one in callers])
+    say_notices(comparison.notices)
+
+
+def _really(caller: legacy.ComparedCaller) -> str:
+    return f"really calls {', '.join(caller.really_calls)}" if caller.really_calls else ""
 
 
 def _show_summary(summary: legacy.ComparisonSummary) -> None:
-    say(f"Callers of {count(summary.definitions, 'definition')}, against {summary.baseline}")
-    for number, meaning in (
-        (summary.agreed, "both agree"),
-        (summary.false, "false in the old index"),
-        (summary.missed, "missed by the old index"),
-        (summary.unconfirmed, "only in the old index, neither confirmed nor refuted"),
-        (summary.stale, "only in the old index, and no longer in the source"),
-    ):
-        say(f"{number:>10,}  {meaning}")
+    heading(f"Callers of {count(summary.definitions, 'definition')}, against {summary.baseline}")
+    for group, meaning in _GROUPS.items():
+        say(f"{getattr(summary, group):>10,}  {meaning}")
     if summary.worst:
         say("\nThe largest differences (`indexer compare SYMBOL` lists the callers):")
-    for tally in summary.worst:
-        counts = f"{tally.false:,} false, {tally.missed:,} missed"
-        say(f"  {tally.path}:{tally.line}  {tally.symbol}  {counts}")
+    table(
+        [
+            (f"{one.path}:{one.line}", one.symbol, f"{one.false:,} false, {one.missed:,} missed")
+            for one in summary.worst
+        ]
+    )
+    say_notices(summary.notices)

@@ -118,7 +118,8 @@ def _format(document: dict[str, Any], calls: list[dict[str, Any]]) -> str:
 def _languages(nodes: list[Any], calls: list[dict[str, Any]]) -> dict[Node, str]:
     """Each chunk's language, oldest first. A Windows id and its twin with `/` are one chunk."""
     described = [(node.get("id"), node.get("language")) for node in nodes if isinstance(node, dict)]
-    mentioned = [(edge.get(end), None) for edge in calls for end in ("source", "target")]
+    ends = (_text(edge.get(end)) for edge in calls for end in ("source", "target"))
+    mentioned = [(text, None) for text in dict.fromkeys(ends)]
     languages: dict[Node, str] = {}
     for text, language in described + mentioned:
         if node := parse_id(_text(text)):

@@ -99,7 +99,11 @@ def summarise(connection: sqlite3.Connection, old: Path | None = None) -> Compar
         baseline=baseline,
         definitions=len(definitions),
         worst=tuple(tallies[:WORST_COUNT]),
-        **{field.name: totals[field.name] for field in fields(_Verdicts)},
+        agreed=totals["agreed"],
+        false=totals["false"],
+        missed=totals["missed"],
+        unconfirmed=totals["unconfirmed"],
+        stale=totals["stale"],
     )
 
 

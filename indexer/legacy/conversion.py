@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,15 +40,23 @@ def is_old_index(path: Path) -> bool:
 
 def open_old_index(path: Path) -> sqlite3.Connection:
     """A read-only copy in the current schema, which lasts as long as the connection."""
-    from datetime import UTC, datetime
-
-    with converted(path) as (copy, _), closing(sqlite3.connect(copy)) as source:
-        connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        source.backup(connection)
-    written = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat(timespec="seconds")
-    connection.execute("INSERT INTO properties VALUES ('updated_at', ?)", (written,))
+    _header(path)
+    status = path.stat()
+    connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    connection.deserialize(_image(path.absolute(), status.st_mtime, status.st_size))
     connection.execute("PRAGMA query_only = ON")
     return connection
+
+
+@lru_cache(1)  # A server asks many questions of one file, and converting takes seconds.
+def _image(path: Path, modified: float, _size: int) -> bytes:
+    from datetime import UTC, datetime
+
+    written = datetime.fromtimestamp(modified, UTC).isoformat(timespec="seconds")
+    with converted(path) as (copy, _):
+        with closing(sqlite3.connect(copy)) as connection, connection:
+            connection.execute("INSERT INTO properties VALUES ('updated_at', ?)", (written,))
+        return copy.read_bytes()
 
 
 @contextmanager

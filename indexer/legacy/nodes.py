@@ -7,8 +7,10 @@ can have several, and the order of the nodes is the only sign of which is the ne
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from posixpath import normpath
+from typing import NamedTuple
 
 _ID = re.compile(r"(.+?):(\d{1,9})-(\d{1,9}):(\w+)(?::(.*))?")
 _MODULE_KINDS = ("module", "module_preamble")
@@ -16,8 +18,7 @@ _MODULE_KINDS = ("module", "module_preamble")
 _PART_KINDS = ("decorated_definition", "split_block")
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(NamedTuple):
     path: str
     start: int
     end: int
@@ -50,6 +51,7 @@ class Definition:
         return max(start, min(start + line - 1, end))
 
 
+@lru_cache(1024)  # A caller's edges are adjacent.
 def parse_id(text: str) -> Node | None:
     match = _ID.fullmatch(text)
     if match is None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from indexer.errors import IndexerError
+from indexer.query.answers import Answer
 
 
 class OldIndexError(IndexerError):
@@ -44,8 +45,8 @@ class ComparedCaller:
     really_calls: tuple[str, ...] = ()  # For a false caller: `path:name`, or an outside name.
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
+@dataclass(frozen=True)
+class Comparison(Answer):
     """The callers of one definition, by what the old index and this one say of each."""
 
     symbol: str
@@ -67,8 +68,8 @@ class Tally:
     missed: int
 
 
-@dataclass(frozen=True, slots=True)
-class ComparisonSummary:
+@dataclass(frozen=True)
+class ComparisonSummary(Answer):
     """The counts of `Comparison`, summed over every definition whose source is present."""
 
     baseline: str

@@ -104,7 +104,7 @@ def connect_read_only(path: Path) -> sqlite3.Connection:
             sqlite3.SQLITE_CANTOPEN,
             sqlite3.SQLITE_READONLY,
         )
-        if unwritable and not Path(f"{path}-wal").exists():
+        if unwritable and not any(os.path.exists(f"{path}-{log}") for log in ("wal", "journal")):
             connection.close()
             return _connect(path, "mode=ro&immutable=1")
     return connection
@@ -136,7 +136,7 @@ def revision_of(connection: sqlite3.Connection, path: Path) -> str | None:
     revision = str(versions[0][0])
     if revision not in REVISIONS:
         raise NewerSchemaError(path, revision)
-    expected = _current_names() if revision == REVISION else {"chunks"}
+    expected = _current_names() if revision == REVISION else {"chunks", "edges"}
     if missing := expected - names:
         raise DamagedIndexError(path, f"{min(missing)} is missing")
     return revision
@@ -149,13 +149,14 @@ def _open_writer(path: Path, *, verify: bool) -> sqlite3.Connection:
         revision = revision_of(connection, path)
         if verify and revision is not None:
             _verify(connection, path)
-        if revision not in (None, REVISION):
-            _upgrade(connection, path, revision)
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA journal_mode = WAL").fetchall()
         connection.execute(f"PRAGMA journal_size_limit = {JOURNAL_LIMIT_BYTES}").fetchall()
         if revision is None:
             connection.executescript(f"BEGIN IMMEDIATE;\n{_current_layout()}COMMIT;")
+        elif revision != REVISION:
+            # In WAL mode by now, as only a writer could undo a killed upgrade's rollback journal.
+            _upgrade(connection, path, revision)
         on_failure.pop_all()
     return connection
 
@@ -191,13 +192,19 @@ def _upgrade(connection: sqlite3.Connection, path: Path, revision: str) -> None:
 
     backup_path = _unused_name(path, f"{revision}.bak")
     try:
-        with closing(sqlite3.connect(backup_path)) as backup:
-            connection.backup(backup)
-        revisions.upgrade(path)
-    except sqlite3.Error:
+        with explained(path):
+            with closing(sqlite3.connect(backup_path)) as backup:
+                connection.backup(backup)
+            revisions.upgrade(path)
+    except (sqlite3.Error, StorageError) as error:
         # The index is as it was, and each further attempt would leave one more copy.
         backup_path.unlink(missing_ok=True)
-        raise
+        if isinstance(error, StorageError):
+            raise
+        raise StorageError(
+            f"Cannot upgrade the index {path} ({error}), so it was left as it was. "
+            "Undo any change made to its tables, or move it away and run `indexer rebuild`."
+        ) from error
 
 
 def _verify(connection: sqlite3.Connection, path: Path) -> None:

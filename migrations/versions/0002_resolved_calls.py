@@ -299,17 +299,19 @@ def _link(chunks: list[Row], edges: list[Row]) -> None:
             if chunk["id"] not in found or matches:
                 found[chunk["id"]] = "probable" if matches else "possible"
 
-    rows = [
-        (site_id, rank, callee_id, confidence, round(0.5 / len(found), 4))
-        for site_id, found in candidates.items()
-        for rank, (callee_id, confidence) in enumerate(found.items())
-    ]
+    rows: list[tuple[int, int, int, str, float]] = []
+    for site_id, found in candidates.items():
+        score = round(0.5 / max(len(found), 1), 4)
+        rows += [(site_id, rank, *pair, score) for rank, pair in enumerate(found.items())]
     if rows:
+        # Common names make this the bulk of the work, and sorting once beats keeping an index.
+        op.drop_index("ix_resolutions_callee_id")
         op.get_bind().exec_driver_sql(
             "INSERT INTO resolutions (site_id, rank, callee_id, confidence, score, reason,"
             " evidence) VALUES (?, ?, ?, ?, ?, 'bare_name', 'name')",
             rows,
         )
+        op.create_index("ix_resolutions_callee_id", "resolutions", ["callee_id"])
 
 
 def _rows(query: str) -> list[Row]:
