@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tree_sitter import Node as Syntax
 
 from indexer.facts import nodes
-from indexer.facts.model import MODULE, Action, Chunk, Facts, Form, Parameter, Scope, Site
+from indexer.facts.model import MODULE, Action, Chunk, Facts, Form, Scope, Site
 from indexer.facts.nodes import ABSENT, OPAQUE, Node, Ref
 from indexer.vocabulary import ChunkKind
 
@@ -28,7 +28,6 @@ class OpenScope:
     annotations: Bindings = field(default_factory=dict)
     foreign: dict[str, OpenScope] = field(default_factory=dict)  # `global` and `nonlocal` names.
     captured: Bindings = field(default_factory=dict)  # Comprehension and type variables around it.
-    parameters: dict[Ref, Parameter] = field(default_factory=dict)
     attributes: dict[str, list[Ref]] = field(default_factory=dict)
     returns: list[Ref] = field(default_factory=list)
     yields: list[Ref] = field(default_factory=list)
@@ -126,16 +125,10 @@ class Builder:
             owner = opened.foreign.get(name) or self.owner_of(name, opened.parent)
             if owner is self.module:
                 return self.add(nodes.Variable(MODULE, name))
-            opened = owner
             if owner.assigned[name] == [owner.receiver]:
                 return owner.receiver
-            for value in owner.assigned[name]:
-                if value in owner.parameters:
-                    owner.parameters[value].is_used = True
             self.closed_over[owner.key, name] = None
             return self.add(nodes.Variable(owner.key, name))
-        if ref in opened.parameters:
-            opened.parameters[ref].is_used = True
         return ref
 
     def owner_of(self, name: str, opened: OpenScope | None) -> OpenScope:
@@ -201,8 +194,6 @@ class Builder:
                 options.append(before)
             if len(options) > 1 and self._narrowings_cancel(options, before):
                 continue
-            if before in opened.parameters and before in options:
-                opened.parameters[before].is_used = True
             self.bind(key, self.choice(options))
 
     def _narrowings_cancel(self, options: list[Ref], before: Ref) -> bool:

@@ -195,7 +195,6 @@ class ModuleReader(StatementReader):
                 ref = opened.receiver
             else:
                 ref = self.add(nodes.Argument(opened.key, parameter.name))
-                opened.parameters[ref] = parameter
             opened.captured.pop(parameter.name, None)
             opened.bindings[parameter.name] = ref
             opened.assigned[parameter.name] = [ref]

@@ -21,7 +21,6 @@ _GENERIC_NAMES = re.compile(
     r"Optional|Union|Callable|ClassVar|Final|Annotated|Generic|Sequence|Mapping|Itera(ble|tor)"
     r"|[Tt]ype|[Ll]ist|[Dd]ict|[Ss]et|[Tt]uple"
 )
-_SELECTORS = {"getattr": 1, "get": 0, "pop": 0}
 _ADDERS = {"append": 1, "add": 1, "appendleft": 1, "insert": 2}
 
 
@@ -151,8 +150,6 @@ class ExpressionReader(Builder):
         self.in_annotation = before
         if name == "super" and not arguments:
             arguments = self._implicit_super_arguments()
-        elif name in _SELECTORS and len(arguments) > _SELECTORS[name]:
-            self.note_selector(arguments[_SELECTORS[name]])
         elif _ADDERS.get(name) == len(arguments):
             method = self.nodes[callee]
             if isinstance(method, nodes.Attribute):
@@ -191,10 +188,6 @@ class ExpressionReader(Builder):
             return []
         return [self.add(nodes.Definition(opened.parent.key)), opened.receiver]
 
-    def note_selector(self, ref: Ref) -> None:
-        if ref in self.current.parameters:
-            self.current.parameters[ref].selects = True
-
     def note_addition(self, target: Ref, key: Ref, item: Ref) -> None:
         if isinstance(self.nodes[target], nodes.Collection):
             self.additions.setdefault(target, []).append((key, item))
@@ -214,7 +207,6 @@ class ExpressionReader(Builder):
         self.in_annotation = before
         if len(indices) != 1:
             return target, self.add(nodes.Display("tuple", tuple(indices)))
-        self.note_selector(indices[0])
         return target, indices[0]
 
     def subscript(self, syntax: Syntax) -> Ref:
@@ -242,7 +234,7 @@ class ExpressionReader(Builder):
             return self.constant("bytes")
         if self.in_annotation:
             return self._quoted_type(content, syntax)
-        if len(content) <= literals.MAX_TEXT and " " not in content and "\n" not in content:
+        if literals.KEY.fullmatch(content):
             return self.add(nodes.Text(content))
         return self.constant("str")
 

@@ -8,7 +8,8 @@ from tree_sitter import Node as Syntax
 from indexer.extract.builder import Builder, parts
 from indexer.facts import nodes
 
-MAX_TEXT = 100
+# Strings worth keeping: a key, a name, or a list of names. Prose would only bloat the Facts.
+KEY = re.compile(r"\S{0,100}|\w+(?:, ?\w+){1,30}")
 _MAX_DOCSTRING = 2000
 
 CONSTANTS = {"none": "None", "true": "bool", "false": "bool", "float": "float", "ellipsis": "..."}

@@ -47,8 +47,6 @@ class Parameter(Struct, array_like=True, gc=False):
     kind: Literal["positional", "keyword", "*", "**"]
     annotation: Ref = ABSENT
     default: Ref = ABSENT
-    is_used: bool = False
-    selects: bool = False  # It serves as a key or an attribute's name, so a constant matters.
 
 
 class Scope(Struct, omit_defaults=True, gc=False):

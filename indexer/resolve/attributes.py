@@ -1,0 +1,334 @@
+"""Look an attribute up, as Python would, on everything that a receiver may be."""
+
+from __future__ import annotations
+
+from indexer import stdlib
+from indexer.facts import nodes
+from indexer.facts.nodes import ABSENT
+from indexer.resolve import (
+    annotations,
+    calls,
+    frameworks,
+    hierarchy,
+    imports,
+    library,
+    members,
+    widening,
+)
+from indexer.resolve import world as read
+from indexer.resolve.arguments import Arguments
+from indexer.resolve.hierarchy import Lineage
+from indexer.resolve.layout import join
+from indexer.resolve.limits import MAX_CALLBACKS
+from indexer.resolve.memo import remembered
+from indexer.resolve.values import (
+    BY_ARGUMENT,
+    BY_INFERENCE,
+    MISSING,
+    NONE,
+    STR,
+    UNKNOWN,
+    Atom,
+    Builtin,
+    Class,
+    Entry,
+    Form,
+    Function,
+    Id,
+    Instance,
+    Mark,
+    Module,
+    Outside,
+    Partial,
+    Property,
+    Super,
+    Template,
+    Text,
+    Unknown,
+    Value,
+    is_workspace,
+    known,
+    path_of,
+    union,
+)
+from indexer.resolve.world import World
+
+_STRINGS = ("__name__", "__qualname__", "__module__", "__doc__")
+
+
+def attribute(world: World, receiver: Value, name: str) -> Value:
+    """The value of `receiver.name`."""
+    if len(receiver) == 1:
+        return _value(world, receiver[0], name)
+    if len(receiver) > MAX_CALLBACKS:
+        return UNKNOWN
+    return _combined(world, [_value(world, atom, name) for atom in receiver])
+
+
+def lookup(world: World, receiver: Value, name: str) -> Value:
+    """Like `attribute`, but a property is left as it is, bound and not yet run."""
+    if len(receiver) > MAX_CALLBACKS:
+        return UNKNOWN
+    return _combined(world, [_lookup(world, atom, name) for atom in receiver])
+
+
+def _combined(world: World, values: list[Value]) -> Value:
+    value = union(values)
+    if MISSING[0] in value and known(value):
+        # The code must have ruled out the receivers that lack the name.
+        value = union((tuple(atom for atom in value if atom != MISSING[0]), BY_INFERENCE))
+    return widening.limit(world, value)
+
+
+@remembered
+def _value(world: World, atom: Atom, name: str) -> Value:
+    found = _lookup(world, atom, name)
+    if not any(isinstance(one, Property) and one.arguments for one in found):
+        return found
+    values = [
+        calls.result(world, one.getter, Arguments(one.arguments[1:]))
+        if isinstance(one, Property) and one.arguments
+        else (one,)
+        for one in found
+    ]
+    return widening.limit(world, union(values))
+
+
+@remembered
+def _lookup(world: World, atom: Atom, name: str) -> Value:
+    match atom:
+        case Instance() | Class():
+            return frameworks.attribute(world, atom, name) or on_object(world, atom, name)
+        case Module():
+            return imports.module_attribute(world, atom, name)
+        case Mark():
+            return (atom,)
+        case Outside():
+            return (imports.outside_attribute(atom, name),)
+        case Text() | Template():
+            return _lookup(world, widening.generalise(world, (atom,))[0], name)
+        case Builtin():
+            if atom == NONE[0]:
+                return ()
+            found = frameworks.attribute(world, atom, name)
+            return found or library.member(world, atom, atom.name, name)
+        case Super():
+            return _on_super(world, atom, name)
+        case Function():
+            return _on_function(world, atom, name)
+        case Partial() if name == "func":
+            return atom.callee
+        case Property() if name in ("fget", "fset", "func"):
+            return atom.setter if name == "fset" else atom.getter
+        case Property() if name in ("setter", "getter", "deleter"):
+            return (Outside(f"builtins.property.{name}"),)
+        case Property() if atom.descriptor:
+            return lookup(world, atom.descriptor, name)
+        case Form():
+            return lookup(world, annotations.classes_of(atom.instances), name)
+    return UNKNOWN
+
+
+def _on_function(world: World, function: Function, name: str) -> Value:
+    if name in _STRINGS:
+        return STR
+    if name in ("__wrapped__", "__func__"):
+        return (Function(function.id),)
+    if name == "__call__":
+        return (function,)
+    if name == "__self__" and function.receiver:
+        return (function.receiver,)
+    found = known(lookup(world, function.wrapper, name))
+    return found or written(world, function.id, name) or UNKNOWN
+
+
+def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
+    if name == "__class__":
+        return annotations.classes_of((receiver,))
+    order = hierarchy.mro(world, receiver.id)
+    owner = hierarchy.first_owner(world, order, name)
+    own = members.member(world, owner, name, receiver) if owner else ()
+    others = _redefined(world, receiver, name) if receiver.is_open else []
+    is_code = bool(own) and all(isinstance(atom, Function | Property) for atom in own)
+    values = [own, *others]
+    if isinstance(receiver, Instance) or not is_code:
+        if not (owner and _is_settled(world, owner, name, own)):
+            values += [
+                members.assigned(world, one, name, receiver)
+                for one in order
+                if is_workspace(one) and read.binding(world, one, name)[1] != ABSENT
+            ]
+            if not is_code:
+                values.append(written(world, receiver.id, name))
+    found = union(values)
+    if len(found) > 1:
+        found = widening.limit(world, _dispatched(world, found, own))
+    opaque = hierarchy.opaque_base(order)
+    if known(found):
+        is_shadowed = opaque and (not owner or order.index(opaque) < order.index(owner))
+        return union((found, BY_INFERENCE)) if is_shadowed else found
+    if found and (owner or not opaque):
+        return union((found, UNKNOWN)) if Unknown() in found or opaque else found
+    return _fallback(world, receiver, name, opaque)
+
+
+def _is_settled(world: World, owner: str, name: str, value: Value) -> bool:
+    """Whether assignments cannot change what a member gives: a property, or a declared type."""
+    if any(isinstance(atom, Property) for atom in value):
+        return all(isinstance(atom, Property) and not atom.arguments[1:] for atom in value)
+    if not is_workspace(owner):
+        return False
+    node = world.nodes(path_of(owner))[read.binding(world, owner, name)[0]]
+    return isinstance(node, nodes.Declared) and members.is_fully_declared(world, owner, name)
+
+
+def _redefined(world: World, receiver: Instance | Class, name: str) -> list[Value]:
+    """What subclasses, and a Protocol's implementers, have under a name."""
+    places = list(hierarchy.redefiners(world, receiver.id, name))
+    found = []
+    if hierarchy.is_protocol(world, receiver.id):
+        if name in hierarchy.protocol_members(world, receiver.id):
+            places += [(one, one) for one in hierarchy.implementers(world, receiver.id, name)]
+            found.append(BY_INFERENCE)
+    for owner, host in places:
+        narrower = type(receiver)(host, True)
+        member, assigned = read.binding(world, owner, name)
+        if member != ABSENT:
+            found.append(members.member(world, owner, name, narrower))
+        if assigned != ABSENT and isinstance(receiver, Instance):
+            found.append(members.assigned(world, owner, name, narrower))
+    return found
+
+
+def _dispatched(world: World, found: Value, own: Value) -> Value:
+    """Drop the declarations that have implementations, and note what those stand in for."""
+    via = next((function for atom in own if (function := _function_of(atom))), "")
+    concrete = tuple(atom for atom in found if not _is_declaration(world, _function_of(atom)))
+    if any(map(_function_of, concrete)):
+        found = concrete
+    return tuple(_through(atom, via) for atom in found) if via else found
+
+
+def _function_of(atom: Atom) -> Id:
+    if isinstance(atom, Property) and atom.getter and not atom.arguments[1:]:
+        atom = atom.getter[0]
+    return atom.id if isinstance(atom, Function) else ""
+
+
+def _through(atom: Atom, via: Id) -> Atom:
+    if isinstance(atom, Function) and atom.receiver and atom.id != via:
+        return Function(atom.id, atom.receiver, atom.wrapper, via)
+    if isinstance(atom, Property):
+        getter = tuple(_through(one, via) for one in atom.getter)
+        return Property(getter, atom.setter, atom.deleter, atom.descriptor, atom.arguments)
+    return atom
+
+
+def _is_declaration(world: World, function: Id) -> bool:
+    if not function:
+        return False
+    scope = read.header(world, function)
+    if "abstract" in scope.traits:
+        return True
+    owner = f"{path_of(function)}:{scope.parent}"
+    return scope.kind == "method" and scope.is_placeholder and hierarchy.is_protocol(world, owner)
+
+
+def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str | None) -> Value:
+    """What Python tries when no class has the name."""
+    if isinstance(receiver, Class):
+        if name in _STRINGS:
+            return STR
+        meta = hierarchy.metaclass(world, receiver.id)
+        owner = meta and hierarchy.first_owner(world, hierarchy.mro(world, meta), name)
+        if meta and owner:
+            return members.member(world, owner, name, Instance(meta))
+        if stdlib.member("builtins.type", name) and not stdlib.member(hierarchy.OBJECT, name):
+            return library.member(world, receiver, "builtins.type", name)
+    elif receiver.is_open:
+        # A mixin's host may inherit the name from outside.
+        for order in hierarchy.joined_orders(world, receiver.id):
+            owner = hierarchy.first_owner(world, order, name)
+            if owner and not is_workspace(owner):
+                return library.member(world, receiver, owner, name)
+    if stdlib.member(hierarchy.OBJECT, name) and not opaque:
+        return library.member(world, receiver, hierarchy.OBJECT, name)
+    hook = members.special(world, receiver, "__getattr__")
+    if hook:
+        return (Property(hook, arguments=((receiver,), (Text(name),))), *UNKNOWN)
+    if opaque:
+        return UNKNOWN if opaque == hierarchy.UNKNOWN_BASE else (Outside(f"{opaque}.{name}"),)
+    return written(world, receiver.id, name, by_anyone=True) or MISSING
+
+
+def _on_super(world: World, atom: Super, name: str) -> Value:
+    receiver = atom.receiver
+    orders = [hierarchy.mro(world, receiver.id)]
+    if atom.after not in orders[0]:
+        orders = [hierarchy.mro(world, atom.after)]
+    if receiver.is_open:
+        orders += hierarchy.joined_orders(world, receiver.id)
+    rests = dict.fromkeys(o[o.index(atom.after) + 1 :] for o in orders if atom.after in o)
+    owners = dict.fromkeys(_next_owner(world, rest, name) for rest in rests)
+    values = [
+        members.member(world, owner, name, receiver)
+        if is_workspace(owner) or stdlib.ancestors(owner)
+        else UNKNOWN
+        if owner == hierarchy.UNKNOWN_BASE
+        else (Outside(f"{owner}.{name}"),)
+        for owner in owners
+        if owner
+    ]
+    return union(values) or MISSING
+
+
+def _next_owner(world: World, rest: Lineage, name: str) -> str | None:
+    found = hierarchy.first_owner(world, rest, name) or hierarchy.opaque_base(rest)
+    return found or (hierarchy.OBJECT if stdlib.member(hierarchy.OBJECT, name) else None)
+
+
+def written_key(world: World, owner: Id, name: str) -> str:
+    return join(world.layout.project_of(owner), f"|written|{name}")
+
+
+def written(world: World, owner: Id, name: str, *, by_anyone: bool = False) -> Value:
+    """What other code assigns to this attribute of a class, a related class or a function.
+
+    `by_anyone` counts assignments whose receiver is unknown or unrelated.
+    """
+    by_owner = _writes(world, written_key(world, owner, name))
+    if not by_owner:
+        return ()
+    if by_anyone:
+        found = by_owner.get(None, ())
+    else:
+        order, below = hierarchy.mro(world, owner), hierarchy.descendants(world, owner)
+        found = union(value for one, value in by_owner.items() if one in order or one in below)
+    return widening.limit(world, found) + BY_ARGUMENT if found else ()
+
+
+@remembered
+def _writes(world: World, key: str) -> dict[str | int | None, Value]:
+    found: dict[str | int | None, list[Atom]] = {}
+    for entry in read.flowed(world, key):
+        if isinstance(entry, Entry):
+            found.setdefault(entry.key, []).append(entry.atom)
+    return {owner: tuple(atoms) for owner, atoms in found.items()}
+
+
+@remembered
+def matching(world: World, atom: Atom, template: Template) -> Value:
+    """Every attribute whose name fits a template, as `getattr` may fetch it."""
+    if isinstance(atom, Instance | Class):
+        owners = list(filter(is_workspace, hierarchy.mro(world, atom.id)))
+        if atom.is_open:
+            owners += hierarchy.relatives(world, atom.id)
+    elif isinstance(atom, Module) and atom.source:
+        owners = [f"{atom.source}:<module>"]
+    else:
+        return (atom,) if isinstance(atom, Mark) else UNKNOWN
+    names = dict.fromkeys(name for owner in owners for name in read.bound_names(world, owner))
+    fitting = (n for n in names if n.startswith(template.prefix) and n.endswith(template.suffix))
+    found = known(union(_value(world, atom, name) for name in fitting))
+    label = f"{template.prefix}*{template.suffix}"
+    return (*found, Mark("collection", label, "getattr")) if found else UNKNOWN

@@ -1,0 +1,135 @@
+"""What calling a value gives back."""
+
+from __future__ import annotations
+
+from indexer.facts import nodes
+from indexer.resolve import (
+    annotations,
+    containers,
+    frames,
+    frameworks,
+    hierarchy,
+    library,
+    members,
+    returns,
+    widening,
+)
+from indexer.resolve.arguments import Arguments
+from indexer.resolve.limits import MAX_FOLLOWED
+from indexer.resolve.values import (
+    BY_INFERENCE,
+    CALLABLE,
+    NONE,
+    UNKNOWN,
+    Atom,
+    Builtin,
+    Class,
+    Form,
+    Function,
+    Instance,
+    Mark,
+    Method,
+    Outside,
+    Partial,
+    TypeVariable,
+    Value,
+    known,
+    union,
+)
+from indexer.resolve.world import World
+
+
+def result(world: World, callee: Value, arguments: Arguments) -> Value:
+    if len(callee) == 1:
+        return _result(world, callee[0], arguments)
+    if len(callee) > MAX_FOLLOWED:
+        return UNKNOWN
+    return widening.limit(world, union([_result(world, atom, arguments) for atom in callee]))
+
+
+def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
+    if found := frameworks.result(world, atom, arguments):
+        return found
+    match atom:
+        case Function():
+            return returns.result(world, atom, arguments)
+        case Class():
+            return _constructed(world, atom, arguments)
+        case Outside():
+            return library.function_result(world, atom, arguments)
+        case Method():
+            return library.method_result(world, atom, arguments)
+        case Instance():
+            return result(world, members.special(world, atom, "__call__"), arguments) or UNKNOWN
+        case Partial():
+            return result(world, atom.callee, arguments.shifted(atom.count))
+        case Mark():
+            return BY_INFERENCE
+        case Form():
+            return atom.instances
+        case Builtin() if atom.name == CALLABLE and atom.arguments:
+            return atom.arguments[0]
+        case Builtin():
+            if atom == NONE[0]:
+                return ()
+            return library.method_result(world, Method(atom, atom.name, "__call__"), arguments)
+    return UNKNOWN
+
+
+def _constructed(world: World, made: Class, arguments: Arguments) -> Value:
+    if len(arguments.positional) == 3 and hierarchy.inherits(world, made.id, "builtins.type"):
+        if derived := library.derived_class(world, arguments):
+            return derived
+    instance = Instance(made.id, made.is_open, made.arguments)
+    if not made.arguments and (names := annotations.type_parameters(world, made.id)):
+        for init in members.special(world, Instance(made.id), "__init__")[:1]:
+            assert isinstance(init, Function)
+            given = returns.type_arguments(world, init, arguments, names)
+            instance = Instance(made.id, made.is_open, given)
+    return (instance,)
+
+
+def method_result(world: World, receiver: Instance | Class, name: str, *given: Value) -> Value:
+    """What a special method gives, whether the workspace or a standard base defines it."""
+    arguments = Arguments(given)
+    found = result(world, members.special(world, receiver, name), arguments)
+    if isinstance(receiver, Instance):
+        order = hierarchy.mro(world, receiver.id)
+        owner = hierarchy.first_owner(world, order, name)
+        if owner and ":" not in owner:
+            inherited = library.method_result(world, Method(receiver, owner, name), arguments)
+            return union((found, inherited))
+    return found
+
+
+def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
+    world = frame.world
+    left = frame.value(node.left)
+    found: list[Value] = []
+    for atom in widening.limit(world, left):
+        if node.method == "__or__" and _is_type(atom):
+            found.append((Form(annotations.instances(world, left + frame.value(node.right))),))
+        elif isinstance(atom, Instance):
+            methods = members.special(world, atom, node.method)
+            found.append(result(world, methods, Arguments((node.right,), (), frame)) or UNKNOWN)
+        elif isinstance(atom, Builtin) and atom.depth:
+            found.append(containers.combined(world, atom, frame.value(node.right)))
+        elif isinstance(atom, Outside):
+            found.append(library.outside_value(world, atom))
+        else:
+            found.append(widening.generalise(world, (atom,)))
+    value = union(found)
+    if not any(isinstance(atom, Instance | Form) for atom in value):
+        reflected = f"__r{node.method[2:]}"
+        for atom in known(frame.value(node.right)):
+            if isinstance(atom, Instance):
+                value = method_result(world, atom, reflected, left) or value
+            elif isinstance(atom, Builtin) and atom.depth and not known(value):
+                value = containers.combined(world, atom, UNKNOWN)
+    return value
+
+
+def _is_type(atom: Atom) -> bool:
+    if isinstance(atom, Outside):
+        return library.may_be_class(atom)
+    return isinstance(atom, Class | Form | TypeVariable) or atom == NONE[0]

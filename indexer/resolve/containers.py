@@ -1,0 +1,320 @@
+"""Containers: what is put into them, and what comes out."""
+
+from __future__ import annotations
+
+from indexer.facts import nodes
+from indexer.facts.nodes import ABSENT, Ref, Step
+from indexer.resolve import (
+    annotations,
+    calls,
+    frames,
+    frameworks,
+    hierarchy,
+    library,
+    members,
+    narrowing,
+    widening,
+)
+from indexer.resolve import world as read
+from indexer.resolve.arguments import Arguments
+from indexer.resolve.limits import MAX_UNION
+from indexer.resolve.memo import remembered
+from indexer.resolve.values import (
+    BY_ARGUMENT,
+    DICT,
+    INT,
+    LIST,
+    NONE,
+    STR,
+    TUPLE,
+    UNKNOWN,
+    Atom,
+    Builtin,
+    Class,
+    Entry,
+    Form,
+    Id,
+    Instance,
+    Key,
+    Mark,
+    Method,
+    Outside,
+    Text,
+    Value,
+    container,
+    key_of,
+    known,
+    union,
+)
+from indexer.resolve.world import World
+
+CONSTANT_KEY = "constant key"
+AS_KEY = "\0key"  # Files a contribution as one of a mapping's keys.
+
+_CLASSES = {"list": LIST, "set": "builtins.set", "tuple": TUPLE, "generator": "typing.Generator"}
+_SLICE = nodes.Constant("slice")
+_SPECIAL_METHODS = {"enter": "__enter__", "async_enter": "__aenter__"}
+
+
+def contents_key(origin: Id) -> str:
+    return f"{origin}|contents"
+
+
+def display(frame: frames.Frame, node: nodes.Display) -> Value:
+    if node.type == "dict":
+        pairs = tuple(zip(node.keys, node.items, strict=True))
+        return (_with_entries(frame, Builtin(DICT, ((), ())), pairs),)
+    items = tuple([frame.value(ref) for ref in node.items])
+    has_star = any(getattr(frame.nodes[ref], "step", "") == "star" for ref in node.items)
+    if node.type == "tuple" and not has_star and len(items) <= MAX_UNION:
+        return (container(TUPLE, ((),), tuple(range(len(items))), items),)
+    return (container(_CLASSES[node.type], (_compact(frame.world, union(items)),)),)
+
+
+def _compact(world: World, value: Value) -> Value:
+    """Thin out plain data. A table of functions or classes stays whole, however long it is."""
+    if len(value) <= MAX_UNION:
+        return value
+    data = tuple(atom for atom in value if isinstance(atom, Text | Builtin))
+    rest = tuple(atom for atom in value if not isinstance(atom, Text | Builtin))
+    return rest + widening.limit(world, data)
+
+
+def _with_entries(frame: frames.Frame, base: Builtin, pairs: tuple[tuple[Ref, Ref], ...]) -> Builtin:
+    world = frame.world
+    entries: dict[Key, Value] = dict(zip(base.keys, base.items, strict=True))
+    keys, rest = ([value] for value in (*base.arguments, (), ())[:2])
+    for key_ref, item_ref in pairs:
+        item = frame.value(item_ref)
+        if key_ref == ABSENT:
+            keys.append(elements(world, item))
+            rest.append(mapping_values(world, item))
+            continue
+        key = frame.value(key_ref)
+        if len(key) == 1 and isinstance(key[0], Text) and widening.reaches_workspace(item):
+            entries[key[0].value] = union((entries.get(key[0].value, ()), item))
+        else:
+            keys.append(key)
+            rest.append(item)
+    arguments = _compact(world, union(keys)), _compact(world, union(rest))
+    return container(base.name, arguments, tuple(entries), tuple(entries.values()), base.origin)
+
+
+def collection(frame: frames.Frame, node: nodes.Collection, ref: Ref) -> Value:
+    origin = f"{frame.path}:{node.origin}"
+    first = tuple(
+        Builtin(a.name, a.arguments, a.keys, a.items, origin, a.depth or 1)
+        if isinstance(a, Builtin)
+        else a
+        for a in frame.value(node.value)
+    )
+    if not node.added:
+        return first
+
+    def grown(atom: Atom) -> Atom:
+        if not isinstance(atom, Builtin):
+            return atom
+        if library.is_mapping(atom.name):
+            return _with_entries(frame, atom, node.added)
+        items = union([*atom.arguments, *(frame.value(item) for _, item in node.added)])
+        return container(atom.name, (_compact(frame.world, items),), origin=origin)
+
+    return frame.through_cycle(ref, first, lambda: tuple(map(grown, first)))
+
+
+@remembered
+def _contributed(world: World, origin: Id) -> dict[Key | None, Value]:
+    found: dict[Key | None, list[Atom]] = {}
+    for entry in read.flowed(world, contents_key(origin)):
+        if isinstance(entry, Entry):
+            found.setdefault(entry.key, []).append(entry.atom)
+    return {key: _compact(world, tuple(atoms)) for key, atoms in found.items()}
+
+
+def type_argument(world: World, atom: Builtin, position: int) -> Value:
+    """All that a container holds as its elements, or as a mapping's keys (0) or values (1)."""
+    is_mapping = library.is_mapping(atom.name)
+    if position < len(atom.arguments):
+        found = [atom.arguments[position]]
+    else:
+        found = [] if atom.origin else [UNKNOWN]
+    if is_mapping and position == 0:
+        found += [STR if isinstance(key, str) else INT for key in atom.keys[:1]]
+        if atom.origin:
+            found.append(_contributed(world, atom.origin).get(AS_KEY, ()))
+    elif position == is_mapping:
+        found += atom.items
+        if atom.origin:
+            found += [v for key, v in _contributed(world, atom.origin).items() if key != AS_KEY]
+    return _taken(atom, union(found), "any key" if is_mapping and position else "iteration")
+
+
+def _taken(source: Builtin, value: Value, access: str) -> Value:
+    """Note where a value came from. An inner container is filled under its outer one's name."""
+    if not source.origin:
+        return value or UNKNOWN
+    inner = source.origin if source.origin.endswith("[][]") else f"{source.origin}[]"
+    found = tuple(
+        Builtin(a.name, a.arguments, a.keys, a.items, inner, a.depth or 1)
+        if isinstance(a, Builtin) and not a.origin and library.is_mutable(a.name)
+        else a
+        for a in value
+        if not (isinstance(a, Mark) and a.source == "collection")
+    )
+    if not known(found):
+        return UNKNOWN
+    return (*found, Mark("collection", key_of(source.origin), access))
+
+
+def entry(world: World, atom: Builtin, index: Value) -> Value:
+    """`atom[index]`."""
+    position = int(library.is_mapping(atom.name))
+    if len(index) != 1 or not isinstance(index[0], Text):
+        return type_argument(world, atom, position)
+    key = index[0].value
+    if not position and isinstance(key, int) and key < 0 and atom.arguments == ((),):
+        key += len(atom.keys)
+    contributed = _contributed(world, atom.origin) if atom.origin else {}
+    own = atom.items[atom.keys.index(key)] if key in atom.keys else ()
+    added = contributed.get(key, ()) if position else ()
+    if own or added:
+        return _taken(atom, union((own, added and added + BY_ARGUMENT)), CONSTANT_KEY)
+    if not position and not atom.keys:
+        return type_argument(world, atom, position)
+    rest = atom.arguments[position] if position < len(atom.arguments) else UNKNOWN
+    return _taken(atom, union((rest, contributed.get(None, ()))), "any key")
+
+
+def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
+    world = frame.world
+    found: list[Value] = []
+    for atom in frame.value(node.target):
+        if isinstance(atom, Outside) and not library.may_be_class(atom):
+            atom = library.outside_value(world, atom)[0]
+        if isinstance(atom, Class) and hierarchy.inherits(world, atom.id, "enum.Enum"):
+            found.append((Instance(atom.id),))
+        elif isinstance(atom, Class | Outside):
+            found.append(annotations.subscripted(frame, atom, node.index))
+        elif isinstance(atom, Form | Mark):
+            found.append((atom,))
+        elif isinstance(atom, Text):
+            found.append(STR)
+        elif isinstance(atom, Builtin) and atom != NONE[0]:
+            if frame.nodes[node.index] == _SLICE:
+                found.append(combined(world, atom, ()) if atom.depth else (atom,))
+            elif atom.keys or atom.origin:
+                found.append(entry(world, atom, frame.exact(node.index)))
+            else:
+                found.append(library.item(world, atom))
+        elif isinstance(atom, Instance):
+            found.append(_instance_item(frame, atom, node.index))
+        elif atom != NONE[0]:
+            found.append(UNKNOWN)
+    return union(found)
+
+
+def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
+    world = frame.world
+    is_slice = frame.nodes[index] == _SLICE
+    if found := frameworks.contents(world, atom):
+        return (atom,) if is_slice else found
+    if methods := members.special(world, atom, "__getitem__"):
+        return calls.result(world, methods, Arguments((index,), (), frame))
+    key = frame.nodes[index]
+    if isinstance(key, nodes.Text) and isinstance(key.value, int):
+        return unpacked(world, (atom,), key.value)
+    base = library.as_builtin(world, atom)
+    return UNKNOWN if base is None else (base,) if is_slice else entry(world, base, frame.exact(index))
+
+
+def combined(world: World, atom: Builtin, other: Value) -> Value:
+    """A container joined with another, as by `+` or `|`."""
+    added = tuple(one for one in other if not isinstance(one, Text) and one != INT[0])
+    arguments = [union((type_argument(world, atom, 0), elements(world, added)))]
+    if library.is_mapping(atom.name):
+        arguments.append(union((type_argument(world, atom, 1), mapping_values(world, added))))
+    return (container(atom.name, tuple(_compact(world, value) for value in arguments)),)
+
+
+def elements(world: World, value: Value, *, is_async: bool = False) -> Value:
+    """What iterating over a value gives."""
+    return union([_elements(world, atom, is_async) for atom in value])
+
+
+def _elements(world: World, atom: Atom, is_async: bool) -> Value:
+    if isinstance(atom, Outside):
+        atom = library.outside_value(world, atom)[0]
+    if isinstance(atom, Instance | Builtin) and (found := frameworks.contents(world, atom)):
+        return found
+    if isinstance(atom, Builtin):
+        return () if atom == NONE[0] else library.elements(world, atom)
+    if isinstance(atom, Mark | Outside):
+        return (atom,)
+    if isinstance(atom, Text):
+        return STR
+    if isinstance(atom, Class) and hierarchy.inherits(world, atom.id, "enum.Enum"):
+        return (Instance(atom.id),)
+    if not isinstance(atom, Instance | Class):
+        return UNKNOWN
+    first, then = ("__aiter__", "__anext__") if is_async else ("__iter__", "__next__")
+    parts = []
+    for iterator in calls.method_result(world, atom, first) or (atom,):
+        if isinstance(iterator, Instance):
+            item = calls.method_result(world, iterator, then)
+            item = item or calls.method_result(world, iterator, "__getitem__", INT)
+            parts.append(derived(world, "await", item) if is_async else item)
+        elif isinstance(iterator, Builtin):
+            parts.append(_elements(world, iterator, is_async))
+    return union(parts) or UNKNOWN
+
+
+def mapping_values(world: World, value: Value) -> Value:
+    found = []
+    for atom in value:
+        base = library.as_builtin(world, atom) if isinstance(atom, Instance) else atom
+        if isinstance(base, Builtin) and library.is_mapping(base.name):
+            found.append(type_argument(world, base, 1))
+        elif isinstance(base, Builtin):  # Pairs, as `dict()` takes them.
+            found.append(unpacked(world, elements(world, (base,)), 1))
+        else:
+            found.append((atom,) if isinstance(atom, Mark) else UNKNOWN)
+    return union(found)
+
+
+def unpacked(world: World, value: Value, index: int) -> Value:
+    found = []
+    for atom in value:
+        if isinstance(atom, Builtin) and atom.name == TUPLE and atom.keys:
+            found.append(entry(world, atom, (Text(index),)))
+        elif isinstance(atom, Instance) and hierarchy.inherits(world, atom.id, "typing.NamedTuple"):
+            fields = read.header(world, atom.id).fields
+            if -len(fields) <= index < len(fields):
+                found.append(members.member(world, atom.id, fields[index], atom))
+        else:
+            found.append(_elements(world, atom, False))
+    return union(found)
+
+
+def derived(world: World, step: Step, value: Value) -> Value:
+    if step == "caught":
+        return narrowing.tested_instances(world, value) or UNKNOWN
+    if step in ("element", "star", "async_element"):
+        return elements(world, value, is_async=step == "async_element")
+    if step == "await":
+        return union([_awaited(world, atom) for atom in value])
+    found = []
+    for atom in value:
+        if isinstance(atom, Instance):
+            found.append(calls.method_result(world, atom, _SPECIAL_METHODS[step]) or UNKNOWN)
+        elif isinstance(atom, Builtin):
+            method = Method(atom, atom.name, _SPECIAL_METHODS[step])
+            found.append(library.method_result(world, method, Arguments()))
+        else:
+            found.append((atom,) if isinstance(atom, Mark | Outside) else UNKNOWN)
+    return derived(world, "await", union(found)) if step == "async_enter" else union(found)
+
+
+def _awaited(world: World, atom: Atom) -> Value:
+    if isinstance(atom, Builtin) and atom.arguments:
+        return atom.arguments[-1]
+    return (atom,) if isinstance(atom, Mark | Outside) else UNKNOWN

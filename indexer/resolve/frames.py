@@ -1,0 +1,202 @@
+"""Evaluate a file's expression nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from indexer.facts import nodes
+from indexer.facts.model import MODULE
+from indexer.facts.nodes import ABSENT, Ref
+from indexer.resolve import (
+    annotations,
+    attributes,
+    calls,
+    containers,
+    decorators,
+    imports,
+    narrowing,
+    parameters,
+    stubs,
+    widening,
+)
+from indexer.resolve import world as read
+from indexer.resolve.arguments import Arguments
+from indexer.resolve.limits import MAX_NESTING
+from indexer.resolve.memo import inferred
+from indexer.resolve.values import (
+    NONE,
+    UNKNOWN,
+    Builtin,
+    Class,
+    Id,
+    Instance,
+    Template,
+    Text,
+    TypeVariable,
+    Value,
+    path_of,
+    union,
+)
+from indexer.resolve.world import World
+
+RECEIVER = ""  # Stands for `self` or `cls` among a context's parameter names.
+EXACT = "="  # Starts the name of a parameter whose constants are wanted.
+
+Context = tuple[tuple[str, Value], ...]
+
+
+class Need(Exception):
+    """An answer depends on an argument that its context lacks. The caller supplies it and retries.
+
+    Asking only for what is used lets most calls of a function share one answer.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Need) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+class Frame:
+    """One evaluation. With a context, `function` and `owner` have a caller to ask."""
+
+    __slots__ = ("context", "function", "nesting", "nodes", "owner", "path", "values", "world")
+
+    def __init__(
+        self, world: World, path: str, context: Context = (), function: str = "", owner: str = ""
+    ) -> None:
+        self.world = world
+        self.path = path
+        self.nodes = world.nodes(path)
+        self.context = dict(context)
+        self.function = function
+        self.owner = owner
+        self.values: dict[Ref, Value] = {ABSENT: ()}
+        self.nesting = 0
+
+    def value(self, ref: Ref) -> Value:
+        value = self.values.get(ref)
+        if value is None:
+            if self.nesting >= MAX_NESTING:
+                return UNKNOWN
+            node = self.nodes[ref]
+            self.nesting += 1
+            value = self.values[ref] = _HANDLERS[type(node)](self, node, ref)
+            self.nesting -= 1
+        return value
+
+    def exact(self, ref: Ref) -> Value:
+        """A value with its constants, even if it is an argument."""
+        node = self.nodes[ref]
+        if isinstance(node, nodes.Argument) and node.scope == self.function:
+            return self.supplied(EXACT + node.name) or self.value(ref)
+        return self.value(ref)
+
+    def supplied(self, name: str) -> Value:
+        """What the caller gave. Empty if it cannot say."""
+        if name not in self.context:
+            raise Need(name)
+        return self.context[name]
+
+    def arguments(self, call: nodes.Call) -> Arguments:
+        return Arguments(call.arguments, call.keywords, self)
+
+    def through_cycle(self, ref: Ref, first: Value, complete: Callable[[], Value]) -> Value:
+        """Evaluate a node that may lead back to itself, where it counts as `first`."""
+        values = self.values
+        values[ref] = first
+        count = len(values)
+        value = complete()
+        if value != first:
+            # What was worked out from `first` is too narrow. Other cycles stay, to bound the work.
+            later = [values.popitem() for _ in range(len(values) - count)]
+            cyclic = nodes.Loop | nodes.Collection
+            values.update(item for item in later if isinstance(self.nodes[item[0]], cyclic))
+        return value
+
+
+@inferred(on_exhaustion=UNKNOWN)
+def variable(world: World, scope: Id, name: str) -> Value:
+    """What a module's or enclosing function's variable holds."""
+    value = Frame(world, path_of(scope)).value(read.binding(world, scope, name)[0])
+    return stubs.declared(world, scope, name) or value
+
+
+def _variable(frame: Frame, node: nodes.Variable, _ref: Ref) -> Value:
+    if node.scope == MODULE:
+        return imports.global_value(frame.world, frame.path, node.name)
+    return variable(frame.world, f"{frame.path}:{node.scope}", node.name)
+
+
+def _constant(_frame: Frame, node: nodes.Constant, _ref: Ref) -> Value:
+    return NONE if node.type == "None" else (Builtin(f"builtins.{node.type}"),)
+
+
+def _receiver(frame: Frame, node: nodes.Receiver, _ref: Ref) -> Value:
+    kind = Class if node.is_class else Instance
+    given = frame.supplied(RECEIVER) if node.owner == frame.owner else ()
+    found = [kind(a.id, a.is_open, a.arguments) for a in given if isinstance(a, Class | Instance)]
+    return tuple(found) or (kind(f"{frame.path}:{node.owner}", True),)
+
+
+def _loop(frame: Frame, node: nodes.Loop, ref: Ref) -> Value:
+    first = frame.value(node.first)
+    return frame.through_cycle(
+        ref, first, lambda: widening.limit(frame.world, union((first, frame.value(node.later))))
+    )
+
+
+def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
+    declared = annotations.declared(frame, node.annotation)
+    if annotations.has_variables(declared):
+        receiver = frame.supplied(RECEIVER) if frame.owner else ()
+        owner = f"{frame.path}:{frame.owner}"
+        declared = annotations.for_receiver(frame.world, declared, owner, receiver)
+    if not annotations.has_hole(frame.world, declared):
+        return declared
+    return annotations.fill(frame.world, declared, frame.value(node.value))
+
+
+def _type_parameter(frame: Frame, node: nodes.TypeParameter, _ref: Ref) -> Value:
+    return (TypeVariable(node.name, annotations.declared(frame, node.bound)),)
+
+
+_HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {
+    nodes.Opaque: lambda frame, node, ref: UNKNOWN,
+    nodes.Constant: _constant,
+    nodes.Text: lambda frame, node, ref: (Text(node.value),),
+    nodes.Template: lambda frame, node, ref: (Template(node.prefix, node.suffix),),
+    nodes.Variable: _variable,
+    nodes.Import: lambda frame, node, ref: imports.imported(frame.world, frame.path, node),
+    nodes.Definition: lambda frame, node, ref: decorators.defined(
+        frame.world, f"{frame.path}:{node.scope}"
+    ),
+    nodes.Argument: lambda frame, node, ref: parameters.argument(frame, node),
+    nodes.Receiver: _receiver,
+    nodes.Attribute: lambda frame, node, ref: attributes.attribute(
+        frame.world, frame.value(node.target), node.name
+    ),
+    nodes.Call: lambda frame, node, ref: calls.result(
+        frame.world, frame.value(node.callee), frame.arguments(node)
+    ),
+    nodes.Subscript: lambda frame, node, ref: containers.subscript(frame, node),
+    nodes.Choice: lambda frame, node, ref: union([frame.value(one) for one in node.options]),
+    nodes.Loop: _loop,
+    nodes.Display: lambda frame, node, ref: containers.display(frame, node),
+    nodes.Collection: lambda frame, node, ref: containers.collection(frame, node, ref),
+    nodes.Derived: lambda frame, node, ref: containers.derived(
+        frame.world, node.step, frame.value(node.source)
+    ),
+    nodes.Unpacked: lambda frame, node, ref: containers.unpacked(
+        frame.world, frame.value(node.source), node.index
+    ),
+    nodes.Binary: lambda frame, node, ref: calls.binary(frame, node),
+    nodes.Declared: _declared,
+    nodes.Narrowed: lambda frame, node, ref: narrowing.narrowed(frame, node),
+    nodes.TypeParameter: _type_parameter,
+}

@@ -1,0 +1,205 @@
+"""Give each target its confidence, reason and evidence, and each site its kind."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from indexer import stdlib
+from indexer.facts import nodes
+from indexer.facts.model import Form, Site
+from indexer.facts.nodes import ABSENT, Ref
+from indexer.resolve import annotations, frames, parameters
+from indexer.resolve import world as read
+from indexer.resolve.candidates import (
+    ArgumentFlow,
+    Candidate,
+    CollectionMember,
+    Direct,
+    FunctionReference,
+    HeuristicMatch,
+    InterfaceImplementation,
+    Outcome,
+    Reason,
+)
+from indexer.resolve.containers import CONSTANT_KEY
+from indexer.resolve.layout import is_test
+from indexer.resolve.memo import remembered
+from indexer.resolve.targets import Reach, Target
+from indexer.resolve.values import Class, Function, Module, Outside, Value, name_of, path_of
+from indexer.resolve.world import World
+from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, Syntax
+
+_is_test = lru_cache(1 << 16)(is_test)
+_SYNTAX: dict[str, Syntax] = {"call": "call", "decorate": "decorator", "raise": "raise"}
+_EVIDENCE: dict[type, Evidence] = {
+    nodes.Receiver: "self",
+    nodes.Import: "import",
+    nodes.Definition: "scope",
+    nodes.Declared: "annotation",
+    nodes.Narrowed: "annotation",
+}
+_PROBABLE_SCORE = 0.95
+_MOCK_SCORE = 0.3
+
+
+def of_call(frame: frames.Frame, site: Site, callee: Ref, reach: Reach) -> Outcome:
+    node = frame.nodes[callee]
+    is_attribute = isinstance(node, nodes.Attribute) and site.form != "name"
+    cause: Cause | None = None
+    found: tuple[Candidate, ...] = ()
+    if reach.targets:
+        evidence = _evidence(frame, callee, site.form)
+        is_pointer = not is_attribute and name_of(reach.targets[0].id) != site.name
+        found = _candidates(frame.world, reach, evidence, _is_test(frame.path), is_pointer)
+    outside = reach.outside[0] if reach.outside else None
+    if not outside and all(candidate.confidence == "possible" for candidate in found):
+        if reach.is_missing and not reach.is_unknown:
+            on_module = isinstance(node, nodes.Attribute) and _is_namespace(frame, node.target)
+            cause = "missing_attribute" if is_attribute and not on_module else "missing_name"
+        else:
+            cause = "unknown_receiver" if is_attribute else "unknown_callee"
+    kind = "macro" if site.action == "decorate" else _kind(frame, site, node, reach)
+    return Outcome(site.name, _SYNTAX[site.action], kind, found, outside, cause)
+
+
+def of_implicit(
+    frame: frames.Frame, name: str, syntax: Syntax, kind: CallKind, ref: Ref, reach: Reach
+) -> Outcome:
+    node = frame.nodes[ref]
+    receiver = node.target if syntax == "property" and isinstance(node, nodes.Attribute) else ref
+    evidence = _evidence_of_value(frame, receiver, is_named=True)
+    found = _candidates(frame.world, reach, evidence, _is_test(frame.path), False)
+    return Outcome(name, syntax, kind, found)
+
+
+def of_reference(frame: frames.Frame, site: Site, named: Value, is_sole: bool) -> Outcome:
+    evidence = _evidence(frame, site.ref, site.form)
+    return _reference(frame.world, site.name, named, is_sole, evidence)
+
+
+@remembered
+def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: Evidence) -> Outcome:
+    vias = {a.id: getattr(a, "via", "") for a in named if isinstance(a, Function | Class)}
+    for definition in (*vias, *filter(None, vias.values())):
+        read.header(world, definition)
+    confidence: Confidence = "certain" if is_sole else "probable"
+    score = 1.0 if is_sole else round(_PROBABLE_SCORE / len(vias), 3)
+    found = tuple(
+        Candidate(target, confidence, FunctionReference(), evidence, score, via)
+        for target, via in vias.items()
+    )
+    return Outcome(name, "reference", "function_pointer", found)
+
+
+@remembered
+def _candidates(
+    _world: World, reach: Reach, evidence: Evidence, from_test: bool, is_pointer: bool
+) -> tuple[Candidate, ...]:
+    mark = reach.mark
+    is_closed = mark is None or mark.access == CONSTANT_KEY
+    is_certain = reach.ways == 1 and is_closed and not (reach.is_unknown or reach.is_missing)
+    if mark and mark.source == "fixture":
+        evidence = "fixture"
+    found: dict[tuple[str, str], Candidate] = {}
+    for target in reach.targets:
+        reason = _reason(target, reach, is_pointer)
+        confidence: Confidence = "certain" if is_certain else "probable"
+        score = 1.0 if is_certain else round(_PROBABLE_SCORE / reach.ways, 3)
+        # A fake that a test passes in says nothing of what production code calls.
+        is_passed_in = mark is not None and mark.source != "inference" and mark.access != "getattr"
+        if is_passed_in and not target.is_alternative and not from_test:
+            if _is_test(path_of(target.via or target.id)) and _is_test(path_of(target.id)):
+                confidence, score = "possible", min(score, _MOCK_SCORE)
+        key = target.id, target.via if target.kind == "constructor" else ""
+        found.setdefault(key, Candidate(target.id, confidence, reason, evidence, score, target.via))
+    return tuple(sorted(found.values(), key=lambda candidate: candidate.confidence == "possible"))
+
+
+def _reason(target: Target, reach: Reach, is_pointer: bool) -> Reason:
+    mark = reach.mark
+    if target.is_alternative:
+        return InterfaceImplementation()
+    if mark and mark.source == "collection":
+        return CollectionMember(mark.collection, mark.access)
+    if mark and mark.source == "argument":
+        return ArgumentFlow()
+    return FunctionReference() if is_pointer and target.kind is None else Direct()
+
+
+def guessed(target: Target, score: float, is_probable: bool) -> Candidate:
+    confidence: Confidence = "probable" if is_probable else "possible"
+    via = target.via if target.kind == "constructor" else ""
+    return Candidate(target.id, confidence, HeuristicMatch(), "name", round(score, 3), via)
+
+
+def _evidence(frame: frames.Frame, ref: Ref, form: Form) -> Evidence:
+    node = frame.nodes[ref]
+    if isinstance(node, nodes.Attribute) and form != "name":
+        return _evidence_of_value(frame, node.target, is_named=form == "name.name")
+    return _evidence_of_value(frame, ref, is_named=form == "name")
+
+
+def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evidence:
+    world, node = frame.world, frame.nodes[ref]
+    if isinstance(node, nodes.Variable):
+        bound = read.binding(world, f"{frame.path}:{node.scope}", node.name)[0]
+        if bound == ABSENT:
+            return "import"
+        node, is_named = frame.nodes[bound], True
+    if type(node) in _EVIDENCE:
+        return _EVIDENCE[type(node)]
+    if isinstance(node, nodes.Argument):
+        declared = parameters.declared_type(world, f"{frame.path}:{node.scope}", node.name)
+        return "annotation" if declared and not annotations.has_hole(world, declared) else "argument"
+    if isinstance(node, nodes.Call):
+        if getattr(frame.nodes[node.callee], "name", "") == "super":
+            return "super"
+        is_built = any(isinstance(atom, Class) for atom in frame.value(node.callee))
+        return "assignment" if is_named and is_built else "return"
+    if isinstance(node, nodes.Attribute) and not is_named:
+        return "import" if _is_namespace(frame, node.target) else "attribute"
+    return "assignment"
+
+
+def _is_namespace(frame: frames.Frame, ref: Ref) -> bool:
+    value = frame.value(ref)
+    return bool(value) and all(
+        isinstance(atom, Module) or (isinstance(atom, Outside) and _may_be_module(atom.name))
+        for atom in value
+    )
+
+
+def _may_be_module(name: str) -> bool:
+    entry = stdlib.lookup(name)
+    return entry.kind == "module" if entry else name.rpartition(".")[2].islower() and "(" not in name
+
+
+def _kind(frame: frames.Frame, site: Site, node: nodes.Node, reach: Reach) -> CallKind:
+    if not reach.targets and not reach.outside:
+        return "unknown"
+    first = reach.targets[0] if reach.targets else None
+    if isinstance(node, nodes.Subscript) and site.form == "subscript":
+        is_generic = all(isinstance(atom, Class | Outside) for atom in frame.value(node.target))
+        return "template_function" if is_generic else "function_pointer"
+    if first and first.kind:
+        return first.kind
+    if first is None:
+        entry = stdlib.lookup(reach.outside[0])
+        if entry and entry.kind == "class":
+            return "constructor"
+    else:
+        scope = read.header(frame.world, first.id)
+        is_written = isinstance(node, nodes.Variable | nodes.Import | nodes.Definition)
+        if not is_written and name_of(first.id) != site.name and scope.kind != "method":
+            return "function_pointer"
+        if scope.type_parameters:
+            return "template_function"
+        if site.form != "name" and {"staticmethod", "classmethod"} & set(scope.traits):
+            return "static_method"
+    if isinstance(node, nodes.Attribute) and site.form != "name":
+        return "namespaced_function" if _is_namespace(frame, node.target) else "member_method"
+    if isinstance(node, nodes.Variable):
+        bound = read.binding(frame.world, f"{frame.path}:{node.scope}", node.name)[0]
+        node = node if bound == ABSENT else frame.nodes[bound]
+    is_direct = isinstance(node, nodes.Variable | nodes.Import | nodes.Definition)
+    return "simple_function" if is_direct else "function_pointer"

@@ -1,0 +1,281 @@
+"""Bases, method resolution order, descendants, and who defines a name."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from indexer import stdlib
+from indexer.facts.model import Facts
+from indexer.facts.nodes import ABSENT
+from indexer.resolve import annotations, frames
+from indexer.resolve import world as read
+from indexer.resolve.layout import join
+from indexer.resolve.limits import DEFINITIONS_ROUND
+from indexer.resolve.memo import inferred, remembered
+from indexer.resolve.values import (
+    Atom,
+    Builtin,
+    Class,
+    Entry,
+    Id,
+    Instance,
+    Outside,
+    Text,
+    is_workspace,
+    path_of,
+)
+from indexer.resolve.world import World
+
+UNKNOWN_BASE = "?"
+OBJECT = "builtins.object"
+
+Lineage = tuple[str, ...]  # Workspace ids and outside names.
+
+
+def _bases_key(class_id: Id) -> str:
+    return f"{class_id}|bases"
+
+
+def _descendants_key(class_id: Id) -> str:
+    return f"{class_id}|descendants"
+
+
+def _definers_key(project: str, name: str) -> str:
+    return join(project, f"|definers|{name}")
+
+
+def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+    project = world.layout.project_of(path)
+    for key, scope in facts.scopes.items():
+        if scope.kind == "class":
+            class_id = f"{path}:{key}"
+            if scope.bases and (names := bases(world, class_id)):
+                yield _bases_key(class_id), Text("\n".join(names))
+            for name in scope.names | scope.attributes:
+                yield _definers_key(project, name), Class(class_id)
+
+
+def contribute_ancestry(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+    for key, scope in facts.scopes.items():
+        if scope.bases:
+            class_id = f"{path}:{key}"
+            order = mro(world, class_id)
+            # With one base a class adds nothing that its ancestors' own orders do not tell.
+            is_join = len(bases(world, class_id)) > 1
+            entry = Entry("\n".join(order) if is_join else None, Class(class_id))
+            for ancestor in filter(is_workspace, order[1:]):
+                yield _descendants_key(ancestor), entry
+
+
+@remembered
+def bases(world: World, class_id: Id) -> Lineage:
+    if world.round == DEFINITIONS_ROUND:
+        return _evaluated_bases(world, class_id)
+    found = read.published(world, _bases_key(class_id))
+    return tuple(str(found[0].value).split("\n")) if found and isinstance(found[0], Text) else ()
+
+
+@inferred(on_exhaustion=(UNKNOWN_BASE,))
+def _evaluated_bases(world: World, class_id: Id) -> Lineage:
+    frame = frames.Frame(world, path_of(class_id))
+    found: list[str] = []
+    for ref in read.header(world, class_id).bases:
+        value = frame.value(ref)
+        options = annotations.instances(world, value, keep_special=True)
+        inside = [atom.id for atom in options if isinstance(atom, Instance) and atom.id != class_id]
+        outside = [a.name.removesuffix("()") for a in options if isinstance(a, Builtin | Outside)]
+        # Of several possible bases, none is the base for sure.
+        found += inside if len(inside) == 1 else [UNKNOWN_BASE] if inside else outside[:1]
+        if not inside and not outside:
+            found.append(UNKNOWN_BASE)
+    return tuple(name for name in dict.fromkeys(found) if name != OBJECT)
+
+
+@remembered
+def mro(world: World, class_id: Id) -> Lineage:
+    """The C3 order. An outside class stands for its own ancestors too."""
+    chain = {class_id: None}
+    direct = bases(world, class_id)
+    while len(direct) == 1 and direct[0] not in chain:
+        chain[direct[0]] = None
+        direct = bases(world, direct[0]) if is_workspace(direct[0]) else ()
+    if len(direct) < 2:
+        return tuple(chain)
+    return tuple(chain | dict.fromkeys(_joined_order(world, next(reversed(chain)))))
+
+
+@remembered
+def _joined_order(world: World, class_id: Id) -> Lineage:
+    orders: dict[str, Lineage] = {}
+    pending = [class_id]
+    entered = set()
+    while pending:
+        current = pending[-1]
+        direct = bases(world, current) if is_workspace(current) else ()
+        if current not in entered:
+            entered.add(current)
+            pending += [base for base in direct if base not in entered]
+            continue
+        pending.pop()
+        # A base that has no order yet closes a cycle, which only broken code has.
+        inherited = [orders[base] for base in direct if base in orders]
+        orders.setdefault(current, (current, *_merge(inherited)))
+    return orders[class_id]
+
+
+def _merge(orders: list[Lineage]) -> Lineage:
+    if len(orders) == 1:
+        return orders[0]
+    rests = [list(reversed(order)) for order in (*orders, tuple(order[0] for order in orders))]
+    in_tails = Counter(name for rest in rests for name in rest[:-1])
+    merged: dict[str, None] = {}
+    while rests := [rest for rest in rests if rest]:
+        head = next((rest[-1] for rest in rests if not in_tails[rest[-1]]), rests[0][-1])
+        merged[head] = None
+        for rest in rests:
+            while rest and rest[-1] in merged:
+                rest.pop()
+                if rest:
+                    in_tails[rest[-1]] -= 1
+    return tuple(merged)
+
+
+def inherits(world: World, class_id: Id, ancestor: str) -> bool:
+    order = mro(world, class_id)
+    if ancestor in order or ancestor == OBJECT:
+        return True
+    return not is_workspace(ancestor) and any(
+        ancestor in stdlib.ancestors(name) for name in order if not is_workspace(name)
+    )
+
+
+@remembered
+def descendants(world: World, class_id: Id) -> dict[Id, Lineage]:
+    """Each class below this one, with its order if it has several bases."""
+    return {
+        entry.atom.id: tuple(str(entry.key).split("\n")) if entry.key else ()
+        for entry in read.published(world, _descendants_key(class_id))
+        if isinstance(entry, Entry) and isinstance(entry.atom, Class)
+    }
+
+
+@remembered
+def definers(world: World, project: str, name: str) -> dict[Id, None]:
+    """The project's classes that bind a name, or assign it to `self`."""
+    found = read.published(world, _definers_key(project, name))
+    return {atom.id: None for atom in found if isinstance(atom, Class)}
+
+
+@remembered
+def _kin(world: World, class_id: Id) -> tuple[dict[Id, list[Id]], list[str]]:
+    """The classes that descendants mix in, each with those descendants; and all their projects."""
+    below = descendants(world, class_id)
+    own = set(mro(world, class_id))
+    mixins: dict[Id, list[Id]] = {}
+    for host, order in below.items():
+        for name in order:
+            if name not in own and name not in below and is_workspace(name):
+                mixins.setdefault(name, []).append(host)
+    return mixins, sorted({world.layout.project_of(one) for one in (*below, *mixins)})
+
+
+@remembered
+def redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
+    """Where an instance of a subclass may find a name instead: the owner, and that subclass."""
+    below = descendants(world, class_id)
+    if not below or (name.startswith("__") and not name.endswith("__")):
+        return ()
+    mixins, projects = _kin(world, class_id)
+    found = []
+    for project in projects:
+        for owner in definers(world, project, name):
+            if owner in below:
+                found.append((owner, owner))
+            elif owner in mixins:
+                is_member = read.binding(world, owner, name)[0] != ABSENT
+                hosts = [
+                    host
+                    for host in mixins[owner]
+                    if not is_member or first_owner(world, below[host], name) == owner
+                ]
+                if hosts:
+                    found.append((owner, hosts[0] if len(hosts) == 1 else owner))
+    return tuple(found)
+
+
+def joined_orders(world: World, class_id: Id) -> list[Lineage]:
+    return [order for order in descendants(world, class_id).values() if order]
+
+
+def first_owner(world: World, order: Lineage, name: str) -> str | None:
+    """The first class in an order that is known to have the name as a member."""
+    for owner in order:
+        if is_workspace(owner):
+            if read.binding(world, owner, name)[0] != ABSENT:
+                return owner
+        elif (entry := stdlib.member(owner, name)) and not entry.name.startswith(OBJECT):
+            if owner not in ("typing.Generic", "typing.Protocol"):
+                return owner
+    return None
+
+
+def opaque_base(order: Lineage) -> str | None:
+    """The first base whose members cannot be listed."""
+    return next((n for n in order if not is_workspace(n) and not stdlib.ancestors(n)), None)
+
+
+def is_protocol(world: World, class_id: Id) -> bool:
+    return "typing.Protocol" in bases(world, class_id)
+
+
+@remembered
+def protocol_members(world: World, protocol: Id) -> tuple[str, ...]:
+    owners = filter(is_workspace, mro(world, protocol))
+    names = (name for owner in owners for name in read.bound_names(world, owner))
+    return tuple(name for name in dict.fromkeys(names) if name != "__slots__")
+
+
+@remembered
+def has_attribute(world: World, class_id: Id, name: str) -> bool:
+    return any(
+        read.binding(world, owner, name) != (ABSENT, ABSENT)
+        if is_workspace(owner)
+        else stdlib.member(owner, name) is not None
+        for owner in mro(world, class_id)
+    )
+
+
+@remembered
+def implementers(world: World, protocol: Id, name: str) -> tuple[Id, ...]:
+    """The classes that define a name for some class with all of a Protocol's members."""
+    members = protocol_members(world, protocol)
+    return tuple(
+        owner
+        for project in sorted(world.layout.projects)
+        for owner in definers(world, project, name)
+        if not is_protocol(world, owner)
+        and any(
+            all(has_attribute(world, one, member) for member in members)
+            for one in (owner, *descendants(world, owner))
+        )
+    )
+
+
+@remembered
+def metaclass(world: World, class_id: Id) -> Id | None:
+    for owner in filter(is_workspace, mro(world, class_id)):
+        if read.header(world, owner).metaclass != ABSENT:
+            return _own_metaclass(world, owner)
+    return None
+
+
+@inferred(on_exhaustion=None, on_recursion=None)
+def _own_metaclass(world: World, class_id: Id) -> Id | None:
+    value = frames.Frame(world, path_of(class_id)).value(read.header(world, class_id).metaclass)
+    return next((atom.id for atom in value if isinstance(atom, Class)), None)
+
+
+def relatives(world: World, class_id: Id) -> list[Id]:
+    """The descendants, and the classes that they mix in."""
+    return [*descendants(world, class_id), *_kin(world, class_id)[0]]

@@ -1,0 +1,222 @@
+"""Find the module behind an import, and the definition behind a module's name."""
+
+from __future__ import annotations
+
+from os.path import commonprefix
+
+from indexer import stdlib
+from indexer.facts import nodes
+from indexer.facts.model import MODULE
+from indexer.facts.nodes import ABSENT
+from indexer.resolve import calls, decorators, frames
+from indexer.resolve import world as read
+from indexer.resolve.arguments import Arguments
+from indexer.resolve.layout import folders_above, is_test, join, parent
+from indexer.resolve.memo import remembered
+from indexer.resolve.values import (
+    MISSING,
+    STR,
+    UNKNOWN,
+    Module,
+    Outside,
+    Text,
+    Value,
+    union,
+)
+from indexer.resolve.world import World
+
+_MODULE_STRINGS = ("__name__", "__file__", "__doc__", "__package__")
+
+
+def imported(world: World, path: str, node: nodes.Import) -> Value:
+    found = []
+    for module in modules(world, path, node.module, node.level):
+        if not node.name:
+            found.append((module,))
+        elif isinstance(module, Module):
+            # In a package's own `__init__`, `from . import x` means the submodule.
+            own = submodule(world, module, node.name) if module.source == path else None
+            found.append((own,) if own else module_attribute(world, module, node.name))
+        else:
+            found.append((outside_attribute(module, node.name) if isinstance(module, Outside) else module,))
+    return found[0] if len(found) == 1 else union(found)
+
+
+def outside_attribute(owner: Outside, name: str) -> Outside:
+    if owner.name == "typing_extensions":
+        return Outside(f"typing.{name}")
+    # A chain of calls on a third party's object would otherwise grow its name without end.
+    prefix = owner.name if owner.name.count("()") < 2 else owner.name.partition("()")[0] + "()"
+    return Outside(f"{prefix}.{name}" if len(prefix) < 200 else prefix)
+
+
+@remembered
+def modules(world: World, path: str, dotted: str, level: int) -> Value:
+    words = dotted.split(".") if dotted else []
+    found: Value
+    if level:
+        above = list(folders_above(path))
+        found = (_module_at(world, [above[level - 1]]),) if level <= len(above) else ()
+    else:
+        found = _top_level(world, parent(path), words[0], is_test(path))
+        # `import json` in a `json.py` does not mean itself.
+        found = tuple(m for m in found if m != Module(path)) or (Outside(words[0]),)
+        if isinstance(found[0], Outside):
+            return (Outside(dotted),)
+        words.pop(0)
+    is_namespace = not level and all(isinstance(m, Module) and not m.source for m in found)
+    for word in words:
+        below = (submodule(world, m, word) for m in found if isinstance(m, Module))
+        found = tuple(module for module in below if module)
+    return found or ((Outside(dotted),) if is_namespace else MISSING)
+
+
+def _module_at(world: World, stems: list[str]) -> Module:
+    """The first module or package among these places, else the namespace that they form."""
+    places = [(stem, read.location(world, stem)) for stem in stems]
+    folders = tuple(stem for stem, place in places if place and place.is_folder)
+    for _, place in places:
+        if place and place.source:
+            return Module(place.source, folders if place.is_folder else ())
+    return Module("", folders)
+
+
+@remembered
+def submodule(world: World, package: Module, name: str) -> Module | None:
+    module = _module_at(world, [join(folder, name) for folder in package.folders])
+    return module if module.source or module.folders else None
+
+
+def _is_package(world: World, folder: str) -> bool:
+    return read.location(world, join(folder, "__init__")) is not None
+
+
+@remembered
+def _search_path(world: World, folder: str) -> list[tuple[str, bool]]:
+    """The folders that a file here imports from, nearest first, and whether each is sure."""
+    layout = world.layout
+    above = list(folders_above(f"{folder}/")) if folder else [""]
+    found = []
+    for index, one in enumerate(above):
+        if one in layout.roots or not _is_package(world, one):
+            in_package = any(_is_package(world, outer) for outer in above[index:])
+            found.append((one, not in_package and (index == 0 or one in layout.roots)))
+            if one in layout.projects:
+                declared = (r for r in layout.declared_roots if layout.project_of(f"{r}/") == one)
+                found += [(root, True) for root in (*declared, join(one, "src"))]
+    return found
+
+
+@remembered
+def _top_level(world: World, folder: str, name: str, from_test: bool) -> Value:
+    if name == world.layout.root_name:
+        return (_module_at(world, [""]),)
+    is_standard = stdlib.is_module(name)
+    portions = []
+    for root, is_sure in _search_path(world, folder):
+        stem = join(root, name)
+        place = read.location(world, stem) if is_sure or not is_standard else None
+        if place and place.source:
+            return (_module_at(world, [stem]),)
+        if place:
+            portions.append(stem)
+    if is_standard:
+        return ()
+    stems = [stem for stem in read.providers(world, name) if from_test or not is_test(f"{stem}/")]
+    rooted = [stem for stem in stems if parent(stem) in world.layout.roots]
+    for group in (rooted, stems):
+        whole = [stem for stem in group if _module_at(world, [stem]).source]
+        if whole:
+            nearness = [len(commonprefix([s.split("/"), folder.split("/")])) for s in whole]
+            nearest = (s for s, near in zip(whole, nearness, strict=True) if near == max(nearness))
+            return tuple(_module_at(world, [stem]) for stem in nearest)
+        if portions or group:
+            return (_module_at(world, list(dict.fromkeys(portions + group))),)
+    return ()
+
+
+@remembered
+def global_value(world: World, path: str, name: str) -> Value:
+    """What a name means in a module's code."""
+    found = _defined(world, Module(path), name)
+    if isinstance(found, tuple) and found:
+        return found
+    if name in _MODULE_STRINGS:
+        return STR
+    if stdlib.lookup(f"builtins.{name}"):
+        return (Outside(f"builtins.{name}"),)
+    return (Outside(f"{found}.{name}"),) if found else MISSING
+
+
+@remembered
+def module_attribute(world: World, module: Module, name: str) -> Value:
+    found = _defined(world, module, name)
+    if isinstance(found, tuple) and found:
+        return found
+    if name in _MODULE_STRINGS:
+        return STR
+    if found:
+        return (Outside(f"{found}.{name}"),)
+    if module.source and read.binding(world, f"{module.source}:{MODULE}", "__getattr__")[0] >= 0:
+        hook = frames.variable(world, f"{module.source}:{MODULE}", "__getattr__")
+        return calls.result(world, hook, Arguments(((Text(name),),))) + UNKNOWN
+    return MISSING
+
+
+def _defined(world: World, start: Module, name: str) -> Value | str:
+    """Follow re-exports to a name's value. Failing that, name an outside module that may hold it.
+
+    This is a loop, so a chain of imports of any length costs no depth.
+    """
+    pending = [(start, name, False)]
+    seen = set()
+    outside = ""
+    while pending:
+        module, name, is_last_resort = step = pending.pop()
+        if step in seen:
+            continue
+        seen.add(step)
+        if is_last_resort:
+            if below := submodule(world, module, name):
+                return (below,)
+            continue
+        pending.append((module, name, True))
+        path = module.source
+        if not path:
+            continue
+        ref = read.binding(world, f"{path}:{MODULE}", name)[0]
+        if ref == ABSENT:
+            for source in _star_sources(world, path):
+                if isinstance(source, Module) and _offers(world, source, name):
+                    pending.append((source, name, False))
+                elif isinstance(source, Outside) and stdlib.lookup(f"{source.name}.{name}"):
+                    return (Outside(f"{source.name}.{name}"),)
+                elif isinstance(source, Outside) and not stdlib.lookup(source.name):
+                    outside = source.name
+            continue
+        node = world.nodes(path)[ref]
+        if isinstance(node, nodes.Definition):
+            return decorators.defined(world, f"{path}:{node.scope}")
+        if isinstance(node, nodes.Import) and node.name:
+            sources = modules(world, path, node.module, node.level)
+            if len(sources) == 1 and isinstance(sources[0], Module):
+                if read.binding(world, f"{sources[0].source}:{MODULE}", "__getattr__")[0] < 0:
+                    pending.append((sources[0], node.name, False))
+                    continue
+        return frames.variable(world, f"{path}:{MODULE}", name) or UNKNOWN
+    return outside
+
+
+@remembered
+def _star_sources(world: World, path: str) -> Value:
+    stars = [world.nodes(path)[ref] for ref in read.exports(world, path)[0]]
+    return union(imported(world, path, star) for star in stars if isinstance(star, nodes.Import))
+
+
+def _offers(world: World, module: Module, name: str) -> bool:
+    if not module.source:
+        return False
+    _, listed, has_more = read.exports(world, module.source)
+    if listed is not None and name in listed:
+        return True
+    return (listed is None or has_more) and not name.startswith("_")

@@ -1,0 +1,131 @@
+"""What one class says a name is, and how that binds to a receiver."""
+
+from __future__ import annotations
+
+from indexer.facts import nodes
+from indexer.resolve import annotations, decorators, frames, hierarchy, library, returns, stubs
+from indexer.resolve import world as read
+from indexer.resolve.memo import inferred, remembered
+from indexer.resolve.values import (
+    NONE,
+    UNKNOWN,
+    Atom,
+    Class,
+    Function,
+    Id,
+    Instance,
+    Outside,
+    Partial,
+    Property,
+    Value,
+    is_workspace,
+    key_of,
+    name_of,
+    path_of,
+    union,
+)
+from indexer.resolve.world import World
+
+STATIC = Outside("builtins.staticmethod")
+CLASS_BOUND = Outside("builtins.classmethod")
+
+
+def member(world: World, owner: str, name: str, receiver: Instance | Class) -> Value:
+    """What a class body binds to a name, as the receiver sees it."""
+    if not is_workspace(owner):
+        return library.member(world, receiver, owner, name)
+    value = _unbound(world, owner, name, receiver)
+    if not name.startswith("_") and hierarchy.inherits(world, owner, "enum.Enum"):
+        if not any(isinstance(atom, Function | Property) for atom in value):
+            return (Instance(owner),)
+    return tuple([bind(world, atom, receiver) for atom in value])
+
+
+def _unbound(world: World, owner: Id, name: str, receiver: Instance | Class) -> Value:
+    node = world.nodes(path_of(owner))[read.binding(world, owner, name)[0]]
+    if isinstance(node, nodes.Definition):
+        return decorators.defined(world, f"{path_of(owner)}:{node.scope}")
+    return returns.in_context(
+        lambda context: _evaluated(world, owner, name, False, context), lambda _: (receiver,)
+    )
+
+
+def assigned(world: World, owner: Id, name: str, receiver: Instance | Class) -> Value:
+    """What a class's methods assign to `self.name`."""
+    return returns.in_context(
+        lambda context: _evaluated(world, owner, name, True, context), lambda _: (receiver,)
+    )
+
+
+@inferred(on_exhaustion=UNKNOWN)
+def _evaluated(
+    world: World, owner: Id, name: str, is_assigned: bool, context: frames.Context
+) -> Value | frames.Need:
+    if declared := stubs.declared(world, owner, name):
+        return declared
+    frame = frames.Frame(world, path_of(owner), context, owner=key_of(owner))
+    try:
+        return frame.value(read.binding(world, owner, name)[is_assigned])
+    except frames.Need as need:
+        return frames.Need(need.name)
+
+
+@inferred(on_exhaustion=False, on_recursion=False)
+def is_fully_declared(world: World, owner: Id, name: str) -> bool:
+    frame = frames.Frame(world, path_of(owner))
+    node = frame.nodes[read.binding(world, owner, name)[0]]
+    assert isinstance(node, nodes.Declared)
+    return not annotations.has_hole(world, annotations.declared(frame, node.annotation))
+
+
+def bind(world: World, atom: Atom, receiver: Instance | Class) -> Atom:
+    if isinstance(atom, Function):
+        return _bound(world, atom, receiver)
+    if isinstance(atom, Partial) and atom.is_method:
+        return Partial(tuple(bind(world, one, receiver) for one in atom.callee), atom.count)
+    if isinstance(atom, Property) and (isinstance(receiver, Instance) or atom.descriptor):
+        getter, setter, deleter = (
+            tuple(Function(f.id, receiver, f.wrapper) if isinstance(f, Function) else f for f in one)
+            for one in (atom.getter, atom.setter, atom.deleter)
+        )
+        return Property(getter, setter, deleter, atom.descriptor, ((receiver,),))
+    if isinstance(atom, Instance) and (getter := special(world, atom, "__get__")):
+        instance = (receiver,) if isinstance(receiver, Instance) else NONE
+        setter, deleter = special(world, atom, "__set__"), special(world, atom, "__delete__")
+        arguments = ((atom,), instance, (Class(receiver.id, receiver.is_open),))
+        return Property(getter, setter, deleter, (), arguments)
+    return atom
+
+
+def _bound(world: World, function: Function, receiver: Instance | Class) -> Function:
+    traits = read.header(world, function.id).traits
+    if function.receiver or "staticmethod" in traits or STATIC in function.wrapper:
+        return function
+    is_class_bound = "classmethod" in traits or CLASS_BOUND in function.wrapper
+    if is_class_bound or name_of(function.id) in ("__init_subclass__", "__class_getitem__"):
+        receiver = Class(receiver.id, receiver.is_open, receiver.arguments)
+    elif isinstance(receiver, Class) or name_of(function.id) == "__new__":
+        return function
+    return Function(function.id, receiver, function.wrapper)
+
+
+@remembered
+def special(world: World, receiver: Instance | Class, name: str) -> Value:
+    """The workspace's definitions of a special method. Python looks for those on the type alone."""
+    if isinstance(receiver, Class):
+        meta = hierarchy.metaclass(world, receiver.id)
+        return special(world, Instance(meta), name) if meta else ()
+    owner = hierarchy.first_owner(world, hierarchy.mro(world, receiver.id), name)
+    places = [(owner, receiver)] if owner and is_workspace(owner) else []
+    if receiver.is_open:
+        below = hierarchy.redefiners(world, receiver.id, name)
+        places += [(one, Instance(host, True)) for one, host in below]
+    return union(
+        tuple(
+            Function(atom.id, bound, atom.wrapper)
+            for atom in _unbound(world, one, name, bound)
+            if isinstance(atom, Function)
+        )
+        for one, bound in places
+        if read.binding(world, one, name)[0] >= 0
+    )

@@ -1,0 +1,114 @@
+"""What a parameter holds: its declared type, or what callers pass."""
+
+from __future__ import annotations
+
+from indexer.facts import nodes
+from indexer.facts.model import Parameter
+from indexer.facts.nodes import ABSENT
+from indexer.resolve import annotations, frames, frameworks, stubs, widening
+from indexer.resolve import world as read
+from indexer.resolve.arguments import gathered
+from indexer.resolve.memo import inferred, remembered
+from indexer.resolve.values import (
+    BY_ARGUMENT,
+    UNKNOWN,
+    Atom,
+    Entry,
+    Id,
+    Key,
+    Value,
+    known,
+    path_of,
+    union,
+)
+from indexer.resolve.world import World
+
+
+def flow_key(function: Id, name: str) -> str:
+    return f"{function}|argument|{name}"
+
+
+def find(world: World, function: Id, name: str) -> Parameter:
+    return next(one for one in read.header(world, function).parameters if one.name == name)
+
+
+def argument(frame: frames.Frame, node: nodes.Argument) -> Value:
+    world = frame.world
+    function = f"{frame.path}:{node.scope}"
+    if node.scope == frame.function:
+        declared = declared_type(world, function, node.name)
+        if declared is None or annotations.has_hole(world, declared):
+            given = frame.supplied(node.name)
+            if given:
+                return given if declared is None else annotations.fill(world, _bare(declared), given)
+    return _from_any_caller(world, function, node.name)
+
+
+def _bare(declared: Value) -> Value:
+    """Without type variables, for which an actual argument is the better answer."""
+    return tuple(atom for atom in declared if not annotations.has_variables((atom,))) or UNKNOWN
+
+
+@remembered
+def declared_type(world: World, function: Id, name: str) -> Value | None:
+    for source in (function, stubs.stub_of(world, function)):
+        for parameter in read.header(world, source).parameters if source else ():
+            if parameter.name == name and parameter.annotation != ABSENT:
+                return _annotation(world, source, name)
+    return None
+
+
+@inferred(on_exhaustion=UNKNOWN)
+def _annotation(world: World, function: Id, name: str) -> Value:
+    parameter = find(world, function, name)
+    value = annotations.declared(frames.Frame(world, path_of(function)), parameter.annotation)
+    return gathered(parameter, {}, value) if parameter.kind in ("*", "**") else value
+
+
+@inferred(on_exhaustion=UNKNOWN)
+def default(world: World, function: Id, name: str) -> Value:
+    return frames.Frame(world, path_of(function)).value(find(world, function, name).default)
+
+
+@remembered
+def open_parameters(world: World, function: Id) -> frozenset[str]:
+    """The parameters whose declared type does not say all that matters."""
+    names = [parameter.name for parameter in read.header(world, function).parameters]
+    types = [declared_type(world, function, name) for name in names]
+    return frozenset(
+        name
+        for name, declared in zip(names, types, strict=True)
+        if declared is None or annotations.has_hole(world, declared)
+    )
+
+
+@remembered
+def _from_any_caller(world: World, function: Id, name: str) -> Value:
+    parameter = find(world, function, name)
+    declared = declared_type(world, function, name)
+    if declared is not None:
+        owner = f"{path_of(function)}:{read.header(world, function).parent}"
+        is_open = annotations.has_hole(world, declared)
+        declared = annotations.for_receiver(world, declared, owner, ())
+        if not is_open:
+            return declared
+    passed = read.flowed(world, flow_key(function, name))
+    if parameter.kind in ("*", "**"):
+        found = gathered(parameter, _by_key(world, passed), UNKNOWN) + BY_ARGUMENT
+    else:
+        if parameter.default != ABSENT:
+            passed = union((passed, default(world, function, name)))
+        found = frameworks.argument(world, function, name)
+        if known(passed):
+            found = union((found, widening.limit(world, passed), BY_ARGUMENT))
+    if declared is not None:
+        return annotations.fill(world, declared, found)
+    return found or UNKNOWN
+
+
+def _by_key(world: World, entries: Value) -> dict[Key, Value]:
+    found: dict[Key, list[Atom]] = {}
+    for entry in entries:
+        if isinstance(entry, Entry) and entry.key is not None:
+            found.setdefault(entry.key, []).append(entry.atom)
+    return {key: widening.limit(world, tuple(atoms)) for key, atoms in found.items()}

@@ -1,0 +1,203 @@
+"""What a call of a workspace function gives back, for its receiver and arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from indexer.facts.model import Parameter, Scope
+from indexer.facts.nodes import ABSENT
+from indexer.resolve import annotations, frames, narrowing, parameters, stubs, widening
+from indexer.resolve import world as read
+from indexer.resolve.arguments import Arguments, gathered
+from indexer.resolve.limits import MAX_CONTEXT
+from indexer.resolve.memo import inferred, remembered
+from indexer.resolve.values import (
+    NONE,
+    UNKNOWN,
+    Builtin,
+    Function,
+    Id,
+    Instance,
+    Outside,
+    Text,
+    TypeVariable,
+    Value,
+    container,
+    key_of,
+    known,
+    path_of,
+    union,
+)
+from indexer.resolve.world import World
+
+_MANAGERS = {
+    Outside("contextlib.contextmanager"): "contextlib._GeneratorContextManager",
+    Outside("contextlib.asynccontextmanager"): "contextlib._AsyncGeneratorContextManager",
+}
+
+
+def in_context(ask: Callable[[frames.Context], Value | frames.Need], supply: Callable[[str], Value]) -> Value:
+    """Ask for an answer, supplying each argument that it turns out to need."""
+    context: frames.Context = ()
+    while isinstance(answer := ask(context), frames.Need):
+        context += ((answer.name, supply(answer.name) if len(context) < MAX_CONTEXT else ()),)
+    return answer
+
+
+def unbound_parameters(scope: Scope, function: Function) -> tuple[Parameter, ...]:
+    """The parameters that a call's arguments fill."""
+    is_bound = function.receiver and scope.parameters and scope.parameters[0].kind == "positional"
+    return scope.parameters[1:] if is_bound else scope.parameters
+
+
+def result(world: World, function: Function, arguments: Arguments) -> Value:
+    call = _Call(world, function, arguments)
+    signatures = _signatures(world, function.id)
+    value: Value = UNKNOWN
+    if signatures:
+        fitting = [one for one in signatures if len(signatures) == 1 or call.fits(one)]
+        value = union(call.declared_result(one) for one in fitting or signatures)
+    if not signatures or annotations.has_hole(world, value):
+        found = in_context(lambda context: _inferred(world, function.id, context), call.supply)
+        value = annotations.fill(world, value, found) if signatures else found
+    traits = call.scope.traits
+    for wrapper in function.wrapper:
+        if isinstance(wrapper, Outside) and wrapper in _MANAGERS:
+            yielded = union(a.arguments[0] for a in value if isinstance(a, Builtin) and a.arguments)
+            return (container(_MANAGERS[wrapper], (yielded or UNKNOWN,)),)
+    if "async" in traits and "generator" not in traits:
+        return (container("typing.Coroutine", ((), (), value)),)
+    return value
+
+
+@remembered
+def _signatures(world: World, function: Id) -> tuple[Id, ...]:
+    """The definitions whose annotations say what a function returns."""
+    for source in (function, stubs.stub_of(world, function)):
+        if source:
+            scope = read.header(world, source)
+            overloads = tuple(f"{path_of(source)}:{key}" for key in scope.overloads)
+            if overloads and "overload" not in scope.traits:
+                return overloads
+            if scope.annotation != ABSENT:
+                return (*overloads, source)
+    return ()
+
+
+@inferred(on_exhaustion=UNKNOWN)
+def _annotation(world: World, function: Id) -> Value:
+    ref = read.header(world, function).annotation
+    frame = frames.Frame(world, path_of(function))
+    return UNKNOWN if ref == ABSENT else annotations.declared(frame, ref)
+
+
+@inferred(on_exhaustion=UNKNOWN)
+def _inferred(world: World, function: Id, context: frames.Context) -> Value | frames.Need:
+    scope = read.header(world, function)
+    returns, yields = read.body(world, function)
+    owner = scope.parent if scope.kind == "method" else ""
+    frame = frames.Frame(world, path_of(function), context, key_of(function), owner)
+    try:
+        if yields != ABSENT:
+            kind = "typing.AsyncGenerator" if "async" in scope.traits else "typing.Generator"
+            return (container(kind, (widening.limit(world, frame.value(yields)),)),)
+        return NONE if returns == ABSENT else widening.limit(world, frame.value(returns))
+    except frames.Need as need:
+        return frames.Need(need.name)  # A fresh one, which keeps no stack alive.
+
+
+class _Call:
+    def __init__(self, world: World, function: Function, arguments: Arguments) -> None:
+        self.world = world
+        self.function = function
+        self.arguments = arguments
+        self.scope = read.header(world, function.id)
+
+    def receiver(self) -> Value:
+        if self.function.receiver:
+            return (self.function.receiver,)
+        return widening.generalise(self.world, known(self.arguments.at(0)))
+
+    def supply(self, name: str) -> Value:
+        world, function = self.world, self.function
+        if name == frames.RECEIVER:
+            return self.receiver()
+        is_exact = name.startswith(frames.EXACT)
+        name = name.removeprefix(frames.EXACT)
+        parameter = parameters.find(world, function.id, name)
+        listed = unbound_parameters(self.scope, function)
+        if parameter not in listed:
+            return self.receiver()
+        arguments = self.arguments.spread()
+        matched = [(key, one) for to, key, one in arguments.match(listed) if to == name]
+        if is_exact:
+            value = union(arguments.value(one, exact=True) for key, one in matched if key is None)
+            return value if all(isinstance(atom, Text) for atom in value) else ()
+        if parameter.kind in ("*", "**"):
+            entries = {key: arguments.value(one) for key, one in matched if key is not None}
+            value = gathered(parameter, entries, UNKNOWN if arguments.is_spread else ())
+        elif matched:
+            value = union(arguments.value(one) for _, one in matched)
+        elif parameter.default != ABSENT and not arguments.is_spread:
+            value = parameters.default(world, function.id, name)
+        else:
+            return ()
+        return widening.limit(world, widening.generalise(world, value)) or UNKNOWN
+
+    def fits(self, signature: Id) -> bool:
+        """Whether an overload may accept the arguments."""
+        arguments = self.arguments
+        if arguments.has_stars():
+            return True
+        listed = unbound_parameters(read.header(self.world, signature), self.function)
+        matched = arguments.match(listed)
+        given = {name for name, _, _ in matched}
+        required = {p.name for p in listed if p.default == ABSENT and p.kind not in ("*", "**")}
+        if len(matched) < len(arguments.positional) + len(arguments.keywords) or required - given:
+            return False
+        return all(
+            key is not None or self._may_accept(signature, name, arguments.value(one))
+            for name, key, one in matched
+        )
+
+    def _may_accept(self, signature: Id, name: str, value: Value) -> bool:
+        world = self.world
+        declared = parameters.declared_type(world, signature, name) or UNKNOWN
+        value = widening.generalise(world, value)
+        if not all(isinstance(atom, Instance | Builtin) for atom in declared + value):
+            return True
+        return any(narrowing.may_be(world, one, other) for one in value for other in declared)
+
+    def declared_result(self, signature: Id) -> Value:
+        value = _annotation(self.world, signature)
+        if not annotations.has_variables(value):
+            return value
+        return annotations.substitute(value, lambda variable: self.solve(signature, variable))
+
+    def solve(self, signature: Id, variable: TypeVariable) -> Value:
+        world = self.world
+        scope = read.header(world, signature)
+        if scope.kind == "method" and "staticmethod" not in scope.traits:
+            owner = f"{path_of(self.function.id)}:{self.scope.parent}"
+            found = annotations.receiver_solution(world, variable, owner, self.receiver())
+            if known(found):
+                return found
+        matched = self.arguments.match(unbound_parameters(scope, self.function))
+        if self.function.receiver and scope.parameters:
+            matched.append((scope.parameters[0].name, None, self.receiver()))
+        solutions = []
+        for name, key, one in matched:
+            pattern = parameters.declared_type(world, signature, name) or ()
+            if any(v.name == variable.name for v in annotations.variables(pattern)):
+                value = self.arguments.value(one)
+                if key is not None:
+                    value = gathered(parameters.find(world, signature, name), {key: value}, ())
+                solutions.append(annotations.match(world, pattern, value, variable.name))
+        return widening.generalise(world, union(solutions))
+
+
+def type_arguments(world: World, init: Function, arguments: Arguments, names: tuple[str, ...]) -> tuple[Value, ...]:
+    """A generic class's type arguments, from what its constructor is given."""
+    call = _Call(world, init, arguments)
+    solved = [annotations.shallow(call.solve(init.id, TypeVariable(name))) for name in names]
+    return tuple(solved) if any(map(known, solved)) else ()

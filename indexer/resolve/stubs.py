@@ -1,0 +1,34 @@
+"""A `.pyi` file beside a module lends it annotations. The module keeps the definitions."""
+
+from __future__ import annotations
+
+from indexer.facts import nodes
+from indexer.facts.nodes import ABSENT
+from indexer.resolve import frames
+from indexer.resolve import world as read
+from indexer.resolve.values import Id, Value, key_of, known, path_of
+from indexer.resolve.world import World
+
+
+def _counterpart(world: World, definition: Id, suffix: str) -> Id | None:
+    stem = path_of(definition).rpartition(".")[0]
+    place = read.location(world, stem)
+    other = f"{stem}{suffix}:{key_of(definition).partition('#')[0]}"
+    return other if place and place.has_stub and read.exists(world, other) else None
+
+
+def stub_of(world: World, definition: Id) -> Id | None:
+    return None if ".pyi:" in definition else _counterpart(world, definition, ".pyi")
+
+
+def implementation_of(world: World, definition: Id) -> Id:
+    return (".pyi:" in definition and _counterpart(world, definition, ".py")) or definition
+
+
+def declared(world: World, scope: Id, name: str) -> Value:
+    """The type that a stub declares for a module's or class's variable."""
+    stub = stub_of(world, scope)
+    ref = read.binding(world, stub, name)[0] if stub else ABSENT
+    if not stub or ref == ABSENT or not isinstance(world.nodes(path_of(stub))[ref], nodes.Declared):
+        return ()
+    return known(frames.Frame(world, path_of(stub)).value(ref))

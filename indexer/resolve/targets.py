@@ -1,0 +1,170 @@
+"""The definitions that run when a value is called."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from indexer import stdlib
+from indexer.resolve import annotations, attributes, decorators, hierarchy, members
+from indexer.resolve import world as read
+from indexer.resolve.limits import MAX_UNION
+from indexer.resolve.memo import remembered
+from indexer.resolve.values import (
+    CALLABLE,
+    MISSING,
+    NONE,
+    Atom,
+    Builtin,
+    Class,
+    Form,
+    Function,
+    Id,
+    Instance,
+    Mark,
+    Method,
+    Outside,
+    Partial,
+    Unknown,
+    Value,
+    is_workspace,
+)
+from indexer.resolve.world import World
+from indexer.vocabulary import CallKind
+
+
+class Target(NamedTuple):
+    id: Id
+    function: Function | None  # None for a class without a constructor in the workspace.
+    via: Id = ""
+    kind: CallKind | None = None  # None where the way that the call is written decides.
+    shift: int = 0  # Positional arguments that are given before the call's own.
+    is_alternative: bool = False  # An override, or a registered implementation.
+
+
+class Reach(NamedTuple):
+    targets: tuple[Target, ...] = ()
+    outside: tuple[str, ...] = ()
+    mark: Mark | None = None
+    is_unknown: bool = False
+    is_missing: bool = False
+    ways: int = 0  # How many different things the call may do.
+
+
+@remembered
+def reach(world: World, callee: Value) -> Reach:
+    found = _Collector(world)
+    for atom in callee:
+        found.add(atom, 0)
+    targets = tuple(dict.fromkeys(found.targets))
+    for target in targets:
+        # Reading the headers ties the site to these definitions' existence.
+        read.header(world, target.id)
+        if target.via:
+            read.header(world, target.via)
+    outside = tuple(dict.fromkeys(found.outside))
+    ways = len(found.ways) + len(outside)
+    return Reach(targets, outside, found.mark, found.is_unknown, found.is_missing, ways)
+
+
+class _Collector:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.targets: list[Target] = []
+        self.outside: list[str] = []
+        self.ways: set[object] = set()
+        self.mark: Mark | None = None
+        self.is_unknown = self.is_missing = False
+
+    def add(self, atom: Atom, shift: int, kind: CallKind | None = None) -> None:
+        match atom:
+            case Function():
+                self._function(atom, shift, kind)
+            case Class():
+                self._constructor(atom, shift)
+            case Instance():
+                self._callable_object(atom, shift)
+            case Partial():
+                for one in atom.callee:
+                    self.add(one, shift + atom.count, "function_pointer")
+            case Form():
+                for one in annotations.classes_of(atom.instances):
+                    self.add(one, shift)
+            case Outside():
+                self.outside.append(atom.name)
+            case Method():
+                self.outside.append(f"{stdlib.public_name(atom.owner)}.{atom.name}")
+            case Mark():
+                if not self.mark or _STRENGTH[atom.source] > _STRENGTH[self.mark.source]:
+                    self.mark = atom
+            case Builtin() if atom.name != CALLABLE:
+                if atom != NONE[0]:
+                    self.outside.append(f"{stdlib.public_name(atom.name)}.__call__")
+            case _:
+                self.is_missing |= atom == MISSING[0]
+                self.is_unknown |= not isinstance(atom, Unknown) or not atom.is_missing
+
+    def _function(self, function: Function, shift: int, kind: CallKind | None) -> None:
+        self.ways.add(function.id)
+        via = function.via
+        self.targets.append(Target(function.id, function, via, kind, shift, bool(via)))
+        if decorators.is_dispatcher(function):
+            for one in read.flowed(self.world, decorators.registry_key(function.id)):
+                if isinstance(one, Function):
+                    self.ways.add(one.id)
+                    bound = Function(one.id, function.receiver)
+                    self.targets.append(Target(one.id, bound, function.id, kind, shift, True))
+
+    def _callable_object(self, instance: Instance, shift: int) -> None:
+        found = attributes.lookup(self.world, (instance,), "__call__")
+        for atom in found:
+            if isinstance(atom, Function | Outside | Method | Mark):
+                self.add(atom, shift, "call_operator")
+            else:
+                self.is_unknown = True
+
+    def _constructor(self, made: Class, shift: int) -> None:
+        world = self.world
+        classes = [made.id]
+        if made.is_open:
+            below = hierarchy.descendants(world, made.id)
+            if len(below) <= MAX_UNION:
+                classes += below
+            else:
+                for name in ("__init__", "__new__"):
+                    classes += [host for _, host in hierarchy.redefiners(world, made.id, name)]
+        seen = set()
+        for class_id in dict.fromkeys(classes):
+            run = _constructors(world, class_id)
+            way = tuple(function.id for function in run) or class_id
+            self.ways.add(way)
+            if way in seen:
+                continue
+            seen.add(way)
+            is_below = class_id != made.id
+            self.targets += [Target(f.id, f, class_id, "constructor", shift, is_below) for f in run]
+            if not run or generated_init(world, class_id):
+                self.targets.append(Target(class_id, None, class_id, "constructor", shift, is_below))
+
+
+_STRENGTH = {"inference": 0, "argument": 1, "fixture": 2, "collection": 3}
+
+
+@remembered
+def generated_init(world: World, class_id: Id) -> bool:
+    """Whether the `__init__` that runs is one that a dataclass or the like generates."""
+    for owner in filter(is_workspace, hierarchy.mro(world, class_id)):
+        if read.binding(world, owner, "__init__")[0] >= 0:
+            return False
+        if "generated_init" in read.header(world, owner).traits:
+            return True
+    return False
+
+
+@remembered
+def _constructors(world: World, class_id: Id) -> tuple[Function, ...]:
+    instance = Instance(class_id)
+    found = members.special(world, instance, "__new__")
+    if not generated_init(world, class_id):
+        found += members.special(world, instance, "__init__")
+    found += members.special(world, Class(class_id), "__call__")
+    return tuple(atom for atom in found if isinstance(atom, Function))

@@ -1,0 +1,222 @@
+"""What an expression may hold. A value is a union of atoms, in a repeatable order.
+
+A definition's id is `path:key`. An outside name is dotted and has no colon.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Literal
+
+from msgspec import Struct, msgpack
+
+from indexer.resolve.limits import MAX_CONTAINER_DEPTH
+
+Id = str
+Key = str | int
+
+
+class _Atom(Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag_field="atom"):
+    pass
+
+
+class Unknown(_Atom, frozen=True, tag=0):
+    is_missing: bool = False  # The name was looked for in a known place, and is not there.
+
+
+class Mark(_Atom, frozen=True, tag=1):
+    """No object, but a note on how the value's other atoms were learnt."""
+
+    source: Literal["argument", "fixture", "collection", "inference"]
+    collection: str = ""
+    access: str = ""
+
+
+class Module(_Atom, frozen=True, tag=2):
+    source: str  # Empty for a namespace package.
+    folders: tuple[str, ...] = ()
+
+
+class Class(_Atom, frozen=True, tag=3):
+    id: Id
+    is_open: bool = False  # It may be any subclass.
+    arguments: tuple[Value, ...] = ()
+
+
+class Instance(_Atom, frozen=True, tag=4):
+    id: Id
+    is_open: bool = False
+    arguments: tuple[Value, ...] = ()
+
+
+class Function(_Atom, frozen=True, tag=5):
+    id: Id
+    receiver: Class | Instance | None = None
+    wrapper: Value = ()  # The objects that its decorators make of it.
+    via: Id = ""  # The declared method through which it is reached.
+
+
+class Outside(_Atom, frozen=True, tag=6):
+    """Something from the standard library or a third party, known by its name."""
+
+    name: str
+
+
+class Builtin(_Atom, frozen=True, tag=7):
+    """An instance of a standard-library class. `keys` and `items` are the entries written out."""
+
+    name: str
+    arguments: tuple[Value, ...] = ()
+    keys: tuple[Key, ...] = ()
+    items: tuple[Value, ...] = ()
+    origin: Id = ""  # Where it is stored, so that what other code adds to it can be found.
+    depth: int = 0
+
+
+class Method(_Atom, frozen=True, tag=8):
+    """A standard-library method with its receiver."""
+
+    receiver: Builtin | Instance | Class
+    owner: str
+    name: str
+
+
+class Text(_Atom, frozen=True, tag=9):
+    value: Key
+
+
+class Template(_Atom, frozen=True, tag=10):
+    prefix: str
+    suffix: str
+
+
+class Partial(_Atom, frozen=True, tag=11):
+    callee: Value
+    count: int  # Of positional arguments already given.
+    is_method: bool = False  # Made by `partialmethod`.
+
+
+class Property(_Atom, frozen=True, tag=12):
+    getter: Value
+    setter: Value = ()
+    deleter: Value = ()
+    descriptor: Value = ()  # The workspace object that calls the getter, if there is one.
+    arguments: tuple[Value, ...] = ()  # What the getter is called with.
+
+
+class Super(_Atom, frozen=True, tag=13):
+    after: Id
+    receiver: Class | Instance
+
+
+class Form(_Atom, frozen=True, tag=14):
+    """A type such as `list[Job]`, as an object. It stands for its instances."""
+
+    instances: Value
+
+
+class TypeVariable(_Atom, frozen=True, tag=15):
+    name: str
+    bound: Value = ()
+    is_class: bool = False  # `type[T]`.
+
+
+class Entry(_Atom, frozen=True, tag=16):
+    """An atom under a key, as contributed to a container, `*args` or an attribute."""
+
+    key: Key | None
+    atom: Atom
+
+
+Atom = (
+    Unknown
+    | Mark
+    | Module
+    | Class
+    | Instance
+    | Function
+    | Outside
+    | Builtin
+    | Method
+    | Text
+    | Template
+    | Partial
+    | Property
+    | Super
+    | Form
+    | TypeVariable
+    | Entry
+)
+Value = tuple[Atom, ...]
+
+UNKNOWN: Value = (Unknown(),)
+MISSING: Value = (Unknown(is_missing=True),)
+NONE: Value = (Builtin("types.NoneType"),)
+STR: Value = (Builtin("builtins.str"),)
+INT: Value = (Builtin("builtins.int"),)
+BY_ARGUMENT: Value = (Mark("argument"),)
+BY_INFERENCE: Value = (Mark("inference"),)
+
+TUPLE = "builtins.tuple"
+LIST = "builtins.list"
+DICT = "builtins.dict"
+CALLABLE = "typing.Callable"
+
+encode_atom = msgpack.Encoder().encode
+decode_atom = msgpack.Decoder(Atom).decode
+
+
+def union(values: Iterable[Value]) -> Value:
+    return tuple(dict.fromkeys(chain.from_iterable(values)))
+
+
+def known(value: Value) -> Value:
+    """The atoms that are objects with attributes worth looking for."""
+    return tuple([a for a in value if not isinstance(a, Unknown | Mark) and a != NONE[0]])
+
+
+def marks(value: Value) -> Value:
+    return tuple([atom for atom in value if isinstance(atom, Mark)][:1])
+
+
+def container(
+    name: str,
+    arguments: tuple[Value, ...],
+    keys: tuple[Key, ...] = (),
+    items: tuple[Value, ...] = (),
+    origin: Id = "",
+) -> Builtin:
+    """Make a Builtin whose nesting is bounded, so that cycles cannot grow it for ever."""
+    depth = 0
+    for value in arguments + items:
+        for atom in value:
+            if isinstance(atom, Builtin) and atom.depth > depth:
+                depth = atom.depth
+    if depth >= MAX_CONTAINER_DEPTH:
+        arguments, items = tuple(map(_emptied, arguments)), tuple(map(_emptied, items))
+        depth = MAX_CONTAINER_DEPTH - 1
+    return Builtin(name, arguments, keys, items, origin, depth + 1)
+
+
+def _emptied(value: Value) -> Value:
+    return union(
+        (Builtin(a.name) if isinstance(a, Builtin) and a.depth >= MAX_CONTAINER_DEPTH else a,)
+        for a in value
+    )
+
+
+def path_of(definition: Id) -> str:
+    return definition.rpartition(":")[0]
+
+
+def key_of(definition: Id) -> str:
+    return definition.rpartition(":")[2]
+
+
+def name_of(definition: Id) -> str:
+    return key_of(definition).partition("#")[0].rpartition(".")[2]
+
+
+def is_workspace(name: str) -> bool:
+    return ":" in name

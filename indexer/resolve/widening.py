@@ -1,0 +1,137 @@
+"""Keep values small: drop the detail that others cannot use, and collapse wide unions."""
+
+from __future__ import annotations
+
+from indexer.resolve import hierarchy
+from indexer.resolve.limits import MAX_CALLBACKS, MAX_UNION
+from indexer.resolve.values import (
+    BY_INFERENCE,
+    DICT,
+    INT,
+    STR,
+    UNKNOWN,
+    Atom,
+    Builtin,
+    Class,
+    Function,
+    Id,
+    Instance,
+    Mark,
+    Method,
+    Module,
+    Partial,
+    Template,
+    Text,
+    Value,
+    container,
+    is_workspace,
+    union,
+)
+from indexer.resolve.world import World
+
+
+def reaches_workspace(value: Value) -> bool:
+    """Whether a value is, or holds, something that the workspace defines."""
+    for atom in value:
+        if isinstance(atom, Instance | Class | Function | Module | Partial):
+            return True
+        if isinstance(atom, Builtin) and any(map(reaches_workspace, atom.arguments + atom.items)):
+            return True
+    return False
+
+
+def generalise(world: World, value: Value) -> Value:
+    """A value without its constants, so that equal kinds of argument share one answer."""
+    done = world.generalised
+    found = [done.get(atom) or done.setdefault(atom, _general(world, atom)) for atom in value]
+    return found[0] if len(found) == 1 else union(found)
+
+
+def _general(world: World, atom: Atom) -> Value:
+    if isinstance(atom, Text):
+        return STR if isinstance(atom.value, str) else INT
+    if isinstance(atom, Template):
+        return STR
+    if isinstance(atom, Mark):
+        return BY_INFERENCE
+    if isinstance(atom, Method) and isinstance(atom.receiver, Builtin) and not atom.receiver.origin:
+        return (Method(Builtin(atom.receiver.name), atom.owner, atom.name),)
+    if not isinstance(atom, Builtin) or not (atom.arguments or atom.items):
+        return (atom,)
+    if not atom.origin and not reaches_workspace((atom,)):
+        return (Builtin(atom.name),)
+    arguments = tuple(generalise(world, value) for value in atom.arguments)
+    items = tuple(generalise(world, value) for value in atom.items)
+    return (container(atom.name, arguments, atom.keys, items, atom.origin),)
+
+
+def limit(world: World, value: Value) -> Value:
+    """Collapse a union that is too wide. The outcome does not depend on the order of its atoms."""
+    if len(value) <= MAX_UNION:
+        return value
+    objects: list[Instance | Class] = []
+    functions: list[Atom] = []
+    builtins: dict[str, list[Builtin]] = {}
+    rest: list[Atom] = []
+    for atom in generalise(world, value):
+        if isinstance(atom, Instance | Class):
+            objects.append(atom)
+        elif isinstance(atom, Function | Partial):
+            functions.append(atom)
+        elif isinstance(atom, Builtin):
+            builtins.setdefault(atom.name, []).append(atom)
+        else:
+            rest.append(atom)
+    return union(
+        (
+            tuple(objects) if len(objects) <= MAX_UNION else _common_bases(world, objects),
+            tuple(functions) if len(functions) <= MAX_CALLBACKS else UNKNOWN,
+            tuple(_merged(world, group) for group in builtins.values()),
+            tuple(rest) if len(rest) <= MAX_UNION else UNKNOWN,
+        )
+    )
+
+
+def _common_bases(world: World, objects: list[Instance | Class]) -> Value:
+    families: dict[tuple[bool, Id], list[Instance | Class]] = {}
+    for atom in objects:
+        families.setdefault((isinstance(atom, Class), _root(world, atom.id)), []).append(atom)
+    if len(families) > MAX_UNION:
+        return UNKNOWN
+    found: list[Atom] = []
+    for (is_class, _), members in families.items():
+        if len(members) == 1:
+            found += members
+            continue
+        orders = [hierarchy.mro(world, member.id) for member in members]
+        shared = set(orders[0]).intersection(*orders)
+        base = next(name for name in min(orders) if name in shared and is_workspace(name))
+        found.append(Class(base, True) if is_class else Instance(base, True))
+    return (*found, *BY_INFERENCE)
+
+
+def _root(world: World, class_id: Id) -> Id:
+    """The ancestor with the largest family."""
+    ancestors = filter(is_workspace, reversed(hierarchy.mro(world, class_id)))
+    return max(ancestors, key=lambda one: len(hierarchy.descendants(world, one)))
+
+
+def _merged(world: World, group: list[Builtin]) -> Builtin:
+    if len(group) == 1:
+        return group[0]
+    arguments: dict[int, list[Value]] = {}
+    entries: dict[str | int, list[Value]] = {}
+    for atom in group:
+        for position, value in enumerate(atom.arguments):
+            arguments.setdefault(position, []).append(value)
+        for key, value in zip(atom.keys, atom.items, strict=True):
+            entries.setdefault(key, []).append(value)
+    if len(entries) > MAX_CALLBACKS:
+        arguments.setdefault(int(group[0].name == DICT), []).append(UNKNOWN)
+        entries = {}
+    return container(
+        group[0].name,
+        tuple(limit(world, union(arguments.get(at, ()))) for at in range(len(arguments))),
+        tuple(entries),
+        tuple(limit(world, union(values)) for values in entries.values()),
+    )
