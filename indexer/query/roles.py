@@ -48,6 +48,7 @@ class Roles:
         self._exported = {
             row_id for (row_id,) in snapshot.rows("SELECT definition_id FROM exports")
         }
+        self._has_old_data = snapshot.value("SELECT 1 FROM files WHERE status = 'legacy'")
         sql = "SELECT DISTINCT name FROM call_sites WHERE unresolved IS NOT NULL"
         self._unresolved = {name for (name,) in snapshot.rows(sql)}
 
@@ -148,6 +149,8 @@ class Roles:
     def _doubt(self, chunk: Chunk) -> Role:
         if chunk.name in self._unresolved:
             return "uncertain", "unresolved calls bear its name"
+        if self._has_old_data:
+            return "uncertain", "an old index misses too many calls to tell"
         return _UNUSED
 
     def _is_exported(self, chunk: Chunk) -> bool:

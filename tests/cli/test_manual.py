@@ -1,0 +1,38 @@
+"""The command reference agrees with `--help`, and its examples run."""
+
+import re
+import shlex
+from pathlib import Path
+
+import click
+import pytest
+
+from indexer.cli import cli
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+COMMANDS = cli.list_commands(click.Context(cli))
+SYNOPSES = dict(re.findall(r"^indexer ([a-z-]+)(.*(?:\n +.*)*)", MANUAL.split("```")[1], re.M))
+OPTION = r"--[a-z][a-z-]*"
+
+
+def test_the_manual_lists_every_command():
+    assert list(SYNOPSES) == COMMANDS
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_synopsis_has_the_options_and_arguments_of_the_help(run, name):
+    synopsis = SYNOPSES[name]
+    for group, option in re.findall(rf"^\| ([A-Z]+) \| `(?:-C, )?({OPTION})", MANUAL, re.M):
+        synopsis += f" {option}" * (f"[{group}]" in synopsis)
+    text = run(name, "--help").stdout
+    in_help = re.findall(rf"^  (?:-\w, )?({OPTION})", text.partition("Options:")[2], re.M)
+    assert set(re.findall(OPTION, synopsis)) == set(in_help) - {"--help"}
+    assert text.splitlines()[0].partition("[OPTIONS]")[2] in synopsis
+    assert f"indexer {name}" in text.partition("\n")[2], "The help has no example."
+
+
+@pytest.mark.parametrize(
+    ("command", "output"), re.findall(r"```console\n\$ indexer (.*?)\n(.*?)```", MANUAL, re.S)
+)
+def test_an_example_prints_what_the_manual_shows(run, command, output):
+    assert run(*shlex.split(command)).stdout.strip() == output.strip()

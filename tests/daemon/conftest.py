@@ -1,0 +1,186 @@
+"""A workspace with real processes around it."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from itertools import count
+from pathlib import Path
+
+import psutil
+import pytest
+
+from indexer.daemon import daemon_status, refresh
+from indexer.workspace import default_database
+
+PATIENCE_SECONDS = 40
+GRAPH = (
+    "SELECT path, module, content_hash, status FROM files",
+    "SELECT chunk_id, signature FROM chunks",
+    "SELECT path, line, col, name, unresolved FROM call_sites JOIN files ON files.id = file_id",
+    "SELECT caller_chunk_id, line, col, callee_chunk_id, confidence, reason FROM call_edges",
+)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+    return result
+
+
+def read_graph(database):
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
+        connection.execute("BEGIN")
+        return [sorted(connection.execute(query), key=repr) for query in GRAPH]
+
+
+class Process(psutil.Popen):
+    log: Path
+
+    def output(self):
+        return self.log.read_text(encoding="utf-8")
+
+    def wait_for(self, text):
+        wait_until(lambda: text in self.output() or self.poll() is not None)
+        assert text in self.output()
+
+    def finish(self):
+        code = self.wait(PATIENCE_SECONDS)
+        assert "Traceback" not in self.output()
+        return code
+
+
+class Live:
+    wait_until = staticmethod(wait_until)
+
+    def __init__(self, folder):
+        self.outside = folder
+        self.root = folder / "shop"
+        self.database = default_database(self.root)
+        self._processes = []
+        self._numbers = count()
+        self.write("lib.py", "def helper(): ...\n")
+        self.write_caller("app.py", "main")
+
+    def write(self, path, text):
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_text(text, encoding="utf-8")
+
+    def write_caller(self, path, name):
+        self.write(path, f"from lib import helper\ndef {name}():\n    helper()\n")
+
+    def git(self, *arguments):
+        if not shutil.which("git"):
+            pytest.skip("git is not installed")
+        environment = {key: value for key, value in os.environ.items() if key[:4] != "GIT_"}
+        return subprocess.run(
+            ["git", "-c", "user.name=T", "-c", "user.email=t@example.org", *arguments],
+            cwd=self.root,
+            env={**environment, "GIT_CONFIG_GLOBAL": os.devnull},
+            check=True,
+            capture_output=True,
+            encoding="utf-8",
+        ).stdout
+
+    def commit(self):
+        self.git("init", "--initial-branch=main")
+        self.git("add", "--all")
+        self.git("commit", "--message=Change")
+
+    def start(self, *arguments, fault=None, folder=""):
+        """Start the command; `fault` names a function of staged.py and its argument."""
+        staged = [Path(__file__).with_name("staged.py"), *fault] if fault else ["-m", "indexer"]
+        log = self.outside / f"output-{next(self._numbers)}"
+        with log.open("wb") as stream:
+            process = Process(
+                [sys.executable, "-P", *map(str, (*staged, *arguments))],
+                cwd=self.root / folder,
+                env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+                stdin=subprocess.DEVNULL,
+                stdout=stream,
+                stderr=stream,
+                start_new_session=True,
+            )
+        process.log = log
+        self._processes.append(process)
+        return process
+
+    def run(self, *arguments, code=0, folder=""):
+        process = self.start(*arguments, folder=folder)
+        assert process.finish() == code, process.output()
+        return process.output()
+
+    def watch(self, *options, fault=None):
+        process = self.start("watch", *options, fault=fault)
+        wait_until(lambda: self.is_ready() or process.poll() is not None)
+        assert process.poll() is None, process.output()
+        return process
+
+    def status(self):
+        return daemon_status(self.database)
+
+    def is_ready(self):
+        return (status := self.status()) and status.is_ready
+
+    def index(self):
+        return refresh(self.root, self.database)
+
+    def rows(self, query):
+        with closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as connection:
+            return connection.execute(query).fetchall()
+
+    def callers(self):
+        """Who calls `helper`, as a user's own SQLite client sees it."""
+        query = "SELECT path, caller FROM call_edges WHERE callee = 'helper'"
+        return {f"{path}:{caller}" for path, caller in self.rows(query)}
+
+    def expect(self, *callers):
+        def arrived():
+            with suppress(sqlite3.OperationalError):  # Some tests remove the index.
+                return self.callers() == set(callers)
+
+        with suppress(AssertionError):
+            wait_until(arrived)
+        assert self.callers() == set(callers)
+
+    def graph(self):
+        return read_graph(self.database)
+
+    def rebuilt_graph(self):
+        database = self.outside / f"fresh-{next(self._numbers)}.db"
+        refresh(self.root, database, rebuild=True)
+        return read_graph(database)
+
+    def hold(self, stage):
+        """Make a process that runs with the fault `self.pause` stand still in this stage."""
+        (self.outside / "held").unlink(missing_ok=True)
+        (self.outside / "hold").write_text(stage)
+
+    def wait_until_held(self):
+        wait_until((self.outside / "held").exists)
+
+    def release(self):
+        (self.outside / "hold").unlink()
+
+    @property
+    def pause(self):
+        return "pause", self.outside
+
+    def close(self):
+        for process in self._processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+            process.wait()
+        if (status := self.status()) and status.pid != os.getpid():
+            psutil.Process(status.pid).kill()
+
+
+@pytest.fixture
+def live(tmp_path):
+    with closing(Live(tmp_path)) as workspace:
+        yield workspace

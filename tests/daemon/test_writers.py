@@ -1,0 +1,239 @@
+"""One writer at a time, and a whole graph for every reader, whatever becomes of the writer."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import psutil
+import pytest
+
+from indexer.daemon import BusyError, background, catch_up, client, refresh, writer_lock
+from indexer.daemon.lock import is_locked
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals")
+APP = "app.py:main"
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_three_daemons_make_one_writer_and_the_wal_shrinks(live):
+    daemons = [live.start("watch") for _ in range(3)]
+    live.wait_until(lambda: sum(daemon.poll() is None for daemon in daemons) == 1)
+    live.wait_until(live.is_ready)
+    winner = live.status().pid
+    for daemon in daemons:
+        if daemon.pid != winner:
+            assert daemon.finish() == 1
+            assert f"already watched by `indexer watch` (process {winner})" in daemon.output()
+
+    for number in range(500):
+        live.write_caller(f"m{number % 25}.py", f"edit{number}")
+        if number % 50 == 0:
+            live.wait_until(lambda n=number: f"m0.py:edit{n}" in live.callers())
+    live.expect(APP, *(f"m{number % 25}.py:edit{number}" for number in range(475, 500)))
+    assert live.graph() == live.rebuilt_graph()
+    assert live.wait_until(lambda: Path(f"{live.database}-wal").stat().st_size == 0)
+
+
+def test_queries_during_a_rebuild_see_a_whole_graph(live):
+    for number in range(30):
+        live.write_caller(f"m{number}.py", "old")
+    live.index()
+    old = live.graph()
+    for number in range(30):
+        live.write_caller(f"m{number}.py", "new")
+    new = live.rebuilt_graph()
+
+    live.hold("resolving")
+    rebuild = live.start("rebuild", fault=live.pause)
+    live.wait_until_held()
+
+    def read_throughout():
+        graphs = [live.graph()]
+        while not has_ended(rebuild):
+            graphs.append(live.graph())
+        return graphs
+
+    def query():
+        return catch_up(live.root, live.database), live.graph()
+
+    with ThreadPoolExecutor(22) as pool:
+        try:
+            readers = [pool.submit(read_throughout) for _ in range(2)]
+            queries = [pool.submit(query) for _ in range(20)]
+            stale = live.run("callers", "helper", "--no-update")
+        finally:
+            live.release()
+        assert all(graph in (old, new) for reader in readers for graph in reader.result())
+        assert [query.result() for query in queries] == [(None, new)] * 20
+    assert "old" in stale and "new" not in stale
+    assert rebuild.finish() == 0
+
+
+def test_update_and_rebuild_go_through_the_daemon(live):
+    daemon = live.watch(fault=("go_deaf", ""))
+    live.write_caller("app.py", "asked")
+    assert live.index().changed == ("app.py",)
+    daemon.wait_for("changed app.py")
+    live.run("update")
+    stages = []
+    update = refresh(live.root, live.database, rebuild=True, progress=lambda *at: stages.append(at))
+    assert sorted(update.resolved) == ["app.py", "lib.py"]
+    assert live.callers() == {"app.py:asked"}
+    assert live.status().pid == daemon.pid
+
+
+def test_a_daemon_waits_for_a_command_and_refuses_a_migration(live):
+    with writer_lock(live.database):
+        daemon = live.start("watch")
+        assert live.status() is None
+    daemon.wait_for("Watching")
+    with pytest.raises(BusyError, match="indexer stop"), writer_lock(live.database):
+        pass
+
+
+def test_a_daemon_serves_only_its_own_workspace(live):
+    live.watch()
+    (live.outside / "other").mkdir()
+    with pytest.raises(BusyError, match="is kept for"):
+        refresh(live.outside / "other", live.database)
+
+
+@posix_only
+def test_a_kill_at_any_step_leaves_the_last_graph(live):
+    live.index()
+    old = live.graph()
+    live.write_caller("app.py", "new")
+    for step in count():
+        if live.start("rebuild", fault=("die", step)).finish() == 0:
+            break
+        assert live.graph() == old
+        assert not is_locked(live.database)
+    assert step > 1
+    assert live.graph() == live.rebuilt_graph() != old
+
+
+def test_a_first_build_that_is_killed_never_passes_for_an_index(live):
+    live.hold("resolving")
+    daemon = live.start("watch", fault=live.pause)
+    live.wait_until_held()
+    assert not live.status().is_ready
+    daemon.kill()
+    daemon.finish()
+    assert live.status() is None
+    assert live.rows("SELECT count(*) FROM files") == [(0,)]
+    status = live.start("status")
+    status.finish()
+    assert "up to date" not in status.output().lower()
+    assert "main" in live.run("callers", "helper")
+
+
+def test_a_request_outlives_the_daemon_that_it_was_sent_to(live):
+    daemon = live.watch(fault=live.pause)
+    live.hold("resolving")
+    with ThreadPoolExecutor() as pool:
+        rebuild = pool.submit(refresh, live.root, live.database, rebuild=True)
+        live.wait_until_held()
+        daemon.kill()
+        assert sorted(rebuild.result().resolved) == ["app.py", "lib.py"]
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "stop", "SIGKILL"])
+def test_ending_the_daemon_in_a_batch_ends_its_workers(live, how):
+    body = "".join(f"def f{number}(x):\n    return x.g({number})\n" for number in range(40))
+    for number in range(400):
+        live.write(f"m{number}.py", f"# {number}\n{body}")
+    live.hold("parsing")
+    daemon = live.start("watch", fault=live.pause)
+    live.wait_until_held()
+    workers = daemon.children(recursive=True)
+    if how == "stop":
+        assert f"Stopped process {daemon.pid}" in live.run("stop")
+    elif how == "SIGINT":
+        os.killpg(daemon.pid, signal.SIGINT)  # As a terminal does.
+    else:
+        daemon.send_signal(getattr(signal, how))
+    assert daemon.finish() == (-signal.SIGKILL if how == "SIGKILL" else 0)
+    live.wait_until(lambda: all(map(has_ended, workers)))
+    assert "Traceback" not in daemon.output()
+    assert not is_locked(live.database)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="changes another process's limits")
+def test_a_full_disk_keeps_the_last_graph_and_passes(live):
+    live.run("watch", "--detach")
+    daemon = psutil.Process(live.status().pid)
+    old = live.graph()
+    limits = daemon.rlimit(psutil.RLIMIT_FSIZE)
+    daemon.rlimit(psutil.RLIMIT_FSIZE, (4096, limits[1]))  # Writes past this offset fail.
+    live.write_caller("app.py", "new")
+    assert "may be stale" in catch_up(live.root, live.database)
+    assert live.status().problem
+    assert live.graph() == old
+    daemon.rlimit(psutil.RLIMIT_FSIZE, limits)
+    live.expect("app.py:new")
+    assert live.graph() == live.rebuilt_graph()
+
+
+def test_a_suspended_daemon_gives_a_notice_rather_than_a_hang(live, monkeypatch):
+    monkeypatch.setattr(client, "SILENCE_SECONDS", 0.3)
+    daemon = live.watch()
+    daemon.suspend()
+    assert catch_up(live.root, live.database) is None
+    live.write_caller("app.py", "new")
+    assert f"(process {daemon.pid}), which does not answer" in catch_up(live.root, live.database)
+
+
+def test_detach_and_stop(live):
+    live.write("click.py", "raise SystemExit('the workspace was imported')\n")
+    assert "Watching" in live.run("watch", "--detach")
+    assert live.callers() == {APP}
+    status = live.status()
+    daemon = psutil.Process(status.pid)
+    assert f"(process {status.pid})" in live.run("watch", "--detach", code=1)
+    assert str(status.pid) in live.run("status")
+
+    live.write("app.py", "def broken(:\n")
+    assert live.wait_until(lambda: "  app.py: " in Path(status.log).read_text())
+    assert f"Stopped process {status.pid}" in live.run("stop")
+    assert live.status() is None
+    live.wait_until(lambda: has_ended(daemon))
+    assert "No daemon" in live.run("stop")
+
+
+def test_detach_tells_why_the_daemon_could_not_start(live):
+    live.write("pyproject.toml", "[tool.indexer]\nexclude = 3")
+    assert "exclude must be a list" in live.run("watch", "--detach", code=1)
+
+
+def test_background_daemons_share_an_index_and_take_over(live):
+    daemon = live.watch()
+    with background(live.root, live.database), background(live.root, live.database):
+        assert live.status().pid == daemon.pid
+        daemon.terminate()
+        live.wait_until(lambda: live.is_ready() and live.status().started_by == "mcp")
+        live.write_caller("app.py", "served")
+        live.expect("app.py:served")
+    assert live.status() is None
+
+
+def test_a_background_daemon_ends_when_its_server_is_killed(live):
+    program = (
+        "import pathlib, sys, indexer.daemon\n"
+        "with indexer.daemon.background(*map(pathlib.Path, sys.argv[1:])): input()"
+    )
+    command = [sys.executable, "-c", program, live.root, live.database]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as server:
+        live.wait_until(live.is_ready)
+        server.kill()
+    assert live.wait_until(lambda: live.status() is None)
