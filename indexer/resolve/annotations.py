@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from indexer import stdlib
 from indexer.facts import nodes
-from indexer.facts.nodes import ABSENT, Ref
+from indexer.facts.nodes import Ref
 from indexer.resolve import calls, containers, frames, hierarchy
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
@@ -319,7 +319,3 @@ def _paired(world: World, pattern: Builtin, actual: Value) -> Iterator[tuple[Val
         yield pattern.arguments[0], containers.elements(world, actual)
         if len(pattern.arguments) == 2:
             yield pattern.arguments[1], containers.mapping_values(world, actual)
-
-
-def optional(frame: frames.Frame, annotation: Ref) -> Value | None:
-    return None if annotation == ABSENT else declared(frame, annotation)

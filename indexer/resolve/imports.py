@@ -220,3 +220,20 @@ def _offers(world: World, module: Module, name: str) -> bool:
     if listed is not None and name in listed:
         return True
     return (listed is None or has_more) and not name.startswith("_")
+
+
+def starred_names(world: World, path: str) -> set[str]:
+    """The names that a module's star imports bring in from the workspace."""
+    names: set[str] = set()
+    pending, seen = [path], {path}
+    while pending:
+        for source in _star_sources(world, pending.pop()):
+            if isinstance(source, Module) and source.source and source.source not in seen:
+                seen.add(source.source)
+                listed = read.exports(world, source.source)[1]
+                if listed is None:
+                    pending.append(source.source)
+                    bound = read.bound_names(world, f"{source.source}:{MODULE}")
+                    listed = frozenset(name for name in bound if not name.startswith("_"))
+                names |= listed
+    return names

@@ -5,6 +5,7 @@ A key starts with a path, so that it belongs to one project. What it stands for 
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,13 @@ from msgspec.structs import astuple
 from indexer.facts import nodes
 from indexer.facts.model import MODULE, Facts, Scope
 from indexer.facts.nodes import ABSENT, Ref
+
+ANYTHING = "|anything"  # Every edit changes it.
+
+
+def hashed(key: str) -> int:
+    """A collision only costs a file that is resolved again for nothing."""
+    return zlib.crc32(key.encode())
 
 
 def header(definition: str) -> str:
@@ -73,6 +81,7 @@ def _meanings(path: str, facts: Facts) -> Iterator[tuple[str, Any, list[Ref]]]:
 def _header(scope: Scope) -> tuple[Any, list[Ref]]:
     plain = (
         (scope.kind, scope.parent, scope.traits, scope.overloads, scope.accessors),
+        scope.is_placeholder,
         (scope.type_parameters, scope.fields, len(scope.decorators), len(scope.bases)),
         [(parameter.name, parameter.kind) for parameter in scope.parameters],
     )

@@ -77,11 +77,6 @@ class Layout:
                 found.setdefault(name, []).append(stem)
         return {name: sorted(stems) for name, stems in found.items()}
 
-    @property
-    def outline(self) -> str:
-        """What no read records. If it changes, every file is resolved again."""
-        return repr((sorted(self.projects), self.declared_roots, self.root_name))
-
     def is_package(self, folder: str) -> bool:
         return join(folder, "__init__") in self.locations
 

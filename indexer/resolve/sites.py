@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.facts import nodes
-from indexer.facts.model import Site
+from indexer.facts.model import Scope, Site
 from indexer.facts.nodes import ABSENT, Ref
 from indexer.resolve import (
     attributes,
@@ -79,6 +79,15 @@ def resolve_scope(world: World, path: str, key: str) -> ScopeResult:
             outcomes.append((site, outcome))
     outcomes += frameworks.sites(world, path, key)
     return ScopeResult(outcomes, resolver.flow.found)
+
+
+def unresolved(scope: Scope) -> list[tuple[Site, Outcome]]:
+    """The written calls of a scope that could not be resolved at all."""
+    return [
+        (site, Outcome(site.name, "call", "unknown", (), None, "unknown_callee"))
+        for site in scope.sites
+        if site.action == "call"
+    ]
 
 
 class _ScopeResolver:

@@ -17,7 +17,7 @@ Id = str
 Key = str | int
 
 
-class _Atom(Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag_field="atom"):
+class _Atom(Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag_field="tag"):
     pass
 
 

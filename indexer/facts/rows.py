@@ -1,0 +1,27 @@
+"""What resolution hands to the store, as plain data. A definition is named `path:key`."""
+
+from typing import NamedTuple
+
+from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
+
+# The encoded atoms that a file puts under each key in one round.
+Contributions = dict[str, list[bytes]]
+
+# Callee, confidence, reason, evidence, score, via, collection and access.
+CandidateRow = tuple[str, Confidence, ReasonName, Evidence, float, str, str | None, str | None]
+
+# The caller's key, line, column, end line, end column, name, syntax, kind, outside name, cause.
+SiteRow = tuple[
+    str, int, int, int, int, str, Syntax, CallKind, str | None, Cause | None, tuple[CandidateRow, ...]
+]
+
+
+class Resolved(NamedTuple):
+    """One file's part of the graph."""
+
+    path: str
+    sites: list[SiteRow]
+    bases: list[tuple[str, int, str, str | None]]  # Class key, position, base, outside name.
+    exports: list[tuple[str, str]]  # Name and definition.
+    reads: dict[str, bytes]  # By the project that owns the keys, their sorted hashes.
+    failure: str | None  # What a fault of ours left unresolved.

@@ -1,0 +1,32 @@
+"""The definitions that a module offers by `__all__`, or a package by importing them."""
+
+from __future__ import annotations
+
+from indexer.facts import nodes
+from indexer.facts.model import MODULE
+from indexer.resolve import imports
+from indexer.resolve import world as read
+from indexer.resolve.values import Class, Function, Id, Module
+from indexer.resolve.world import World
+
+
+def exported(world: World, path: str) -> list[tuple[str, Id]]:
+    found = {
+        (name, atom.id): None
+        for name in _names(world, path)
+        for atom in imports.module_attribute(world, Module(path), name)
+        if isinstance(atom, Class | Function) and read.exists(world, atom.id)
+    }
+    return sorted(found)
+
+
+def _names(world: World, path: str) -> set[str]:
+    _, listed, has_more = read.exports(world, path)
+    names = set(listed or ())
+    if path.rpartition("/")[2].startswith("__init__.") and (listed is None or has_more):
+        facts = world.sources.facts(path)
+        for name, ref in facts.scopes[MODULE].names.items():
+            if not name.startswith("_") and not isinstance(facts.nodes[ref], nodes.Definition):
+                names.add(name)
+        names |= imports.starred_names(world, path)
+    return names

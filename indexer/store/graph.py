@@ -1,0 +1,181 @@
+"""Write the public tables. The caller holds the transaction.
+
+Invariant: a chunk keeps its id for as long as its file has a definition of that qualified name.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+from indexer.facts.model import Chunk
+from indexer.facts.rows import Resolved
+from indexer.store.files import FileRecord
+from indexer.store.terms import searchable
+
+_CHUNK_COLUMNS = (
+    "id, file_id, parent_id, kind, name, qualified_name, ordinal, start_line, end_line, "
+    "signature, docstring, decorators, traits, chunk_id"
+)
+_LEGACY_FILES = "SELECT id FROM files WHERE status = 'legacy'"
+_REFILLED = ("call_sites", "resolutions", "contributions")
+
+
+class GraphWriter:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self._file_ids = count(self._last_id("files") + 1)
+        self._chunk_ids = count(self._last_id("chunks") + 1)
+        self._site_ids = count(self._last_id("call_sites") + 1)
+        self._ids: dict[str, int] = {}  # By definition.
+
+    def _last_id(self, table: str) -> int:
+        return int(self._db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
+
+    def new_file_id(self) -> int:
+        return next(self._file_ids)
+
+    def put_file(self, path: str, file: FileRecord, is_test: bool) -> None:
+        self._db.execute(
+            "INSERT OR REPLACE INTO files"
+            " (id, module, content_hash, stamp, status, detail, path, is_test, language)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'python')",
+            (*file, path, is_test),
+        )
+
+    def remove_file(self, path: str, file: FileRecord) -> None:
+        self.put_chunks(path, file, [])
+        self.clear_sites(file.id)
+        self._db.execute("DELETE FROM files WHERE id = ?", (file.id,))
+
+    def put_chunks(self, path: str, file: FileRecord, outline: list[Chunk]) -> None:
+        db, ids = self._db, self._ids
+        stored = db.execute(f"SELECT {_CHUNK_COLUMNS} FROM chunks WHERE file_id = ?", (file.id,))
+        old = {(row[5], row[6]): row for row in stored}
+        rows, words = [], []
+        for chunk in outline:
+            name, ordinal = chunk.qualified_name, chunk.ordinal
+            before = old.pop((name, ordinal), None)
+            own = ids[f"{path}:{chunk.key}"] = before[0] if before else next(self._chunk_ids)
+            row = (
+                own,
+                file.id,
+                ids[f"{path}:{chunk.parent}"] if chunk.parent else None,
+                chunk.kind,
+                name.rpartition(".")[2],
+                name,
+                ordinal,
+                chunk.start_line,
+                chunk.end_line,
+                chunk.signature,
+                chunk.docstring,
+                chunk.decorators,
+                chunk.traits,
+                f"{path}:{chunk.start_line}-{chunk.end_line}:{chunk.kind}:{name}",
+            )
+            if row != before:
+                rows.append(row)
+            is_module = chunk.kind == "module"
+            if chunk.kind != "lambda" and (is_module or not before or before[9:11] != row[9:11]):
+                texts = file.module if is_module else name, chunk.signature, chunk.docstring
+                words.append((own, *[text and searchable(text) for text in texts]))
+        if gone := [row[:1] for row in old.values()]:
+            db.executemany("DELETE FROM chunks WHERE id = ?", gone)
+            db.executemany("DELETE FROM chunk_search WHERE rowid = ?", gone)
+            # Other files are resolved again, but an old index's calls are not.
+            db.executemany("DELETE FROM resolutions WHERE callee_id = ?", gone)
+        db.executemany(f"INSERT OR REPLACE INTO chunks VALUES ({', '.join('?' * 14)})", rows)
+        db.executemany(
+            "INSERT OR REPLACE INTO chunk_search (rowid, name, signature, docstring)"
+            " VALUES (?, ?, ?, ?)",
+            words,
+        )
+
+    def rename_module(self, file: FileRecord) -> None:
+        self._db.execute("UPDATE files SET module = ? WHERE id = ?", (file.module, file.id))
+        self._db.execute(
+            "UPDATE chunk_search SET name = ?"
+            " WHERE rowid = (SELECT id FROM chunks WHERE file_id = ? AND kind = 'module')",
+            (searchable(file.module), file.id),
+        )
+
+    def clear_sites(self, file_id: int) -> None:
+        self._db.execute(
+            "DELETE FROM resolutions"
+            " WHERE site_id IN (SELECT id FROM call_sites WHERE file_id = ?)",
+            (file_id,),
+        )
+        for table in ("call_sites", "bases", "exports"):
+            self._db.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))
+
+    def clear_search(self) -> None:
+        """Forget the words of every chunk with a source, so that `put_chunks` writes them all."""
+        with_source = f"FROM chunks WHERE file_id NOT IN ({_LEGACY_FILES})"
+        self._db.execute(f"DELETE FROM chunk_search WHERE rowid IN (SELECT id {with_source})")
+        self._db.execute(f"UPDATE chunks SET signature = '' WHERE id IN (SELECT id {with_source})")
+
+    @contextmanager
+    def replacing_all_sites(self) -> Iterator[None]:
+        """Empty what resolution fills. An index is quicker to build at the end than to maintain."""
+        db = self._db
+        indexes = db.execute(
+            "SELECT name, sql FROM sqlite_master"
+            f" WHERE type = 'index' AND name GLOB 'ix_*' AND tbl_name IN {_REFILLED}"
+        ).fetchall()
+        for name, _ in indexes:
+            db.execute(f'DROP INDEX "{name.replace(chr(34), chr(34) * 2)}"')
+        if db.execute(_LEGACY_FILES).fetchall():
+            db.execute(f"DELETE FROM call_sites WHERE file_id NOT IN ({_LEGACY_FILES})")
+            db.execute("DELETE FROM resolutions WHERE site_id NOT IN (SELECT id FROM call_sites)")
+        else:
+            db.execute("DELETE FROM call_sites")
+            db.execute("DELETE FROM resolutions")
+        for table in ("bases", "exports", "contributions", "reads"):
+            db.execute(f"DELETE FROM {table}")
+        self._site_ids = count(self._last_id("call_sites") + 1)
+        yield
+        for _, statement in indexes:
+            db.execute(statement)
+
+    def add_sites(self, file_id: int, resolved: Resolved) -> None:
+        ids, id_of, prefix = self._ids, self._id_of, f"{resolved.path}:"
+        sites: list[tuple[Any, ...]] = []
+        resolutions = []
+        key, caller = "", 0
+        for row, site in zip(resolved.sites, self._site_ids, strict=False):
+            if row[0] != key:
+                key, caller = row[0], id_of(prefix + row[0])
+            sites.append((site, file_id, caller, *row[1:10]))
+            for rank, (to, confidence, reason, evidence, score, via, source, access) in enumerate(
+                row[10]
+            ):
+                callee, via_id = ids.get(to) or id_of(to), id_of(via) if via else None
+                resolutions.append(
+                    (site, rank, callee, confidence, reason, evidence, score, via_id, source, access)
+                )
+        self._insert("call_sites", 12, sites)
+        self._insert("resolutions", 10, resolutions)
+        self._insert(
+            "bases",
+            5,
+            (
+                (file_id, id_of(prefix + key), position, id_of(base) if base else None, outside)
+                for key, position, base, outside in resolved.bases
+            ),
+        )
+        self._insert("exports", 3, ((file_id, name, id_of(to)) for name, to in resolved.exports))
+
+    def _insert(self, table: str, width: int, rows: Iterable[tuple[Any, ...]]) -> None:
+        self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * width)})", rows)
+
+    def _id_of(self, definition: str) -> int:
+        if definition not in self._ids:
+            path = definition.rpartition(":")[0]
+            for own, name, ordinal in self._db.execute(
+                "SELECT chunks.id, qualified_name, ordinal FROM files"
+                " JOIN chunks ON file_id = files.id WHERE path = ?",
+                (path,),
+            ):
+                self._ids[f"{path}:{name}#{ordinal}" if ordinal else f"{path}:{name}"] = own
+        return self._ids[definition]

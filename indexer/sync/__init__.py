@@ -1,0 +1,24 @@
+"""Bring the index in step with the disk.
+
+Invariants: after any history of edits the index equals a rebuild, ids aside. A batch is one
+transaction. The caller holds the writer lock. Every query asks `pending`, so the engine is
+imported only when it is used.
+"""
+
+from typing import TYPE_CHECKING
+
+from indexer.sync.survey import pending
+from indexer.sync.update import Progress, Update
+
+if TYPE_CHECKING:
+    from indexer.sync.engine import Engine
+
+__all__ = ["Engine", "Progress", "Update", "pending"]
+
+
+def __getattr__(name: str) -> object:
+    if name != "Engine":
+        raise AttributeError(name)
+    from indexer.sync.engine import Engine
+
+    return Engine

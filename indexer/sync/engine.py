@@ -1,0 +1,184 @@
+"""Run batches against one index, and stay warm between them."""
+
+import gc
+import os
+import sqlite3
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from indexer.resolve.layout import Layout
+from indexer.store.database import BUSY_SECONDS, explained, open_writer
+from indexer.store.files import put_properties
+from indexer.sync.batch import Batch, Memory
+from indexer.sync.survey import Survey, engine_version, outline_of, survey
+from indexer.sync.update import Progress, Update
+from indexer.workspace import Scan, Scanner
+
+# With more changed files than both, following the changes is slower than resolving everything.
+_MANY_FILES, _LARGE_SHARE = 200, 0.1
+_CACHE_KIB = 64 * 1024
+
+
+class Engine:
+    def __init__(self, root: Path, database: Path, *, workers: int | None = None) -> None:
+        self.scan: Scan | None = None
+        self._root = Path(os.path.realpath(root))
+        self._database = database
+        self._workers = workers
+        self._scanner = Scanner(self._root)
+        self._connection: sqlite3.Connection | None = None
+        self._identity: tuple[int, int] | None = None
+        self._memory: Memory | None = None
+        self._data_version = 0
+
+    def update(
+        self, hints: Collection[str] | None = None, progress: Progress | None = None
+    ) -> Update:
+        """Index what changed. Hints, if given, must cover every change since the last batch."""
+        return self._run(hints, progress, is_rebuild=False)
+
+    def rebuild(self, progress: Progress | None = None) -> Update:
+        """Index everything afresh, and repair a damaged index."""
+        self.close()
+        return self._run(None, progress, is_rebuild=True)
+
+    def checkpoint(self) -> None:
+        """Empty the WAL, unless a reader is using it."""
+        if self._connection:
+            with suppress(sqlite3.Error):
+                self._connection.execute("PRAGMA busy_timeout = 0").fetchall()
+                try:
+                    self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+                finally:
+                    patience = f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000:.0f}"
+                    self._connection.execute(patience).fetchall()
+
+    def close(self) -> None:
+        connection, self._connection, self._memory = self._connection, None, None
+        if connection:
+            connection.close()  # This also rolls an open transaction back.
+
+    def _run(
+        self, hints: Collection[str] | None, progress: Progress | None, *, is_rebuild: bool
+    ) -> Update:
+        started = time.monotonic()
+        scan = self.scan = self._scanner.scan(hints)
+        try:
+            with explained(self._database), _without_collection():
+                connection, memory = self._open(reset=is_rebuild)
+                is_rebuild = is_rebuild or memory.properties.get("engine") != engine_version()
+                if is_rebuild:
+                    memory.files = {
+                        path: record._replace(content_hash=None, stamp=None)
+                        for path, record in memory.files.items()
+                    }
+                found = survey(self._root, scan, memory.files)
+                resolved, problems = self._apply(
+                    connection, memory, scan, found, progress or _ignore, is_rebuild
+                )
+        except BaseException:
+            self.close()
+            raise
+        changes = found.added, found.changed, found.removed
+        seconds = round(time.monotonic() - started, 3)
+        return Update(*changes, resolved, dict(sorted(problems.items())), len(scan.files), seconds)
+
+    def _open(self, *, reset: bool) -> tuple[sqlite3.Connection, Memory]:
+        if self._connection and _identity(self._database) != self._identity:
+            self.close()
+        if self._connection is None:
+            self._connection = open_writer(self._database, reset=reset)
+            self._connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+            self._identity = _identity(self._database)
+        (version,) = self._connection.execute("PRAGMA data_version").fetchall()[0]
+        if self._memory is None or version != self._data_version:  # Another program has written.
+            self._memory, self._data_version = Memory(self._connection, self._database), version
+        return self._connection, self._memory
+
+    def _apply(
+        self,
+        connection: sqlite3.Connection,
+        memory: Memory,
+        scan: Scan,
+        found: Survey,
+        progress: Progress,
+        is_rebuild: bool,
+    ) -> tuple[list[str], dict[str, str]]:
+        properties = {"engine": engine_version(), "outline": outline_of(self._root, scan)}
+        with suppress(UnicodeEncodeError):
+            properties["root"] = str(self._root).encode().decode()
+        is_reshaped = is_rebuild or memory.properties.get("outline") != properties["outline"]
+        has_changes = is_reshaped or bool(found.paths)
+        if not (has_changes or found.restamped or properties.items() - memory.properties.items()):
+            return [], {}
+        connection.execute("BEGIN IMMEDIATE")
+        old_layout = memory.layout or self._layout(
+            [path for path, record in memory.files.items() if record.content_hash], scan
+        )
+        is_same = not (is_reshaped or found.added or found.removed)
+        layout = memory.layout = old_layout if is_same else self._layout(scan.files, scan)
+        batch = Batch(connection, memory, layout, progress)
+        for path, stamp in found.restamped.items():
+            batch.put_file(path, memory.files[path]._replace(stamp=stamp))
+        batch.problems.clear()
+        resolved = []
+        if has_changes:
+            if is_rebuild:
+                memory.records.drop_all_facts()
+                batch.graph.clear_search()
+            resolved = self._index(batch, scan, found, None if is_reshaped else old_layout)
+            properties["updated_at"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        put_properties(connection, properties)
+        memory.properties |= properties
+        connection.execute("COMMIT")
+        return resolved, batch.problems
+
+    def _index(self, batch: Batch, scan: Scan, found: Survey, old: Layout | None) -> list[str]:
+        to_read = {path: scan.files[path] for path in sorted(found.added + found.changed)}
+        edits = len(to_read) + len(found.removed)
+        if old and edits <= max(_MANY_FILES, _LARGE_SHARE * len(scan.files)):
+            from indexer.sync.partial import index_changes
+
+            resolved = index_changes(batch, self._root, to_read, found.removed, old)
+        else:
+            from indexer.sync.readers import Readers
+            from indexer.sync.whole import index_everything
+
+            batch.memory.readers = Readers(batch.memory.records)
+            for path in found.removed:
+                batch.remove(path)
+            resolved = index_everything(batch, self._root, scan.files, set(to_read), self._workers)
+        for path, why in found.left_out.items():
+            batch.leave_out(path, why)
+        if old is None or any("__init__." in path for path in found.added + found.removed):
+            batch.rename_modules()
+        batch.drop_unused_facts()
+        return resolved
+
+    def _layout(self, paths: Collection[str], scan: Scan) -> Layout:
+        return Layout(paths, scan.projects, scan.import_roots, self._root.name)
+
+
+def _ignore(_stage: str, _done: int, _total: int) -> None:
+    pass
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_dev, status.st_ino
+    return None
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A batch makes millions of objects and few cycles, so looking for cycles is wasted time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,115 @@
+"""Compare the disk with what the index remembers of it."""
+
+import os
+import sqlite3
+import zlib
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from indexer.extract.source import MAX_FILE_BYTES
+from indexer.store.database import explained, open_reader
+from indexer.store.files import FileRecord, load_files, load_properties
+from indexer.workspace import Scan, Scanner, is_racy
+
+# The code that decides what the index holds.
+_DECIDING = ("extract", "facts", "resolve", "resolve/frameworks", "stdlib", "store", "sync")
+
+
+class Source(NamedTuple):
+    """A file as it was read."""
+
+    data: bytes
+    error: str | None
+    content_hash: str
+    stamp: str | None  # None where a later write could leave the same stamp.
+
+
+@dataclass
+class Survey:
+    added: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # Newly, or for a new reason.
+    restamped: dict[str, str | None] = field(default_factory=dict)  # Touched, but the same.
+
+    @property
+    def paths(self) -> list[str]:
+        return sorted({*self.added, *self.changed, *self.removed, *self.left_out})
+
+
+def read_source(root: Path, path: str, stamp: str) -> Source:
+    from hashlib import blake2b
+
+    trusted = None if is_racy(stamp) else stamp
+    data, error = b"", None
+    try:
+        with open(os.path.join(root, path), "rb") as stream:
+            is_large = os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES
+            data = stream.read(MAX_FILE_BYTES + 1 if is_large else -1)
+    except OSError as failure:
+        error, trusted = f"cannot be read: {failure.strerror}", None
+    digest = blake2b(b"\0" + error.encode() if error else data, digest_size=16)
+    return Source(data, error, digest.hexdigest(), trusted)
+
+
+def survey(root: Path, scan: Scan, known: dict[str, FileRecord]) -> Survey:
+    found = Survey()
+    for path, stamp in scan.files.items():
+        record = known.get(path)
+        if record is None or record.content_hash is None:
+            found.added.append(path)
+        elif record.stamp != stamp:
+            source = read_source(root, path, stamp)
+            if source.content_hash != record.content_hash:
+                found.changed.append(path)
+            elif source.stamp != record.stamp:
+                found.restamped[path] = source.stamp
+    for path in known.keys() - scan.files.keys():
+        record = known[path]
+        is_same = record.content_hash is None and record.detail == scan.skipped.get(path)
+        if record.status != "legacy" and not is_same:
+            found.removed.append(path)
+    removed = set(found.removed)
+    found.left_out = {
+        path: why for path, why in scan.skipped.items() if path not in known or path in removed
+    }
+    for paths in (found.added, found.changed, found.removed):
+        paths.sort()
+    return found
+
+
+@cache
+def engine_version() -> str:
+    """A digest of our own code. An index that other code wrote is rebuilt."""
+    digest = 0
+    for name in _DECIDING:
+        for path in sorted(Path(__file__).parent.parent.joinpath(name).iterdir()):
+            if path.suffix in (".py", ".tsv"):
+                digest = zlib.crc32(path.read_bytes(), digest)
+    return f"{digest:08x}"
+
+
+def outline_of(root: Path, scan: Scan) -> str:
+    """What no read records. If it changes, every file is resolved again."""
+    name = root.name if "__init__.py" in scan.files else ""
+    return ascii((sorted(scan.projects), scan.import_roots, name))
+
+
+def pending(root: Path, database: Path) -> list[str]:
+    """The files that an update would look at. It changes nothing."""
+    root = Path(os.path.realpath(root))
+    with explained(database), closing(open_reader(database)) as connection:
+        known, properties = _remembered(connection)
+    scan = Scanner(root).scan()
+    now = engine_version(), outline_of(root, scan)
+    if (properties.get("engine"), properties.get("outline")) != now:
+        return sorted(scan.files) or ["."]
+    return survey(root, scan, known).paths
+
+
+def _remembered(connection: sqlite3.Connection) -> tuple[dict[str, FileRecord], dict[str, str]]:
+    connection.execute("BEGIN")
+    return load_files(connection), load_properties(connection)

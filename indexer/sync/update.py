@@ -1,0 +1,20 @@
+"""What a batch reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+# Called with a stage, and how many of its steps are done out of how many.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Update:
+    """What one `update` or `rebuild` did. A rebuild counts every file as added."""
+
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+    resolved: list[str]  # The files whose calls were resolved again.
+    problems: dict[str, str]  # Why a file of this batch was skipped or read only in part.
+    files: int  # How many source files the workspace has.
+    seconds: float
