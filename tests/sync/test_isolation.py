@@ -1,0 +1,157 @@
+"""The graph depends on the files alone, and no file can harm the run."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from indexer.errors import IndexerError
+from indexer.sync import Engine
+from tests.sync.samples import PROJECTS, lay_out, put
+from tests.sync.support import differences, read_graph, rebuilt_graph
+
+COMMAND = Path(sys.executable).with_name("indexer")
+PAIR = {"lib.py": "def helper(): ...\n", "app.py": "from lib import helper\nhelper()\n"}
+
+
+def run(workspace, *arguments, **environment):
+    environment = {**os.environ, **environment}
+    subprocess.run([COMMAND, *arguments], cwd=workspace.root, env=environment, check=True)
+
+
+def edit_everything(workspace, templates):
+    for path, template in templates.items():
+        if path.endswith((".py", ".pyi")):
+            put(workspace, path, template.render(dict.fromkeys(range(len(template.places)), 1)))
+
+
+def test_hash_seeds_make_no_difference(workspace):
+    templates = lay_out(workspace, PROJECTS)
+    expected = rebuilt_graph(workspace.root)
+    for seed in "1", "2":
+        run(workspace, "rebuild", PYTHONHASHSEED=seed)
+        assert differences(workspace.graph(), expected) == []
+    edit_everything(workspace, templates)
+    run(workspace, "update", PYTHONHASHSEED="3")
+    assert differences(workspace.graph(), rebuilt_graph(workspace.root)) == []
+
+
+@pytest.mark.parametrize("workers", [2, 5])
+def test_worker_counts_make_no_difference(workspace, workers):
+    templates = lay_out(workspace, PROJECTS)
+    with closing(Engine(workspace.root, workspace.database, workers=workers)) as engine:
+        engine.rebuild()
+    assert differences(read_graph(workspace.database), rebuilt_graph(workspace.root)) == []
+    # What the workers recorded must serve an update too.
+    edit_everything(workspace, templates)
+    assert workspace.checked_update().changed
+
+
+def test_workspace_code_is_never_imported(workspace, tmp_path, monkeypatch):
+    trap = f"open({str(tmp_path / 'ran')!r}, 'w').close()\n"
+    modules = "json pickle runpy click msgspec sitecustomize usercustomize setup conftest"
+    for name in (*modules.split(), "indexer/__init__", "tree_sitter/__init__"):
+        workspace.write(f"{name}.py", trap)
+    run(workspace, "rebuild")
+    workspace.write("app.py", "import json, setup\njson.loads('')\n")
+    run(workspace, "callees", "app.py:2")
+    monkeypatch.chdir(workspace.root)
+    rebuilt_graph(workspace.root, workers=2)
+    assert not (tmp_path / "ran").exists()
+    assert list(workspace.root.rglob("*.pyc")) == []
+
+
+@pytest.mark.parametrize("is_first", [True, False], ids=["first build", "update"])
+def test_a_fault_in_the_extractor_costs_one_file(workspace, monkeypatch, is_first):
+    from indexer.extract import repair
+
+    parser = repair.Parser
+
+    class Faulty:
+        def __init__(self, language):
+            self._parser = parser(language)
+
+        def parse(self, source):
+            if b"cursed" in source:
+                raise ZeroDivisionError
+            return self._parser.parse(source)
+
+    monkeypatch.setattr(repair, "Parser", Faulty)
+    if not is_first:
+        workspace.index({"bad.py": "def fine(): ...\n"})
+    done = workspace.index(PAIR | {"bad.py": "def cursed(): ...\n"})
+    assert list(done.problems) == ["bad.py"]
+    assert "ZeroDivisionError" in done.problems["bad.py"]
+    assert workspace.rows("SELECT path FROM files WHERE status <> 'indexed'") == [("bad.py",)]
+    assert workspace.callees("app.py") == {"lib.py:helper"}
+    workspace.replace("bad.py", "cursed", "mended")
+    assert workspace.checked_update().problems == {}
+
+
+@pytest.mark.parametrize("is_first", [True, False], ids=["first build", "update"])
+def test_a_fault_in_the_resolver_costs_one_file(workspace, monkeypatch, is_first):
+    from indexer.resolve import sites
+
+    resolve_scope = sites.resolve_scope
+
+    def faulty(world, path, key, *rest):
+        if key == "cursed":
+            raise ZeroDivisionError
+        return resolve_scope(world, path, key, *rest)
+
+    monkeypatch.setattr(sites, "resolve_scope", faulty)
+    if not is_first:
+        workspace.index({"bad.py": "def fine(): ...\n"})
+    done = workspace.index(PAIR | {"bad.py": "import lib\ndef cursed():\n    lib.helper()\n"})
+    assert list(done.problems) == ["bad.py"]
+    assert "ZeroDivisionError" in done.problems["bad.py"]
+    assert workspace.rows("SELECT path FROM files WHERE status <> 'indexed'") == [("bad.py",)]
+    assert workspace.callees("app.py") == {"lib.py:helper"}
+    workspace.replace("bad.py", "cursed", "mended")
+    assert workspace.checked_update().problems == {}
+    assert workspace.callees("bad.py") == {"lib.py:helper"}
+
+
+@pytest.mark.parametrize("stage", ["reading", "resolving", "writing"])
+def test_an_interrupted_update_changes_nothing_and_is_made_good(workspace, stage):
+    def interrupt(now, done, total):
+        if now == stage:
+            raise KeyboardInterrupt
+
+    workspace.index(PAIR)
+    before = workspace.graph()
+    workspace.replace("lib.py", "helper", "renamed")
+    with pytest.raises(KeyboardInterrupt):
+        workspace.engine.update(["lib.py"], interrupt)
+    assert workspace.graph() == before
+    assert workspace.engine.update([]).changed == ["lib.py"]
+    assert workspace.graph() == rebuilt_graph(workspace.root)
+
+
+def test_a_killed_worker_is_an_error_and_the_graph_stands(workspace):
+    import psutil
+
+    others = set(psutil.Process().children())
+
+    def kill_workers(*_):
+        for worker in set(psutil.Process().children()) - others:
+            worker.kill()
+
+    workspace.index(PAIR)
+    before = workspace.graph()
+    engine = Engine(workspace.root, workspace.database, workers=2)
+    with closing(engine), pytest.raises(IndexerError, match="worker process ended"):
+        engine.rebuild(kill_workers)
+    assert workspace.graph() == before
+
+
+def test_a_warm_engine_notices_another_writer(workspace):
+    workspace.index(PAIR)
+    workspace.write("new.py", PAIR["app.py"])
+    with closing(Engine(workspace.root, workspace.database, workers=1)) as other:
+        other.update()
+    workspace.replace("lib.py", "helper", "renamed")
+    assert workspace.checked_update().resolved == ["app.py", "lib.py", "new.py"]
