@@ -70,6 +70,8 @@ class ModuleReader(StatementReader):
         if is_class:
             self._class(syntax, body, opened, written)
         else:
+            row, col = named.start_point
+            opened.scope.place = row + 1, col
             self._function(syntax, body, opened, written, name)
         self.current.captured = captured
         ref = self.add(nodes.Definition(opened.key))

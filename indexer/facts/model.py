@@ -50,10 +50,11 @@ class Parameter(Struct, array_like=True, gc=False):
 
 
 class Scope(Struct, omit_defaults=True, gc=False):
-    """A module, class, function or lambda, without its position."""
+    """A module, class, function or lambda."""
 
     kind: ChunkKind
     parent: str = ""
+    place: tuple[int, int] = (0, 0)  # Of a function's name. No other file may use it.
     traits: tuple[Trait, ...] = ()
     decorators: tuple[Ref, ...] = ()
     # A module's or class's members, or the variables of a function that its inner scopes use.

@@ -60,13 +60,12 @@ class Resolver:
         if world.round < FIRST_FLOW_ROUND:
             yield from self._guarded(state, (_structure, path), MODULE) or ()
             return
-        for key, scope in world.sources.facts(path).scopes.items():
-            if scope.sites or scope.parameters or scope.decorators:
-                result = self._guarded(state, (sites.resolve_scope, path, key), key)
-                is_new = result is not state.results.get(key)
-                state.results[key] = result
-                if result and is_new:
-                    yield from result.contributions
+        for key in world.sources.facts(path).scopes:
+            result = self._guarded(state, (sites.resolve_scope, path, key), key)
+            is_new = result is not state.results.get(key)
+            state.results[key] = result
+            if result and is_new:
+                yield from result.contributions
 
     def _guarded(self, state: _File, question: Question, key: str) -> Any:
         """A fault of ours in one scope costs that scope, not the run."""

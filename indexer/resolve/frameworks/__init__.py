@@ -1,6 +1,49 @@
-def attribute(world, atom, name): return ()
-def argument(world, function, name): return ()
-def result(world, atom, arguments): return ()
-def contents(world, atom): return ()
-def sites(world, path, key): return []
-def contribute(world, path, facts): return []
+"""Conventions that no analysis can see: one module for each framework, behind `Framework`."""
+
+from __future__ import annotations
+
+from indexer.facts.model import Facts, Site
+from indexer.resolve.arguments import Arguments
+from indexer.resolve.candidates import Outcome
+from indexer.resolve.frameworks.django import Django
+from indexer.resolve.frameworks.pytest import Pytest
+from indexer.resolve.values import Atom, Builtin, Class, Id, Instance, Value
+from indexer.resolve.world import World
+
+_FRAMEWORKS = (Django(), Pytest())
+
+
+def contribute(world: World, path: str, facts: Facts) -> list[tuple[str, Atom]]:
+    return [pair for one in _FRAMEWORKS for pair in one.contribute(world, path, facts)]
+
+
+def sites(world: World, path: str, key: str) -> list[tuple[Site, Outcome]]:
+    return [pair for one in _FRAMEWORKS for pair in one.sites(world, path, key)]
+
+
+def argument(world: World, function: Id, name: str) -> Value:
+    for one in _FRAMEWORKS:
+        if found := one.argument(world, function, name):
+            return found
+    return ()
+
+
+def attribute(world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
+    for one in _FRAMEWORKS:
+        if found := one.attribute(world, receiver, name):
+            return found
+    return ()
+
+
+def result(world: World, callee: Atom, arguments: Arguments) -> Value:
+    for one in _FRAMEWORKS:
+        if found := one.result(world, callee, arguments):
+            return found
+    return ()
+
+
+def contents(world: World, receiver: Instance | Builtin) -> Value:
+    for one in _FRAMEWORKS:
+        if found := one.contents(world, receiver):
+            return found
+    return ()

@@ -1,0 +1,63 @@
+"""What a framework may tell the resolver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from indexer.facts import nodes
+from indexer.facts.model import MODULE, Facts, Site
+from indexer.facts.nodes import ABSENT, Ref
+from indexer.resolve import world as read
+from indexer.resolve.arguments import Arguments
+from indexer.resolve.candidates import Outcome
+from indexer.resolve.values import Atom, Builtin, Class, Id, Instance, Value
+from indexer.resolve.world import World
+
+_MAX_STEPS = 12
+
+
+class Framework:
+    """Each hook gives nothing unless the code in question uses the framework."""
+
+    def contribute(self, world: World, path: str, facts: Facts) -> Iterable[tuple[str, Atom]]:
+        """What a file registers, in the round of definitions."""
+        return ()
+
+    def argument(self, world: World, function: Id, name: str) -> Value:
+        """What the framework passes to a parameter."""
+        return ()
+
+    def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
+        """An attribute that the framework makes or replaces."""
+        return ()
+
+    def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
+        return ()
+
+    def contents(self, world: World, receiver: Instance | Builtin) -> Value:
+        """What iterating over or indexing an object gives."""
+        return ()
+
+    def sites(self, world: World, path: str, key: str) -> Iterable[tuple[Site, Outcome]]:
+        """What the framework runs on a definition's behalf."""
+        return ()
+
+
+def imported_name(world: World, path: str, ref: Ref) -> str:
+    """The dotted name behind `a.b`, `a.b(...)` or an alias of one, by its file's imports alone."""
+    table = world.nodes(path)
+    words: list[str] = []
+    for _ in range(_MAX_STEPS):
+        node = table[ref] if ref != ABSENT else None
+        if isinstance(node, nodes.Import):
+            return ".".join(filter(None, (node.module, node.name, *reversed(words))))
+        if isinstance(node, nodes.Call) and not words:
+            ref = node.callee
+        elif isinstance(node, nodes.Attribute):
+            words.append(node.name)
+            ref = node.target
+        elif isinstance(node, nodes.Variable) and node.scope == MODULE:
+            ref = read.binding(world, f"{path}:{MODULE}", node.name)[0]
+        else:
+            break
+    return ""
