@@ -14,9 +14,9 @@ from tree_sitter import Language, Node, Parser, Tree
 
 _LANGUAGE = Language(tree_sitter_python.language())
 
-# Each repair parses the file again, so their number shrinks as the file grows.
+# Each repair parses the file again, twice, so their number shrinks as the file grows.
 _MAX_REPAIRS = 40
-_MAX_REPAIRED_CHARACTERS = 4_000_000
+_MAX_REPAIRED_CHARACTERS = 3_000_000
 
 _COMMENT_RUN = re.compile(r"(?:\n[ \t]*#[^\n]*(?:\n[ \t]*(?=\n))*){100,}")
 _LONG_TEMPLATE = re.compile(r"""(?i)\b(?:[ft]r?|r[ft])(?:\"\"\"|''')""")
@@ -25,6 +25,12 @@ _TYPE_STATEMENT = re.compile(r"^([ \t]*)type(?=[ \t]+\w+[ \t]*[\[=])", re.M)
 _DEFINITION = re.compile(r"\s*(?:async\s+def|def|class)\s+\w+")
 _CLAUSE = re.compile(r"\s*(elif|else|except|finally|case|try)\b")
 _CLAUSE_HEADERS = {"elif": "elif 1:", "except": "except E:", "case": "case 1:"}
+_HEADER = re.compile(
+    r"\s*(async|def|class|if|elif|else|for|while|with|try|except|finally|match|case)\b"
+)
+_CONFLICT_MARKER = re.compile(r"[<>|]{7}(?: .*)?$|={7}$")
+_BEFORE_OPENING = re.compile(r"(?:[:=(,\[{+%]|\breturn)\s*[rbftu]{0,2}\Z", re.I)
+_AFTER_CLOSING = re.compile(r"[ \t]*(?:[\n),.%\]}#+]|\Z)")
 
 
 def parse(text: str) -> tuple[bytes, Tree]:
@@ -38,7 +44,7 @@ def parse(text: str) -> tuple[bytes, Tree]:
 def repair(text: str) -> tuple[bytes, Tree, str | None]:
     """Parse text that the grammar stumbled on, and say what was lost, if anything."""
     lines = _without_type_defaults(text).split("\n")
-    lost = _drop_broken_statements(lines)
+    lost = _drop_conflict_markers(lines) + _drop_broken_statements(lines)
     text = "\n".join(lines)
     source, tree = parse(text)
     if tree.root_node.has_error:
@@ -92,6 +98,15 @@ def _with_continuations(text: str) -> str:
     return "\n".join(lines)
 
 
+def _drop_conflict_markers(lines: list[str]) -> list[int]:
+    rows = [row for row, line in enumerate(lines) if _CONFLICT_MARKER.match(line)]
+    if not any(lines[row].startswith("<") for row in rows):
+        return []  # A row of `=` alone underlines a heading.
+    for row in rows:
+        lines[row] = ""
+    return [row + 1 for row in rows]
+
+
 def _drop_broken_statements(lines: list[str]) -> list[int]:
     """Replace each statement that CPython's parser blames, and return the blamed lines."""
     checked = _TYPE_STATEMENT.sub(r"\1_.", "\n".join(lines)).split("\n")
@@ -101,22 +116,44 @@ def _drop_broken_statements(lines: list[str]) -> list[int]:
         if error is None or not error.lineno:
             break
         row = min(error.lineno, len(lines)) - 1
-        if header := re.match(r"expected an indented block after .* on line (\d+)", error.msg):
-            row = int(header[1]) - 1
-            if _give_body(checked, row):
-                _give_body(lines, row)
-                lost.append(row + 1)
-                continue
-        elif "unterminated triple-quoted" in error.msg:
-            row = _stray_quotes(checked, row)
-        first, last = _statement_rows(checked, row)
+        stray = _stray_quotes(checked, error)
+        row = row if stray is None else stray
+        first, last = _statement_rows(checked, row) if stray is None else (row, row)
         # A statement that only the grammar accepts is newer syntax than this Python's.
-        is_newer = type(error) is SyntaxError and _is_whole(lines, first, last)
-        for version in (checked,) if is_newer else (checked, lines):
-            _replace(version, first, last, is_misplaced="indent" in error.msg)
-        if not is_newer:
-            lost.append(row + 1)
+        is_newer = stray is None and type(error) is SyntaxError and _is_whole(lines, first, last)
+        header = re.match(r"expected an indented block after .* on line (\d+)", error.msg)
+        if is_newer:
+            _replace(checked, first, last, is_misplaced=False)
+            continue
+        if _can_go_alone(checked, row, last):
+            checked[row] = lines[row] = ""
+        elif header and _give_body(checked, int(header[1]) - 1):
+            row = int(header[1]) - 1
+            _give_body(lines, row)
+        else:
+            if header and stray is None:
+                row = int(header[1]) - 1
+                first, last = _statement_rows(checked, row)
+            for version in checked, lines:
+                _replace(version, first, last, is_misplaced="indent" in error.msg)
+        lost.append(row + 1)
     return lost
+
+
+def _can_go_alone(lines: list[str], row: int, last: int) -> bool:
+    """Whether blanking one line mends a statement. Its indentation may be as unfinished as it."""
+    if _HEADER.match(lines[row]) and _opens_block(lines, row, last):
+        return False
+    error = _syntax_error([*lines[:row], "", *lines[row + 1 :]])
+    following = next((at for at in range(last + 1, len(lines)) if _is_code(lines[at])), last)
+    return error is None or (error.lineno or 0) > following + 1
+
+
+def _opens_block(lines: list[str], first: int, last: int) -> bool:
+    """Whether a body follows, and not merely the rest of the block that the line was typed in."""
+    following = next(filter(_is_code, lines[last + 1 :]), "")
+    step = len(_indentation(following)) - len(_indentation(lines[first]))
+    return last > first or 0 < step <= 4
 
 
 def _syntax_error(lines: list[str]) -> SyntaxError | None:
@@ -145,16 +182,34 @@ def _give_body(lines: list[str], row: int) -> bool:
     return header.endswith(":")
 
 
-def _stray_quotes(lines: list[str], blamed: int) -> int:
-    """An open docstring pairs up with later ones, so the parser blames the file's last quotes."""
-    rows = [row for row in range(blamed + 1) if lines[row].count('"""') % 2]
-    for opening, closing in zip(rows[::2], rows[1::2], strict=False):
-        before = next((line for line in reversed(lines[:closing]) if line.strip()), "")
-        if before.rstrip().endswith(":") and any(map(_DEFINITION.match, lines[opening:closing])):
-            return opening
-        if lines[closing].lstrip().startswith('"""') and lines[closing].strip()[3:4].isalpha():
-            return opening
-    return blamed
+def _stray_quotes(lines: list[str], error: SyntaxError) -> int | None:
+    """The row of unpaired triple quotes. They pair up with later ones, which get the blame."""
+    text = "\n".join(lines)
+    for quotes in ('"""', "'''"):
+        if text.count(quotes) % 2:
+            row = text.count("\n", 0, _odd_one_out(text, quotes))
+            is_unclosed = "triple-quoted" in error.msg
+            if is_unclosed or not _syntax_error([*lines[:row], "", *lines[row + 1 :]]):
+                return row
+    return None
+
+
+def _odd_one_out(text: str, quotes: str) -> int:
+    """Leave out the quotes without which the others look most like pairs, around the least text."""
+    starts = [match.start() for match in re.finditer(quotes, text)]
+    # For each, how badly it opens and how badly it closes. The lengths of strings add up too.
+    costs = []
+    for at in starts:
+        before = text[max(0, at - 100) : at]
+        may_open = at == 0 or _BEFORE_OPENING.search(before)
+        may_close = _AFTER_CLOSING.match(text, at + 3) and not before.rstrip(" \t").endswith(":\n")
+        costs.append((len(text) * (not may_open) - at, len(text) * (not may_close) + at))
+    total = sum(cost[number % 2] for number, cost in enumerate(costs[1:]))
+    totals = [total]
+    for number in range(len(starts) - 1):
+        total += costs[number][number % 2] - costs[number + 1][number % 2]
+        totals.append(total)
+    return starts[totals.index(min(totals))]
 
 
 def _statement_rows(lines: list[str], row: int) -> tuple[int, int]:
@@ -173,10 +228,9 @@ def _statement_rows(lines: list[str], row: int) -> tuple[int, int]:
     except (SyntaxError, tokenize.TokenError):
         pass
     last = row
-    if not _DEFINITION.match(lines[row]) and not lines[row].rstrip().endswith(":"):
+    if not _HEADER.match(lines[row]) and not lines[row].rstrip().endswith(":"):
         margin = len(_indentation(lines[row]))
-        is_header = re.match(r"\s*(async|if|elif|for|while|with|except|match|case)\b", lines[row])
-        while not is_header and last + 1 < len(lines):
+        while last + 1 < len(lines):
             if len(_indentation(lines[last + 1])) <= margin:
                 break
             last += 1

@@ -41,6 +41,8 @@ def _decode(data: bytes) -> tuple[str, str | None]:
     warning = None
     try:
         text = data.decode(encoding)
+        if b"coding" in data[:2000] and "coding" not in text[:2000]:
+            raise ValueError  # The file cannot be in an encoding that garbles its coding line.
         if encoding != "utf-8":
             text.encode()  # Some codecs yield lone surrogates, which nothing later can hold.
     except (LookupError, ValueError):
