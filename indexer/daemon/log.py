@@ -40,5 +40,5 @@ def append(path: Path, news: "Update | str") -> None:
             stream.writelines(f"{now} {line}\n" for line in lines)
 
 
-def _name(paths: tuple[str, ...]) -> str:
+def _name(paths: list[str]) -> str:
     return paths[0] if len(paths) == 1 else f"{len(paths):,} files"

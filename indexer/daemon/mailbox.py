@@ -63,9 +63,6 @@ class Request:
             error = DaemonError(reply["error"])
             error.exit_code = reply["exit_code"]
             raise error
-        for name, value in reply.items():
-            if isinstance(value, list):
-                reply[name] = tuple(value)
         try:
             return Update(**reply)
         except TypeError as error:

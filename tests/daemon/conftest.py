@@ -1,7 +1,7 @@
 """A workspace with real processes around it."""
 
+import json
 import os
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -15,14 +15,9 @@ import pytest
 
 from indexer.daemon import daemon_status, refresh
 from indexer.workspace import default_database
+from tests.sync.support import connect, git, read_graph, rebuilt_graph
 
 PATIENCE_SECONDS = 40
-GRAPH = (
-    "SELECT path, module, content_hash, status FROM files",
-    "SELECT chunk_id, signature FROM chunks",
-    "SELECT path, line, col, name, unresolved FROM call_sites JOIN files ON files.id = file_id",
-    "SELECT caller_chunk_id, line, col, callee_chunk_id, confidence, reason FROM call_edges",
-)
 
 
 def wait_until(condition):
@@ -33,10 +28,11 @@ def wait_until(condition):
     return result
 
 
-def read_graph(database):
-    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
-        connection.execute("BEGIN")
-        return [sorted(connection.execute(query), key=repr) for query in GRAPH]
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Process(psutil.Popen):
@@ -57,6 +53,7 @@ class Process(psutil.Popen):
 
 class Live:
     wait_until = staticmethod(wait_until)
+    has_ended = staticmethod(has_ended)
 
     def __init__(self, folder):
         self.outside = folder
@@ -75,17 +72,7 @@ class Live:
         self.write(path, f"from lib import helper\ndef {name}():\n    helper()\n")
 
     def git(self, *arguments):
-        if not shutil.which("git"):
-            pytest.skip("git is not installed")
-        environment = {key: value for key, value in os.environ.items() if key[:4] != "GIT_"}
-        return subprocess.run(
-            ["git", "-c", "user.name=T", "-c", "user.email=t@example.org", *arguments],
-            cwd=self.root,
-            env={**environment, "GIT_CONFIG_GLOBAL": os.devnull},
-            check=True,
-            capture_output=True,
-            encoding="utf-8",
-        ).stdout
+        return git(self.root, *arguments)
 
     def commit(self):
         self.git("init", "--initial-branch=main")
@@ -96,11 +83,12 @@ class Live:
         """Start the command; `fault` names a function of staged.py and its argument."""
         staged = [Path(__file__).with_name("staged.py"), *fault] if fault else ["-m", "indexer"]
         log = self.outside / f"output-{next(self._numbers)}"
+        environment = {**os.environ, "PYTHONIOENCODING": "utf-8", "INDEXER_DEBUG": ""}
         with log.open("wb") as stream:
             process = Process(
                 [sys.executable, "-P", *map(str, (*staged, *arguments))],
                 cwd=self.root / folder,
-                env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+                env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=stream,
                 stderr=stream,
@@ -124,6 +112,10 @@ class Live:
     def status(self):
         return daemon_status(self.database)
 
+    def report(self):
+        """What `indexer status` says."""
+        return json.loads(self.run("status", "--json"))
+
     def is_ready(self):
         return (status := self.status()) and status.is_ready
 
@@ -131,7 +123,7 @@ class Live:
         return refresh(self.root, self.database)
 
     def rows(self, query):
-        with closing(sqlite3.connect(f"{self.database.as_uri()}?mode=ro", uri=True)) as connection:
+        with connect(self.database) as connection:
             return connection.execute(query).fetchall()
 
     def callers(self):
@@ -152,9 +144,7 @@ class Live:
         return read_graph(self.database)
 
     def rebuilt_graph(self):
-        database = self.outside / f"fresh-{next(self._numbers)}.db"
-        refresh(self.root, database, rebuild=True)
-        return read_graph(database)
+        return rebuilt_graph(self.root)
 
     def hold(self, stage):
         """Make a process that runs with the fault `self.pause` stand still in this stage."""
@@ -172,12 +162,22 @@ class Live:
         return "pause", self.outside
 
     def close(self):
-        for process in self._processes:
+        running = [process for process in self._processes if process.poll() is None]
+        with suppress(psutil.NoSuchProcess):
+            if (status := self.status()) and status.started_by == "detached":
+                running.append(psutil.Process(status.pid))
+        for process in running:
             with suppress(psutil.NoSuchProcess):
-                process.kill()
-            process.wait()
-        if (status := self.status()) and status.pid != os.getpid():
-            psutil.Process(status.pid).kill()
+                process.resume()
+                process.terminate()
+        try:
+            wait_until(lambda: all(map(has_ended, running)))
+        finally:
+            for process in running:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            for process in self._processes:
+                process.wait()
 
 
 @pytest.fixture

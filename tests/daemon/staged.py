@@ -4,8 +4,10 @@ import ctypes
 import errno
 import os
 import signal
+import sqlite3
 import sys
 import time
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -49,10 +51,62 @@ def pause(folder):
     on_progress(action)
 
 
-def die(step):
-    """Be killed at the given report of progress."""
-    steps = count()
-    on_progress(lambda *_: next(steps) == int(step) and os.kill(os.getpid(), signal.SIGKILL))
+def pause_with_workers(folder):
+    """As `pause`, with worker processes however small the workspace or the machine."""
+    from indexer import sync
+
+    sync.Engine = partial(sync.Engine, workers=2)
+    pause(folder)
+
+
+def die(before):
+    """Be killed as SQLite starts a statement that holds this text, with a write under way."""
+    connect = sqlite3.connect
+
+    def traced(*arguments, **options):
+        connection = connect(*arguments, **options)
+
+        def trace(statement):
+            if before in statement and connection.total_changes:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        connection.set_trace_callback(trace)
+        return connection
+
+    sqlite3.connect = traced
+
+
+def break_extractor(word):
+    """Fail on each file that holds this word."""
+    from indexer import extract
+
+    read_source = extract.read_source
+    extract.read_source = lambda data: 1 / 0 if word.encode() in data else read_source(data)
+
+
+def break_batches(flag):
+    """Fail in a way that nothing expects, for as long as this file exists."""
+    on_progress(lambda *_: os.path.exists(flag) and 1 / 0)
+
+
+def end_events(flag):
+    """Have the thread that reads file events seem dead once this file exists."""
+    from indexer.daemon import loop
+
+    open_watcher = loop.open_watcher
+
+    def mortal(*arguments):
+        watcher = open_watcher(*arguments)
+        watcher.is_alive = lambda: not os.path.exists(flag)
+        return watcher
+
+    loop.open_watcher = mortal
+
+
+def reconcile_often(_):
+    from indexer.daemon import loop
+
+    loop.RECONCILE_SECONDS, loop.RECONCILE_SHARE = 0.2, 1
 
 
 def ration_watches(allowed):

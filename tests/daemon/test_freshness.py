@@ -23,6 +23,16 @@ def test_changes_made_while_the_daemon_was_off(live):
     assert live.graph() == live.rebuilt_graph()
 
 
+def test_status_shows_the_daemon_the_pending_files_and_the_last_update(live):
+    daemon = live.watch(fault=("go_deaf", ""))
+    report = live.report()
+    assert report["is_current"] and report["updated_at"]
+    assert (report["daemon"]["pid"], report["pending"]) == (daemon.pid, [])
+    live.write_caller("app.py", "unseen")
+    report = live.report()
+    assert (report["is_current"], report["pending"]) == (False, ["app.py"])
+
+
 def test_a_query_catches_up_unless_told_not_to(live):
     live.index()
     live.write_caller("app.py", "edited")

@@ -179,6 +179,21 @@ def test_lost_events_cause_a_full_scan(live):
     live.expect(APP, "pkg/x.py:seen")
 
 
+def test_polling_takes_over_when_file_events_stop(live):
+    daemon = live.watch(fault=("end_events", live.outside / "ended"))
+    (live.outside / "ended").touch()
+    daemon.wait_for("file events have stopped")
+    live.write_caller("app.py", "polled")
+    live.expect("app.py:polled")
+
+
+def test_a_change_that_raises_no_event_is_found_in_time(live):
+    live.git("init")
+    live.watch(fault=("reconcile_often", ""))
+    live.write(".git/info/exclude", "app.py\n")
+    live.expect()
+
+
 def test_reading_sources_and_writing_other_files_starts_no_batch(live):
     from indexer.daemon.hints import Hints
     from indexer.daemon.watchers import open_watcher
@@ -219,6 +234,15 @@ def test_a_removed_index_is_built_again(live):
     assert live.status().pid == daemon.pid
     live.write_caller("app.py", "again")
     live.expect("app.py:again")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows keeps a file that is in use")
+def test_a_removed_database_file_is_built_again(live):
+    live.watch()
+    live.database.unlink()  # Its write-ahead log stays behind.
+    live.write_caller("app.py", "after")
+    live.expect("app.py:after")
+    assert live.graph() == live.rebuilt_graph()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows keeps a folder that is in use")

@@ -1,28 +1,22 @@
 """One writer at a time, and a whole graph for every reader, whatever becomes of the writer."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 
 import psutil
 import pytest
 
 from indexer.daemon import BusyError, background, catch_up, client, refresh, writer_lock
-from indexer.daemon.lock import is_locked
+from indexer.daemon.lock import is_locked, writer_folder
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 APP = "app.py:main"
-
-
-def has_ended(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_three_daemons_make_one_writer_and_the_wal_shrinks(live):
@@ -59,34 +53,33 @@ def test_queries_during_a_rebuild_see_a_whole_graph(live):
 
     def read_throughout():
         graphs = [live.graph()]
-        while not has_ended(rebuild):
+        while not live.has_ended(rebuild):
             graphs.append(live.graph())
+            time.sleep(0.01)  # This leaves the core to the writer.
         return graphs
 
-    def query():
-        return catch_up(live.root, live.database), live.graph()
-
-    with ThreadPoolExecutor(22) as pool:
+    with ThreadPoolExecutor() as pool:
         try:
             readers = [pool.submit(read_throughout) for _ in range(2)]
-            queries = [pool.submit(query) for _ in range(20)]
-            stale = live.run("callers", "helper", "--no-update")
+            queries = [live.start("callers", "helper", "--limit=0") for _ in range(20)]
+            stale = live.run("callers", "helper", "--no-update", "--limit=0")
         finally:
             live.release()
         assert all(graph in (old, new) for reader in readers for graph in reader.result())
-        assert [query.result() for query in queries] == [(None, new)] * 20
-    assert "old" in stale and "new" not in stale
+    assert (stale.count(" old"), stale.count(" new")) == (30, 0)
+    assert [query.finish() for query in queries] == [0] * 20
+    assert {query.output() for query in queries} == {stale.replace(" old", " new")}
     assert rebuild.finish() == 0
 
 
 def test_update_and_rebuild_go_through_the_daemon(live):
     daemon = live.watch(fault=("go_deaf", ""))
     live.write_caller("app.py", "asked")
-    assert live.index().changed == ("app.py",)
+    assert live.index().changed == ["app.py"]
     daemon.wait_for("changed app.py")
     live.run("update")
-    stages = []
-    update = refresh(live.root, live.database, rebuild=True, progress=lambda *at: stages.append(at))
+    assert "Indexed 2 files" in live.run("rebuild")
+    update = refresh(live.root, live.database, rebuild=True)
     assert sorted(update.resolved) == ["app.py", "lib.py"]
     assert live.callers() == {"app.py:asked"}
     assert live.status().pid == daemon.pid
@@ -109,17 +102,19 @@ def test_a_daemon_serves_only_its_own_workspace(live):
 
 
 @posix_only
-def test_a_kill_at_any_step_leaves_the_last_graph(live):
+@pytest.mark.parametrize("command", ["update", "rebuild", "watch"])
+def test_a_kill_in_the_middle_of_a_write_leaves_the_last_graph(live, command):
     live.index()
     old = live.graph()
     live.write_caller("app.py", "new")
-    for step in count():
-        if live.start("rebuild", fault=("die", step)).finish() == 0:
-            break
+    for statement in "INTO chunks", "INTO call_sites", "INTO resolutions", "COMMIT":
+        assert live.start(command, fault=("die", statement)).finish() == -signal.SIGKILL
         assert live.graph() == old
         assert not is_locked(live.database)
-    assert step > 1
-    assert live.graph() == live.rebuilt_graph() != old
+    report = live.report()
+    assert (report["is_current"], report["pending"], report["daemon"]) == (False, ["app.py"], None)
+    assert "new" in live.run("callers", "helper")
+    assert live.graph() == live.rebuilt_graph()
 
 
 def test_a_first_build_that_is_killed_never_passes_for_an_index(live):
@@ -131,9 +126,8 @@ def test_a_first_build_that_is_killed_never_passes_for_an_index(live):
     daemon.finish()
     assert live.status() is None
     assert live.rows("SELECT count(*) FROM files") == [(0,)]
-    status = live.start("status")
-    status.finish()
-    assert "up to date" not in status.output().lower()
+    assert "not built yet" in live.run("status")
+    assert "has not finished" in live.run("callers", "helper", "--no-update", code=1)
     assert "main" in live.run("callers", "helper")
 
 
@@ -148,23 +142,31 @@ def test_a_request_outlives_the_daemon_that_it_was_sent_to(live):
 
 
 @posix_only
-@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "stop", "SIGKILL"])
-def test_ending_the_daemon_in_a_batch_ends_its_workers(live, how):
-    body = "".join(f"def f{number}(x):\n    return x.g({number})\n" for number in range(40))
-    for number in range(400):
-        live.write(f"m{number}.py", f"# {number}\n{body}")
-    live.hold("parsing")
-    daemon = live.start("watch", fault=live.pause)
+@pytest.mark.parametrize(
+    ("command", "how", "code"),
+    [
+        ("watch", "SIGINT", 0),
+        ("watch", "SIGTERM", 0),
+        ("watch", "stop", 0),
+        ("watch", "SIGKILL", -9),
+        ("rebuild", "SIGINT", 130),
+        ("rebuild", "SIGTERM", -15),
+    ],
+)
+def test_ending_a_writer_in_a_batch_ends_its_workers(live, command, how, code):
+    live.hold("resolving")
+    daemon = live.start(command, fault=("pause_with_workers", live.outside))
     live.wait_until_held()
     workers = daemon.children(recursive=True)
+    assert len(workers) == 2
     if how == "stop":
         assert f"Stopped process {daemon.pid}" in live.run("stop")
     elif how == "SIGINT":
         os.killpg(daemon.pid, signal.SIGINT)  # As a terminal does.
     else:
         daemon.send_signal(getattr(signal, how))
-    assert daemon.finish() == (-signal.SIGKILL if how == "SIGKILL" else 0)
-    live.wait_until(lambda: all(map(has_ended, workers)))
+    assert daemon.finish() == code
+    live.wait_until(lambda: all(map(live.has_ended, workers)))
     assert "Traceback" not in daemon.output()
     assert not is_locked(live.database)
 
@@ -183,6 +185,27 @@ def test_a_full_disk_keeps_the_last_graph_and_passes(live):
     daemon.rlimit(psutil.RLIMIT_FSIZE, limits)
     live.expect("app.py:new")
     assert live.graph() == live.rebuilt_graph()
+
+
+def test_a_file_that_breaks_the_extractor_is_named_and_the_daemon_goes_on(live):
+    daemon = live.watch(fault=("break_extractor", "cursed"))
+    live.write_caller("bad.py", "cursed")
+    live.write_caller("app.py", "beside")
+    live.expect("app.py:beside")
+    daemon.wait_for("  bad.py: a fault in indexer")
+    assert [problem["path"] for problem in live.report()["problems"]] == ["bad.py"]
+
+
+def test_a_batch_that_fails_unexpectedly_is_tried_again(live):
+    flag = live.outside / "failing"
+    daemon = live.watch(fault=("break_batches", flag))
+    flag.touch()
+    live.write_caller("app.py", "late")
+    daemon.wait_for("Indexing failed with ZeroDivisionError")
+    assert "ZeroDivisionError" in live.run("update", code=1)
+    assert "may be stale" in live.run("callers", "helper")
+    flag.unlink()
+    live.expect("app.py:late")
 
 
 def test_a_suspended_daemon_gives_a_notice_rather_than_a_hang(live, monkeypatch):
@@ -207,8 +230,24 @@ def test_detach_and_stop(live):
     assert live.wait_until(lambda: "  app.py: " in Path(status.log).read_text())
     assert f"Stopped process {status.pid}" in live.run("stop")
     assert live.status() is None
-    live.wait_until(lambda: has_ended(daemon))
+    live.wait_until(lambda: live.has_ended(daemon))
     assert "No daemon" in live.run("stop")
+
+
+def test_detach_and_stop_speak_json(live):
+    started = json.loads(live.run("watch", "--detach", "--poll", "--json"))
+    assert (started["pid"], started["is_polling"]) == (live.status().pid, True)
+    assert json.loads(live.run("stop", "--json"))["stopped"]["pid"] == started["pid"]
+    assert json.loads(live.run("stop", "--json")) == {"stopped": None}
+
+
+def test_what_a_killed_client_left_behind_is_swept_away(live):
+    live.watch()
+    litter = writer_folder(live.database) / "dead.client.reply"
+    litter.touch()
+    os.utime(litter, (0, 0))
+    live.index()
+    assert live.wait_until(lambda: not litter.exists())
 
 
 def test_detach_tells_why_the_daemon_could_not_start(live):

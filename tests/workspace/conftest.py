@@ -1,11 +1,9 @@
-import os
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from indexer.workspace import Scanner
+from tests.sync.support import git
 
 
 class Tree:
@@ -24,17 +22,7 @@ class Tree:
         self.write("pyproject.toml", f"[tool.indexer]\n{text}\n")
 
     def git(self, *arguments: str) -> str:
-        if not shutil.which("git"):
-            pytest.skip("git is not installed")
-        environment = {key: value for key, value in os.environ.items() if key[:4] != "GIT_"}
-        return subprocess.run(
-            ["git", "-c", "user.name=T", "-c", "user.email=t@example.org", *arguments],
-            cwd=self.root,
-            env={**environment, "GIT_CONFIG_GLOBAL": os.devnull},
-            check=True,
-            capture_output=True,
-            encoding="utf-8",
-        ).stdout
+        return git(self.root, *arguments)
 
     def scan(self):
         return Scanner(self.root).scan()
