@@ -26,7 +26,6 @@ from benchmark_tools import (
     DJANGO,
     INDEXER,
     Cost,
-    Daemon,
     connect,
     copy_sources,
     folder_megabytes,
@@ -35,15 +34,18 @@ from benchmark_tools import (
     remove_index,
     run,
     source_tree,
+    watching,
 )
 
 from indexer.workspace import default_database
 
-PARTS = ("rebuild", "update", "query", "daemon", "copies", "homeassistant", "worst")
+GROUPS = {"daemon": ("saves", "hubs", "idle"), "worst": tuple(CASES)}
+PARTS = ("rebuild", "update", "query", *GROUPS["daemon"], "copies", "homeassistant", *CASES)
 HOME_ASSISTANT = "homeassistant-2024.3.3"  # The last that pip fetches under Python 3.11.
 LEAF = "django/utils/text.py"
 HUBS = ("django/db/models/base.py", "django/test/testcases.py")
-IDLE_SECONDS = 70  # Long enough to include a periodic full scan.
+IDLE_SECONDS = 120  # Long enough to include a periodic full scan.
+WORST_CASE_SECONDS = 300
 # Without these, codegraph sends telemetry and starts a daemon.
 CODEGRAPH_SWITCHES = {
     "DO_NOT_TRACK": "1",
@@ -57,19 +59,28 @@ CODEGRAPH_SWITCHES = {
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; or all")
+    choices = f"of {', '.join(PARTS)}, or the groups {' and '.join(GROUPS)}; by default all"
+    parser.add_argument("parts", nargs="*", metavar="PART", help=choices)
+    parser.add_argument("--django", type=Path, help="its unpacked source, in place of a download")
+    parser.add_argument("--homeassistant", type=Path, help="likewise")
     parser.add_argument("--codegraph", default="codegraph", help="its command, if not on PATH")
     parser.add_argument("--edits", type=int, default=200, help="saves under the daemon")
     parser.add_argument("--copies", type=int, default=10, help="copies of Django in one workspace")
-    parser.add_argument("--idle", type=float, default=IDLE_SECONDS, help="seconds; 0 to skip")
+    parser.add_argument("--idle", type=float, default=IDLE_SECONDS, help="seconds to idle for")
     parser.add_argument("--repeat", type=int, default=1, help="rebuilds to take the median of")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a new folder to work in, kept for profiling")
     options = parser.parse_args()
-    if unknown := set(options.parts).difference(PARTS):
+    wanted = {part for name in options.parts or PARTS for part in GROUPS.get(name, [name])}
+    if unknown := wanted.difference(PARTS):
         parser.error(f"there is no part {min(unknown)!r}")
-    if options.edits < 2 or options.repeat < 1 or options.copies < 1:
-        parser.error("--edits must be at least 2, and --repeat and --copies at least 1")
+    if options.edits < 2 or min(options.repeat, options.copies, options.idle) < 1:
+        parser.error("--edits must be at least 2, and --repeat, --copies and --idle at least 1")
+    for source in options.django, options.homeassistant:
+        if source and not source.is_dir():
+            parser.error(f"{source} is no folder")
+    if options.codegraph != "codegraph" and not shutil.which(options.codegraph):
+        parser.error(f"{options.codegraph} is no command")
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists already")
 
@@ -77,12 +88,11 @@ def main() -> int:
     print("| Measurement | Result | Ratio | Target | Met |\n|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark((options.keep or Path(scratch)).resolve(), options)
-        for part in PARTS:
-            if part in (options.parts or PARTS):
-                try:
-                    getattr(benchmark, part)()
-                except RuntimeError as error:
-                    benchmark.fail(part, error)
+        for part in filter(wanted.__contains__, PARTS):
+            try:
+                benchmark.worst(part) if part in CASES else getattr(benchmark, part)()
+            except RuntimeError as error:
+                benchmark.fail(part, error)
     return 1 if benchmark.misses else 0
 
 
@@ -94,7 +104,8 @@ class Benchmark:
         self._scratch = scratch
         self._options = options
         self._chance = random.Random(options.seed)
-        self._peer = shutil.which(options.codegraph)
+        peer = shutil.which(options.codegraph)
+        self._peer = peer and os.path.abspath(peer)
         self._edits = 0
 
     def rebuild(self) -> None:
@@ -137,39 +148,44 @@ class Benchmark:
             seconds = median(run(command, root, self._peer_environment) for _ in range(5))
             self._row("codegraph, callers", _ms(seconds))
 
-    def daemon(self) -> None:
+    def saves(self) -> None:
         root, floor = self._indexed_django, self._floor
         paths = [path for path in sorted(root.rglob("*.py")) if b"def " in path.read_bytes()]
-        with closing(Daemon(root)) as daemon:
-            daemon.wait_until_ready()
+        with watching(root) as daemon:
             saves = []
             for file in self._chance.choices(paths, k=self._options.edits):
                 path = file.relative_to(root).as_posix()
                 kind, content = random_edit(file.read_bytes(), self._new_name(), self._chance)
                 saves.append((daemon.time_save(path, content), kind, path))
-            times = [seconds for seconds, _, _ in saves]
-            name = f"Daemon, save to row over {len(saves)} edits"
-            self._limit(f"{name}: median", 1000 * median(times), 300, "ms")
-            slow = quantiles(times, n=20, method="inclusive")[-1]
-            self._ratio(f"{name}: 95th percentile", _ms(slow), slow / floor, 1)
-            seconds, kind, path = max(saves)
-            self._row(f"{name}: slowest", f"{_ms(seconds)} ({kind} in `{path}`)")
+        times = [seconds for seconds, _, _ in saves]
+        name = f"Daemon, save to row over {len(saves)} edits"
+        self._limit(f"{name}: median", 1000 * median(times), 300, "ms")
+        slow = quantiles(times, n=20, method="inclusive")[-1]
+        self._ratio(f"{name}: 95th percentile", _ms(slow), slow / floor, 1)
+        seconds, kind, path = max(saves)
+        self._row(f"{name}: slowest", f"{_ms(seconds)} ({kind} in `{path}`)")
+
+    def hubs(self) -> None:
+        root, floor = self._indexed_django, self._floor
+        with watching(root) as daemon:
             for path in HUBS:
                 content = add_method((root / path).read_bytes(), self._new_name(), self._chance)
                 seconds = daemon.time_save(path, content)
                 self._ratio(f"Daemon, a new method in `{path}`", _ms(seconds), seconds / floor, 1)
-            if self._options.idle:
-                time.sleep(5)  # The checkpoint after the last save is not idleness.
-                before = daemon.cpu_seconds()
-                time.sleep(self._options.idle)
-                share = 100 * (daemon.cpu_seconds() - before) / self._options.idle
-                self._row("Idle daemon", f"{share:.2f}% of a core", "", "under 1%", share < 1)
+
+    def idle(self) -> None:
+        with watching(self._indexed_django) as daemon:
+            time.sleep(5)  # Catching up and the checkpoint after it are not idleness.
+            before = daemon.cpu_seconds()
+            time.sleep(self._options.idle)
+            share = 100 * (daemon.cpu_seconds() - before) / self._options.idle
+        self._row("Idle daemon", f"{share:.2f}% of a core", "", "under 1%", share < 1)
 
     def copies(self) -> None:
         one, count, root = self._django_cost, self._options.copies, self._scratch / "copies"
         for number in range(count):
             # Equal files would be parsed once for all, which ten real projects do not allow.
-            copy_sources(source_tree(DJANGO), root / f"copy{number}", f"\n# Copy {number}\n")
+            copy_sources(self._django_source, root / f"copy{number}", f"\n# Copy {number}\n")
         many = measure([INDEXER, "rebuild"], root)
         name, most = f"{count} copies of Django", 1.2 * count
         self._ratio(f"{name}: time", _describe(many), many.seconds / one.seconds, most, "one")
@@ -181,40 +197,39 @@ class Benchmark:
         )
 
     def homeassistant(self) -> None:
-        root = copy_sources(source_tree(HOME_ASSISTANT), self._scratch / "homeassistant")
+        source = self._options.homeassistant or source_tree(HOME_ASSISTANT)
+        root = copy_sources(source, self._scratch / "homeassistant")
         floor = parse_floor(root)
         cost = measure([INDEXER, "rebuild"], root)
         ratio = f"{cost.seconds / floor:.2f} x its floor of {floor:.1f} s"
-        self._row(f"{HOME_ASSISTANT}: {_contents(root)}", _describe(cost), ratio)
+        self._row(f"{source.resolve().name}: {_contents(root)}", _describe(cost), ratio)
 
-    def worst(self) -> None:
-        """Four times the input costs 4 x in linear time and 16 x in quadratic, start-up aside."""
-        for name, (generate, size) in CASES.items():
-            roots = [
-                _write(self._scratch / f"{generate.__name__}{n}", generate(n))
-                for n in (size // 4, size)
-            ]
-            try:
-                quarter, whole = (measure([INDEXER, "rebuild"], root) for root in roots)
-            except RuntimeError as error:
-                self.fail(name, error)
-                continue
-            # CPU time, as only the larger input may be worth starting workers for.
-            growth = (whole.cpu_seconds or whole.seconds) / (quarter.cpu_seconds or quarter.seconds)
-            self._ratio(f"{name}: {_contents(roots[1])}", _describe(whole), growth, 6, "a quarter")
+    def worst(self, case: str) -> None:
+        """Four times the input costs at most 4 x in linear time, and up to 16 x in quadratic."""
+        name, generate, size = CASES[case]
+        roots = [_write(self._scratch / f"{case}{n}", generate(n)) for n in (size // 4, size)]
+        command = [INDEXER, "rebuild"]
+        quarter, whole = (measure(command, root, patience=WORST_CASE_SECONDS) for root in roots)
+        # CPU time, as only the larger input may be worth starting workers for.
+        growth = (whole.cpu_seconds or whole.seconds) / (quarter.cpu_seconds or quarter.seconds)
+        self._ratio(f"{name}: {_contents(roots[1])}", _describe(whole), growth, 6, "a quarter")
 
     def fail(self, name: str, error: RuntimeError) -> None:
         self._row(name, "failed", met=False)
         print(error, file=sys.stderr)
 
     @cached_property
+    def _django_source(self) -> Path:
+        return Path(self._options.django or source_tree(DJANGO)).resolve()
+
+    @cached_property
     def _django(self) -> Path:
-        return copy_sources(source_tree(DJANGO), self._scratch / "django")
+        return copy_sources(self._django_source, self._scratch / "django")
 
     @cached_property
     def _floor(self) -> float:
         seconds = median(parse_floor(self._django) for _ in range(3))
-        self._row(f"The floor on {DJANGO}", f"{seconds:.2f} s")
+        self._row(f"The floor on {self._django_source.name}", f"{seconds:.2f} s")
         return seconds
 
     @cached_property
@@ -237,7 +252,7 @@ class Benchmark:
 
     @cached_property
     def _peer_index(self) -> tuple[Path, Cost]:
-        root = copy_sources(source_tree(DJANGO), self._scratch / "peer")
+        root = copy_sources(self._django_source, self._scratch / "peer")
         git = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
         for arguments in ["init"], ["add", "--all"], ["commit", "--message=Django"]:
             run([*git, *arguments], root, self._peer_environment)
@@ -248,8 +263,7 @@ class Benchmark:
         return run(command, root, None if command[0] == INDEXER else self._peer_environment)
 
     def _time_saves(self, root: Path, path: str) -> float:
-        with closing(Daemon(root)) as daemon:
-            daemon.wait_until_ready()
+        with watching(root) as daemon:
             return median(
                 daemon.time_save(path, self._with_new_function(root / path)) for _ in range(15)
             )

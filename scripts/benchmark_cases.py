@@ -57,12 +57,12 @@ def inheritance_chain(depth: int) -> Sources:
     }
 
 
-# Each case with its full size.
-CASES: dict[str, tuple[Callable[[int], Sources], int]] = {
-    "50,000-line module": (long_module, 50_000),
-    "2,000 subclasses of one base": (wide_hierarchy, 2_000),
-    "5,000-entry dispatch table": (dispatch_table, 5_000),
-    "1,000-deep import chain": (import_chain, 1_000),
-    "1,000-deep `import *` chain": (star_import_chain, 1_000),
-    "1,000-deep inheritance chain": (inheritance_chain, 1_000),
+# By the name that selects it, each case's title, generator and full size.
+CASES: dict[str, tuple[str, Callable[[int], Sources], int]] = {
+    "module": ("50,000-line module", long_module, 50_000),
+    "subclasses": ("2,000 subclasses of one base", wide_hierarchy, 2_000),
+    "table": ("5,000-entry dispatch table", dispatch_table, 5_000),
+    "imports": ("1,000-deep import chain", import_chain, 1_000),
+    "stars": ("1,000-deep `import *` chain", star_import_chain, 1_000),
+    "inheritance": ("1,000-deep inheritance chain", inheritance_chain, 1_000),
 }

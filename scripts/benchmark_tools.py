@@ -9,8 +9,8 @@ import tarfile
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,26 +72,42 @@ def parse_floor(root: Path) -> float:
 
 
 def run(
-    command: Sequence[str], folder: Path, environment: Mapping[str, str] | None = None
+    command: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str] | None = None,
+    patience: float = PATIENCE_SECONDS,
 ) -> float:
     """Run a command that must succeed, and return its wall time."""
     start = time.perf_counter()
-    result = subprocess.run(
+    with subprocess.Popen(
         command,
         cwd=folder,
         env={**os.environ, **(environment or {})},
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         text=True,
         errors="replace",
-    )
-    if result.returncode:
-        raise RuntimeError(f"`{' '.join(command)}` failed in {folder}: {result.stderr[-2000:]}")
-    return time.perf_counter() - start
+    ) as process:
+        # Not a timeout of `communicate`, which polls and so rounds short times up.
+        alarm = threading.Timer(patience, process.terminate)
+        alarm.start()
+        try:
+            complaints = process.communicate()[1]
+        finally:
+            alarm.cancel()
+    seconds = time.perf_counter() - start
+    if process.returncode:
+        why = f"no end after {patience:.0f} s" if seconds >= patience else complaints[-2000:]
+        raise RuntimeError(f"`{' '.join(command)}` failed in {folder}: {why}")
+    return seconds
 
 
 def measure(
-    command: Sequence[str], folder: Path, environment: Mapping[str, str] | None = None
+    command: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str] | None = None,
+    patience: float = PATIENCE_SECONDS,
 ) -> Cost:
     """Run a long command, sampling the memory of all that this process has started."""
     finished = threading.Event()
@@ -105,7 +121,7 @@ def measure(
     before = os.times()
     sampler.start()
     try:
-        seconds = run(command, folder, environment)
+        seconds = run(command, folder, environment, patience)
     finally:
         finished.set()
         sampler.join()
@@ -179,3 +195,10 @@ class Daemon:
             (self.root / path).write_bytes(content)
             self.wait_until(lambda: stored() != before, pause=0.003)
             return time.perf_counter() - start
+
+
+@contextmanager
+def watching(root: Path) -> Iterator[Daemon]:
+    with closing(Daemon(root)) as daemon:
+        daemon.wait_until_ready()
+        yield daemon

@@ -56,6 +56,7 @@ GRAPH = (
        FROM bases JOIN chunks c ON c.id = class_id LEFT JOIN chunks b ON b.id = base_id""",
     """SELECT path, e.name, chunk_id
        FROM exports e JOIN files f ON f.id = e.file_id JOIN chunks c ON c.id = definition_id""",
+    "SELECT chunk_id, s.* FROM chunk_search s LEFT JOIN chunks c ON c.id = s.rowid",
 )
 
 
