@@ -1,9 +1,11 @@
 """Turn a question into a reply that is small, and that comes before the client gives up."""
 
+import asyncio
 import json
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
-import anyio
 from mcp.server.mcpserver.exceptions import ToolError
 
 from indexer.errors import IndexerError
@@ -35,16 +37,35 @@ class Replies:
     async def to(self, question: Callable[[int], Answer], limit: int = 1) -> str:
         """The answer as JSON. `question` is given a limit, lowered until the answer fits."""
         self._activity = ""
+        reply = asyncio.wrap_future(_in_background(lambda: _fit(question, limit)))
         try:
-            with anyio.move_on_after(PATIENCE_SECONDS):
-                return await anyio.to_thread.run_sync(_fit, question, limit, abandon_on_cancel=True)
+            await asyncio.wait([reply], timeout=PATIENCE_SECONDS)
+            if reply.done():
+                return reply.result()
         except (IndexerError, OSError) as error:
             raise ToolError(str(error)) from error
         except Exception as error:  # The SDK would send no detail at all.
             raise ToolError(
                 f"Internal error ({type(error).__name__}: {error}). Try `indexer rebuild`."
             ) from error
+        finally:
+            reply.cancel()
         raise ToolError(f"No answer yet.{self._activity} Ask again in a moment.")
+
+
+def _in_background(work: Callable[[], str]) -> Future[str]:
+    """Run on a daemon thread. A pool's would keep the process alive while it waits for a writer."""
+    future: Future[str] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def _fit(question: Callable[[int], Answer], limit: int) -> str:

@@ -159,11 +159,14 @@ def test_the_handshake_waits_for_no_index_and_closing_stdin_ends_the_server(tmp_
         writer_lock(index.database),
         subprocess.Popen([sys.executable, *SERVER], cwd=tmp_path, text=True, **pipes) as server,
     ):
-        server.stdin.writelines(json.dumps({"jsonrpc": "2.0", **m}) + "\n" for m in messages)
-        server.stdin.flush()
-        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "indexer"
-        assert json.loads(server.stdout.readline())["id"] == 3
-        rest, complaints = server.communicate(timeout=30)
+        try:
+            server.stdin.writelines(json.dumps({"jsonrpc": "2.0", **m}) + "\n" for m in messages)
+            server.stdin.flush()
+            greeting, pong = (json.loads(server.stdout.readline()) for _ in range(2))
+            rest, complaints = server.communicate(timeout=30)
+        finally:
+            server.kill()
+    assert (greeting["result"]["serverInfo"]["name"], pong["id"]) == ("indexer", 3)
     assert (server.returncode, complaints) == (0, "")
     assert all(json.loads(line)["jsonrpc"] == "2.0" for line in rest.splitlines())
 
@@ -188,7 +191,8 @@ def test_an_old_index_is_served_and_left_alone(tmp_path):
 
     async def session():
         async with connect(tmp_path, "--db", str(old)) as client:
-            assert len(await callers(client, "ExceptionExtractor.extract")) == 22
+            found = await answer(client, "find_connections", symbol="ExceptionExtractor.extract")
+            assert found["totals"]["direct_callers"] == 22
 
     asyncio.run(session())
     assert list(tmp_path.iterdir()) == [old]
