@@ -1,5 +1,6 @@
 """The commands that find definitions and print their source."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
@@ -22,7 +23,7 @@ from indexer.cli.asking import (
 )
 from indexer.cli.calls import certainty
 from indexer.cli.options import say
-from indexer.query.answers import Definitions, Matches, MemberKind, Source
+from indexer.query.answers import Definitions, Match, Matches, MemberKind, Source
 from indexer.query.wording import count
 
 
@@ -79,7 +80,7 @@ def show(symbol: str, members: bool, kind: MemberKind | None, **options: Any) ->
     indexer show Cart --kind property
     """
     if members or kind:
-        ask(Index.members, partial(_say_matches, "member"), symbol, kind=kind, **options)
+        ask(Index.members, _say_members, symbol, kind=kind, **options)
     else:
         ask(Index.show, _say_source, symbol, **options)
 
@@ -95,7 +96,7 @@ def search(words: tuple[str, ...], **options: Any) -> None:
     \b
     indexer search cart total
     """
-    ask(Index.search, partial(_say_matches, "result"), " ".join(words), **options)
+    ask(Index.search, _say_results, " ".join(words), **options)
 
 
 def _say_definitions(explain: bool, answer: Definitions) -> None:
@@ -144,17 +145,17 @@ def _say_source(answer: Source) -> None:
     say_notices(answer.notices)
 
 
-def _say_matches(noun: str, answer: Matches) -> None:
+def _say_members(answer: Matches) -> None:
+    _say_matches(answer, "member", lambda match: [match.signature or ""])
+
+
+def _say_results(answer: Matches) -> None:
+    _say_matches(answer, "result", lambda match: [match.symbol.kind, match.summary or ""])
+
+
+def _say_matches(answer: Matches, noun: str, details: Callable[[Match], list[str]]) -> None:
     table(
-        [
-            (
-                match.symbol.qualified_name,
-                place_of(match.symbol),
-                match.symbol.kind,
-                match.summary or "",
-            )
-            for match in answer.matches
-        ],
+        [(m.symbol.qualified_name, place_of(m.symbol), *details(m)) for m in answer.matches],
         indent="",
     )
     say_total(count(answer.total, noun), answer.next_offset)

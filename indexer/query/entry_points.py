@@ -32,7 +32,7 @@ def entry_points(snapshot: Snapshot, category: Category | None, page: Page) -> E
     listed = [chunk for chunk in roles if category in (None, roles[chunk][0])]
     reach = reach_sizes(callees, [chunk.id for chunk in listed])
     # Tests reach the most, and are rarely what a reader is looking for.
-    listed.sort(key=lambda chunk: (roles[chunk][0] == "test", -reach[chunk.id], chunk.order))
+    listed.sort(key=lambda chunk: (chunk.is_test, -reach[chunk.id], chunk.order))
     totals = Counter(role for role, _ in roles.values())
     if category == "unused" and listed:
         note_unread_files(snapshot)

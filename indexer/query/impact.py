@@ -132,7 +132,7 @@ def _answer(
 
 
 def _dependent(arrival: Arrival) -> Dependent:
-    chunk, line, through, doubt, depth = arrival
+    chunk, line, through, doubt, depth, _ = arrival
     return Dependent(chunk.qualified_name, chunk.path, line, through, depth, CONFIDENCES[doubt])
 
 

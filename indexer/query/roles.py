@@ -3,6 +3,7 @@
 Calling live code unused is the costly mistake, so whatever leaves room for doubt is `uncertain`.
 """
 
+import posixpath
 import re
 from collections.abc import Sequence
 from fnmatch import translate
@@ -23,6 +24,9 @@ _INERT_DECORATORS = re.compile(
     r"|dataclass|deprecated|final|no_type_check|overload|runtime_checkable|total_ordering|unique"
     r"|wraps|[sg]etter|deleter|singledispatch(method)?)"
 )
+# Functions that Sphinx looks for in its configuration file.
+_TOOL_HOOKS = {("conf.py", "setup"), ("conf.py", "linkcode_resolve")}
+_CALL_NAMED = "SELECT 1 FROM call_sites WHERE name = ? AND syntax = 'call' LIMIT 1"
 _UNUSED: Role = "unused", "nothing calls it or refers to it"
 
 
@@ -83,6 +87,8 @@ class Roles:
             return "test", "a fixture or a test runner's hook"
         if self._is_configured(chunk):
             return "framework", "named by the entry-points setting"
+        if (posixpath.basename(chunk.path), chunk.qualified_name) in _TOOL_HOOKS:
+            return "framework", "called by the tool that reads this file"
         if is_special(chunk):
             return "framework", "called by Python"
         if parent.kind == "class":
@@ -132,6 +138,8 @@ class Roles:
         for member in family[1:]:
             if any(child.name == method.name for child in self._snapshot.children(member)):
                 return "uncertain", f"overridden by {member.qualified_name}.{method.name}"
+        if cls.is_test and self._snapshot.value(_CALL_NAMED, method.name):
+            return "uncertain", "calls bear its name, and a test's class may stand in for theirs"
         return self._doubt(method)
 
     def _handed_out(self, chunk: Chunk) -> Role | None:

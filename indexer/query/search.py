@@ -58,17 +58,23 @@ def _shorten(text: str, width: int) -> str | None:
 def _ranked(snapshot: Snapshot, exact: str, query: str) -> list[int]:
     if not query:
         return []
+    # The name column holds the qualified name, which alone would rank a class's every method
+    # as high as the class.
+    terms = search_terms(exact)
+    in_own_name = "".join(f" + (instr(lower(c.name), ?{n}) > 0)" for n, _ in enumerate(terms, 4))
     rows = snapshot.rows(
         f"""
         SELECT c.id FROM chunk_search
         JOIN chunks c ON c.id = chunk_search.rowid JOIN files f ON f.id = c.file_id
         WHERE chunk_search MATCH ?1 AND (?2 OR NOT f.is_test)
         ORDER BY ?3 IN (c.name, c.qualified_name) DESC,
-            bm25(chunk_search, {_WEIGHTS}) * iif(f.is_test, {_TEST_DISCOUNT}, 1),
+            bm25(chunk_search, {_WEIGHTS}) * iif(f.is_test, {_TEST_DISCOUNT}, 1)
+                * (1 + (0.0{in_own_name}) / {len(terms)}),
             f.path, c.start_line
         """,
         query,
         snapshot.tests,
         exact.encode(errors="replace").decode().strip(),
+        *terms,
     )
     return [row_id for (row_id,) in rows]

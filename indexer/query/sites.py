@@ -87,7 +87,9 @@ def _fit(lines: list[str], edge: Edge, expression: Expression) -> int:
     if edge.syntax in ("operator", "with", "iteration", "delete"):
         written = re.escape(_squeeze(expression.text))
         statement = _squeeze(" ".join(lines[edge.line - 1 : edge.end_line]))
-        return int(edge.name == expression.name or bool(re.search(rf"{written}(?!\w)", statement)))
+        # A bare literal is an operand at most.
+        is_written = expression.name and re.search(rf"(?<!\w){written}(?!\w)", statement)
+        return int(edge.name == expression.name or bool(is_written))
     if edge.name not in ("", expression.name):
         return 0
     before, after = _text_around(lines, edge)

@@ -136,6 +136,13 @@ class Snapshot:
             chunk = self.chunk(chunk.parent_id)
         return chunk
 
+    def maker(self, chunk: Chunk) -> Chunk | None:
+        """The function whose every call defines the chunk anew, if it is a local one."""
+        scope = self.parent(chunk)
+        while scope is not None and scope.kind == "class":
+            scope = self.parent(scope)
+        return None if scope is None or scope.kind == "module" else scope
+
     def with_lambdas(self, ids: Iterable[int]) -> list[int]:
         """The chunks and the lambdas in them, whose calls a reader counts as theirs."""
         found = level = list(ids)

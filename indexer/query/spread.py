@@ -24,6 +24,7 @@ class Arrival(NamedTuple):
     through: str
     doubt: int  # Of the weakest hop so far.
     depth: int
+    is_wrapper: bool = False  # A nested function that calls the changed code as a parameter.
 
 
 class Spread:
@@ -32,6 +33,7 @@ class Spread:
         self._hierarchy = Hierarchy(snapshot)
         self._pytest = PytestIds(snapshot, self._hierarchy)
         self._starts: dict[int, list[int]] = {}
+        self._wrappers: set[int] = set()  # Reached so far only as wrappers.
         self.arrivals: dict[int, Arrival] = {}
         self.tests: set[str] = set()
         self.run_on_import: set[str] = set()  # The paths of modules that run affected code.
@@ -55,10 +57,14 @@ class Spread:
 
     def _arrive(self, steps: Iterable[Arrival]) -> list[Arrival]:
         fresh = []
-        for step in sorted(steps, key=lambda step: step.doubt):
-            if step.chunk.id in self.arrivals or (step.chunk.is_test and not self._snapshot.tests):
+        for step in sorted(steps, key=lambda step: (step.is_wrapper, step.doubt)):
+            row_id = step.chunk.id
+            if row_id in self.arrivals and (step.is_wrapper or row_id not in self._wrappers):
                 continue
-            self.arrivals[step.chunk.id] = step
+            if step.chunk.is_test and not self._snapshot.tests:
+                continue
+            (self._wrappers.add if step.is_wrapper else self._wrappers.discard)(row_id)
+            self.arrivals.setdefault(row_id, step)
             fresh.append(step)
             self.tests.update(self._pytest.affected_by(step.chunk))
             if step.chunk.kind == "class" and step.chunk.is_test:
@@ -70,14 +76,20 @@ class Spread:
         for edge in edges_into(self._snapshot, by_id):
             if is_shown(self._snapshot, edge, references=True):
                 source = by_id.get(edge.callee_id or 0) or by_id[edge.via_id or 0]
+                if source.is_wrapper and not edge.is_call:
+                    continue
+                # What a test defines for itself runs in that test, not for every other caller of
+                # the library code that calls it back.
+                if source.chunk.is_test and not edge.in_test and self._snapshot.maker(source.chunk):
+                    continue
                 name = self._snapshot.host(source.chunk).qualified_name
                 yield from self._users(edge, name, max(source.doubt, edge.doubt), depth)
             elif not touches_hidden_test(self._snapshot, edge):
                 self.less_confident.append(edge)
         if self._snapshot.min_confidence == "certain":
             return  # No call is seen on the steps that follow, so they are at best probable.
-        for held, _, _, doubt, _ in level:
-            for chunk in self._holders(held):
+        for held, _, _, doubt, _, is_wrapper in level:
+            for chunk in () if is_wrapper else self._holders(held):
                 line = chunk.start_line if chunk.kind == "class" else held.start_line
                 yield Arrival(
                     chunk, line, held.qualified_name, max(doubt, DOUBT["probable"]), depth
@@ -90,9 +102,18 @@ class Spread:
         is_library = not caller.is_test and "main" not in caller.traits
         if caller.kind == "module" and site.is_call and is_library:
             self.run_on_import.add(caller.path)
-        yield Arrival(header or scope, site.line, through, doubt, depth)
+        yield Arrival(header or scope, site.line, through, doubt, depth, self._wraps(caller, site))
         if caller.kind == "lambda":
             yield Arrival(caller, site.line, through, doubt, depth)
+
+    def _wraps(self, caller: Chunk, site: Edge) -> bool:
+        """Whether a nested function calls what was passed in, as a decorator's wrapper does.
+
+        Whoever passed it in is reached by its own use of the changed code. Going on to the function
+        that makes the wrapper would reach everything else that it decorates.
+        """
+        calls_parameter = (site.reason, site.kind) == ("argument_flow", "function_pointer")
+        return calls_parameter and caller.kind == "function" and bool(self._snapshot.maker(caller))
 
     def _header_at(self, scope: Chunk, line: int) -> Chunk | None:
         """The definition whose decorators, defaults, annotations or bases are on this line."""
@@ -108,13 +129,11 @@ class Spread:
         """What can run a chunk without a site that says so."""
         if chunk.kind == "class":
             yield from self._hierarchy.subclasses(chunk)
-        parent = scope = self._snapshot.parent(chunk)
+        parent = self._snapshot.parent(chunk)
         if parent is None or chunk.kind == "lambda":
             return
-        while scope is not None and scope.kind == "class":
-            scope = self._snapshot.parent(scope)
-        if scope is not None and scope.kind != "module":
-            yield scope
+        if maker := self._snapshot.maker(chunk):
+            yield maker
         if parent.kind == "class" and self._runs_for_any_instance(parent, chunk):
             yield parent
         if parent.kind == "module" and chunk.is_test and _is_registered(chunk):

@@ -15,6 +15,7 @@ from indexer.query.wording import count
 _CHUNK_ID = r"(.+):(\d+)-\d+:(\w+)(?::([^:]+))?"
 LOCATION = r"(.+?):(\d{1,9})(?::(\d{1,9}))?:?"
 _NODE_ID = r"(.+?\.py)::([^\[]+)(?:\[.*\])?"
+_EXPORTS = "SELECT definition_id FROM exports e JOIN files m ON m.id = e.file_id WHERE e.name = ?1"
 _MAX_CHOICES = 25
 _MAX_SUGGESTIONS = 5
 
@@ -196,7 +197,7 @@ def _readings(snapshot: Snapshot, text: str) -> Iterator[list[Chunk]]:
     yield [chunk for chunk in named if chunk.dotted_name == text]
     yield _exported(snapshot, owner, name)
     tails = [chunk for chunk in named if f".{chunk.qualified_name}".endswith(f".{text}")]
-    yield [chunk for chunk in tails if not _is_local(snapshot, chunk)]
+    yield [chunk for chunk in tails if not snapshot.maker(chunk)]
     yield snapshot.chunks("f.module = ? AND c.kind = 'module'", text)
     yield tails
     if owner and named and owner.count(".") < 50:
@@ -205,17 +206,16 @@ def _readings(snapshot: Snapshot, text: str) -> Iterator[list[Chunk]]:
 
 
 def _ending_in(snapshot: Snapshot, text: str) -> list[Chunk]:
-    named = snapshot.chunks("c.name = ? OR c.name = '<module>'", text.rpartition(".")[2])
-    return [chunk for chunk in named if chunk.dotted_name.endswith(f".{text}")]
+    """What a name means as code writes it after an import, such as `models.CharField`."""
+    owner, _, name = text.rpartition(".")
+    named = snapshot.chunks("c.name = ? OR c.name = '<module>'", name)
+    return [chunk for chunk in named if chunk.dotted_name.endswith(f".{text}")] or snapshot.chunks(
+        f"c.id IN ({_EXPORTS} AND substr(m.module, -length(?2)) = ?2)", name, f".{owner}"
+    )
 
 
 def _exported(snapshot: Snapshot, module: str, name: str) -> list[Chunk]:
-    return snapshot.chunks(
-        """c.id IN (SELECT e.definition_id FROM exports e JOIN files m ON m.id = e.file_id
-                    WHERE e.name = ? AND m.module = ?)""",
-        name,
-        module,
-    )
+    return snapshot.chunks(f"c.id IN ({_EXPORTS} AND m.module = ?2)", name, module)
 
 
 def _inherited(snapshot: Snapshot, owners: list[Chunk], name: str) -> list[Chunk]:
@@ -223,13 +223,6 @@ def _inherited(snapshot: Snapshot, owners: list[Chunk], name: str) -> list[Chunk
     classes = [owner for owner in owners if owner.kind == "class"]
     members = (member for cls in classes for member in hierarchy.members(cls).get(name, ()))
     return list(dict.fromkeys(members))
-
-
-def _is_local(snapshot: Snapshot, chunk: Chunk) -> bool:
-    scope = snapshot.parent(chunk)
-    while scope is not None and scope.kind == "class":
-        scope = snapshot.parent(scope)
-    return scope is not None and scope.kind != "module"
 
 
 def _only(text: str, chunks: list[Chunk]) -> Target:
@@ -267,7 +260,7 @@ def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
         tail = ".".join(chunk.dotted_name.split(".")[-1 - text.count(".") :])
         return -SequenceMatcher(None, text.lower(), tail.lower()).ratio()
 
-    message = f"Nothing is named {text}{where}."
+    message = f"No function, class or module is named {text}{where}."
     sql = "SELECT count(*) FROM call_sites WHERE name = ? AND unresolved IS NOT NULL"
     if unresolved := snapshot.value(sql, name):
         message += (

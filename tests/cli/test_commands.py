@@ -3,6 +3,7 @@ import io
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -46,7 +47,7 @@ def squeezed(result):
         ),
         ("show Cart.is_empty", "# shop/cart.py:27 Cart.is_empty\n @property\n"),
         ("show Cart --limit 2", "20 lines. Next page: --offset 2."),
-        ("show GiftCart --members", "Cart.total shop/cart.py:23 method Sum the prices."),
+        ("show GiftCart --members", "Cart.total shop/cart.py:23 def total(self)"),
         ("show Cart --kind property", "1 member."),
         ("search whole cents", "round_price shop/cart.py:4 function"),
         ("impact round_price", "Affected tests (1)\n tests/test_cart.py::test_total\nLower bound"),
@@ -106,7 +107,8 @@ def test_two_functions_named_run_stay_apart(run):
         ("sql 'SELECT 1' --csv --json", 2, "either --csv or"),
         ("callers total --db nowhere.db", 1, "indexer rebuild"),
         ("callers total --db main.py", 1, "not an index"),
-        ("calers total", 2, "No such command"),
+        ("calers total", 2, "Did you mean 'callers'?"),
+        ("zzz", 2, "No such command"),
     ],
 )
 def test_each_failure_has_its_exit_code_and_a_message(run, command, exit_code, message):
@@ -168,7 +170,9 @@ def test_diff_impact_and_node_ids_for_pytest(run, tmp_path, monkeypatch):
     assert "tests/test_cart.py::test_total\n" in run("impact", "--diff", "--pytest").stdout
     monkeypatch.chdir(tmp_path / "tests")
     assert run("impact", "Cart.currency", "--pytest").stdout == "test_cart.py::test_currency\n"
-    assert "not a commit" in run("impact", "--diff=--output=x", exit_code=2).stderr
+    assert "not a commit" in run("impact", "--diff=nowhere", exit_code=2).stderr
+    run("impact", "--diff=--output=x", exit_code=2)
+    assert not Path("x").exists() and not (tmp_path / "x").exists()
 
 
 def test_five_thousand_callers_make_a_short_answer(run, tmp_path):

@@ -183,7 +183,7 @@ def test_compare_shows_the_false_callers_and_the_missed_one(project):
     assert "really calls scanner/extractors/imports.py:ImportExtractor.extract" in text
 
 
-@pytest.mark.parametrize(("sample", "real", "false"), [("qualified", 4, 8), ("multigraph", 5, 7)])
+@pytest.mark.parametrize(("sample", "real", "false"), [("qualified", 4, 8), ("multigraph", 5, 8)])
 def test_compare_uses_what_later_formats_knew_of_a_target(project, sample, real, false):
     indexer("migrate", SAMPLES[sample])
     result = answer("compare", SYMBOL)

@@ -115,7 +115,7 @@ def test_an_old_index_is_read_as_it_is(tmp_path):
 def test_the_sample_workspace_has_its_real_callers_and_no_false_one(tmp_path):
     index = Index(shutil.copytree(LEGACY / "workspace", tmp_path / "workspace"))
     callers = {call.caller for call in index.callers("ExceptionExtractor.extract").calls}
-    assert callers - {"scan_with", "BaseExtractor.extract_many", "run_once"} == {
+    assert callers - {"scan_with", "BaseExtractor.extract_many", "BaseExtractor.run_once"} == {
         "scan_exceptions",
         "count_exceptions",
         "UniqueExceptionExtractor.extract",

@@ -128,7 +128,8 @@ def listed(index, category, **options):
         ("public", "exported Client.fetch"),
         (
             "framework",
-            "plugin_one route callback Client.__repr__ Encoder.default Visitor.visit_Name Page.get_page",
+            "plugin_one route callback Client.__repr__ Encoder.default Visitor.visit_Name"
+            " Page.get_page",
         ),
         ("uncertain", "by_string Machine.on_start Machine.read_as_value Machine.spin Faster.spin"),
         (
@@ -140,6 +141,41 @@ def listed(index, category, **options):
 )
 def test_categories(application, category, expected):
     assert listed(application, category) == set(expected.split())
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        ({"a.py": "def make(): ...\nAPP = 'a:make(1)'"}, "named in a string at a.py:2"),
+        (
+            {"a.py": "class V:\n    def purge(self): ...\nV().verb = 'PURGE'"},
+            "named in capitals in a string at a.py:3",
+        ),
+        ({"a.py": "def f(): ...\nVIEW = __name__ + '.f'"}, "named in a string at a.py:2"),
+        (
+            {"a.py": "class C:\n    def size(self): ...\nC(), unknown.part.size"},
+            "an attribute of its name is read at a.py:3",
+        ),
+        (
+            {
+                "app/a.py": "class C:\n    def size(self): ...\nC()",
+                "app/templates/app/c.html": "a.b {% if c.size %}",
+            },
+            "an attribute of its name is read at app/templates/app/c.html",
+        ),
+        ({"docs/conf.py": "def setup(app): ..."}, "called by the tool that reads this file"),
+        (
+            {
+                "a.py": "import click\ndef f(context: click.Context): context.exit()\nf(None)",
+                "test_a.py": "class Fake:\n    def exit(self): ...\nFake()",
+            },
+            "calls bear its name, and a test's class may stand in for theirs",
+        ),
+    ],
+)
+def test_what_is_found_by_its_name_is_not_unused(tmp_path, files, why):
+    (entry,) = indexed(tmp_path, files).entry_points().entry_points
+    assert entry.why == why
 
 
 def test_without_tests_what_only_they_call_is_unused(application):

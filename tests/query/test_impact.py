@@ -183,6 +183,55 @@ def test_tests_are_found_without_a_written_call(suite, symbol, tests):
     assert suite.impact(symbol).affected_tests == tuple(f"tests/{name}" for name in tests)
 
 
+def test_a_shared_decorator_does_not_spread_a_change_to_all_that_it_wraps(tmp_path):
+    source = """
+        def log(): ...
+        def retried(function):
+            def wrapper():
+                log()
+                return function()
+            return wrapper
+
+        @retried
+        def load(): ...
+
+        @retried
+        def save(): ...
+
+        def plain(): ...
+        again = retried(plain)
+        """
+    suite = """
+        import lib
+        def test_load(): lib.load()
+        def test_save(): lib.save()
+        """
+    index = indexed(tmp_path, {"lib.py": source, "test_lib.py": suite})
+    assert index.impact("load").affected_tests == ("test_lib.py::test_load",)
+    assert len(index.impact("log").affected_tests) == 2
+    write(tmp_path, {"test_again.py": "import lib\ndef test_again(): lib.again()"})
+    assert index.impact("plain").affected_tests == ("test_again.py::test_again",)
+
+
+def test_a_tests_own_callback_does_not_lead_to_other_tests(tmp_path):
+    source = """
+        def helper(): ...
+        class Job:
+            def step(self): ...
+            def run(self): self.step()
+        """
+    suite = """
+        import lib
+        def test_plain(): lib.Job().run()
+        def test_custom():
+            class Custom(lib.Job):
+                def step(self): lib.helper()
+            Custom().run()
+        """
+    index = indexed(tmp_path, {"lib.py": source, "test_lib.py": suite})
+    assert index.impact("helper").affected_tests == ("test_lib.py::test_custom",)
+
+
 def test_code_that_runs_on_import_makes_a_lower_bound(suite):
     assert "importing lib.py" in suite.impact("on_import").notices[0]
 

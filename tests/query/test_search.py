@@ -24,6 +24,18 @@ def test_the_best_match_is_first(shop, words, best):
     assert found(shop, words)[0] == best
 
 
+def test_a_class_does_not_lend_its_rank_to_its_methods(tmp_path):
+    source = """
+        class CookieJar:
+            "Keeps what servers have set, and sends it back with each later request."
+            def get(self): ...
+        """
+    assert found(indexed(tmp_path, {"a.py": source}), "jar cookie") == [
+        "CookieJar",
+        "CookieJar.get",
+    ]
+
+
 def test_tests_can_be_left_out(shop):
     assert found(shop, "currency") == ["Cart.currency", "test_currency"]
     assert found(shop, "currency", tests=False) == ["Cart.currency"]

@@ -11,7 +11,9 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELEC
 
 
 def test_rows_columns_parameters_and_pages(shop):
-    query = "SELECT caller, line FROM call_edges WHERE callee = ? AND confidence != 'possible' ORDER BY 2"
+    query = """
+        SELECT caller, line FROM call_edges WHERE callee = ? AND confidence != 'possible' ORDER BY 2
+        """
     answer = shop.sql(query, ["Cart.total"], limit=1, offset=1)
     assert (answer.columns, answer.rows) == (("caller", "line"), (("checkout", 20),))
     assert (answer.total, answer.next_offset) == (3, 2)

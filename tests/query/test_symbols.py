@@ -132,3 +132,13 @@ def test_a_long_list_of_choices_is_cut(tmp_path):
     classes = "".join(f"class C{number}:\n    def run(self): ...\n" for number in range(40))
     with pytest.raises(AmbiguousSymbolError, match="and 15 more"):
         indexed(tmp_path, {"many.py": classes}).callers("run")
+
+
+def test_an_export_is_found_as_code_writes_it(tmp_path):
+    files = {
+        "web/__init__.py": "",
+        "web/models/__init__.py": "from web.models.fields import Field",
+        "web/models/fields.py": "class Field: ...",
+        "web/forms.py": "class Field: ...",
+    }
+    assert indexed(tmp_path, files).show("models.Field").symbol.path == "web/models/fields.py"
