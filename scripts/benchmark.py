@@ -87,6 +87,7 @@ def main() -> int:
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print("| Measurement | Result | Ratio | Target | Met |\n|---|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
+        _warm_up(Path(scratch, "warm-up"))
         benchmark = Benchmark((options.keep or Path(scratch)).resolve(), options)
         for part in filter(wanted.__contains__, PARTS):
             try:
@@ -287,6 +288,13 @@ class Benchmark:
         self.misses += met is False
         verdict = {True: "yes", False: "**no**", None: ""}[met]
         print(f"| {name} | {result} | {ratio} | {target} | {verdict} |", flush=True)
+
+
+def _warm_up(root: Path) -> None:
+    """Have the bytecode cached, as an installation has. Compiling it would swamp short commands."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    for source in "def f(): ...", "def f(): f()":
+        run([INDEXER, "callers", "f", "--workspace", "."], _write(root, {"a.py": source}))
 
 
 def _write(root: Path, sources: Sources) -> Path:

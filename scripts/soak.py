@@ -40,6 +40,7 @@ from indexer.workspace import default_database
 ANCHOR = "soak_anchor.py"
 MOST_GROWTH = 1.1
 WAL_SECONDS = 30
+FAILURE_SIGNS = ("Traceback", "is not updated", "a fault in indexer")
 
 # Every public row, with names in place of ids.
 GRAPH = (
@@ -120,7 +121,7 @@ def soak(root: Path, edits: int, kills: int, chance: random.Random) -> list[tupl
     run([INDEXER, "rebuild", str(root), "--db", str(fresh)], root)
     differences = list(compare(database, fresh))
     log = daemon.log.read_text(errors="replace")
-    failures = [line for line in log.splitlines() if "Traceback" in line or "whole graph" in line]
+    failures = [line for line in log.splitlines() if any(sign in line for sign in FAILURE_SIGNS)]
     quarter = len(memory) // 4
     levels = [median(memory[n * quarter : (n + 1) * quarter]) for n in range(4)]
     course = ", ".join(f"{level:.0f}" for level in levels)

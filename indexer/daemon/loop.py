@@ -221,7 +221,7 @@ class _Session:
         problem = describe(error)
         if problem != self._tenure.holder.problem and self._is_in_place():
             self._tenure.publish(self._tenure.holder._replace(problem=problem))
-            self._plan.report(f"{problem} Until then, the index keeps its last whole graph.")
+            self._plan.report(f"{problem} Until then, the index is not updated.")
 
     def _follow(self, folders: frozenset[str]) -> None:
         if self._watcher:

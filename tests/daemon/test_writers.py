@@ -208,6 +208,18 @@ def test_a_batch_that_fails_unexpectedly_is_tried_again(live):
     live.expect("app.py:late")
 
 
+@posix_only
+def test_a_rebuild_through_the_daemon_repairs_a_damaged_index(live):
+    daemon = live.watch()
+    live.wait_until(lambda: Path(f"{live.database}-wal").stat().st_size == 0)
+    live.database.write_bytes(b"x" * live.database.stat().st_size)
+    live.write_caller("app.py", "after")
+    assert "indexer rebuild" in live.run("callers", "helper", code=1)
+    live.run("rebuild")
+    assert live.status().pid == daemon.pid
+    assert live.graph() == live.rebuilt_graph()
+
+
 def test_a_suspended_daemon_gives_a_notice_rather_than_a_hang(live, monkeypatch):
     monkeypatch.setattr(client, "SILENCE_SECONDS", 0.3)
     daemon = live.watch()
