@@ -13,8 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from indexer.api import Index
     from indexer.api.status import Problem, Status
+    from indexer.daemon import DaemonStatus
     from indexer.errors import IndexerError
-    from indexer.legacy import Comparison, ComparisonSummary, Migration
+    from indexer.legacy import ComparedCaller, Comparison, ComparisonSummary, Migration, Tally
     from indexer.query.answers import (
         Call,
         Calls,
@@ -44,9 +45,11 @@ __all__ = [
     "Call",
     "Calls",
     "Chain",
+    "ComparedCaller",
     "Comparison",
     "ComparisonSummary",
     "Connections",
+    "DaemonStatus",
     "Definition",
     "Definitions",
     "Dependent",
@@ -68,6 +71,7 @@ __all__ = [
     "Stats",
     "Status",
     "Symbol",
+    "Tally",
     "UnknownSymbolError",
     "Update",
 ]

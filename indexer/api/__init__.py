@@ -62,15 +62,11 @@ class Index:
 
     def rebuild(self) -> "Update":
         """Index the workspace from nothing."""
-        from indexer.daemon import refresh
-
-        return refresh(self.root, self.database, rebuild=True, progress=self._access.progress)
+        return self._access.refresh(rebuild=True)
 
     def update(self) -> "Update":
         """Index what changed since the last run."""
-        from indexer.daemon import refresh
-
-        return refresh(self.root, self.database, progress=self._access.progress)
+        return self._access.refresh(rebuild=False)
 
     def status(self) -> "Status":
         """What the index holds and lacks. This never updates it."""

@@ -5,12 +5,17 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from indexer.errors import IndexerError
 from indexer.query.snapshot import Snapshot
-from indexer.store.database import explained, open_reader
+from indexer.store.database import explained, open_reader, stored_revision
+from indexer.store.errors import ForeignDatabaseError, StorageError
 from indexer.vocabulary import Confidence
 from indexer.workspace import default_database, find_root
+
+if TYPE_CHECKING:
+    from indexer.sync import Update
 
 Progress = Callable[[str, int, int], None]
 
@@ -26,9 +31,22 @@ class Access:
         self._names_workspace = workspace is not None
         self._names_database = database is not None
         self._auto_update = auto_update
-        self.progress = progress
+        self._progress = progress
         self.root = Path(workspace or find_root(Path.cwd()) or Path.cwd()).resolve()
         self.database = Path(database or default_database(self.root)).absolute()
+
+    def refresh(self, *, rebuild: bool) -> "Update":
+        from indexer.daemon import refresh
+
+        # The lock's folder would be left beside a file that --db named by mistake.
+        if self._names_database:
+            try:
+                stored_revision(self.database)
+            except ForeignDatabaseError:
+                raise
+            except StorageError:
+                pass  # The writer mends or explains anything else.
+        return refresh(self.root, self.database, rebuild=rebuild, progress=self._progress)
 
     def is_old(self) -> bool:
         """An old index that is asked for by name is read as it is. The workspace's is upgraded."""
@@ -96,7 +114,7 @@ class Access:
             )
         from indexer.daemon import catch_up
 
-        return catch_up(root, self.database, self.progress)
+        return catch_up(root, self.database, self._progress)
 
 
 def property_of(connection: sqlite3.Connection, name: str) -> str | None:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from indexer.store.database import (
     connect_read_only,
     explained,
     revision_of,
+    stored_revision,
 )
 from indexer.store.errors import DamagedIndexError, ForeignDatabaseError
 
@@ -28,14 +29,13 @@ _WHAT_TO_NAME = "Name a bare-name SQLite index, or a file that ends in `_call_gr
 
 def is_old_index(path: Path) -> bool:
     """Whether this is JSON, or an index of the bare-name revision. It reads very little."""
-    try:
-        header = _header(path)
-        if not header.startswith(SQLITE_MAGIC):
-            return _is_json(header)
-        with explained(path), closing(connect_read_only(path)) as connection:
-            return revision_of(connection, path) == BARE_REVISION
-    except IndexerError:
-        return False  # Opening it as a current index explains what is wrong.
+    with suppress(IndexerError):  # Opening it as a current index explains what is wrong.
+        try:
+            # SQLite looks first: closing a database's file drops every lock of this process on it.
+            return stored_revision(path) == BARE_REVISION
+        except (DamagedIndexError, ForeignDatabaseError):
+            return _is_json(_header(path))
+    return False
 
 
 def open_old_index(path: Path) -> sqlite3.Connection:
@@ -52,7 +52,7 @@ def open_old_index(path: Path) -> sqlite3.Connection:
 def _image(path: Path, modified: float, _size: int) -> bytes:
     from datetime import UTC, datetime
 
-    written = datetime.fromtimestamp(modified, UTC).isoformat(timespec="seconds")
+    written = datetime.fromtimestamp(modified, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     with converted(path) as (copy, _):
         with closing(sqlite3.connect(copy)) as connection, connection:
             connection.execute("INSERT INTO properties VALUES ('updated_at', ?)", (written,))

@@ -15,7 +15,7 @@ from indexer.store.database import (
     explained,
     open_reader,
     open_writer,
-    revision_of,
+    stored_revision,
 )
 from indexer.store.errors import MissingIndexError
 
@@ -153,8 +153,7 @@ def _upgrade(database: Path, refresh: Callable[[], object]) -> Migration:
 
 
 def _revision(database: Path) -> str:
-    with explained(database), closing(connect_read_only(database)) as connection:
-        revision = revision_of(connection, database)
+    revision = stored_revision(database)
     if revision is None:
         raise MissingIndexError(database)
     return revision

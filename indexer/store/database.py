@@ -32,6 +32,7 @@ __all__ = [
     "open_writer",
     "prepare_folder",
     "revision_of",
+    "stored_revision",
 ]
 
 REVISIONS = ("0001", "0002")
@@ -108,6 +109,12 @@ def connect_read_only(path: Path) -> sqlite3.Connection:
             connection.close()
             return _connect(path, "mode=ro&immutable=1")
     return connection
+
+
+def stored_revision(path: Path) -> str | None:
+    """As `revision_of`, for a file that is not open."""
+    with explained(path), closing(connect_read_only(path)) as connection:
+        return revision_of(connection, path)
 
 
 def revision_of(connection: sqlite3.Connection, path: Path) -> str | None:

@@ -1,7 +1,9 @@
+import dataclasses
 import inspect
 import re
 import shutil
 import sqlite3
+import typing
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -23,6 +25,26 @@ def test_every_public_name_exists_and_is_in_the_manual():
         assert getattr(indexer, name).__name__ == name
         assert f"`{name}`" in MANUAL
     assert not hasattr(indexer, "Snapshot")
+
+
+def test_every_type_in_an_answer_is_public():
+    hints = [
+        hint
+        for name in indexer.__all__
+        if dataclasses.is_dataclass(getattr(indexer, name))
+        for hint in typing.get_type_hints(getattr(indexer, name)).values()
+    ]
+    for hint in hints:
+        hints += typing.get_args(hint)
+    assert {hint.__name__ for hint in hints if dataclasses.is_dataclass(hint)} < {*indexer.__all__}
+
+
+def test_a_file_named_by_mistake_gets_nothing_put_beside_it(tmp_path):
+    index = Index(write(tmp_path, TINY), database=tmp_path / "a.py")
+    for write_to_it in index.rebuild, index.update:
+        with pytest.raises(IndexerError, match="left alone"):
+            write_to_it()
+    assert list(tmp_path.iterdir()) == [tmp_path / "a.py"]
 
 
 def test_every_method_has_a_docstring_and_is_in_the_manual():
