@@ -114,15 +114,24 @@ def one_line(text: str) -> str:
 def table(rows: Sequence[Sequence[str]], indent: str = "  ") -> None:
     """Print aligned columns. A cell that is a confidence gets its colour."""
     cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [min(_MAX_PADDING, max(map(len, column))) for column in zip(*cells, strict=True)]
+    widths = [min(_MAX_PADDING, max(map(_width, column))) for column in zip(*cells, strict=True)]
     for row in cells:
         padded = (
             click.style(cell, fg=_COLOURS.get(cell), reset=cell in _COLOURS)
-            + " " * (width - len(cell))
+            + " " * (width - _width(cell))
             for cell, width in zip(row, widths, strict=True)
             if width
         )
         click.echo(indent + "  ".join(padded).rstrip())
+
+
+def _width(text: str) -> int:
+    """How many columns of a terminal the text takes."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import east_asian_width
+
+    return sum(1 + (east_asian_width(character) in "WF") for character in text)
 
 
 def branches(depths: Sequence[int]) -> list[str]:

@@ -154,6 +154,12 @@ def test_rebuild_update_and_status(run, tmp_path, monkeypatch):
     assert json.loads(run("rebuild", "--json").stdout)["files"] == 5
 
 
+def test_wide_characters_keep_the_columns_aligned(run, tmp_path):
+    indexed(tmp_path, {"a.py": "def f(): ...\ndef 合計(): f()\ndef sums(): f()"})
+    lines = run("callers", "f", "-C", tmp_path).stdout.splitlines()
+    assert lines[1:3] == ["  合計  a.py:2  certain", "  sums  a.py:3  certain"]
+
+
 def test_no_update_skips_catching_up(run, tmp_path):
     indexed(tmp_path, {"a.py": "def f(): ..."})
     write(tmp_path, {"b.py": "from a import f\nf()"})
