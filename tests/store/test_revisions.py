@@ -17,6 +17,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import NullPool, create_engine
 
+from indexer import Index
 from indexer.store import revisions
 from indexer.store.database import REVISION, REVISIONS, open_reader, open_writer
 from indexer.store.errors import OlderSchemaError, StorageError
@@ -177,6 +178,18 @@ def test_the_stored_database_of_each_revision_opens(tmp_path, revision):
     columns = """SELECT object.name, column.name FROM sqlite_master AS object
         LEFT JOIN pragma_table_info(object.name) AS column ORDER BY 1, 2"""
     assert rows(path, columns) == rows(tmp_path / "new.db", columns)
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_the_stored_database_of_each_revision_catches_up_with_an_edit(tmp_path, revision):
+    root = shutil.copytree(STORED.parent / "legacy" / "workspace", tmp_path / "workspace")
+    (root / ".indexer").mkdir()
+    shutil.copyfile(STORED / f"{revision}.db", root / ".indexer" / "index.db")
+    (root / "new.py").write_text("from scanner.dispatch import scan_with\nscan_with()\n")
+    edges = (
+        "SELECT path, line, col, callee_chunk_id, confidence FROM call_edges ORDER BY 1, 2, 3, 4"
+    )
+    assert Index(root).sql(edges) == Index(root, database=tmp_path / "fresh.db").sql(edges)
 
 
 def test_a_wheel_holds_the_migrations_and_the_standard_library_table(bare, tmp_path):
