@@ -44,7 +44,7 @@ def parse(text: str) -> tuple[bytes, Tree]:
 def repair(text: str) -> tuple[bytes, Tree, str | None]:
     """Parse text that the grammar stumbled on, and say what was lost, if anything."""
     lines = _without_type_defaults(text).split("\n")
-    lost = _drop_conflict_markers(lines) + _drop_broken_statements(lines)
+    lost = _drop_broken_statements(lines)
     text = "\n".join(lines)
     source, tree = parse(text)
     if tree.root_node.has_error:
@@ -98,15 +98,6 @@ def _with_continuations(text: str) -> str:
     return "\n".join(lines)
 
 
-def _drop_conflict_markers(lines: list[str]) -> list[int]:
-    rows = [row for row, line in enumerate(lines) if _CONFLICT_MARKER.match(line)]
-    if not any(lines[row].startswith("<") for row in rows):
-        return []  # A row of `=` alone underlines a heading.
-    for row in rows:
-        lines[row] = ""
-    return [row + 1 for row in rows]
-
-
 def _drop_broken_statements(lines: list[str]) -> list[int]:
     """Replace each statement that CPython's parser blames, and return the blamed lines."""
     checked = _TYPE_STATEMENT.sub(r"\1_.", "\n".join(lines)).split("\n")
@@ -116,6 +107,11 @@ def _drop_broken_statements(lines: list[str]) -> list[int]:
         if error is None or not error.lineno:
             break
         row = min(error.lineno, len(lines)) - 1
+        if _CONFLICT_MARKER.match(checked[row]):
+            for at in (at for at, line in enumerate(checked) if _CONFLICT_MARKER.match(line)):
+                checked[at] = lines[at] = ""
+                lost.append(at + 1)
+            continue
         stray = _stray_quotes(checked, error)
         row = row if stray is None else stray
         first, last = _statement_rows(checked, row) if stray is None else (row, row)

@@ -8,6 +8,9 @@ MAX_FILE_BYTES = 10 * 1024 * 1024
 MAX_NESTING = 4000
 
 _CODING = re.compile(rb"(?:[ \t\f]*(?:#[^\n]*)?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+# Random bytes hold about 800 control characters in a sample, and source holds next to none.
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_SAMPLE_CHARACTERS, _MOST_CONTROLS = 8000, 400
 _EDITOR_SUFFIX = re.compile(r"-(unix|dos|mac)$")
 _WIDE_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -33,6 +36,8 @@ def read_source(data: bytes) -> tuple[str, str | None]:
     text, warning = _decode(data)
     if "\0" in text:
         raise UnreadableSource("binary: it holds NUL bytes")
+    if len(_CONTROL.findall(text, 0, _SAMPLE_CHARACTERS)) > _MOST_CONTROLS:
+        raise UnreadableSource("binary: it is full of control characters")
     return text, warning
 
 
@@ -42,7 +47,7 @@ def _decode(data: bytes) -> tuple[str, str | None]:
     try:
         text = data.decode(encoding)
         if b"coding" in data[:2000] and "coding" not in text[:2000]:
-            raise ValueError  # The file cannot be in an encoding that garbles its coding line.
+            raise ValueError("the encoding garbles the line that names it")
         if encoding != "utf-8":
             text.encode()  # Some codecs yield lone surrogates, which nothing later can hold.
     except (LookupError, ValueError):

@@ -117,6 +117,7 @@ def test_odd_paths_give_the_same_edges(workspace, folder):
     ("content", "why"),
     [
         pytest.param(bytes(range(256)) * 100, "binary", id="binary"),
+        pytest.param(bytes(range(1, 256)) * 100, "binary", id="binary without NUL"),
         pytest.param(b"f()\n" * (MAX_FILE_BYTES // 4 + 1), "larger than the limit", id="oversize"),
         pytest.param(b"(" * 50_000 + b"f()" + b")" * 50_000, "nested deeper", id="brackets"),
         pytest.param(b"f(" * 50_000 + b")" * 50_000, "nested deeper", id="calls"),

@@ -123,6 +123,13 @@ def test_a_merge_conflict_keeps_both_sides(workspace):
     markers = "<" * 7 + " HEAD", "=" * 7, ">" * 7 + " feature"
     assert "a.py" in workspace.index({"a.py": source.format(*markers)}).problems
     assert set(workspace.rows("SELECT caller, callee FROM call_edges")) == {("f", "a"), ("f", "b")}
+    for row in PLACES:
+        conflict = [markers[0], LINES[row], markers[1], LINES[row], markers[2]]
+        workspace.index({"a.py": "\n".join([*LINES[:row], *conflict, *LINES[row + 1 :]])})
+        methods = workspace.rows("SELECT qualified_name FROM chunks WHERE kind = 'method'")
+        assert sorted(methods) == [("Cart.add",), ("Cart.check",)]
+    quoted = f"def g[T = int](): ...\nTEXT = '''{source.format(*markers)}'''\n"
+    assert workspace.index({"a.py": quoted}).problems == {}
 
 
 def test_prose_is_reported_and_harms_nothing(workspace):
