@@ -1,6 +1,5 @@
 """The command that serves coding agents."""
 
-import gc
 from pathlib import Path
 
 import click
@@ -19,10 +18,6 @@ def mcp(workspace: Path | None, database: Path | None) -> None:
     \b
     indexer mcp path/to/project
     """
-    # The client is waiting, and the SDK's import makes many objects and no garbage.
-    gc.disable()
     from indexer.mcp_server import serve
 
-    gc.freeze()
-    gc.enable()
     serve(workspace, database)

@@ -14,12 +14,17 @@ from mcp import Client, StdioServerParameters
 
 from indexer import Index
 from indexer.daemon import daemon_status, writer_lock
-from indexer.mcp_server import replies
+from indexer.mcp_server import greeting, replies
 from indexer.query.plain import plain
 from tests.query.support import SHOP, commit, hub, indexed, replace, write
 
 REPOSITORY = Path(__file__).parents[2]
 SERVER = ["-m", "indexer", "mcp"]
+HELLO = {
+    "protocolVersion": "2025-11-25",
+    "capabilities": {},
+    "clientInfo": {"name": "t", "version": "1"},
+}
 
 
 def connect(root, *arguments, **options) -> Client:
@@ -138,13 +143,8 @@ def test_five_thousand_callers_make_a_short_reply(tmp_path):
 
 def test_the_handshake_waits_for_no_index_and_closing_stdin_ends_the_server(tmp_path):
     index = Index(write(tmp_path, hub(5000)))
-    hello = {
-        "protocolVersion": "2025-11-25",
-        "capabilities": {},
-        "clientInfo": {"name": "t", "version": "1"},
-    }
     messages = [
-        {"id": 1, "method": "initialize", "params": hello},
+        {"id": 1, "method": "initialize", "params": HELLO},
         {"method": "notifications/initialized"},
         {
             "id": 2,
@@ -162,13 +162,45 @@ def test_the_handshake_waits_for_no_index_and_closing_stdin_ends_the_server(tmp_
         try:
             server.stdin.writelines(json.dumps({"jsonrpc": "2.0", **m}) + "\n" for m in messages)
             server.stdin.flush()
-            greeting, pong = (json.loads(server.stdout.readline()) for _ in range(2))
+            welcome, pong = (json.loads(server.stdout.readline()) for _ in range(2))
             rest, complaints = server.communicate(timeout=30)
         finally:
             server.kill()
-    assert (greeting["result"]["serverInfo"]["name"], pong["id"]) == ("indexer", 3)
+    assert (welcome["result"]["serverInfo"]["name"], pong["id"]) == ("indexer", 3)
     assert (server.returncode, complaints) == (0, "")
     assert all(json.loads(line)["jsonrpc"] == "2.0" for line in rest.splitlines())
+
+
+def first_lines(command, root, opening):
+    """What a server writes in reply to an opening and a ping."""
+    ping = {"jsonrpc": "2.0", "id": "ping", "method": "ping"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, *command], cwd=root, text=True, **pipes) as server:
+        server.stdin.write(f"{json.dumps(opening)}\n{json.dumps(ping)}\n")
+        server.stdin.flush()
+        lines = [server.stdout.readline() for _ in range(2)]
+        return [json.loads(line) for line in lines + server.communicate(timeout=30)[0].splitlines()]
+
+
+@pytest.mark.parametrize("version", [*greeting.VERSIONS, "2099-01-01"])
+def test_the_early_greeting_is_the_sdks_own_and_is_sent_once(tmp_path, version):
+    sdk_alone = "from indexer.mcp_server.session import *; run_session(Path.cwd(), None)"
+    opening = {"jsonrpc": "2.0", "id": 0, "method": "initialize"}
+    opening["params"] = HELLO | {"protocolVersion": version}
+    expected = first_lines(["-c", sdk_alone], tmp_path, opening)
+    assert first_lines(SERVER, tmp_path, opening) == expected
+    early = greeting.reply_to(json.dumps(opening).encode())
+    assert early == (expected[0] if version in greeting.VERSIONS else None)
+
+
+@pytest.mark.parametrize("opening", [b"", b"\xff\n", b"[]\n", b'{"method": "initialize"}\n'])
+def test_any_other_opening_is_left_to_the_sdk(opening):
+    assert greeting.reply_to(opening) is None
+
+
+def test_the_greeting_does_not_wait_for_the_sdks_import():
+    program = "import sys, indexer.cli.mcp, indexer.mcp_server; print('mcp' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
 
 
 def test_a_question_that_outlasts_the_client_reports_the_progress(tmp_path, monkeypatch):
