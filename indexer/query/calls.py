@@ -109,9 +109,8 @@ def _caller_tree(
     edges = edges_to(snapshot, target)
     direct = select(edges)
     listed = {edge.site_id for edge in direct}
-    hidden = Counter(
-        _why_hidden(snapshot, edge) for edge in one_per_site(edges) if edge.site_id not in listed
-    )
+    left_out = one_per_site(edge for edge in edges if edge.site_id not in listed)
+    hidden = Counter(_why_hidden(snapshot, edge) for edge in left_out)
     sites = {edge.site_id for edge in edges}
     hidden["unresolved"] = sum(
         edge.site_id not in sites and not touches_hidden_test(snapshot, edge)
@@ -166,6 +165,8 @@ def _grow(
     expand: Callable[[int], list[Edge]],
 ) -> Tree:
     """Expand each definition once, under the first of the edges nearest to the root."""
+    if depth <= 1:
+        return [(edge, 1) for edge in direct]
     seen, level = set(roots), direct
     branches: dict[int, list[Edge]] = {}  # By identity: a lambda's host can repeat an edge.
     for _ in range(1, depth):

@@ -43,8 +43,8 @@ class Edge(NamedTuple):
 
     @property
     def order(self) -> tuple[bool, str, int, int, int, str, int]:
-        place = self.path, self.line, self.col or 0, self.end_col or 0
-        return self.in_test, *place, self.name + self.syntax, self.rank or 0
+        col, end_col, name = self.col or 0, self.end_col or 0, self.name + self.syntax
+        return self.in_test, self.path, self.line, col, end_col, name, self.rank or 0
 
 
 def edges_where(snapshot: Snapshot, condition: str, *parameters: object) -> list[Edge]:
@@ -78,6 +78,8 @@ def unresolved_named(snapshot: Snapshot, names: Iterable[str]) -> list[Edge]:
 
 def bare(edge: Edge) -> Edge:
     """The site alone."""
+    if edge.rank is None:
+        return edge
     return edge._replace(
         rank=None, callee_id=None, via_id=None, confidence=None, reason=None, evidence=None
     )

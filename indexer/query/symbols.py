@@ -172,6 +172,10 @@ def _by_name(snapshot: Snapshot, text: str) -> Target:
     for chunks in _readings(snapshot, text):
         if chunks:
             return _only(text, chunks)
+    # The usual case, which the index of names answers without reading every call.
+    sql = "SELECT 1 FROM call_sites WHERE name = ? AND outside_name = ? LIMIT 1"
+    if snapshot.value(sql, last_name(text), text):
+        return Target(text, [])
     sql = """
         SELECT DISTINCT outside_name FROM call_sites
         WHERE outside_name = ?1 OR substr(outside_name, -length(?2)) = ?2 ORDER BY 1
