@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from indexer import stdlib
 from indexer.facts import nodes
 from indexer.facts.model import Form, Site
@@ -16,7 +14,6 @@ from indexer.resolve.candidates import (
     CollectionMember,
     Direct,
     FunctionReference,
-    HeuristicMatch,
     InterfaceImplementation,
     Outcome,
     Reason,
@@ -29,7 +26,6 @@ from indexer.resolve.values import Class, Function, Module, Outside, Value, name
 from indexer.resolve.world import World
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, Syntax
 
-_is_test = lru_cache(1 << 16)(is_test)
 _SYNTAX: dict[str, Syntax] = {"call": "call", "decorate": "decorator", "raise": "raise"}
 _EVIDENCE: dict[type, Evidence] = {
     nodes.Receiver: "self",
@@ -50,7 +46,7 @@ def of_call(frame: frames.Frame, site: Site, callee: Ref, reach: Reach) -> Outco
     if reach.targets:
         evidence = _evidence(frame, callee, site.form)
         is_pointer = not is_attribute and name_of(reach.targets[0].id) != site.name
-        found = _candidates(frame.world, reach, evidence, _is_test(frame.path), is_pointer)
+        found = _candidates(frame.world, reach, evidence, is_test(frame.path), is_pointer)
     outside = reach.outside[0] if reach.outside else None
     if not outside and all(candidate.confidence == "possible" for candidate in found):
         if reach.is_missing and not reach.is_unknown:
@@ -68,7 +64,7 @@ def of_implicit(
     node = frame.nodes[ref]
     receiver = node.target if syntax == "property" and isinstance(node, nodes.Attribute) else ref
     evidence = _evidence_of_value(frame, receiver, is_named=True)
-    found = _candidates(frame.world, reach, evidence, _is_test(frame.path), False)
+    found = _candidates(frame.world, reach, evidence, is_test(frame.path), False)
     return Outcome(name, syntax, kind, found)
 
 
@@ -108,7 +104,7 @@ def _candidates(
         # A fake that a test passes in says nothing of what production code calls.
         is_passed_in = mark is not None and mark.source != "inference" and mark.access != "getattr"
         if is_passed_in and not target.is_alternative and not from_test:
-            if _is_test(path_of(target.via or target.id)) and _is_test(path_of(target.id)):
+            if is_test(path_of(target.via or target.id)) and is_test(path_of(target.id)):
                 confidence, score = "possible", min(score, _MOCK_SCORE)
         key = target.id, target.via if target.kind == "constructor" else ""
         found.setdefault(key, Candidate(target.id, confidence, reason, evidence, score, target.via))
@@ -124,12 +120,6 @@ def _reason(target: Target, reach: Reach, is_pointer: bool) -> Reason:
     if mark and mark.source == "argument":
         return ArgumentFlow()
     return FunctionReference() if is_pointer and target.kind is None else Direct()
-
-
-def guessed(target: Target, score: float, is_probable: bool) -> Candidate:
-    confidence: Confidence = "probable" if is_probable else "possible"
-    via = target.via if target.kind == "constructor" else ""
-    return Candidate(target.id, confidence, HeuristicMatch(), "name", round(score, 3), via)
 
 
 def _evidence(frame: frames.Frame, ref: Ref, form: Form) -> Evidence:

@@ -1,5 +1,215 @@
+"""Scored guesses by name, only for a receiver that is still unknown.
+
+The classes that define the name fall into families, each under the class that first defines it.
+Families are ranked by the other attributes used on the receiver, then by import distance.
+"""
+
 from __future__ import annotations
-def for_call(frame, written, arguments, reach, outcome, flow):
-    return outcome
-def for_attribute(frame, node, which):
-    return ()
+
+from typing import Literal, NamedTuple
+
+from indexer import stdlib
+from indexer.facts import nodes
+from indexer.facts.nodes import ABSENT, Ref
+from indexer.resolve import decorators, frames, hierarchy, imports, members, returns
+from indexer.resolve import world as read
+from indexer.resolve.candidates import Candidate, HeuristicMatch
+from indexer.resolve.layout import is_test, parent
+from indexer.resolve.limits import MAX_DEFINERS, MAX_POSSIBLE, MAX_USES
+from indexer.resolve.memo import remembered
+from indexer.resolve.targets import Target
+from indexer.resolve.values import (
+    Class,
+    Function,
+    Id,
+    Instance,
+    Module,
+    Property,
+    is_workspace,
+    path_of,
+)
+from indexer.resolve.world import World
+
+Grounds = Literal["sole", "attributes", "distance", "tied", "partial", "everyday", "outranked"]
+
+# How often a guess on these grounds named a target that ran: `scripts/accuracy.py` measures it.
+SCORES: dict[Grounds, float] = {
+    "sole": 0.99,  # One family fits the call and all that is used.
+    "attributes": 0.98,  # Several fit the call, and one of them has all that is used.
+    "distance": 0.92,  # Several have all that is used, and one is nearest.
+    "tied": 0.6,
+    "partial": 0.5,  # No family has all that is used.
+    "everyday": 0.3,  # A str, dict, Path or the like has all that is used.
+    "outranked": 0.1,
+}
+_PROBABLE = 0.9
+_FAR = 3
+
+
+class Shape(NamedTuple):
+    """A call's arguments, as far as they are written out."""
+
+    count: int  # type: ignore[assignment]
+    keywords: tuple[str, ...]
+    has_stars: bool
+
+
+class Guess(NamedTuple):
+    candidates: tuple[Candidate, ...] = ()
+    probable: tuple[Target, ...] = ()
+
+
+def guess(frame: frames.Frame, node: nodes.Attribute, use: Shape | str) -> Guess:
+    """What may run for a call, or for a property's "getter", "setter" or "deleter"."""
+    world, path = frame.world, frame.path
+    project = world.layout.project_of(path)
+    if not _fitting(world, project, node.name, use):
+        return Guess()
+    others = [name for name in _uses(world, path).get(node.target, ()) if name != node.name]
+    return _ranked(world, path, node.name, use, tuple(sorted(others)[:MAX_USES]))
+
+
+@remembered
+def _uses(world: World, path: str) -> dict[Ref, list[str]]:
+    """The attributes that a file uses on each expression. Only that file asks."""
+    found: dict[Ref, list[str]] = {}
+    for node in world.nodes(path):
+        if type(node) is nodes.Attribute and node.target > 0 and not node.name.startswith("__"):
+            found.setdefault(node.target, []).append(node.name)
+    return found
+
+
+@remembered
+def _definitions(world: World, project: str, name: str) -> list[tuple[Id, Function | Class | Property]]:
+    owners = hierarchy.definers(world, project, name)
+    if len(owners) > MAX_DEFINERS or (name.startswith("__") and name.endswith("__")):
+        return []
+    found = []
+    for owner in owners:
+        ref = read.binding(world, owner, name)[0]
+        node = world.nodes(path_of(owner))[ref] if ref != ABSENT else None
+        if isinstance(node, nodes.Definition):
+            atom = decorators.defined(world, f"{path_of(owner)}:{node.scope}")[0]
+            bound = members.bind(world, atom, Instance(owner, True))
+            assert isinstance(bound, Function | Class | Property)
+            found.append((owner, bound))
+    return found
+
+
+@remembered
+def _fitting(
+    world: World, project: str, name: str, use: Shape | str
+) -> dict[Id, list[tuple[Id, Function]]]:
+    """By family, the classes whose definition of a name can be used so, each with that function."""
+    families: dict[Id, list[tuple[Id, Function]]] = {}
+    definitions = _definitions(world, project, name)
+    owners = {owner for owner, _ in definitions}
+    for owner, atom in definitions:
+        if isinstance(use, str):
+            functions = getattr(atom, use) if isinstance(atom, Property) else ()
+        else:
+            functions = (atom,) if isinstance(atom, Function) and _accepts(world, atom, use) else ()
+        for function in functions:
+            root = next(one for one in reversed(hierarchy.mro(world, owner)) if one in owners)
+            families.setdefault(root, []).append((owner, function))
+    return families
+
+
+def _accepts(world: World, function: Function, shape: Shape) -> bool:
+    scope = read.header(world, function.id)
+    if scope.decorators and not scope.traits:
+        return True  # A decorator may add or take arguments.
+    listed = returns.unbound_parameters(scope, function)
+    kinds = [parameter.kind for parameter in listed]
+    if shape.count > kinds.count("positional") and "*" not in kinds:
+        return False
+    rest = listed[min(shape.count, kinds.count("positional")) :]
+    named = {one.name: one.default for one in rest if one.kind in ("positional", "keyword")}
+    if "**" not in kinds and not named.keys() >= set(shape.keywords):
+        return False
+    return shape.has_stars or all(d != ABSENT or n in shape.keywords for n, d in named.items())
+
+
+@remembered
+def _may_have(world: World, owner: Id, name: str) -> bool:
+    if hierarchy.has_attribute(world, owner, name) or hierarchy.redefiners(world, owner, name):
+        return True
+    return hierarchy.has_attribute(world, owner, "__getattr__")
+
+
+@remembered
+def _is_defined(world: World, project: str, name: str) -> bool:
+    return bool(hierarchy.definers(world, project, name))
+
+
+@remembered
+def _ranked(world: World, path: str, name: str, use: Shape | str, others: tuple[str, ...]) -> Guess:
+    project = world.layout.project_of(path)
+    families = _fitting(world, project, name, use)
+    # A name that no class defines may be set from outside, so it speaks against none of them.
+    telling = [o for o in others if _is_defined(world, project, o) or stdlib.is_common_attribute(o)]
+    lacks = {root: sum(not _may_have(world, root, one) for one in telling) for root in families}
+    distances = {root: _distance(world, path, root, families[root]) for root in families}
+    ranked = sorted(families, key=lambda root: (lacks[root], distances[root], root))
+    visible = [root for root in ranked if distances[root] <= _FAR]
+    whole = [root for root in visible if lacks[root] == lacks[visible[0]]]
+    best = [root for root in whole if distances[root] == distances[whole[0]]]
+    grounds: Grounds
+    if frozenset.intersection(*map(stdlib.owners, (name, *others))):
+        grounds = "everyday"
+    elif not best or lacks[best[0]] * 4 > len(telling):
+        grounds = "partial"
+    elif best[1:]:
+        grounds = "tied"
+    else:
+        grounds = "distance" if whole[1:] else "attributes" if visible[1:] else "sole"
+    found: dict[Id, Candidate] = {}
+    probable = []
+    for root in ranked:
+        for owner, function in families[root]:
+            is_fit = root in best and _is_visible(world, path, owner)
+            is_fit = is_fit and sum(not _may_have(world, owner, o) for o in telling) <= lacks[root]
+            score = SCORES[grounds if is_fit else "outranked"]
+            if "abstract" in read.header(world, function.id).traits and families[root][1:]:
+                continue
+            confidence: Literal["probable", "possible"] = "possible"
+            if score >= _PROBABLE:
+                confidence = "probable"
+                probable.append(Target(function.id, function))
+            found[function.id] = Candidate(function.id, confidence, HeuristicMatch(), "name", score)
+    ordered = sorted(found.values(), key=lambda candidate: -candidate.score)
+    return Guess(tuple(ordered[: len(probable) + MAX_POSSIBLE]), tuple(probable))
+
+
+def _is_visible(world: World, path: str, owner: Id) -> bool:
+    """A class that a test defines is known only to the tests beside it, and to its importers."""
+    home = path_of(owner)
+    if home == path or not is_test(home):
+        return True
+    return is_test(path) and (parent(home) == parent(path) or home in _imported_files(world, path))
+
+
+def _distance(world: World, path: str, root: Id, family: list[tuple[Id, Function]]) -> int:
+    homes = {path_of(owner) for owner, _ in family if _is_visible(world, path, owner)}
+    if not homes:
+        return _FAR + 1
+    if path_of(root) == path:
+        return 0
+    if not homes.isdisjoint(_imported_files(world, path)):
+        return 1
+    return 2 if parent(path) in map(parent, homes) else _FAR
+
+
+@remembered
+def _imported_files(world: World, path: str) -> set[str]:
+    """The files that define what a file imports, and its classes' bases. Only that file asks."""
+    found = set()
+    for node in world.nodes(path):
+        for atom in imports.imported(world, path, node) if type(node) is nodes.Import else ():
+            if isinstance(atom, Module):
+                found.add(atom.source)
+            elif isinstance(atom, Function):
+                found.add(path_of(atom.id))
+            elif isinstance(atom, Class | Instance):
+                found.update(map(path_of, filter(is_workspace, hierarchy.mro(world, atom.id))))
+    return found

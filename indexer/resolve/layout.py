@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from indexer.resolve import keys
@@ -111,6 +111,7 @@ class Layout:
         }
 
 
+@lru_cache(1 << 16)
 def is_test(path: str) -> bool:
     """Judge by the path alone. A `test` folder inside a package is usually a shipped tool kit."""
     return bool(_TEST_FILE.search(path)) or path.startswith("test/")

@@ -19,6 +19,15 @@ MAX_FOLLOWED = 64
 # More functions than this, arriving in one parameter or attribute, are no longer told apart.
 MAX_CALLBACKS = 1000
 
+# A name that more classes define is not guessed at.
+MAX_DEFINERS = 400
+
+# How many of the attributes used on a receiver rank its guesses.
+MAX_USES = 8
+
+# How many merely possible guesses a site keeps, best first.
+MAX_POSSIBLE = 8
+
 # Containers inside containers, beyond which the contents are unknown.
 MAX_CONTAINER_DEPTH = 3
 

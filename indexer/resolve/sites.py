@@ -36,7 +36,7 @@ from indexer.resolve.values import (
     union,
 )
 from indexer.resolve.world import World
-from indexer.vocabulary import CallKind, Syntax
+from indexer.vocabulary import CallKind, Cause, Syntax
 
 # What Python tries when a special method is lacking.
 _FALLBACKS = {
@@ -112,7 +112,8 @@ class _ScopeResolver:
         written = frame.nodes[call.callee]
         if isinstance(written, nodes.Attribute) and site.action != "raise":
             yield from self._accessors(site, written, "getter")
-            outcome = guesses.for_call(frame, written, arguments, reach, outcome, self.flow)
+            if outcome.unresolved and not reach.targets and (reach.mark or not reach.is_missing or reach.is_unknown):
+                outcome = self._guessed_call(written, call, outcome)
         if site.action == "call" or outcome.candidates:
             yield outcome
         for name in reach.outside:
@@ -127,6 +128,24 @@ class _ScopeResolver:
             for name in ("__post_init__", "__attrs_post_init__")
         ]
         yield from self._implicit("__post_init__", "operator", call.callee, union(hooks))
+
+    def _guessed_call(self, written: nodes.Attribute, call: nodes.Call, outcome: Outcome) -> Outcome:
+        arguments = self.frame.arguments(call)
+        has_stars = arguments.has_stars()
+        keywords = tuple(keyword for keyword, _ in call.keywords if keyword)
+        shape = guesses.Shape(len(call.arguments) * (not has_stars), keywords, has_stars)
+        found, probable = guesses.guess(self.frame, written, shape)
+        if not found:
+            return outcome
+        self.flow.call(probable, arguments)
+        cause = None if probable else outcome.unresolved
+        return Outcome(outcome.name, outcome.syntax, "member_method", found, None, cause)
+
+    def _guessed_accessor(self, node: nodes.Attribute, which: str) -> Iterator[Outcome]:
+        found, probable = guesses.guess(self.frame, node, which)
+        if found:
+            cause: Cause | None = None if probable else "unknown_receiver"
+            yield Outcome(node.name, "property", "member_method", found, None, cause)
 
     def _implicit(
         self,
@@ -159,7 +178,7 @@ class _ScopeResolver:
         yield from self._accessors(site, node, "getter")
         yield from self._reference(site, found)
         if not known(found) and any(isinstance(atom, Unknown) for atom in found or (Unknown(),)):
-            yield from guesses.for_attribute(self.frame, node, "getter")
+            yield from self._guessed_accessor(node, "getter")
 
     def _accessors(self, site: Site, node: nodes.Attribute, which: str) -> Iterator[Outcome]:
         """The code that runs when an attribute is read, assigned or deleted."""
@@ -192,7 +211,7 @@ class _ScopeResolver:
         yield from self._accessors(site, node, which)
         yield from self._special(node.target, hook, "operator", Arguments())
         if not known(receiver):
-            yield from guesses.for_attribute(frame, node, which)
+            yield from self._guessed_accessor(node, which)
 
     def operator(self, site: Site) -> Iterator[Outcome]:
         frame = self.frame
