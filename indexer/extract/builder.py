@@ -46,6 +46,7 @@ class Builder:
         self.additions: dict[Ref, list[tuple[Ref, Ref]]] = {}
         self.closed_over: dict[tuple[str, str], None] = {}
         self.tracked: set[Ref] = set()  # Attributes that some scope assigns or narrows.
+        self.before_stars: Bindings = {}  # The module's, as of its last star import.
         self._refs: dict[Node, Ref] = {}
         self._ordinals: Counter[str] = Counter()
         self.module = self.current = self._register(MODULE, "module", None)
@@ -186,7 +187,7 @@ class Builder:
                 options_by_key.setdefault(key, []).append(ref)
         for key, options in options_by_key.items():
             before = opened.bindings.get(key, ABSENT)
-            if before == ABSENT and key[0].isdigit():
+            if before == ABSENT and key[:1].isdigit():
                 before = int(key.partition(":")[0])
             elif before == ABSENT and (key in opened.foreign or key not in opened.assigned):
                 before = self.look_up(key)
@@ -230,6 +231,8 @@ class Builder:
             else:
                 scope.returns = self.choice(opened.returns)
                 scope.yields = self.choice(opened.yields)
+        names = self.module.scope.names
+        self.facts.before_stars = [n for n, r in self.before_stars.items() if names.get(n) == r]
         return self.facts
 
 

@@ -38,7 +38,10 @@ class ExpressionReader(Builder):
         if kind == "identifier":
             name = self.text(syntax)
             ref = self.look_up(name)
-            if isinstance(self.nodes[ref], _NAMED_VALUES):
+            node = self.nodes[ref]
+            if type(node) is nodes.Choice:  # Such as one `def` in each branch.
+                node = self.nodes[node.options[-1]]
+            if type(node) in _NAMED_VALUES:
                 self.site("name", ref, name, syntax, syntax, "name")
             return ref
         self.descend()

@@ -80,6 +80,8 @@ class StatementReader(AssignmentReader):
             elif target.type == "subscript":
                 container, index = self.subscript_parts(target)
                 self.implicit("operator", container, "__delitem__", target, index)
+            elif target.type == "call":
+                self.saw_dangling_line = True  # The grammar joins a lone `del` to the next line.
             elif target.type == "identifier":
                 self.implicit("delete", self.look_up(self.text(target)), "__del__", target)
             else:
@@ -105,6 +107,7 @@ class StatementReader(AssignmentReader):
         for child in names:
             if child.type == "wildcard_import":
                 self.facts.star_imports.append(self.add(nodes.Import(module, level, "")))
+                self.before_stars = dict(self.module.bindings)
             else:
                 name, alias = self._imported(child)
                 self.assign_name(alias or name, self.add(nodes.Import(module, level, name)))

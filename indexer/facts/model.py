@@ -105,5 +105,6 @@ class Facts(Struct, gc=False):
     scopes: dict[str, Scope] = {}
     outline: list[Chunk] = []  # Parents come before their children.
     star_imports: list[Ref] = []
+    before_stars: list[str] = []  # The names that a later star import may bind again.
     exported: list[str] | None = None  # `__all__`, as far as it is written out.
     exports_more: bool = False  # `__all__` also holds names that are computed.

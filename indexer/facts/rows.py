@@ -8,11 +8,11 @@ from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName
 Contributions = dict[str, list[bytes]]
 
 # Callee, confidence, reason, evidence, score, via, collection and access.
-CandidateRow = tuple[str, Confidence, ReasonName, Evidence, float, str, str | None, str | None]
+Candidate = tuple[str, Confidence, ReasonName, Evidence, float, str, str | None, str | None]
 
 # The caller's key, line, column, end line, end column, name, syntax, kind, outside name, cause.
 SiteRow = tuple[
-    str, int, int, int, int, str, Syntax, CallKind, str | None, Cause | None, tuple[CandidateRow, ...]
+    str, int, int, int, int, str, Syntax, CallKind, str | None, Cause | None, tuple[Candidate, ...]
 ]
 
 

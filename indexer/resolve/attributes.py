@@ -37,6 +37,7 @@ from indexer.resolve.values import (
     Id,
     Instance,
     Mark,
+    Method,
     Module,
     Outside,
     Partial,
@@ -53,6 +54,7 @@ from indexer.resolve.values import (
 )
 from indexer.resolve.world import World
 
+_CODE = (Function, Property, Method)
 _STRINGS = ("__name__", "__qualname__", "__module__", "__doc__")
 
 
@@ -149,7 +151,7 @@ def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
     owner = hierarchy.first_owner(world, order, name)
     own = members.member(world, owner, name, receiver) if owner else ()
     others = _redefined(world, receiver, name) if receiver.is_open else []
-    is_code = bool(own) and all(isinstance(atom, Function | Property) for atom in own)
+    is_code = bool(own) and all(type(atom) in _CODE for atom in own)
     values = [own, *others]
     if isinstance(receiver, Instance) or not is_code:
         if not (owner and _is_settled(world, owner, name, own)):

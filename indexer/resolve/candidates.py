@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
+from indexer.facts.rows import Candidate
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
 
@@ -50,23 +51,25 @@ Reason = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    target: str  # A definition's id, never a row's: those depend on the history of edits.
-    confidence: Confidence
-    reason: Reason
-    evidence: Evidence
-    score: float
-    via: str = ""  # The interface method or the constructed class.
+def candidate(
+    target: str,  # A definition's id, never a row's: those depend on the history of edits.
+    confidence: Confidence,
+    reason: Reason,
+    evidence: Evidence,
+    score: float,
+    via: str = "",  # The interface method or the constructed class.
+) -> Candidate:
+    if isinstance(reason, CollectionMember):
+        return target, confidence, reason.name, evidence, score, via, reason.collection, reason.access
+    return target, confidence, reason.name, evidence, score, via, None, None
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     """All that is known of a site, apart from its place."""
 
     name: str
     syntax: Syntax
     kind: CallKind
+    outside_name: str | None
+    unresolved: Cause | None
     candidates: tuple[Candidate, ...]
-    outside_name: str | None = None
-    unresolved: Cause | None = None

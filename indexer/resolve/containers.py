@@ -33,6 +33,7 @@ from indexer.resolve.values import (
     Class,
     Entry,
     Form,
+    Function,
     Id,
     Instance,
     Key,
@@ -44,6 +45,7 @@ from indexer.resolve.values import (
     container,
     key_of,
     known,
+    stored_as,
     union,
 )
 from indexer.resolve.world import World
@@ -52,6 +54,7 @@ CONSTANT_KEY = "constant key"
 AS_KEY = "\0key"  # Files a contribution as one of a mapping's keys.
 
 _CLASSES = {"list": LIST, "set": "builtins.set", "tuple": TUPLE, "generator": "typing.Generator"}
+_CODE = (Function, Class)
 _SLICE = nodes.Constant("slice")
 _SPECIAL_METHODS = {"enter": "__enter__", "async_enter": "__aenter__"}
 
@@ -75,9 +78,8 @@ def _compact(world: World, value: Value) -> Value:
     """Thin out plain data. A table of functions or classes stays whole, however long it is."""
     if len(value) <= MAX_UNION:
         return value
-    data = tuple(atom for atom in value if isinstance(atom, Text | Builtin))
-    rest = tuple(atom for atom in value if not isinstance(atom, Text | Builtin))
-    return rest + widening.limit(world, data)
+    code = tuple([atom for atom in value if type(atom) in _CODE])
+    return code + widening.limit(world, tuple([atom for atom in value if type(atom) not in _CODE]))
 
 
 def _with_entries(frame: frames.Frame, base: Builtin, pairs: tuple[tuple[Ref, Ref], ...]) -> Builtin:
@@ -102,12 +104,8 @@ def _with_entries(frame: frames.Frame, base: Builtin, pairs: tuple[tuple[Ref, Re
 
 def collection(frame: frames.Frame, node: nodes.Collection, ref: Ref) -> Value:
     origin = f"{frame.path}:{node.origin}"
-    first = tuple(
-        Builtin(a.name, a.arguments, a.keys, a.items, origin, a.depth or 1)
-        if isinstance(a, Builtin)
-        else a
-        for a in frame.value(node.value)
-    )
+    value = frame.value(node.value)
+    first = tuple([stored_as(a, origin) if isinstance(a, Builtin) else a for a in value])
     if not node.added:
         return first
 
@@ -131,6 +129,7 @@ def _contributed(world: World, origin: Id) -> dict[Key | None, Value]:
     return {key: _compact(world, tuple(atoms)) for key, atoms in found.items()}
 
 
+@remembered
 def type_argument(world: World, atom: Builtin, position: int) -> Value:
     """All that a container holds as its elements, or as a mapping's keys (0) or values (1)."""
     is_mapping = library.is_mapping(atom.name)
@@ -146,7 +145,7 @@ def type_argument(world: World, atom: Builtin, position: int) -> Value:
         found += atom.items
         if atom.origin:
             found += [v for key, v in _contributed(world, atom.origin).items() if key != AS_KEY]
-    return _taken(atom, union(found), "any key" if is_mapping and position else "iteration")
+    return _taken(atom, _compact(world, union(found)), "any key" if is_mapping and position else "iteration")
 
 
 def _taken(source: Builtin, value: Value, access: str) -> Value:
@@ -155,7 +154,7 @@ def _taken(source: Builtin, value: Value, access: str) -> Value:
         return value or UNKNOWN
     inner = source.origin if source.origin.endswith("[][]") else f"{source.origin}[]"
     found = tuple(
-        Builtin(a.name, a.arguments, a.keys, a.items, inner, a.depth or 1)
+        stored_as(a, inner)
         if isinstance(a, Builtin) and not a.origin and library.is_mutable(a.name)
         else a
         for a in value

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from indexer import stdlib
 from indexer.facts import nodes
-from indexer.facts.model import Scope
+from indexer.facts.model import Facts, Scope
 from indexer.resolve import calls, frames, hierarchy, stubs
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
+from indexer.resolve.limits import FIRST_FLOW_ROUND
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
+    Atom,
     Class,
     Function,
     Id,
@@ -27,6 +31,8 @@ _KEPT = {"contextlib.contextmanager", "contextlib.asynccontextmanager"} | {
     dispatcher.name for dispatcher in DISPATCHERS
 }
 _BUILT_IN = {"staticmethod", "classmethod", "property"}
+_OBJECTS = (Instance, Property)
+_ANY_FUNCTION: Value = (Function(":"),)
 
 
 @remembered
@@ -35,11 +41,9 @@ def defined(world: World, definition: Id) -> Value:
     scope = read.header(world, definition)
     if scope.kind == "class":
         return (Class(definition),)
-    table = world.nodes(path_of(definition))
-    is_plain = all(
-        isinstance(node := table[ref], nodes.Variable) and node.name in _BUILT_IN
-        for ref in scope.decorators
-    )
+    if not scope.decorators:
+        return (Function(definition),)
+    is_plain = _is_plain(world.nodes(path_of(definition)), scope)
     wrapper = () if is_plain else _wrapper(world, definition)
     objects = tuple(atom for atom in wrapper if not isinstance(atom, Property))
     descriptors = tuple(atom for atom in objects if _acts_as_property(world, atom, scope))
@@ -60,25 +64,49 @@ def _acts_as_property(world: World, atom: object, scope: Scope) -> bool:
     return has(world, atom.id, "__get__") and not has(world, atom.id, "__call__")
 
 
-@inferred(on_exhaustion=())
+def contribute_wrappers(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+    """Settle wrappers before the flow rounds, so that no call of a function waits for those."""
+    for key, scope in facts.scopes.items():
+        if scope.kind != "class" and not _is_plain(facts.nodes, scope):
+            function = f"{path}:{key}"
+            yield from ((_wrapper_key(function), atom) for atom in _evaluated(world, function))
+
+
+def _wrapper_key(function: Id) -> str:
+    return f"{function}|wrapper"
+
+
+def _is_plain(table: list[nodes.Node], scope: Scope) -> bool:
+    return not scope.decorators or all(
+        isinstance(node := table[ref], nodes.Variable) and node.name in _BUILT_IN
+        for ref in scope.decorators
+    )
+
+
 def _wrapper(world: World, function: Id) -> Value:
+    if world.round < FIRST_FLOW_ROUND:
+        return _evaluated(world, function)
+    return read.published(world, _wrapper_key(function))
+
+
+@inferred(on_exhaustion=())
+def _evaluated(world: World, function: Id) -> Value:
     """What the decorators make of a function, where that is more than another function."""
     frame = frames.Frame(world, path_of(function))
-    found: list[Value] = []
-    for ref in reversed(read.header(world, function).decorators):
-        decorator = frame.value(ref)
-        for atom in decorator:
-            if isinstance(atom, Outside):
-                entry = stdlib.lookup(atom.name)
-                if entry and entry.name in _KEPT:
-                    found.append((Outside(entry.name),))
-                elif atom.name.endswith("property"):
-                    found.append((Property(()),))
-            else:
-                made = calls.result(world, (atom,), Arguments(((Function(function),),)))
-                found.append(tuple(one for one in made if isinstance(one, Instance | Property)))
-                found += [one.wrapper for one in made if isinstance(one, Function)]
-    return union(found)
+    decorators = union([frame.value(ref) for ref in read.header(world, function).decorators])
+    return union([_made_by(world, decorator) for decorator in decorators])
+
+
+@remembered
+def _made_by(world: World, decorator: Atom) -> Value:
+    if isinstance(decorator, Outside):
+        entry = stdlib.lookup(decorator.name)
+        if entry and entry.name in _KEPT:
+            return (Outside(entry.name),)
+        return (Property(()),) if decorator.name.endswith("property") else ()
+    made = calls.result(world, (decorator,), Arguments((_ANY_FUNCTION,)))
+    objects = [Property(()) if isinstance(a, Property) else a for a in made if type(a) in _OBJECTS]
+    return union([tuple(objects), *(one.wrapper for one in made if isinstance(one, Function))])
 
 
 def registry_key(dispatcher: Id) -> str:

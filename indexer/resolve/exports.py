@@ -21,7 +21,7 @@ def exported(world: World, path: str) -> list[tuple[str, Id]]:
 
 
 def _names(world: World, path: str) -> set[str]:
-    _, listed, has_more = read.exports(world, path)
+    _, listed, has_more, _ = read.exports(world, path)
     names = set(listed or ())
     if path.rpartition("/")[2].startswith("__init__.") and (listed is None or has_more):
         facts = world.sources.facts(path)

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from indexer.facts import nodes
+from indexer.facts.model import Site
+from indexer.facts.nodes import ABSENT, Ref
 from indexer.resolve import (
+    accessors,
     attributes,
     containers,
     decorators,
     frames,
+    guesses,
     hierarchy,
     library,
+    members,
     parameters,
     returns,
     targets,
@@ -17,7 +22,7 @@ from indexer.resolve import (
 )
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.limits import MAX_FOLLOWED
+from indexer.resolve.limits import MAX_PASSED_TO, MAX_UNION
 from indexer.resolve.memo import remembered
 from indexer.resolve.targets import Target
 from indexer.resolve.values import (
@@ -29,9 +34,11 @@ from indexer.resolve.values import (
     Id,
     Instance,
     Key,
+    Mark,
     Method,
     Outside,
     Text,
+    Unknown,
     Value,
     is_workspace,
     known,
@@ -40,6 +47,7 @@ from indexer.resolve.world import World
 
 _ADDS_ONE = {"append": 0, "add": 0, "appendleft": 0, "put": 0, "put_nowait": 0, "insert": 1}
 _ADDS_ALL = ("extend", "update", "extendleft")
+_COMPARISONS = frozenset(f"__{n}__" for n in "contains eq ge getitem gt le lt ne".split())
 _SETS = ("__setitem__", "setdefault")
 # Outside functions that call back: the position of the callback, and of what it is given.
 _TAKES_ELEMENTS = {"builtins.map": 1, "builtins.filter": 1}
@@ -47,16 +55,105 @@ _TAKES_KEY = ("builtins.sorted", "builtins.min", "builtins.max", "itertools.grou
 _TAKES_ARGUMENTS = ("functools.partial", "atexit.register", "asyncio.to_thread")
 
 
-class Flow:
-    """Collects the contributions of one scope."""
+_LITERALS = (nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template)
+_PASSING = {"call", "decorate", "write", "operator"}
+# Plain data does not flow. It would only tell that a call stays outside, at most of the cost.
+_PLAIN = frozenset(
+    ["types.NoneType"]
+    + [f"builtins.{n}" for n in "bool bytes dict float int list set str tuple ...".split()]
+)
 
+Found = dict[tuple[str, Atom], None]
+
+
+@remembered
+def passing_sites(world: World, path: str) -> dict[str, list[Site]]:
+    """By scope, the sites that may pass on more than a literal. Only that file asks."""
+    facts = world.sources.facts(path)
+    table = facts.nodes
+    literals = {ABSENT}
+    for ref, node in enumerate(table):
+        kind = type(node)
+        if kind in _LITERALS or (
+            type(node) is nodes.Display and literals.issuperset(node.items + node.keys)
+        ):
+            literals.add(ref)
+
+    def passes(site: Site) -> bool:
+        node = table[site.ref]
+        if site.action in ("write", "operator"):
+            return site.other not in literals and site.name not in _COMPARISONS
+        assert isinstance(node, nodes.Call)
+        if not literals.issuperset(node.arguments):
+            return True
+        return bool(node.keywords) and not literals.issuperset([ref for _, ref in node.keywords])
+
+    found = {
+        key: [site for site in scope.sites if site.action in _PASSING and passes(site)]
+        for key, scope in facts.scopes.items()
+    }
+    return {key: sites for key, sites in found.items() if sites}
+
+
+@remembered
+def contributions(world: World, path: str, key: str) -> Found:
+    flow = _Flow(frames.Frame(world, path))
+    for site in passing_sites(world, path)[key]:
+        flow.follow(site)
+    return flow.found
+
+
+def _flows(atom: Atom) -> bool:
+    if type(atom) is Builtin:
+        return atom.name not in _PLAIN or bool(atom.origin) or atom.holds_code
+    return type(atom) is not Unknown and type(atom) is not Mark
+
+
+class _Flow:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self.found: dict[tuple[str, Atom], None] = {}
+        self.found: Found = {}
+
+    def follow(self, site: Site) -> None:
+        frame = self.frame
+        node = frame.nodes[site.ref]
+        if site.action == "operator":
+            self._operator(site)
+        elif isinstance(node, nodes.Call):
+            callee = frame.value(node.callee)
+            reach = targets.reach(self.world, callee)
+            reached = guesses.for_call(frame, node).probable if reach.is_open else reach.targets
+            if reached:
+                self.call(reached, frame.arguments(node))
+            if not reach.targets or reach.outside:
+                self.outside_call(callee, node)
+        elif isinstance(node, nodes.Attribute):
+            self._assignment(node, site.other)
+
+    def _operator(self, site: Site) -> None:
+        frame = self.frame
+        given = frame.nodes[site.other]
+        assert isinstance(given, nodes.Display)
+        receiver = frame.value(site.ref)
+        if site.name == "__setitem__" and not isinstance(frame.nodes[site.ref], nodes.Collection):
+            self.store(receiver, frame.value(given.items[0]), frame.value(given.items[1]))
+        for atom in receiver:
+            if type(atom) is Instance and (run := members.special(self.world, atom, site.name)):
+                self.call(targets.reach(self.world, run).targets, Arguments(given.items, (), frame))
+
+    def _assignment(self, node: nodes.Attribute, ref: Ref) -> None:
+        frame, world = self.frame, self.world
+        receiver = frame.value(node.target)
+        if not isinstance(frame.nodes[node.target], nodes.Receiver):
+            self.write(receiver, node.name, frame.value(ref))
+        for one in accessors.accessed(world, receiver, node.name, "setter").properties:
+            given = Arguments([*one.arguments[1:2], ref], (), frame)
+            self.call(targets.reach(world, one.setter).targets, given)
 
     def _atoms(self, value: Value) -> Value:
-        return widening.limit(self.world, known(widening.generalise(self.world, value)))
+        found = tuple(filter(_flows, widening.generalise(self.world, value)))
+        return found if len(found) <= MAX_UNION else known(widening.limit(self.world, found))
 
     def _put(self, key: str, value: Value) -> None:
         for atom in self._atoms(value):
@@ -67,7 +164,7 @@ class Flow:
             self.found[key, Entry(entry_key, atom)] = None
 
     def call(self, reached: tuple[Target, ...], arguments: Arguments) -> None:
-        if not (arguments.positional or arguments.keywords) or len(reached) > MAX_FOLLOWED:
+        if not (arguments.positional or arguments.keywords) or len(reached) > MAX_PASSED_TO:
             return
         world = self.world
         spread = None

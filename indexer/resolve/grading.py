@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from indexer import stdlib
 from indexer.facts import nodes
 from indexer.facts.model import Form, Site
 from indexer.facts.nodes import ABSENT, Ref
+from indexer.facts.rows import Candidate
 from indexer.resolve import annotations, frames, parameters
 from indexer.resolve import world as read
 from indexer.resolve.candidates import (
     ArgumentFlow,
-    Candidate,
+    candidate,
     CollectionMember,
     Direct,
     FunctionReference,
@@ -26,7 +29,7 @@ from indexer.resolve.values import Class, Function, Module, Outside, Value, name
 from indexer.resolve.world import World
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, Syntax
 
-_SYNTAX: dict[str, Syntax] = {"call": "call", "decorate": "decorator", "raise": "raise"}
+SYNTAX: dict[str, Syntax] = {"call": "call", "decorate": "decorator", "raise": "raise"}
 _EVIDENCE: dict[type, Evidence] = {
     nodes.Receiver: "self",
     nodes.Import: "import",
@@ -46,16 +49,16 @@ def of_call(frame: frames.Frame, site: Site, callee: Ref, reach: Reach) -> Outco
     if reach.targets:
         evidence = _evidence(frame, callee, site.form)
         is_pointer = not is_attribute and name_of(reach.targets[0].id) != site.name
-        found = _candidates(frame.world, reach, evidence, is_test(frame.path), is_pointer)
+        found = _candidates(reach, evidence, is_test(frame.path), is_pointer)
     outside = reach.outside[0] if reach.outside else None
-    if not outside and all(candidate.confidence == "possible" for candidate in found):
+    if not outside and (not found or _is_possible(found[0])):
         if reach.is_missing and not reach.is_unknown:
             on_module = isinstance(node, nodes.Attribute) and _is_namespace(frame, node.target)
             cause = "missing_attribute" if is_attribute and not on_module else "missing_name"
         else:
             cause = "unknown_receiver" if is_attribute else "unknown_callee"
     kind = "macro" if site.action == "decorate" else _kind(frame, site, node, reach)
-    return Outcome(site.name, _SYNTAX[site.action], kind, found, outside, cause)
+    return Outcome(site.name, SYNTAX[site.action], kind, outside, cause, found)
 
 
 def of_implicit(
@@ -64,8 +67,8 @@ def of_implicit(
     node = frame.nodes[ref]
     receiver = node.target if syntax == "property" and isinstance(node, nodes.Attribute) else ref
     evidence = _evidence_of_value(frame, receiver, is_named=True)
-    found = _candidates(frame.world, reach, evidence, is_test(frame.path), False)
-    return Outcome(name, syntax, kind, found)
+    found = _candidates(reach, evidence, is_test(frame.path), False)
+    return Outcome(name, syntax, kind, None, None, found)
 
 
 def of_reference(frame: frames.Frame, site: Site, named: Value, is_sole: bool) -> Outcome:
@@ -81,15 +84,22 @@ def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: E
     confidence: Confidence = "certain" if is_sole else "probable"
     score = 1.0 if is_sole else round(_PROBABLE_SCORE / len(vias), 3)
     found = tuple(
-        Candidate(target, confidence, FunctionReference(), evidence, score, via)
+        candidate(target, confidence, FunctionReference(), evidence, score, via)
         for target, via in vias.items()
     )
-    return Outcome(name, "reference", "function_pointer", found)
+    return Outcome(name, "reference", "function_pointer", None, None, found)
 
 
-@remembered
-def _candidates(
-    _world: World, reach: Reach, evidence: Evidence, from_test: bool, is_pointer: bool
+def _is_possible(one: Candidate) -> bool:
+    return one[1] == "possible"
+
+
+def _candidates(reach: Reach, *how: Any) -> tuple[Candidate, ...]:
+    return reach.graded.get(how) or reach.graded.setdefault(how, _graded(reach, *how))
+
+
+def _graded(
+    reach: Reach, evidence: Evidence, from_test: bool, is_pointer: bool
 ) -> tuple[Candidate, ...]:
     mark = reach.mark
     is_closed = mark is None or mark.access == CONSTANT_KEY
@@ -107,8 +117,8 @@ def _candidates(
             if is_test(path_of(target.via or target.id)) and is_test(path_of(target.id)):
                 confidence, score = "possible", min(score, _MOCK_SCORE)
         key = target.id, target.via if target.kind == "constructor" else ""
-        found.setdefault(key, Candidate(target.id, confidence, reason, evidence, score, target.via))
-    return tuple(sorted(found.values(), key=lambda candidate: candidate.confidence == "possible"))
+        found.setdefault(key, candidate(target.id, confidence, reason, evidence, score, target.via))
+    return tuple(sorted(found.values(), key=_is_possible))
 
 
 def _reason(target: Target, reach: Reach, is_pointer: bool) -> Reason:

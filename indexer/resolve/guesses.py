@@ -6,14 +6,16 @@ Families are ranked by the other attributes used on the receiver, then by import
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from indexer import stdlib
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT, Ref
+from indexer.facts.rows import Candidate
 from indexer.resolve import decorators, frames, hierarchy, imports, members, returns
 from indexer.resolve import world as read
-from indexer.resolve.candidates import Candidate, HeuristicMatch
+from indexer.resolve.candidates import candidate, HeuristicMatch
 from indexer.resolve.layout import is_test, parent
 from indexer.resolve.limits import MAX_DEFINERS, MAX_POSSIBLE, MAX_USES
 from indexer.resolve.memo import remembered
@@ -44,12 +46,13 @@ SCORES: dict[Grounds, float] = {
 }
 _PROBABLE = 0.9
 _FAR = 3
+_SCORE = 4  # Its place in a Candidate.
 
 
 class Shape(NamedTuple):
     """A call's arguments, as far as they are written out."""
 
-    count: int  # type: ignore[assignment]
+    positional: int
     keywords: tuple[str, ...]
     has_stars: bool
 
@@ -59,11 +62,20 @@ class Guess(NamedTuple):
     probable: tuple[Target, ...] = ()
 
 
+def for_call(frame: frames.Frame, call: nodes.Call) -> Guess:
+    written = frame.nodes[call.callee]
+    if type(written) is not nodes.Attribute:
+        return Guess()
+    has_stars = frame.arguments(call).has_stars()
+    keywords = tuple([keyword for keyword, _ in call.keywords if keyword])
+    return guess(frame, written, Shape(0 if has_stars else len(call.arguments), keywords, has_stars))
+
+
 def guess(frame: frames.Frame, node: nodes.Attribute, use: Shape | str) -> Guess:
     """What may run for a call, or for a property's "getter", "setter" or "deleter"."""
     world, path = frame.world, frame.path
     project = world.layout.project_of(path)
-    if not _fitting(world, project, node.name, use):
+    if not _is_defined(world, project, node.name) or not _fitting(world, project, node.name, use):
         return Guess()
     others = [name for name in _uses(world, path).get(node.target, ()) if name != node.name]
     return _ranked(world, path, node.name, use, tuple(sorted(others)[:MAX_USES]))
@@ -121,9 +133,9 @@ def _accepts(world: World, function: Function, shape: Shape) -> bool:
         return True  # A decorator may add or take arguments.
     listed = returns.unbound_parameters(scope, function)
     kinds = [parameter.kind for parameter in listed]
-    if shape.count > kinds.count("positional") and "*" not in kinds:
+    if shape.positional > kinds.count("positional") and "*" not in kinds:
         return False
-    rest = listed[min(shape.count, kinds.count("positional")) :]
+    rest = listed[min(shape.positional, kinds.count("positional")) :]
     named = {one.name: one.default for one in rest if one.kind in ("positional", "keyword")}
     if "**" not in kinds and not named.keys() >= set(shape.keywords):
         return False
@@ -176,8 +188,8 @@ def _ranked(world: World, path: str, name: str, use: Shape | str, others: tuple[
             if score >= _PROBABLE:
                 confidence = "probable"
                 probable.append(Target(function.id, function))
-            found[function.id] = Candidate(function.id, confidence, HeuristicMatch(), "name", score)
-    ordered = sorted(found.values(), key=lambda candidate: -candidate.score)
+            found[function.id] = candidate(function.id, confidence, HeuristicMatch(), "name", score)
+    ordered = sorted(found.values(), key=itemgetter(_SCORE), reverse=True)
     return Guess(tuple(ordered[: len(probable) + MAX_POSSIBLE]), tuple(probable))
 
 

@@ -12,7 +12,7 @@ from indexer.resolve import calls, decorators, frames
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.layout import folders_above, is_test, join, parent
-from indexer.resolve.memo import remembered
+from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     MISSING,
     STR,
@@ -21,6 +21,7 @@ from indexer.resolve.values import (
     Outside,
     Text,
     Value,
+    known,
     union,
 )
 from indexer.resolve.world import World
@@ -194,6 +195,8 @@ def _defined(world: World, start: Module, name: str) -> Value | str:
                 elif isinstance(source, Outside) and not stdlib.lookup(source.name):
                     outside = source.name
             continue
+        if name in read.exports(world, path).before_stars and (later := _starred(world, path, name)):
+            return union((later, frames.variable(world, f"{path}:{MODULE}", name)))
         node = world.nodes(path)[ref]
         if isinstance(node, nodes.Definition):
             return decorators.defined(world, f"{path}:{node.scope}")
@@ -207,6 +210,16 @@ def _defined(world: World, start: Module, name: str) -> Value | str:
     return outside
 
 
+def _starred(world: World, path: str, name: str) -> Value:
+    sources = (one for one in _star_sources(world, path) if isinstance(one, Module))
+    return union(_offered(world, one, name) for one in sources if _offers(world, one, name))
+
+
+@inferred(on_exhaustion=())
+def _offered(world: World, module: Module, name: str) -> Value:
+    return known(module_attribute(world, module, name))
+
+
 @remembered
 def _star_sources(world: World, path: str) -> Value:
     stars = [world.nodes(path)[ref] for ref in read.exports(world, path)[0]]
@@ -216,7 +229,7 @@ def _star_sources(world: World, path: str) -> Value:
 def _offers(world: World, module: Module, name: str) -> bool:
     if not module.source:
         return False
-    _, listed, has_more = read.exports(world, module.source)
+    _, listed, has_more, _ = read.exports(world, module.source)
     if listed is not None and name in listed:
         return True
     return (listed is None or has_more) and not name.startswith("_")

@@ -1,7 +1,7 @@
 """Every limit on inference. Each depends only on the question, never on what was asked before."""
 
 # How many definitions (returns, variables, attributes) one answer may pass through.
-MAX_DEPTH = 12
+MAX_DEPTH = 7
 
 # How many expressions deep one definition is followed.
 MAX_NESTING = 100
@@ -9,12 +9,18 @@ MAX_NESTING = 100
 # How many arguments a function's result is specialised for. The rest take every caller's values.
 MAX_CONTEXT = 4
 
+# How many atoms such an argument may have.
+MAX_CONTEXT_WEIGHT = 5
+
 # A union of more objects than this collapses, as a whole, to their common base classes. Keeping
 # the first few instead would let the order of evaluation choose the edges.
-MAX_UNION = 24
+MAX_UNION = 10
 
 # With more callees than this, a call keeps its edges but its result is unknown.
-MAX_FOLLOWED = 64
+MAX_FOLLOWED = 12
+
+# With more callees than this, a call keeps its edges but its arguments flow to none of them.
+MAX_PASSED_TO = 64
 
 # More functions than this, arriving in one parameter or attribute, are no longer told apart.
 MAX_CALLBACKS = 1000
@@ -31,8 +37,11 @@ MAX_POSSIBLE = 8
 # Containers inside containers, beyond which the contents are unknown.
 MAX_CONTAINER_DEPTH = 3
 
+# How many containers one container may hold with their contents.
+MAX_CONTAINER_SIZE = 8
+
 # The rounds. Each reads only what earlier ones contributed.
 DEFINITIONS_ROUND = 0  # Bases, who defines which name, fixtures.
 ANCESTRY_ROUND = 1  # Descendants.
 FIRST_FLOW_ROUND = 2  # From here on, each round passes values through one more call.
-LAST_ROUND = 7  # Its answers are stored. It contributes nothing.
+LAST_ROUND = 5  # It resolves the sites, and contributes nothing.

@@ -8,114 +8,126 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from indexer.resolve.limits import MAX_DEPTH
-
-Question = tuple[Any, ...]  # A function and its arguments.
 
 _FOREVER = 1 << 20
 _RAN_OUT = 1 << 20
 
 F = TypeVar("F", bound=Callable[..., Any])
+Arguments = tuple[Any, ...]
+
+
+class Rule:
+    """A remembered function. A question is a rule with arguments."""
+
+    __slots__ = ("cost", "function", "is_read", "number", "on_exhaustion", "on_recursion")
+
+    def __init__(self, function: Callable[..., Any], cost: int = 0, is_read: bool = False) -> None:
+        self.function = function
+        self.cost = cost
+        self.is_read = is_read
+        self.on_exhaustion: Any = None
+        self.on_recursion: Any = None
+        self.number = len(_RULES)
+        _RULES.append(self)
+
+
+_RULES: list[Rule] = []
 
 
 class Cell:
     """One answer. It holds at any depth from `height` up, through the round `expires`."""
 
-    __slots__ = ("children", "cost", "expires", "height", "question", "read", "value")
+    __slots__ = ("arguments", "children", "expires", "height", "read", "rule", "value")
 
     def __init__(
         self,
-        question: Question,
-        cost: int,
+        rule: Rule,
+        arguments: Arguments,
         value: Any,
-        children: tuple[Cell, ...] = (),
-        height: int = 0,
-        expires: int = _FOREVER,
-        read: str | None = None,
+        children: tuple[Cell, ...],
+        height: int,
+        expires: int,
+        read: int,
     ) -> None:
-        self.question = question
-        self.cost = cost
+        self.rule = rule
+        self.arguments = arguments
         self.value = value
         self.children = children
         self.height = height
         self.expires = expires
-        self.read = read
+        self.read = read  # The key that the question read itself, as `Memo.code` gives it, or 0.
 
 
 class Memo:
-    def __init__(self) -> None:
+    def __init__(self, code: Callable[[str], int]) -> None:
         self.round = 0
+        self.code = code
         self.forget()
 
     def forget(self) -> None:
-        self.cells: dict[Question, Cell] = {}
+        self.tables: list[dict[Arguments, Cell]] = [{} for _ in _RULES]
         self.children: dict[Cell, None] = {}
         self.depth = MAX_DEPTH
-        self._by_depth: dict[tuple[Question, int], Cell] = {}
-        self._question: Question = ()
-        self._read: str | None = None
-        self._expires = _FOREVER
+        self._by_depth: dict[tuple[Rule, Arguments, int], Cell] = {}
+        self._rule: Rule | None = None
+        self._arguments: Arguments = ()
 
-    def note_read(self, key: str, *, may_grow: bool = False) -> None:
-        """Record the one key that the running question reads."""
-        self._read = key
-        if may_grow:
-            self._expires = self.round
-
-    def cell(self, question: Question, cost: int = 0) -> Cell:
-        known = self.cells.get(question)
-        depth = self.depth
-        if known is not None and known.height <= depth and known.expires >= self.round:
-            return known
-        if cost and question == self._question:
-            return Cell(question, cost, question[0].on_recursion)
-        if cost > depth:
-            return Cell(question, cost, question[0].on_exhaustion, height=_RAN_OUT)
-        if known is not None:
-            exact = self._by_depth.get((question, depth))
-            if exact is not None and exact.expires >= self.round:
+    def cell(self, rule: Rule, arguments: Arguments, known: Cell | None) -> Cell:
+        """Answer a question for which `known`, the last answer, does not hold."""
+        table, depth, cost = self.tables[rule.number], self.depth, rule.cost
+        if rule.is_read:
+            key, value = rule.function(self, *arguments)
+            cell = table[arguments] = Cell(rule, arguments, value, (), 0, self.round, self.code(key))
+            return cell
+        if cost:
+            if rule is self._rule and arguments == self._arguments:
+                return Cell(rule, arguments, rule.on_recursion, (), 0, _FOREVER, 0)
+            if cost > depth:
+                return Cell(rule, arguments, rule.on_exhaustion, (), _RAN_OUT, _FOREVER, 0)
+        similar = known
+        if known is not None and (exact := self._by_depth.get((rule, arguments, depth))):
+            if exact.expires >= self.round:
                 return exact
-            cell = self._answer(question, cost, exact or known)
-        else:
-            cell = self._answer(question, cost, None)
-        if cell.height <= depth:
-            self.cells[question] = cell
-        else:
-            self._by_depth[question, depth] = cell
-            if known is None or known.height > MAX_DEPTH:
-                self.cells[question] = cell
-        return cell
+            similar = exact
 
-    def _answer(self, question: Question, cost: int, similar: Cell | None) -> Cell:
-        outer = self.children, self._question, self._read, self._expires
-        self._question, self._read, self._expires = question, None, _FOREVER
-        self.depth -= cost
+        outer = self.children, self._rule, self._arguments
+        children: dict[Cell, None] = {}
+        self.children, self._rule, self._arguments = children, rule, arguments
+        self.depth = depth - cost
         try:
-            self.children = children = {}
             if similar is not None and similar.children and self._still_holds(similar):
                 value = similar.value
             else:
                 children.clear()
-                value = question[0](self, *question[1:])
-            height, expires = 0, self._expires
-            for child in children:
-                if child.height > height:
-                    height = child.height
-                if child.expires < expires:
-                    expires = child.expires
-            return Cell(question, cost, value, tuple(children), height + cost, expires, self._read)
+                value = rule.function(self, *arguments)
         finally:
-            self.depth += cost
-            self.children, self._question, self._read, self._expires = outer
+            self.depth = depth
+            self.children, self._rule, self._arguments = outer
+        height, expires = 0, _FOREVER
+        for child in children:
+            if child.height > height:
+                height = child.height
+            if child.expires < expires:
+                expires = child.expires
+        height += cost
+        cell = Cell(rule, arguments, value, tuple(children), height, expires, 0)
+        if height > depth:
+            self._by_depth[rule, arguments, depth] = cell
+        if height <= depth or known is None or known.height > MAX_DEPTH:
+            table[arguments] = cell
+        return cell
 
     def _still_holds(self, cell: Cell) -> bool:
         """Ask a cell's questions again, in order. If no answer differs, neither does its own."""
         children, depth, now = self.children, self.depth, self.round
         for child in cell.children:
             if child.height > depth or child.expires < now:
-                fresh = self.cell(child.question, child.cost)
+                fresh = self.tables[child.rule.number].get(child.arguments)
+                if fresh is None or fresh.height > depth or fresh.expires < now:
+                    fresh = self.cell(child.rule, child.arguments, fresh)
                 if fresh.value is not child.value and fresh.value != child.value:
                     return False
                 child = fresh
@@ -123,41 +135,70 @@ class Memo:
         return True
 
 
-def reads_of(roots: Iterable[Cell]) -> set[str]:
+def reads_of(roots: Iterable[Cell]) -> set[int]:
     """Every key that these answers rest on."""
     seen = set(roots)
     frontier = seen
     while frontier:
         frontier = set().union(*[cell.children for cell in frontier]) - seen
         seen |= frontier
-    return {cell.read for cell in seen if cell.read}
+    return {cell.read for cell in seen} - {0}
 
 
 def remembered(function: F) -> F:
     """Remember a lookup. Lookups must not form a cycle except through `inferred` functions."""
-    return _memoise(function, 0)
+    return cast(F, _asking(Rule(function)))
 
 
 def inferred(*, on_exhaustion: Any, on_recursion: Any = ()) -> Callable[[F], F]:
     """Remember a step of inference. It uses up one level of depth, so it may form cycles."""
 
     def decorate(function: F) -> F:
-        vars(function).update(on_exhaustion=on_exhaustion, on_recursion=on_recursion)
-        return _memoise(function, 1)
+        rule = Rule(function, cost=1)
+        rule.on_exhaustion, rule.on_recursion = on_exhaustion, on_recursion
+        return cast(F, _asking(rule))
 
     return decorate
 
 
-def _memoise(function: F, cost: int) -> F:
-    head = (function,)
+def _asking(rule: Rule) -> Callable[..., Any]:
+    number = rule.number
 
-    @wraps(function)
+    @wraps(rule.function)
     def ask(memo: Memo, *arguments: Any) -> Any:
-        question = head + arguments
-        cell = memo.cells.get(question)
+        cell = memo.tables[number].get(arguments)
         if cell is None or cell.height > memo.depth or cell.expires < memo.round:
-            cell = memo.cell(question, cost)
+            cell = memo.cell(rule, arguments, cell)
         memo.children[cell] = None
         return cell.value
 
-    return cast(F, ask)
+    return ask
+
+
+M = TypeVar("M", bound=Memo)
+P = ParamSpec("P")
+T = TypeVar("T")
+Read = Callable[Concatenate[M, P], tuple[str, T]]
+
+
+def recorded(function: Read[M, P, T]) -> Callable[Concatenate[M, P], T]:
+    """Remember a read of what stays as it is. The function gives the key, and the value."""
+    rule = Rule(function)
+    number = rule.number
+
+    @wraps(function)
+    def ask(memo: Any, *arguments: Any) -> Any:
+        table = memo.tables[number]
+        cell = table.get(arguments)
+        if cell is None:
+            key, value = rule.function(memo, *arguments)
+            cell = table[arguments] = Cell(rule, (), value, (), 0, _FOREVER, memo.code(key))
+        memo.children[cell] = None
+        return cell.value
+
+    return cast(Callable[Concatenate[M, P], T], ask)
+
+
+def recorded_each_round(function: Read[M, P, T]) -> Callable[Concatenate[M, P], T]:
+    """Like `recorded`, for what may grow from round to round."""
+    return _asking(Rule(function, is_read=True))

@@ -142,7 +142,7 @@ class _Call:
             value = parameters.default(world, function.id, name)
         else:
             return ()
-        return widening.limit(world, widening.generalise(world, value)) or UNKNOWN
+        return widening.as_context(world, value)
 
     def fits(self, signature: Id) -> bool:
         """Whether an overload may accept the arguments."""

@@ -1,15 +1,15 @@
-"""Resolve the sites of one scope."""
+"""Resolve the sites of one file, once the flow rounds are over."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
 
 from indexer.facts import nodes
 from indexer.facts.model import Scope, Site
-from indexer.facts.nodes import ABSENT, Ref
+from indexer.facts.nodes import Ref
+from indexer.facts.rows import SiteRow
 from indexer.resolve import (
-    attributes,
+    accessors,
     calls,
     frames,
     frameworks,
@@ -21,21 +21,15 @@ from indexer.resolve import (
 )
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.candidates import Outcome
-from indexer.resolve.flow import Flow
 from indexer.resolve.values import (
-    Atom,
     Class,
     Function,
     Instance,
     Mark,
-    Property,
     Unknown,
     Value,
-    known,
-    marks,
     union,
 )
-from indexer.resolve.world import World
 from indexer.vocabulary import CallKind, Cause, Syntax
 
 # What Python tries when a special method is lacking.
@@ -48,196 +42,144 @@ _FALLBACKS = {
 }
 _THEN = {"__iter__": "__next__", "__aiter__": "__anext__"}
 _ITERATES = "iter list tuple set frozenset sorted sum min max any all enumerate zip dict"
+_CONVERTS = "len str repr next hash bool int float abs bytes reversed format dir"
 _SPECIAL_FUNCTIONS = {
     **{f"builtins.{name}": "__iter__" for name in _ITERATES.split()},
-    **{
-        f"builtins.{name}": f"__{name}__"
-        for name in "len str repr next hash bool int float abs bytes reversed format dir".split()
-    },
+    **{f"builtins.{name}": f"__{name}__" for name in _CONVERTS.split()},
     "builtins.print": "__str__",
     "copy.copy": "__copy__",
     "copy.deepcopy": "__deepcopy__",
     "os.fspath": "__fspath__",
 }
 
-
-class ScopeResult(NamedTuple):
-    outcomes: list[tuple[Site, Outcome]]
-    contributions: dict[tuple[str, Atom], None]
+Outcomes = list[Outcome]
 
 
-def resolve_scope(world: World, path: str, key: str) -> ScopeResult:
-    resolver = _ScopeResolver(frames.Frame(world, path))
-    done: dict[tuple[str, Ref, str, Ref, str], tuple[Outcome, ...]] = {}
-    outcomes = []
-    for site in world.sources.facts(path).scopes[key].sites:
-        alike = site.action, site.ref, site.name, site.other, site.form
-        found = done.get(alike)
-        if found is None:
-            found = done[alike] = tuple(_HANDLERS[site.action](resolver, site))
-        for outcome in found:
-            outcomes.append((site, outcome))
-    outcomes += frameworks.sites(world, path, key)
-    return ScopeResult(outcomes, resolver.flow.found)
-
-
-def unresolved(scope: Scope) -> list[tuple[Site, Outcome]]:
+def unresolved(key: str, scope: Scope) -> list[SiteRow]:
     """The written calls of a scope that could not be resolved at all."""
     return [
-        (site, Outcome(site.name, "call", "unknown", (), None, "unknown_callee"))
-        for site in scope.sites
-        if site.action == "call"
+        (key, s.line, s.col, s.end_line, s.end_col, s.name, "call", "unknown", None, "unknown_callee", ())
+        for s in scope.sites
+        if s.action == "call"
     ]
 
 
-class _ScopeResolver:
+class SiteResolver:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self.flow = Flow(frame)
+        self._done: dict[tuple[str, Ref, str, str], Outcomes] = {}
+        self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
 
-    def call(self, site: Site) -> Iterator[Outcome]:
-        frame, world = self.frame, self.world
-        call = frame.nodes[site.ref]
+    def rows(self, key: str, scope: Scope) -> list[SiteRow]:
+        done = self._done
+        rows: list[SiteRow] = []
+        self.frame.nesting = 0
+        for site in scope.sites:
+            alike = site.action, site.ref, site.name, site.form
+            found = done.get(alike)
+            if found is None:
+                found = done[alike] = _HANDLERS[site.action](self, site)
+            for outcome in found:
+                rows.append((key, site.line, site.col, site.end_line, site.end_col) + outcome)  # noqa: RUF005
+        for site, outcome in frameworks.sites(self.world, self.frame.path, key):
+            rows.append((key, site.line, site.col, site.end_line, site.end_col, *outcome))
+        return rows
+
+    def call(self, site: Site) -> Outcomes:
+        call = self.frame.nodes[site.ref]
         assert isinstance(call, nodes.Call)
-        callee = frame.value(call.callee)
+        alike = site.action, call.callee, site.name, site.form
+        found, reach = self._callees.get(alike) or self._callees.setdefault(
+            alike, self._callee(site, call.callee)
+        )
+        if reach.outside and call.arguments and reach.outside[0] in _SPECIAL_FUNCTIONS:
+            method = _SPECIAL_FUNCTIONS[reach.outside[0]]
+            syntax: Syntax = "iteration" if method == "__iter__" else "operator"
+            return found + self._special(call.arguments[0], method, syntax)
+        if reach.is_open and site.action != "raise":
+            guessed, probable = guesses.for_call(self.frame, call)
+            if guessed:
+                kept = [one for one in found if one.syntax == "property"]
+                cause: Cause | None = None if probable else "unknown_receiver"
+                syntax = grading.SYNTAX[site.action]
+                kind: CallKind = "macro" if syntax == "decorator" else "member_method"
+                return [*kept, Outcome(site.name, syntax, kind, None, cause, guessed)]
+        return found
+
+    def _callee(self, site: Site, ref: Ref) -> tuple[Outcomes, targets.Reach]:
+        """All of a call that does not depend on its arguments."""
+        frame, world = self.frame, self.world
+        callee = frame.value(ref)
         if site.action == "raise":
             callee = tuple(atom for atom in callee if isinstance(atom, Class | Mark))
         reach = targets.reach(world, callee)
-        outcome = grading.of_call(frame, site, call.callee, reach)
-        arguments = frame.arguments(call)
-        self.flow.call(reach.targets, arguments)
-        if reach.outside or not reach.targets:
-            self.flow.outside_call(callee, call)
-        written = frame.nodes[call.callee]
-        if isinstance(written, nodes.Attribute) and site.action != "raise":
-            yield from self._accessors(site, written, "getter")
-            if outcome.unresolved and not reach.targets and (reach.mark or not reach.is_missing or reach.is_unknown):
-                outcome = self._guessed_call(written, call, outcome)
+        outcome = grading.of_call(frame, site, ref, reach)
+        written = frame.nodes[ref]
+        found = []
+        if type(written) is nodes.Attribute and site.form != "name":
+            run = accessors.accessed(world, frame.value(written.target), written.name, "getter")
+            found = self._implicit(written.name, "property", ref, run.functions)
         if site.action == "call" or outcome.candidates:
-            yield outcome
-        for name in reach.outside:
-            if name in _SPECIAL_FUNCTIONS and call.arguments:
-                method = _SPECIAL_FUNCTIONS[name]
-                syntax: Syntax = "iteration" if method == "__iter__" else "operator"
-                yield from self._special(call.arguments[0], method, syntax, Arguments())
-        made = [Instance(target.id) for target in reach.targets if target.function is None]
-        hooks = [
-            members.special(world, instance, name)
-            for instance in made
-            for name in ("__post_init__", "__attrs_post_init__")
-        ]
-        yield from self._implicit("__post_init__", "operator", call.callee, union(hooks))
-
-    def _guessed_call(self, written: nodes.Attribute, call: nodes.Call, outcome: Outcome) -> Outcome:
-        arguments = self.frame.arguments(call)
-        has_stars = arguments.has_stars()
-        keywords = tuple(keyword for keyword, _ in call.keywords if keyword)
-        shape = guesses.Shape(len(call.arguments) * (not has_stars), keywords, has_stars)
-        found, probable = guesses.guess(self.frame, written, shape)
-        if not found:
-            return outcome
-        self.flow.call(probable, arguments)
-        cause = None if probable else outcome.unresolved
-        return Outcome(outcome.name, outcome.syntax, "member_method", found, None, cause)
-
-    def _guessed_accessor(self, node: nodes.Attribute, which: str) -> Iterator[Outcome]:
-        found, probable = guesses.guess(self.frame, node, which)
-        if found:
-            cause: Cause | None = None if probable else "unknown_receiver"
-            yield Outcome(node.name, "property", "member_method", found, None, cause)
+            found.append(outcome)
+        if reach.hooks:
+            found += self._implicit("__post_init__", "operator", ref, reach.hooks)
+        return found, reach
 
     def _implicit(
-        self,
-        name: str,
-        syntax: Syntax,
-        ref: Ref,
-        callee: Value,
-        arguments: Arguments | None = None,
-        kind: CallKind = "member_method",
-    ) -> Iterator[Outcome]:
-        reach = targets.reach(self.world, callee) if callee else None
-        if reach and reach.targets:
-            if arguments:
-                self.flow.call(reach.targets, arguments)
-            yield grading.of_implicit(self.frame, name, syntax, kind, ref, reach)
+        self, name: str, syntax: Syntax, ref: Ref, callee: Value, kind: CallKind = "member_method"
+    ) -> Outcomes:
+        if not callee or not (reach := targets.reach(self.world, callee)).targets:
+            return []
+        return [grading.of_implicit(self.frame, name, syntax, kind, ref, reach)]
 
-    def name(self, site: Site) -> Iterator[Outcome]:
+    def name(self, site: Site) -> Outcomes:
         return self._reference(site, self.frame.value(site.ref))
 
-    def _reference(self, site: Site, value: Value) -> Iterator[Outcome]:
-        named = tuple([atom for atom in value if isinstance(atom, Function | Class)])
+    def _reference(self, site: Site, value: Value) -> Outcomes:
+        named = tuple([atom for atom in value if type(atom) is Function or type(atom) is Class])
         # Where a function only passes through, the reference is the one that put it there.
-        if named and not any(m.source != "inference" for m in value if isinstance(m, Mark)):
-            yield grading.of_reference(self.frame, site, named, len(value) == 1)
+        if not named or any(m.source != "inference" for m in value if isinstance(m, Mark)):
+            return []
+        return [grading.of_reference(self.frame, site, named, len(value) == 1)]
 
-    def read(self, site: Site) -> Iterator[Outcome]:
-        node = self.frame.nodes[site.ref]
-        assert isinstance(node, nodes.Attribute)
-        found = attributes.lookup(self.world, self.frame.value(node.target), node.name)
-        yield from self._accessors(site, node, "getter")
-        yield from self._reference(site, found)
-        if not known(found) and any(isinstance(atom, Unknown) for atom in found or (Unknown(),)):
-            yield from self._guessed_accessor(node, "getter")
-
-    def _accessors(self, site: Site, node: nodes.Attribute, which: str) -> Iterator[Outcome]:
-        """The code that runs when an attribute is read, assigned or deleted."""
-        world = self.world
-        found = attributes.lookup(world, self.frame.value(node.target), node.name)
-        bound = [atom for atom in found if isinstance(atom, Property) and atom.arguments]
-        if not bound:
-            return
-        hook = {"getter": "__get__", "setter": "__set__", "deleter": "__delete__"}[which]
-        given = [] if site.other == ABSENT else [self.frame.value(site.other)]
-        run: list[Value] = [marks(found)]
-        for one in bound:
-            functions: Value = getattr(one, which)
-            leading = one.arguments[1:] if which == "getter" else one.arguments[1:2]
-            reached = targets.reach(world, functions).targets
-            self.flow.call(reached, Arguments([*leading, *given]))
-            run.append(functions)
-            run += [members.special(world, d, hook) for d in one.descriptor if isinstance(d, Instance)]
-        yield from self._implicit(node.name, "property", site.ref, union(run))
-
-    def write(self, site: Site) -> Iterator[Outcome]:
+    def attribute(self, site: Site) -> Outcomes:
+        """An attribute that is read, assigned or deleted."""
         frame = self.frame
         node = frame.nodes[site.ref]
         assert isinstance(node, nodes.Attribute)
-        receiver = frame.value(node.target)
-        is_write = site.action == "write"
-        if is_write and not isinstance(frame.nodes[node.target], nodes.Receiver):
-            self.flow.write(receiver, node.name, frame.value(site.other))
-        which, hook = ("setter", "__setattr__") if is_write else ("deleter", "__delattr__")
-        yield from self._accessors(site, node, which)
-        yield from self._special(node.target, hook, "operator", Arguments())
-        if not known(receiver):
-            yield from self._guessed_accessor(node, which)
+        which, hook = _ACCESSORS[site.action]
+        run = accessors.accessed(self.world, frame.value(node.target), node.name, which)
+        found = self._implicit(node.name, "property", site.ref, run.functions)
+        if hook:
+            found += self._special(node.target, hook, "operator")
+        elif run.named:
+            found += self._reference(site, run.named)
+        if run.is_unknown:
+            guessed, probable = guesses.guess(frame, node, which)
+            if guessed:
+                cause: Cause | None = None if probable else "unknown_receiver"
+                found.append(Outcome(node.name, "property", "member_method", None, cause, guessed))
+        return found
 
-    def operator(self, site: Site) -> Iterator[Outcome]:
-        frame = self.frame
-        given = frame.nodes[site.other] if site.other != ABSENT else None
-        refs = given.items if isinstance(given, nodes.Display) else ()
-        if site.name == "__setitem__" and not isinstance(frame.nodes[site.ref], nodes.Collection):
-            self.flow.store(frame.value(site.ref), frame.value(refs[0]), frame.value(refs[1]))
+    def operator(self, site: Site) -> Outcomes:
         assert site.action in ("operator", "with", "iteration", "delete")
-        return self._special(site.ref, site.name, site.action, Arguments(refs, (), frame))
+        return self._special(site.ref, site.name, site.action)
 
-    def _special(self, ref: Ref, name: str, syntax: Syntax, given: Arguments) -> Iterator[Outcome]:
+    def _special(self, ref: Ref, name: str, syntax: Syntax) -> Outcomes:
         world = self.world
         value = self.frame.value(ref)
-        objects = [atom for atom in value if isinstance(atom, Instance | Class)]
-        if not objects:
-            return
-        found = union([self._special_methods(atom, name) for atom in objects])
-        if not found:
-            return
+        objects = [atom for atom in value if type(atom) is Instance or type(atom) is Class]
+        if not objects or not (found := union([self._special_methods(a, name) for a in objects])):
+            return []
         doubt = tuple(atom for atom in value if isinstance(atom, Mark | Unknown))
         kind: CallKind = "destructor" if syntax == "delete" else "member_method"
-        yield from self._implicit(name, syntax, ref, found + doubt, given, kind)
+        outcomes = self._implicit(name, syntax, ref, found + doubt, kind)
         if name in _THEN:
-            iterators = calls.result(world, found, Arguments())
-            steps = [members.special(world, a, _THEN[name]) for a in iterators if isinstance(a, Instance)]
-            yield from self._implicit(_THEN[name], syntax, ref, union([*steps, doubt]))
+            iterators = [a for a in calls.result(world, found, Arguments()) if type(a) is Instance]
+            steps = [members.special(world, atom, _THEN[name]) for atom in iterators]
+            outcomes += self._implicit(_THEN[name], syntax, ref, union([*steps, doubt]))
+        return outcomes
 
     def _special_methods(self, atom: Instance | Class, name: str) -> Value:
         world = self.world
@@ -252,33 +194,26 @@ class _ScopeResolver:
             return found + members.special(world, atom, fallback)
         return found
 
-    def subclass(self, site: Site) -> Iterator[Outcome]:
+    def subclass(self, site: Site) -> Outcomes:
         """A class statement runs its metaclass, and its bases' `__init_subclass__`."""
-        world = self.world
-        for made in self.frame.value(site.ref):
-            assert isinstance(made, Class)
-            order = hierarchy.mro(world, made.id)
-            owner = hierarchy.first_owner(world, order[1:], "__init_subclass__")
-            if owner:
-                hook = members.member(world, owner, "__init_subclass__", made)
-                yield from self._implicit("__init_subclass__", "operator", site.ref, hook)
-            if meta := hierarchy.metaclass(world, made.id):
-                for name in ("__prepare__", "__new__", "__init__"):
-                    hook = members.special(world, Instance(meta), name)
-                    yield from self._implicit(name, "operator", site.ref, hook)
+        (made,) = self.frame.value(site.ref)
+        assert isinstance(made, Class)
+        return [
+            outcome
+            for name, hook in targets.class_hooks(self.world, made)
+            for outcome in self._implicit(name, "operator", site.ref, hook)
+        ]
 
 
-_HANDLERS = {
-    "call": _ScopeResolver.call,
-    "decorate": _ScopeResolver.call,
-    "raise": _ScopeResolver.call,
-    "name": _ScopeResolver.name,
-    "read": _ScopeResolver.read,
-    "write": _ScopeResolver.write,
-    "erase": _ScopeResolver.write,
-    "operator": _ScopeResolver.operator,
-    "with": _ScopeResolver.operator,
-    "iteration": _ScopeResolver.operator,
-    "delete": _ScopeResolver.operator,
-    "subclass": _ScopeResolver.subclass,
+_ACCESSORS: dict[str, tuple[accessors.Accessor, str]] = {
+    "read": ("getter", ""),
+    "write": ("setter", "__setattr__"),
+    "erase": ("deleter", "__delattr__"),
+}
+_HANDLERS: dict[str, Callable[[SiteResolver, Site], Outcomes]] = {
+    **dict.fromkeys(("call", "decorate", "raise"), SiteResolver.call),
+    **dict.fromkeys(_ACCESSORS, SiteResolver.attribute),
+    **dict.fromkeys(("operator", "with", "iteration", "delete"), SiteResolver.operator),
+    "name": SiteResolver.name,
+    "subclass": SiteResolver.subclass,
 }

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from indexer import stdlib
+from indexer.facts.rows import Candidate
 from indexer.resolve import annotations, attributes, decorators, hierarchy, members
 from indexer.resolve import world as read
 from indexer.resolve.limits import MAX_UNION
@@ -27,6 +30,7 @@ from indexer.resolve.values import (
     Unknown,
     Value,
     is_workspace,
+    union,
 )
 from indexer.resolve.world import World
 from indexer.vocabulary import CallKind
@@ -41,13 +45,17 @@ class Target(NamedTuple):
     is_alternative: bool = False  # An override, or a registered implementation.
 
 
-class Reach(NamedTuple):
-    targets: tuple[Target, ...] = ()
-    outside: tuple[str, ...] = ()
-    mark: Mark | None = None
-    is_unknown: bool = False
-    is_missing: bool = False
-    ways: int = 0  # How many different things the call may do.
+@dataclass(slots=True)
+class Reach:
+    targets: tuple[Target, ...]
+    outside: tuple[str, ...]
+    mark: Mark | None
+    is_unknown: bool
+    is_missing: bool
+    ways: int  # How many different things the call may do.
+    hooks: Value  # What a generated `__init__` calls.
+    is_open: bool  # Nothing rules a guess out.
+    graded: dict[Any, tuple[Candidate, ...]] = field(default_factory=dict, compare=False)
 
 
 @remembered
@@ -63,7 +71,26 @@ def reach(world: World, callee: Value) -> Reach:
             read.header(world, target.via)
     outside = tuple(dict.fromkeys(found.outside))
     ways = len(found.ways) + len(outside)
-    return Reach(targets, outside, found.mark, found.is_unknown, found.is_missing, ways)
+    hooks = [
+        members.special(world, Instance(target.id), name)
+        for target in targets
+        if target.function is None and generated_init(world, target.id)
+        for name in ("__post_init__", "__attrs_post_init__")
+    ]
+    mark, is_unknown, is_missing = found.mark, found.is_unknown, found.is_missing
+    is_open = not (targets or outside) and (is_unknown or mark is not None or not is_missing)
+    return Reach(targets, outside, mark, is_unknown, is_missing, ways, union(hooks), is_open)
+
+
+def class_hooks(world: World, made: Class) -> Iterator[tuple[str, Value]]:
+    """What a class statement runs, by name."""
+    name = "__init_subclass__"
+    owner = hierarchy.first_owner(world, hierarchy.mro(world, made.id)[1:], name)
+    if owner and is_workspace(owner):
+        yield name, members.member(world, owner, name, Class(owner))
+    if meta := hierarchy.metaclass(world, made.id):
+        for name in ("__prepare__", "__new__", "__init__"):
+            yield name, members.special(world, Instance(meta), name)
 
 
 class _Collector:

@@ -10,8 +10,9 @@ from itertools import chain
 from typing import Literal
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
-from indexer.resolve.limits import MAX_CONTAINER_DEPTH
+from indexer.resolve.limits import MAX_CONTAINER_DEPTH, MAX_CONTAINER_SIZE
 
 Id = str
 Key = str | int
@@ -71,7 +72,9 @@ class Builtin(_Atom, frozen=True, tag=7):
     keys: tuple[Key, ...] = ()
     items: tuple[Value, ...] = ()
     origin: Id = ""  # Where it is stored, so that what other code adds to it can be found.
-    depth: int = 0
+    depth: int = 0  # Of containers within containers. Zero if nothing is known of its contents.
+    size: int = 0  # How many containers with contents it holds, at any depth.
+    holds_code: bool = False  # It holds something that the workspace defines.
 
 
 class Method(_Atom, frozen=True, tag=8):
@@ -150,6 +153,8 @@ Atom = (
 )
 Value = tuple[Atom, ...]
 
+WORKSPACE_ATOMS = frozenset((Instance, Class, Function, Module, Partial))
+
 UNKNOWN: Value = (Unknown(),)
 MISSING: Value = (Unknown(is_missing=True),)
 NONE: Value = (Builtin("types.NoneType"),)
@@ -173,7 +178,8 @@ def union(values: Iterable[Value]) -> Value:
 
 def known(value: Value) -> Value:
     """The atoms that are objects with attributes worth looking for."""
-    return tuple([a for a in value if not isinstance(a, Unknown | Mark) and a != NONE[0]])
+    none = NONE[0]
+    return tuple([a for a in value if type(a) is not Unknown and type(a) is not Mark and a != none])
 
 
 def marks(value: Value) -> Value:
@@ -188,22 +194,37 @@ def container(
     origin: Id = "",
 ) -> Builtin:
     """Make a Builtin whose nesting is bounded, so that cycles cannot grow it for ever."""
-    depth = 0
+    depth, size, holds_code = 0, 0, False
     for value in arguments + items:
         for atom in value:
-            if isinstance(atom, Builtin) and atom.depth > depth:
-                depth = atom.depth
-    if depth >= MAX_CONTAINER_DEPTH:
-        arguments, items = tuple(map(_emptied, arguments)), tuple(map(_emptied, items))
-        depth = MAX_CONTAINER_DEPTH - 1
-    return Builtin(name, arguments, keys, items, origin, depth + 1)
+            if type(atom) is Builtin:
+                if atom.depth:
+                    depth = max(depth, atom.depth)
+                    size += atom.size + 1
+                    holds_code = holds_code or atom.holds_code
+            elif type(atom) in WORKSPACE_ATOMS:
+                holds_code = True
+    if depth >= MAX_CONTAINER_DEPTH or size > MAX_CONTAINER_SIZE:
+        thinned = [tuple(map(_thinned, values)) for values in (arguments, items)]
+        if thinned != [arguments, items]:
+            return container(name, thinned[0], keys, thinned[1], origin)
+    return Builtin(name, arguments, keys, items, origin, depth + 1, size, holds_code)
 
 
-def _emptied(value: Value) -> Value:
-    return union(
-        (Builtin(a.name) if isinstance(a, Builtin) and a.depth >= MAX_CONTAINER_DEPTH else a,)
+def _thinned(value: Value) -> Value:
+    """Empty the containers that are too deep or too large, and those of plain data."""
+    found = (
+        Builtin(a.name)
+        if type(a) is Builtin
+        and (a.depth >= MAX_CONTAINER_DEPTH or a.size > MAX_CONTAINER_SIZE or not a.holds_code)
+        else a
         for a in value
     )
+    return tuple(dict.fromkeys(found))
+
+
+def stored_as(atom: Builtin, origin: Id) -> Builtin:
+    return replace(atom, origin=origin, depth=atom.depth or 1)
 
 
 def path_of(definition: Id) -> str:

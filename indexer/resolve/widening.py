@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from indexer.resolve import hierarchy
-from indexer.resolve.limits import MAX_CALLBACKS, MAX_UNION
+from indexer.resolve.limits import MAX_CALLBACKS, MAX_CONTEXT_WEIGHT, MAX_UNION
+from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
     BY_INFERENCE,
     DICT,
     INT,
     STR,
     UNKNOWN,
+    WORKSPACE_ATOMS,
     Atom,
     Builtin,
     Class,
@@ -18,7 +20,7 @@ from indexer.resolve.values import (
     Instance,
     Mark,
     Method,
-    Module,
+    Outside,
     Partial,
     Template,
     Text,
@@ -33,18 +35,17 @@ from indexer.resolve.world import World
 def reaches_workspace(value: Value) -> bool:
     """Whether a value is, or holds, something that the workspace defines."""
     for atom in value:
-        if isinstance(atom, Instance | Class | Function | Module | Partial):
-            return True
-        if isinstance(atom, Builtin) and any(map(reaches_workspace, atom.arguments + atom.items)):
+        if type(atom) in WORKSPACE_ATOMS or (type(atom) is Builtin and atom.holds_code):
             return True
     return False
 
 
 def generalise(world: World, value: Value) -> Value:
     """A value without its constants, so that equal kinds of argument share one answer."""
-    done = world.generalised
-    found = [done.get(atom) or done.setdefault(atom, _general(world, atom)) for atom in value]
-    return found[0] if len(found) == 1 else union(found)
+    found = world.generalised.get(value)
+    if found is None:
+        found = world.generalised[value] = union([_general(world, atom) for atom in value])
+    return found
 
 
 def _general(world: World, atom: Atom) -> Value:
@@ -58,17 +59,29 @@ def _general(world: World, atom: Atom) -> Value:
         return (Method(Builtin(atom.receiver.name), atom.owner, atom.name),)
     if not isinstance(atom, Builtin) or not (atom.arguments or atom.items):
         return (atom,)
-    if not atom.origin and not reaches_workspace((atom,)):
+    if not atom.origin and not atom.holds_code:
         return (Builtin(atom.name),)
     arguments = tuple(generalise(world, value) for value in atom.arguments)
     items = tuple(generalise(world, value) for value in atom.items)
     return (container(atom.name, arguments, atom.keys, items, atom.origin),)
 
 
+def as_context(world: World, value: Value) -> Value:
+    """An argument to specialise a result for. Empty if what every caller passes will do as well."""
+    value = generalise(world, value)
+    if not reaches_workspace(value):
+        return tuple([a for a in value if type(a) is Outside][:1]) or UNKNOWN
+    weight = sum([1 + atom.size + len(atom.items) if type(atom) is Builtin else 1 for atom in value])
+    return value if weight <= MAX_CONTEXT_WEIGHT else ()
+
+
 def limit(world: World, value: Value) -> Value:
     """Collapse a union that is too wide. The outcome does not depend on the order of its atoms."""
-    if len(value) <= MAX_UNION:
-        return value
+    return value if len(value) <= MAX_UNION else _collapsed(world, value)
+
+
+@remembered
+def _collapsed(world: World, value: Value) -> Value:
     objects: list[Instance | Class] = []
     functions: list[Atom] = []
     builtins: dict[str, list[Builtin]] = {}

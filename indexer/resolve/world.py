@@ -7,16 +7,17 @@ Invariant: each function here records the key that it reads, whether or not it f
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from indexer.facts.model import Facts, Scope
 from indexer.facts.nodes import ABSENT, Node, Ref
 from indexer.resolve import keys
 from indexer.resolve.layout import Layout, Location
-from indexer.resolve.memo import Memo, remembered
+from indexer.resolve.memo import Memo, recorded, recorded_each_round
 from indexer.resolve.values import Atom, Id, Value, decode_atom
 
 _NO_SCOPE = Scope("module")
+UNBOUND = ABSENT, ABSENT
 
 
 class Sources(Protocol):
@@ -27,13 +28,21 @@ class Sources(Protocol):
         """The encoded atoms that any file put under a key, sorted and each once."""
 
 
+class Exports(NamedTuple):
+    stars: list[Ref]
+    listed: frozenset[str] | None  # `__all__`.
+    has_more: bool  # `__all__` also holds names that are computed.
+    before_stars: frozenset[str]  # The names that a later star import may bind again.
+
+
 class World(Memo):
     def __init__(self, layout: Layout, sources: Sources) -> None:
-        super().__init__()
+        self.codes = keys.Codes(layout.project_of)
+        super().__init__(self.codes.of)
         self.layout = layout
         self.sources = sources
         self.atoms: dict[bytes, Atom] = {}
-        self.generalised: dict[Atom, Value] = {}
+        self.generalised: dict[Value, Value] = {}
 
     def nodes(self, path: str) -> list[Node]:
         """Unrecorded: a key covers the nodes below the refs that it hands out."""
@@ -45,72 +54,64 @@ def _scope(world: World, definition: Id) -> Scope:
     return world.sources.facts(path).scopes.get(key, _NO_SCOPE)
 
 
-@remembered
-def header(world: World, definition: Id) -> Scope:
+@recorded
+def header(world: World, definition: Id) -> tuple[str, Scope]:
     """A definition, of which only the header may be used: not its names, body or sites."""
-    world.note_read(keys.header(definition))
-    return _scope(world, definition)
+    return keys.header(definition), _scope(world, definition)
 
 
 def exists(world: World, definition: Id) -> bool:
     return header(world, definition) is not _NO_SCOPE
 
 
-@remembered
-def body(world: World, function: Id) -> tuple[Ref, Ref]:
+@recorded
+def body(world: World, function: Id) -> tuple[str, tuple[Ref, Ref]]:
     """What a function returns and what it yields."""
-    world.note_read(keys.body(function))
     scope = _scope(world, function)
-    return scope.returns, scope.yields
+    return keys.body(function), (scope.returns, scope.yields)
 
 
-@remembered
-def binding(world: World, definition: Id, name: str) -> tuple[Ref, Ref]:
+@recorded
+def binding(world: World, definition: Id, name: str) -> tuple[str, tuple[Ref, Ref]]:
     """What a scope binds to a name, and what a class's methods assign to `self.name`."""
-    world.note_read(keys.name(definition, name))
     scope = _scope(world, definition)
-    return scope.names.get(name, ABSENT), scope.attributes.get(name, ABSENT)
+    found = scope.names.get(name, ABSENT), scope.attributes.get(name, ABSENT)
+    return keys.name(definition, name), UNBOUND if found == UNBOUND else found
 
 
-@remembered
-def bound_names(world: World, definition: Id) -> tuple[str, ...]:
-    world.note_read(keys.names(definition))
-    return tuple(_scope(world, definition).names)
+@recorded
+def bound_names(world: World, definition: Id) -> tuple[str, tuple[str, ...]]:
+    return keys.names(definition), tuple(_scope(world, definition).names)
 
 
-@remembered
-def exports(world: World, path: str) -> tuple[list[Ref], frozenset[str] | None, bool]:
-    """A module's star imports, its `__all__`, and whether that holds more."""
-    world.note_read(keys.exports(path))
+@recorded
+def exports(world: World, path: str) -> tuple[str, Exports]:
     facts = world.sources.facts(path)
     listed = None if facts.exported is None else frozenset(facts.exported)
-    return facts.star_imports, listed, facts.exports_more
+    found = Exports(facts.star_imports, listed, facts.exports_more, frozenset(facts.before_stars))
+    return keys.exports(path), found
 
 
-@remembered
-def location(world: World, stem: str) -> Location | None:
-    world.note_read(keys.location(stem))
-    return world.layout.locations.get(stem)
+@recorded
+def location(world: World, stem: str) -> tuple[str, Location | None]:
+    return keys.location(stem), world.layout.locations.get(stem)
 
 
-@remembered
-def providers(world: World, name: str) -> list[str]:
-    world.note_read(keys.providers(name))
-    return world.layout.providers.get(name, [])
+@recorded
+def providers(world: World, name: str) -> tuple[str, list[str]]:
+    return keys.providers(name), world.layout.providers.get(name, [])
 
 
-@remembered
-def published(world: World, key: str) -> Value:
+@recorded
+def published(world: World, key: str) -> tuple[str, Value]:
     """What the rounds on definitions and ancestry put under a key."""
-    world.note_read(key)
-    return _contributed(world, key)
+    return key, _contributed(world, key)
 
 
-@remembered
-def flowed(world: World, key: str) -> Value:
+@recorded_each_round
+def flowed(world: World, key: str) -> tuple[str, Value]:
     """What the flow rounds so far put under a key."""
-    world.note_read(key, may_grow=True)
-    return _contributed(world, key)
+    return key, _contributed(world, key)
 
 
 def _contributed(world: World, key: str) -> Value:

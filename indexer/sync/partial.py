@@ -52,11 +52,13 @@ def index_changes(
         for path in sorted((readers | stamps.keys()) - since.keys()):
             since[path] = number
             ledger.reopen(memory.files[path].id, number)
+        if number == LAST_ROUND:
+            break
         for done, (path, given) in enumerate(resolver.run_round(number, since)):
-            batch.progress("resolving", number * len(since) + done, (LAST_ROUND + 1) * len(since))
+            batch.progress("resolving", number * len(since) + done, LAST_ROUND * len(since))
             ledger.add(memory.files[path].id, number, given)
         changed = set(ledger.changed_keys(number))
-    for done, resolved in enumerate(resolver.finish(since)):
+    for done, resolved in enumerate(resolver.finish(LAST_ROUND, since)):
         batch.progress("writing", done, len(since))
         batch.graph.clear_sites(memory.files[resolved.path].id)
         batch.put_resolved(resolved, keep_reads=since[resolved.path] != DEFINITIONS_ROUND)

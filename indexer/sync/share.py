@@ -47,10 +47,7 @@ class Share:
 
     def run_round(self, number: int, others: list[bytes]) -> Iterator[bytes | None]:
         """Yield None for each file, then the contributions for the other shares."""
-        for given in (self._fresh, *map(pickle.loads, others)):
-            for key, atoms in given.items():
-                self._board.setdefault(key, set()).update(atoms)
-        self._fresh = {}
+        self._absorb(others)
         for path, contributions in self._resolver.run_round(number, self._given):
             for key, encoded in contributions.items():
                 self._given[path].setdefault(key, {}).update(dict.fromkeys(encoded, number))
@@ -58,6 +55,15 @@ class Share:
             yield None
         yield pickle.dumps(self._fresh)
 
-    def finish(self) -> Iterator[tuple[Resolved, list[ContributionRow]]]:
-        for resolved in self._resolver.finish(self._given):
+    def finish(
+        self, number: int, others: list[bytes]
+    ) -> Iterator[tuple[Resolved, list[ContributionRow]]]:
+        self._absorb(others)
+        for resolved in self._resolver.finish(number, self._given):
             yield resolved, list(rows_of(self._given[resolved.path]))
+
+    def _absorb(self, others: list[bytes]) -> None:
+        for given in (self._fresh, *map(pickle.loads, others)):
+            for key, atoms in given.items():
+                self._board.setdefault(key, set()).update(atoms)
+        self._fresh = {}

@@ -52,27 +52,30 @@ def index_everything(
         for path in stamps.keys() - to_read:
             encoded[path] = memory.encoded(memory.files[path].content_hash or "")
 
-        resolving = _Stage(progress, "resolving", (len(stamps) + crew.size) * (LAST_ROUND + 1))
+        resolving = _Stage(progress, "resolving", (len(stamps) + crew.size) * LAST_ROUND)
         starts = [
             (batch.layout, share, {p: facts for p, facts in encoded.items() if p not in own})
             for share, own in zip(shares, wanted, strict=True)
         ]
         list(resolving.ask(crew, "begin", starts))
         given: dict[int, bytes] = {}
-        for number in range(LAST_ROUND + 1):
-            others = [
-                (number, [one for giver, one in given.items() if giver != share])
-                for share in range(crew.size)
-            ]
-            given = {giver: one for giver, one in resolving.ask(crew, "run_round", others) if one}
+        for number in range(LAST_ROUND):
+            replies = resolving.ask(crew, "run_round", _news(number, given, crew.size))
+            given = {giver: one for giver, one in replies if one}
 
         writing = _Stage(progress, "writing", len(stamps))
         with batch.graph.replacing_all_sites():
-            for _, (resolved, rows) in writing.ask(crew, "finish", [()] * crew.size):
+            news = _news(LAST_ROUND, given, crew.size)
+            for _, (resolved, rows) in writing.ask(crew, "finish", news):
                 batch.put_resolved(resolved)
                 memory.records.add_contributions(memory.files[resolved.path].id, rows)
             crew.close()  # Their memory is better spent on building the indexes.
     return list(sizes)
+
+
+def _news(number: int, given: dict[int, bytes], count: int) -> list[tuple[int, list[bytes]]]:
+    """For each share, a round's number and what the others contributed in the one before."""
+    return [(number, [one for by, one in given.items() if by != to]) for to in range(count)]
 
 
 def _divide(sizes: dict[str, int], layout: Layout, count: int) -> list[list[str]]:

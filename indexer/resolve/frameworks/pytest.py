@@ -10,7 +10,7 @@ from indexer.facts.nodes import ABSENT, OPAQUE, Ref
 from indexer.resolve import calls, containers, frames, hierarchy, imports
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.candidates import Candidate, FunctionReference, Outcome
+from indexer.resolve.candidates import candidate, FunctionReference, Outcome
 from indexer.resolve.frameworks.interface import Framework, imported_name
 from indexer.resolve.layout import folders_above, is_test, join
 from indexer.resolve.memo import inferred, remembered
@@ -93,9 +93,9 @@ class Pytest(Framework):
         site = Site("name", OPAQUE, "", line, col, line, col + len(name_of(function).encode()))
         for name in dict.fromkeys(wanted[scope.kind == "method" :]):
             for fixture in _fixtures(world, function, name):
-                found = Candidate(fixture, "probable", FunctionReference(), "fixture", 0.95)
+                found = candidate(fixture, "probable", FunctionReference(), "fixture", 0.95)
                 written = name_of(fixture) if name == _AUTOUSE else name
-                yield site, Outcome(written, "reference", "function_pointer", (found,))
+                yield site, Outcome(written, "reference", "function_pointer", None, None, (found,))
 
 
 def _fixtures_key(world: World, path: str, name: str) -> str:
