@@ -17,7 +17,7 @@ from indexer.resolve import (
 )
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.hierarchy import Lineage
+
 from indexer.resolve.layout import join
 from indexer.resolve.limits import MAX_CALLBACKS
 from indexer.resolve.memo import remembered
@@ -284,7 +284,7 @@ def _on_super(world: World, atom: Super, name: str) -> Value:
     return union(values) or MISSING
 
 
-def _next_owner(world: World, rest: Lineage, name: str) -> str | None:
+def _next_owner(world: World, rest: hierarchy.Lineage, name: str) -> str | None:
     found = hierarchy.first_owner(world, rest, name) or hierarchy.opaque_base(rest)
     return found or (hierarchy.OBJECT if stdlib.member(hierarchy.OBJECT, name) else None)
 

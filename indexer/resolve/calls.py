@@ -26,6 +26,7 @@ from indexer.resolve.values import (
     Class,
     Form,
     Function,
+    Id,
     Instance,
     Mark,
     Method,
@@ -43,8 +44,22 @@ def result(world: World, callee: Value, arguments: Arguments) -> Value:
     if len(callee) == 1:
         return _result(world, callee[0], arguments)
     if len(callee) > MAX_FOLLOWED:
-        return UNKNOWN
+        callee = _representatives(callee)
     return widening.limit(world, union([_result(world, atom, arguments) for atom in callee]))
+
+
+def _representatives(callee: Value) -> Value:
+    """What stands for too many callees: classes as they are, and the method that others override."""
+    classes = tuple([atom for atom in callee if type(atom) is Class])
+    functions = [atom for atom in callee if type(atom) is Function]
+    declared = {atom.via: atom for atom in functions if atom.via}
+    own = {atom.id: atom for atom in functions if atom.id in declared}
+    methods = [own.get(via) or Function(via, _owner(via, one)) for via, one in declared.items()]
+    return (*classes, *(methods if len(methods) <= MAX_FOLLOWED else ()), *UNKNOWN)
+
+
+def _owner(method: Id, override: Function) -> Class | Instance | None:
+    return override.receiver and type(override.receiver)(method.rpartition(".")[0], True)
 
 
 def _result(world: World, atom: Atom, arguments: Arguments) -> Value:

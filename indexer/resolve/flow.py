@@ -21,7 +21,7 @@ from indexer.resolve import (
     widening,
 )
 from indexer.resolve import world as read
-from indexer.resolve.arguments import Arguments
+from indexer.resolve.arguments import Argument, Arguments
 from indexer.resolve.limits import MAX_PASSED_TO, MAX_UNION
 from indexer.resolve.memo import remembered
 from indexer.resolve.targets import Target
@@ -37,6 +37,8 @@ from indexer.resolve.values import (
     Mark,
     Method,
     Outside,
+    Parameter,
+    Property,
     Text,
     Unknown,
     Value,
@@ -152,6 +154,8 @@ class _Flow:
             self.call(targets.reach(world, one.setter).targets, given)
 
     def _atoms(self, value: Value) -> Value:
+        if len(value) == 1 and type(value[0]) is Property and not value[0].arguments:
+            return value[0].getter  # A decorator is given the function, not what it makes of it.
         found = tuple(filter(_flows, widening.generalise(self.world, value)))
         return found if len(found) <= MAX_UNION else known(widening.limit(self.world, found))
 
@@ -180,11 +184,23 @@ class _Flow:
             listed = returns.unbound_parameters(read.header(world, target.id), target.function)
             for name, key, argument in given.match(listed):
                 if name in wanted:
-                    flow_key, value = parameters.flow_key(target.id, name), given.value(argument)
-                    if key is None:
-                        self._put(flow_key, value)
-                    elif widening.reaches_workspace(value):
-                        self._put_entry(flow_key, key, value)
+                    flow_key = parameters.flow_key(target.id, name)
+                    if key is not None:
+                        if widening.reaches_workspace(value := given.value(argument)):
+                            self._put_entry(flow_key, key, value)
+                    elif handed_on := self._parameter(argument):
+                        self.found[flow_key, handed_on] = None
+                    else:
+                        self._put(flow_key, given.value(argument))
+
+    def _parameter(self, argument: Argument) -> Parameter | None:
+        """An argument that is just an undeclared parameter of the caller."""
+        node = self.frame.nodes[argument] if isinstance(argument, int) else None
+        if type(node) is not nodes.Argument:
+            return None
+        function = f"{self.frame.path}:{node.scope}"
+        is_plain = parameters.is_plain(self.world, function, node.name)
+        return Parameter(function, node.name) if is_plain else None
 
     def _fields(self, class_id: Id, arguments: Arguments) -> None:
         if targets.generated_init(self.world, class_id):

@@ -38,7 +38,7 @@ Grounds = Literal["sole", "attributes", "distance", "tied", "partial", "everyday
 SCORES: dict[Grounds, float] = {
     "sole": 0.99,  # One family fits the call and all that is used.
     "attributes": 0.98,  # Several fit the call, and one of them has all that is used.
-    "distance": 0.92,  # Several have all that is used, and one is nearest.
+    "distance": 0.4,  # Several have all that is used, and one is nearest.
     "tied": 0.6,
     "partial": 0.5,  # No family has all that is used.
     "everyday": 0.3,  # A str, dict, Path or the like has all that is used.

@@ -57,9 +57,9 @@ def modules(world: World, path: str, dotted: str, level: int) -> Value:
     found: Value
     if level:
         above = list(folders_above(path))
-        found = (_module_at(world, [above[level - 1]]),) if level <= len(above) else ()
+        found = (_package_at(world, above[level - 1]),) if level <= len(above) else ()
     else:
-        found = _top_level(world, parent(path), words[0], is_test(path))
+        found = _top_level(world, parent(path), words[0], is_test(path), len(words) > 1)
         # `import json` in a `json.py` does not mean itself.
         found = tuple(m for m in found if m != Module(path)) or (Outside(words[0]),)
         if isinstance(found[0], Outside):
@@ -80,6 +80,18 @@ def _module_at(world: World, stems: list[str]) -> Module:
         if place and place.source:
             return Module(place.source, folders if place.is_folder else ())
     return Module("", folders)
+
+
+def _package_at(world: World, folder: str) -> Module:
+    """The package in a folder. A namespace package takes in its portions in other projects."""
+    own = _module_at(world, [folder])
+    root = next((one for one in folders_above(folder) if one in world.layout.roots), None)
+    if own.source or root is None:
+        return own
+    first, *rest = folder[len(root) :].strip("/").split("/")
+    portions = ("/".join((stem, *rest)) for stem in read.providers(world, first))
+    whole = _module_at(world, list(dict.fromkeys((folder, *portions))))
+    return own if whole.source else whole
 
 
 @remembered
@@ -109,7 +121,7 @@ def _search_path(world: World, folder: str) -> list[tuple[str, bool]]:
 
 
 @remembered
-def _top_level(world: World, folder: str, name: str, from_test: bool) -> Value:
+def _top_level(world: World, folder: str, name: str, from_test: bool, is_dotted: bool) -> Value:
     if name == world.layout.root_name:
         return (_module_at(world, [""]),)
     is_standard = stdlib.is_module(name)
@@ -117,6 +129,9 @@ def _top_level(world: World, folder: str, name: str, from_test: bool) -> Value:
     for root, is_sure in _search_path(world, folder):
         stem = join(root, name)
         place = read.location(world, stem) if is_sure or not is_standard else None
+        # A plain module beside the importer cannot be the package of `import a.b`.
+        if place and is_dotted and not place.is_folder and root not in world.layout.roots:
+            continue
         if place and place.source:
             return (_module_at(world, [stem]),)
         if place:

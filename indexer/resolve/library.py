@@ -155,7 +155,7 @@ def function_result(world: World, function: Outside, arguments: Arguments) -> Va
         return found
     if entry is None:
         is_standard = stdlib.is_module(function.name.partition(".")[0])
-        return UNKNOWN if is_standard else (Outside(f"{function.name[:_MAX_NAME]}()"),)
+        return UNKNOWN if is_standard else _third_party_result(function, arguments)
     if entry.name.endswith(".__new__"):
         return _new(world, arguments)
     if entry.kind == "variable":
@@ -163,6 +163,19 @@ def function_result(world: World, function: Outside, arguments: Arguments) -> Va
     owner = stdlib.lookup(function.name.rpartition(".")[0])
     receiver = Builtin(owner.name) if owner and owner.kind == "class" else None
     return _evaluate(world, entry.result(len(arguments.positional)), receiver, "", arguments)
+
+
+def _third_party_result(function: Outside, arguments: Arguments) -> Value:
+    # What a third party's object gives back may well be what the workspace put into it.
+    if "()" in function.name:
+        return UNKNOWN
+    made = Outside(f"{function.name[:_MAX_NAME]}()")
+    if len(arguments.positional) == 1 and function.name.rpartition(".")[2].islower():
+        # A function that takes one function is, as a rule, a decorator.
+        given = [atom for atom in arguments.at(0) if type(atom) is Function]
+        if given:
+            return (*(Function(f.id, f.receiver, (made,)) for f in given), *BY_INFERENCE)
+    return (made,)
 
 
 def _evaluate(

@@ -22,6 +22,9 @@ MAX_FOLLOWED = 12
 # With more callees than this, a call keeps its edges but its arguments flow to none of them.
 MAX_PASSED_TO = 64
 
+# How many parameters, each handed on to the next, one parameter's values are gathered from.
+MAX_HANDED_ON = 48
+
 # More functions than this, arriving in one parameter or attribute, are no longer told apart.
 MAX_CALLBACKS = 1000
 

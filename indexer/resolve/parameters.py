@@ -5,9 +5,10 @@ from __future__ import annotations
 from indexer.facts import nodes
 from indexer.facts.model import Parameter
 from indexer.facts.nodes import ABSENT
-from indexer.resolve import annotations, frames, frameworks, stubs, widening
+from indexer.resolve import annotations, frames, frameworks, stubs, values, widening
 from indexer.resolve import world as read
 from indexer.resolve.arguments import gathered
+from indexer.resolve.limits import MAX_HANDED_ON
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     BY_ARGUMENT,
@@ -92,18 +93,50 @@ def _from_any_caller(world: World, function: Id, name: str) -> Value:
         declared = annotations.for_receiver(world, declared, owner, ())
         if not is_open:
             return declared
-    passed = read.flowed(world, flow_key(function, name))
     if parameter.kind in ("*", "**"):
+        passed = read.flowed(world, flow_key(function, name))
         found = gathered(parameter, _by_key(world, passed), UNKNOWN) + BY_ARGUMENT
     else:
-        if parameter.default != ABSENT:
-            passed = union((passed, default(world, function, name)))
+        passed = _handed_down(world, values.Parameter(function, name))
         found = frameworks.argument(world, function, name)
         if known(passed):
             found = union((found, widening.limit(world, passed), BY_ARGUMENT))
     if declared is not None:
         return annotations.fill(world, declared, found)
     return found or UNKNOWN
+
+
+@remembered
+def is_plain(world: World, function: Id, name: str) -> bool:
+    """Whether a parameter holds only its default and what callers in the workspace pass."""
+    if find(world, function, name).kind in ("*", "**"):
+        return False
+    return declared_type(world, function, name) is None and not frameworks.argument(world, function, name)
+
+
+def _handed_down(world: World, start: values.Parameter) -> Value:
+    """What callers pass, and what they were passed. A loop, so a chain of calls costs no round."""
+    found: list[Value] = []
+    seen = {start: None}
+    sources = [start]
+    while sources:
+        passed = [_passed(world, one.function, one.name) for one in sources]
+        found += [given for given, _ in passed]
+        sources = list({one: None for _, above in passed for one in above if one not in seen})
+        seen |= dict.fromkeys(sources)
+        if len(seen) > MAX_HANDED_ON:
+            found.append(UNKNOWN)
+            break
+    return union(found)
+
+
+@remembered
+def _passed(world: World, function: Id, name: str) -> tuple[Value, tuple[values.Parameter, ...]]:
+    atoms = read.flowed(world, flow_key(function, name))
+    given = tuple([atom for atom in atoms if not isinstance(atom, values.Parameter)])
+    if find(world, function, name).default != ABSENT:
+        given += default(world, function, name)
+    return widening.limit(world, given), tuple([a for a in atoms if isinstance(a, values.Parameter)])
 
 
 def _by_key(world: World, entries: Value) -> dict[Key, Value]:

@@ -10,10 +10,7 @@ from indexer.errors import IndexerError
 from indexer.facts.model import MODULE
 from indexer.facts.recursion import deep_stack
 from indexer.facts.rows import Contributions, Resolved, SiteRow
-from indexer.resolve import frames  # It loads first, since the others form a cycle.
-
-# isort: split
-from indexer.resolve import decorators, exports, flow, frameworks, hierarchy, keys, sites
+from indexer.resolve import decorators, exports, flow, frames, frameworks, hierarchy, keys, sites
 from indexer.resolve import world as read
 from indexer.resolve.layout import Layout
 from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND

@@ -132,6 +132,13 @@ class Entry(_Atom, frozen=True, tag=16):
     atom: Atom
 
 
+class Parameter(_Atom, frozen=True, tag=17):
+    """Whatever a parameter holds, as contributed by a function that hands it on."""
+
+    function: Id
+    name: str
+
+
 Atom = (
     Unknown
     | Mark
@@ -150,6 +157,7 @@ Atom = (
     | Form
     | TypeVariable
     | Entry
+    | Parameter
 )
 Value = tuple[Atom, ...]
 

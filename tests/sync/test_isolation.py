@@ -95,14 +95,14 @@ def test_a_fault_in_the_extractor_costs_one_file(workspace, monkeypatch, is_firs
 def test_a_fault_in_the_resolver_costs_one_file(workspace, monkeypatch, is_first):
     from indexer.resolve import sites
 
-    resolve_scope = sites.resolve_scope
+    rows = sites.SiteResolver.rows
 
-    def faulty(world, path, key, *rest):
+    def faulty(resolver, key, scope):
         if key == "cursed":
             raise ZeroDivisionError
-        return resolve_scope(world, path, key, *rest)
+        return rows(resolver, key, scope)
 
-    monkeypatch.setattr(sites, "resolve_scope", faulty)
+    monkeypatch.setattr(sites.SiteResolver, "rows", faulty)
     if not is_first:
         workspace.index({"bad.py": "def fine(): ...\n"})
     done = workspace.index(PAIR | {"bad.py": "import lib\ndef cursed():\n    lib.helper()\n"})

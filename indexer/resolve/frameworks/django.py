@@ -38,6 +38,7 @@ from indexer.resolve.values import (
     Value,
     container,
     is_workspace,
+    key_of,
     known,
     name_of,
     path_of,
@@ -48,7 +49,7 @@ from indexer.resolve.world import World
 _MANAGER, _QUERYSET = "django.db.models.Manager", "django.db.models.QuerySet"
 _ROLE = re.compile(
     r"(?:^|/)django[./](?:[\w./]*[./])?(?:models|auth)\b[\w./]*[.:]"
-    r"(?:(?P<manager>\w*Manager)|(?P<queryset>QuerySet)|(?P<model>Model|Abstract\w*User))$"
+    r"(?:(?P<manager>[\w.]*Manager)|(?P<queryset>QuerySet)|(?P<model>Model|Abstract\w*User))$"
 )
 _DEFAULT_MANAGERS = ("objects", "_default_manager", "_base_manager")
 _TO_ONE, _TO_MANY = ("ForeignKey", "OneToOneField"), ("ManyToManyField",)
@@ -94,6 +95,10 @@ class Django(Framework):
             order = hierarchy.mro(world, receiver.id)
             if hierarchy.has_attribute(world, receiver.id, name):
                 return ()
+            # Django makes a related manager from whichever manager the model has.
+            if isinstance(receiver, Instance) and key_of(receiver.id) in _RELATED.values():
+                plain = _with(_manager(world, path_of(receiver.id)), *receiver.arguments[:1] or ((),))
+                return attributes.lookup(world, (plain,), name)
             if hierarchy.opaque_base(order) and name in _KNOWN and (role == "queryset" or name in _MAKERS):
                 return (Method(receiver, _QUERYSET if role == "queryset" else _MANAGER, name),)
         if role == "manager" and not isinstance(receiver, Class) and name not in _MAKERS:
