@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from indexer import stdlib
 from indexer.facts import nodes
+from indexer.facts.model import MODULE
 from indexer.facts.nodes import ABSENT, Ref
 from indexer.facts.rows import Candidate
 from indexer.resolve import decorators, frames, hierarchy, imports, members, returns
@@ -64,11 +65,16 @@ class Guess(NamedTuple):
 
 def for_call(frame: frames.Frame, call: nodes.Call) -> Guess:
     written = frame.nodes[call.callee]
-    if type(written) is not nodes.Attribute:
+    if type(written) is not nodes.Attribute or _is_super(frame.nodes, written.target):
         return Guess()
     has_stars = frame.arguments(call).has_stars()
     keywords = tuple([keyword for keyword, _ in call.keywords if keyword])
     return guess(frame, written, Shape(0 if has_stars else len(call.arguments), keywords, has_stars))
+
+
+def _is_super(table: list[nodes.Node], ref: Ref) -> bool:
+    node = table[ref]
+    return type(node) is nodes.Call and table[node.callee] == nodes.Variable(MODULE, "super")
 
 
 def guess(frame: frames.Frame, node: nodes.Attribute, use: Shape | str) -> Guess:

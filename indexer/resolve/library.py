@@ -166,9 +166,6 @@ def function_result(world: World, function: Outside, arguments: Arguments) -> Va
 
 
 def _third_party_result(function: Outside, arguments: Arguments) -> Value:
-    # What a third party's object gives back may well be what the workspace put into it.
-    if "()" in function.name:
-        return UNKNOWN
     made = Outside(f"{function.name[:_MAX_NAME]}()")
     if len(arguments.positional) == 1 and function.name.rpartition(".")[2].islower():
         # A function that takes one function is, as a rule, a decorator.

@@ -71,7 +71,9 @@ def as_context(world: World, value: Value) -> Value:
     value = generalise(world, value)
     if not reaches_workspace(value):
         return tuple([a for a in value if type(a) is Outside][:1]) or UNKNOWN
-    weight = sum([1 + atom.size + len(atom.items) if type(atom) is Builtin else 1 for atom in value])
+    # Functions weigh nothing: they are mostly handed back, or wrapped, and never looked into.
+    objects = [atom for atom in value if type(atom) is not Function]
+    weight = sum([1 + a.size + len(a.items) if type(a) is Builtin else 1 for a in objects])
     return value if weight <= MAX_CONTEXT_WEIGHT else ()
 
 
