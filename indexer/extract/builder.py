@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from tree_sitter import Node as Syntax
 
@@ -53,6 +54,10 @@ class Builder:
 
     def text(self, syntax: Syntax) -> str:
         return self.source[syntax.start_byte : syntax.end_byte].decode(errors="replace")
+
+    def name(self, syntax: Syntax) -> str:
+        """An identifier. Equal names share one string."""
+        return _identifier(self.source[syntax.start_byte : syntax.end_byte])
 
     def add(self, node: Node) -> Ref:
         ref = self._refs.get(node)
@@ -234,6 +239,11 @@ class Builder:
         names = self.module.scope.names
         self.facts.before_stars = [n for n, r in self.before_stars.items() if names.get(n) == r]
         return self.facts
+
+
+@lru_cache(1 << 16)
+def _identifier(written: bytes) -> str:
+    return written.decode(errors="replace")
 
 
 def _last_line(syntax: Syntax) -> int:

@@ -36,7 +36,7 @@ class ExpressionReader(Builder):
             return OPAQUE
         kind = syntax.type
         if kind == "identifier":
-            name = self.text(syntax)
+            name = self.name(syntax)
             ref = self.look_up(name)
             node = self.nodes[ref]
             if type(node) is nodes.Choice:  # Such as one `def` in each branch.
@@ -111,7 +111,7 @@ class ExpressionReader(Builder):
         start = last.start_byte
         if self.source[start - 1] != 46 and last.start_point[0] != target.end_point[0]:
             self.saw_dangling_line = True  # The grammar joins `self.` to the next line.
-        name = self.source[start : last.end_byte].decode(errors="replace")
+        name = self.name(last)
         if target.type == "identifier":
             return self.add(nodes.Attribute(self.value(target), name)), name, last, "name.name"
         return self.add(nodes.Attribute(self.operand(target), name)), name, last, "attribute"
@@ -135,7 +135,7 @@ class ExpressionReader(Builder):
             ref, name, last, form = self.plain_attribute(syntax)
             return self.refined(ref, syntax), name, last, form
         if kind == "identifier":
-            name = self.text(syntax)
+            name = self.name(syntax)
             return self.look_up(name), name, syntax, "name"
         if kind in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
             self.descend()
@@ -172,7 +172,7 @@ class ExpressionReader(Builder):
             kind = child.type
             if kind == "keyword_argument":
                 pair = child.children
-                keyword = self.text(pair[0])
+                keyword = self.name(pair[0])
                 is_type = keyword == "bound" and name == "TypeVar"
                 keywords.append((keyword, (self.annotation if is_type else self.value)(pair[-1])))
             elif kind == "dictionary_splat":

@@ -329,8 +329,8 @@ def matching(world: World, atom: Atom, template: Template) -> Value:
         owners = [f"{atom.source}:<module>"]
     else:
         return (atom,) if isinstance(atom, Mark) else UNKNOWN
-    names = dict.fromkeys(name for owner in owners for name in read.bound_names(world, owner))
-    fitting = (n for n in names if n.startswith(template.prefix) and n.endswith(template.suffix))
+    ends = template.prefix, template.suffix
+    fitting = dict.fromkeys(n for owner in owners for n in read.bound_names(world, owner, *ends))
     found = known(union(_value(world, atom, name) for name in fitting))
     label = f"{template.prefix}*{template.suffix}"
     return (*found, Mark("collection", label, "getattr")) if found else UNKNOWN

@@ -37,8 +37,8 @@ def _bases_key(class_id: Id) -> str:
     return f"{class_id}|bases"
 
 
-def _descendants_key(class_id: Id) -> str:
-    return f"{class_id}|descendants"
+def _children_key(class_id: Id) -> str:
+    return f"{class_id}|children"
 
 
 def _definers_key(project: str, name: str) -> str:
@@ -52,20 +52,10 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
             class_id = f"{path}:{key}"
             if scope.bases and (names := bases(world, class_id)):
                 yield _bases_key(class_id), Text("\n".join(names))
+                child = Entry(len(names), Class(class_id))
+                yield from ((_children_key(base), child) for base in filter(is_workspace, names))
             for name in scope.names | scope.attributes:
                 yield _definers_key(project, name), Class(class_id)
-
-
-def contribute_ancestry(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
-    for key, scope in facts.scopes.items():
-        if scope.bases:
-            class_id = f"{path}:{key}"
-            order = mro(world, class_id)
-            # With one base a class adds nothing that its ancestors' own orders do not tell.
-            is_join = len(bases(world, class_id)) > 1
-            entry = Entry("\n".join(order) if is_join else None, Class(class_id))
-            for ancestor in filter(is_workspace, order[1:]):
-                yield _descendants_key(ancestor), entry
 
 
 @remembered
@@ -153,11 +143,17 @@ def inherits(world: World, class_id: Id, ancestor: str) -> bool:
 @remembered
 def descendants(world: World, class_id: Id) -> dict[Id, Lineage]:
     """Each class below this one, with its order if it has several bases."""
-    return {
-        entry.atom.id: tuple(str(entry.key).split("\n")) if entry.key else ()
-        for entry in read.published(world, _descendants_key(class_id))
-        if isinstance(entry, Entry) and isinstance(entry.atom, Class)
-    }
+    found: dict[Id, Lineage] = {}
+    pending = [class_id]
+    for current in pending:
+        for entry in read.published(world, _children_key(current)):
+            assert isinstance(entry, Entry) and isinstance(entry.atom, Class)
+            child = entry.atom.id
+            if child not in found and child != class_id:
+                # With one base a class adds nothing that its ancestors' own orders do not tell.
+                found[child] = () if entry.key == 1 else mro(world, child)
+                pending.append(child)
+    return found
 
 
 @remembered
@@ -211,7 +207,7 @@ def joined_orders(world: World, class_id: Id) -> list[Lineage]:
 def first_owner(world: World, order: Lineage, name: str) -> str | None:
     """The first class in an order that is known to have the name as a member."""
     for owner in order:
-        if is_workspace(owner):
+        if ":" in owner:
             if read.binding(world, owner, name)[0] != ABSENT:
                 return owner
         elif (entry := stdlib.member(owner, name)) and not entry.name.startswith(OBJECT):
@@ -232,7 +228,7 @@ def is_protocol(world: World, class_id: Id) -> bool:
 @remembered
 def protocol_members(world: World, protocol: Id) -> tuple[str, ...]:
     owners = filter(is_workspace, mro(world, protocol))
-    names = (name for owner in owners for name in read.bound_names(world, owner))
+    names = (name for owner in owners for name in read.bound_names(world, owner, "", ""))
     return tuple(name for name in dict.fromkeys(names) if name != "__slots__")
 
 

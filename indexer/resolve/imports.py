@@ -261,7 +261,7 @@ def starred_names(world: World, path: str) -> set[str]:
                 listed = read.exports(world, source.source)[1]
                 if listed is None:
                     pending.append(source.source)
-                    bound = read.bound_names(world, f"{source.source}:{MODULE}")
+                    bound = read.bound_names(world, f"{source.source}:{MODULE}", "", "")
                     listed = frozenset(name for name in bound if not name.startswith("_"))
                 names |= listed
     return names

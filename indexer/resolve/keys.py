@@ -21,6 +21,9 @@ from indexer.facts.nodes import ABSENT, Ref
 ANYTHING = "|anything"  # Every edit changes it.
 
 
+_AFFIX = 4
+
+
 def hashed(key: str) -> int:
     """A collision only costs a file that is resolved again for nothing."""
     return zlib.crc32(key.encode())
@@ -70,8 +73,9 @@ def name(definition: str, bound: str) -> str:
     return f"{definition}|name|{bound}"
 
 
-def names(definition: str) -> str:
-    return f"{definition}|names"
+def names(definition: str, prefix: str = "", suffix: str = "") -> str:
+    """The names that a scope binds, or only those with a certain start or end."""
+    return f"{definition}|names|{prefix[:_AFFIX] or '*' + suffix[-_AFFIX:]}"
 
 
 def exports(path: str) -> str:
@@ -95,6 +99,12 @@ def changed_keys(path: str, old: Facts, new: Facts) -> set[str]:
         earlier = before.pop(key, None)
         if earlier is None or earlier[0] != plain or not comparison.are_alike(earlier[1], refs):
             changed.add(key)
+    for key in old.scopes.keys() | new.scopes.keys():
+        was, now = (one.scopes[key].names if key in one.scopes else {} for one in (old, new))
+        for bound in was.keys() ^ now.keys():
+            for length in range(_AFFIX + 1):
+                changed.add(names(f"{path}:{key}", bound[:length]))
+                changed.add(names(f"{path}:{key}", "", bound[len(bound) - length :]))
     return changed | before.keys()
 
 
@@ -108,7 +118,6 @@ def _meanings(path: str, facts: Facts) -> Iterator[tuple[str, Any, list[Ref]]]:
         yield header(definition), *_header(scope)
         yield body(definition), None, [scope.returns, scope.yields]
         bound = list(scope.names | scope.attributes)
-        yield names(definition), list(scope.names), []
         for one in bound:
             refs = [scope.names.get(one, ABSENT), scope.attributes.get(one, ABSENT)]
             yield name(definition, one), None, refs

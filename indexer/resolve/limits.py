@@ -1,16 +1,16 @@
 """Every limit on inference. Each depends only on the question, never on what was asked before."""
 
 # How many definitions (returns, variables, attributes) one answer may pass through.
-MAX_DEPTH = 7
+MAX_DEPTH = 6
 
 # How many expressions deep one definition is followed.
 MAX_NESTING = 100
 
 # How many arguments a function's result is specialised for. The rest take every caller's values.
-MAX_CONTEXT = 4
+MAX_CONTEXT = 3
 
 # How many atoms such an argument may have.
-MAX_CONTEXT_WEIGHT = 5
+MAX_CONTEXT_WEIGHT = 3
 
 # A union of more objects than this collapses, as a whole, to their common base classes. Keeping
 # the first few instead would let the order of evaluation choose the edges.
@@ -20,10 +20,10 @@ MAX_UNION = 10
 MAX_FOLLOWED = 12
 
 # With more callees than this, a call keeps its edges but its arguments flow to none of them.
-MAX_PASSED_TO = 64
+MAX_PASSED_TO = 32
 
 # How many parameters, each handed on to the next, one parameter's values are gathered from.
-MAX_HANDED_ON = 48
+MAX_HANDED_ON = 16
 
 # More functions than this, arriving in one parameter or attribute, are no longer told apart.
 MAX_CALLBACKS = 1000
@@ -44,7 +44,6 @@ MAX_CONTAINER_DEPTH = 3
 MAX_CONTAINER_SIZE = 8
 
 # The rounds. Each reads only what earlier ones contributed.
-DEFINITIONS_ROUND = 0  # Bases, who defines which name, fixtures.
-ANCESTRY_ROUND = 1  # Descendants.
+DEFINITIONS_ROUND = 0  # Bases, who defines which name, fixtures. Round 1 applies decorators.
 FIRST_FLOW_ROUND = 2  # From here on, each round passes values through one more call.
 LAST_ROUND = 5  # It resolves the sites, and contributes nothing.

@@ -52,6 +52,8 @@ class Resolver:
         """Resolve each file's sites, with all that the rounds before this one contributed."""
         self._enter(number)
         world = self._world
+        for state in self._files.values():
+            state.flows, state.given = None, set()
         with deep_stack():
             for path in paths:
                 state = self._open(path)
@@ -105,8 +107,7 @@ def _structure(world: World, path: str) -> list[tuple[str, Atom]]:
     if world.round == DEFINITIONS_ROUND:
         found = hierarchy.contribute_definitions(world, path, facts)
         return [*found, *frameworks.contribute(world, path, facts)]
-    found = hierarchy.contribute_ancestry(world, path, facts)
-    return [*found, *decorators.contribute_wrappers(world, path, facts)]
+    return list(decorators.contribute_wrappers(world, path, facts))
 
 
 def _relations(world: World, path: str) -> tuple[list[BaseRow], list[tuple[str, str]]]:

@@ -80,8 +80,10 @@ def binding(world: World, definition: Id, name: str) -> tuple[str, tuple[Ref, Re
 
 
 @recorded
-def bound_names(world: World, definition: Id) -> tuple[str, tuple[str, ...]]:
-    return keys.names(definition), tuple(_scope(world, definition).names)
+def bound_names(world: World, definition: Id, prefix: str, suffix: str) -> tuple[str, list[str]]:
+    bound = _scope(world, definition).names
+    found = [name for name in bound if name.startswith(prefix) and name.endswith(suffix)]
+    return keys.names(definition, prefix, suffix), sorted(found)
 
 
 @recorded

@@ -29,6 +29,8 @@ class Share:
         if facts is None:
             encoded = self._encoded.pop(path, None)
             facts = self._facts[path] = decode(encoded) if encoded else _NO_FACTS
+            if path not in self._given:
+                _drop_sites(facts)
         return facts
 
     def contributed(self, key: str, _before_round: int) -> Sequence[bytes]:
@@ -61,9 +63,17 @@ class Share:
         self._absorb(others)
         for resolved in self._resolver.finish(number, self._given):
             yield resolved, list(rows_of(self._given[resolved.path]))
+            self._given[resolved.path] = {}
+            _drop_sites(self.facts(resolved.path))
 
     def _absorb(self, others: list[bytes]) -> None:
         for given in (self._fresh, *map(pickle.loads, others)):
             for key, atoms in given.items():
                 self._board.setdefault(key, set()).update(atoms)
         self._fresh = {}
+
+
+def _drop_sites(facts: Facts) -> None:
+    """Free the largest part of the Facts, which only the file's own resolution reads."""
+    for scope in facts.scopes.values():
+        scope.sites.clear()
