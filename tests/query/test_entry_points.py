@@ -183,8 +183,17 @@ def test_without_tests_what_only_they_call_is_unused(application):
     assert (after - before, before - after) == ({"only_tested"}, {"dead_test_helper"})
 
 
-def test_a_guess_that_is_not_counted_leaves_doubt(application):
-    assert "Machine.guessed" in listed(application, "uncertain", min_confidence="probable")
+def test_a_guess_that_is_not_counted_leaves_doubt(tmp_path):
+    source = """
+        class Lathe:
+            def spin(self): ...
+        class Wheel:
+            def spin(self): ...
+        def use(thing): thing.spin()
+        """
+    index = indexed(tmp_path, {"a.py": source})
+    assert listed(index, "uncertain") == set()
+    assert listed(index, "uncertain", min_confidence="probable") == {"Lathe.spin", "Wheel.spin"}
 
 
 def test_the_largest_call_tree_is_first(shop):
