@@ -44,7 +44,9 @@ class Accessed(NamedTuple):
 
 @remembered
 def accessed(world: World, receiver: Value, name: str, which: Accessor) -> Accessed:
-    objects = [atom for atom in receiver if not isinstance(atom, Unknown | Mark) and atom != NONE[0]]
+    objects = [
+        atom for atom in receiver if not isinstance(atom, Unknown | Mark) and atom != NONE[0]
+    ]
     coded = tuple([atom for atom in objects if _may_be_code(world, atom, name)])
     if not coded:
         return Accessed((), (), (), not objects)
@@ -80,7 +82,11 @@ def _is_member(world: World, class_id: Id, is_open: bool, name: str) -> bool:
         _binds_code(world, other, name) for other, _ in hierarchy.redefiners(world, class_id, name)
     ):
         return True
-    return not owner and _has_hook(world, class_id) and not hierarchy.has_attribute(world, class_id, name)
+    return (
+        not owner
+        and _has_hook(world, class_id)
+        and not hierarchy.has_attribute(world, class_id, name)
+    )
 
 
 def _binds_code(world: World, owner: Id, name: str) -> bool:

@@ -242,7 +242,9 @@ def _generic_bases(world: World, class_id: Id) -> Value:
 
 def _written_generic_bases(world: World, class_id: Id) -> Value:
     table = world.nodes(path_of(class_id))
-    is_generic = any(isinstance(table[r], nodes.Subscript) for r in read.header(world, class_id).bases)
+    is_generic = any(
+        isinstance(table[r], nodes.Subscript) for r in read.header(world, class_id).bases
+    )
     return _generic_bases(world, class_id) if is_generic else ()
 
 
@@ -251,7 +253,9 @@ def type_parameters(world: World, class_id: Id) -> tuple[str, ...]:
         return listed
     bases = _written_generic_bases(world, class_id)
     explicit = tuple(
-        b for b in bases if isinstance(b, Builtin) and b.name in ("typing.Generic", "typing.Protocol")
+        b
+        for b in bases
+        if isinstance(b, Builtin) and b.name in ("typing.Generic", "typing.Protocol")
     )
     return tuple(dict.fromkeys(variable.name for variable in variables(explicit or bases)))
 
@@ -267,7 +271,8 @@ def arguments_as(world: World, instance: Instance, ancestor: str) -> tuple[Value
             (
                 base
                 for base in hierarchy.bases(world, current)
-                if base == ancestor or (is_workspace(base) and ancestor in hierarchy.mro(world, base))
+                if base == ancestor
+                or (is_workspace(base) and ancestor in hierarchy.mro(world, base))
             ),
             "",
         )

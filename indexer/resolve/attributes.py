@@ -17,7 +17,6 @@ from indexer.resolve import (
 )
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-
 from indexer.resolve.layout import join
 from indexer.resolve.limits import MAX_CALLBACKS
 from indexer.resolve.memo import remembered

@@ -129,6 +129,9 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
             found.append(result(world, methods, Arguments((node.right,), (), frame)) or UNKNOWN)
         elif isinstance(atom, Builtin) and atom.depth:
             found.append(containers.combined(world, atom, frame.value(node.right)))
+        elif isinstance(atom, Builtin) and not atom.name.startswith(("builtins.", "types.")):
+            method = Method(atom, atom.name, node.method)
+            found.append(library.method_result(world, method, Arguments((node.right,), (), frame)))
         elif isinstance(atom, Outside):
             found.append(library.outside_value(world, atom))
         else:

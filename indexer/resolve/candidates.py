@@ -60,7 +60,16 @@ def candidate(
     via: str = "",  # The interface method or the constructed class.
 ) -> Candidate:
     if isinstance(reason, CollectionMember):
-        return target, confidence, reason.name, evidence, score, via, reason.collection, reason.access
+        return (
+            target,
+            confidence,
+            reason.name,
+            evidence,
+            score,
+            via,
+            reason.collection,
+            reason.access,
+        )
     return target, confidence, reason.name, evidence, score, via, None, None
 
 

@@ -82,7 +82,9 @@ def _compact(world: World, value: Value) -> Value:
     return code + widening.limit(world, tuple([atom for atom in value if type(atom) not in _CODE]))
 
 
-def _with_entries(frame: frames.Frame, base: Builtin, pairs: tuple[tuple[Ref, Ref], ...]) -> Builtin:
+def _with_entries(
+    frame: frames.Frame, base: Builtin, pairs: tuple[tuple[Ref, Ref], ...]
+) -> Builtin:
     world = frame.world
     entries: dict[Key, Value] = dict(zip(base.keys, base.items, strict=True))
     keys, rest = ([value] for value in (*base.arguments, (), ())[:2])
@@ -145,7 +147,9 @@ def type_argument(world: World, atom: Builtin, position: int) -> Value:
         found += atom.items
         if atom.origin:
             found += [v for key, v in _contributed(world, atom.origin).items() if key != AS_KEY]
-    return _taken(atom, _compact(world, union(found)), "any key" if is_mapping and position else "iteration")
+    return _taken(
+        atom, _compact(world, union(found)), "any key" if is_mapping and position else "iteration"
+    )
 
 
 def _taken(source: Builtin, value: Value, access: str) -> Value:
@@ -223,7 +227,9 @@ def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
     if isinstance(key, nodes.Text) and isinstance(key.value, int):
         return unpacked(world, (atom,), key.value)
     base = library.as_builtin(world, atom)
-    return UNKNOWN if base is None else (base,) if is_slice else entry(world, base, frame.exact(index))
+    return (
+        UNKNOWN if base is None else (base,) if is_slice else entry(world, base, frame.exact(index))
+    )
 
 
 def combined(world: World, atom: Builtin, other: Value) -> Value:

@@ -49,7 +49,7 @@ from indexer.resolve.world import World
 
 _ADDS_ONE = {"append": 0, "add": 0, "appendleft": 0, "put": 0, "put_nowait": 0, "insert": 1}
 _ADDS_ALL = ("extend", "update", "extendleft")
-_COMPARISONS = frozenset(f"__{n}__" for n in "contains eq ge getitem gt le lt ne".split())
+_COMPARISONS = frozenset(f"__{n}__" for n in ["contains", "eq", "ge", "getitem", "gt", "le", "lt", "ne"])
 _SETS = ("__setitem__", "setdefault")
 # Outside functions that call back: the position of the callback, and of what it is given.
 _TAKES_ELEMENTS = {"builtins.map": 1, "builtins.filter": 1}
@@ -62,7 +62,7 @@ _PASSING = {"call", "decorate", "write", "operator"}
 # Plain data does not flow. It would only tell that a call stays outside, at most of the cost.
 _PLAIN = frozenset(
     ["types.NoneType"]
-    + [f"builtins.{n}" for n in "bool bytes dict float int list set str tuple ...".split()]
+    + [f"builtins.{n}" for n in ["bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple", "..."]]
 )
 
 Found = dict[tuple[str, Atom], None]
@@ -207,7 +207,10 @@ class _Flow:
             order = reversed(hierarchy.mro(self.world, class_id))
             headers = [read.header(self.world, owner) for owner in order if is_workspace(owner)]
             fields = dict.fromkeys(name for header in headers for name in header.fields)
-            for name, one in (*zip(fields, arguments.positional, strict=False), *arguments.keywords):
+            for name, one in (
+                *zip(fields, arguments.positional, strict=False),
+                *arguments.keywords,
+            ):
                 self.write((Instance(class_id),), name, arguments.value(one))
 
     def outside_call(self, callee: Value, call: nodes.Call) -> None:
@@ -270,7 +273,9 @@ class _Flow:
                 atom = library.as_builtin(self.world, atom) or atom
             if isinstance(atom, Builtin) and atom.origin:
                 key = containers.contents_key(atom.origin)
-                constant = index[0].value if len(index) == 1 and isinstance(index[0], Text) else None
+                constant = (
+                    index[0].value if len(index) == 1 and isinstance(index[0], Text) else None
+                )
                 is_keyed = library.is_mapping(atom.name)
                 is_telling = is_keyed and widening.reaches_workspace(value)
                 self._put_entry(key, constant if is_telling else None, value)

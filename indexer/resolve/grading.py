@@ -13,13 +13,13 @@ from indexer.resolve import annotations, frames, parameters
 from indexer.resolve import world as read
 from indexer.resolve.candidates import (
     ArgumentFlow,
-    candidate,
     CollectionMember,
     Direct,
     FunctionReference,
     InterfaceImplementation,
     Outcome,
     Reason,
+    candidate,
 )
 from indexer.resolve.containers import CONSTANT_KEY
 from indexer.resolve.layout import is_test
@@ -150,7 +150,9 @@ def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evid
         return _EVIDENCE[type(node)]
     if isinstance(node, nodes.Argument):
         declared = parameters.declared_type(world, f"{frame.path}:{node.scope}", node.name)
-        return "annotation" if declared and not annotations.has_hole(world, declared) else "argument"
+        return (
+            "annotation" if declared and not annotations.has_hole(world, declared) else "argument"
+        )
     if isinstance(node, nodes.Call):
         if getattr(frame.nodes[node.callee], "name", "") == "super":
             return "super"
@@ -171,7 +173,9 @@ def _is_namespace(frame: frames.Frame, ref: Ref) -> bool:
 
 def _may_be_module(name: str) -> bool:
     entry = stdlib.lookup(name)
-    return entry.kind == "module" if entry else name.rpartition(".")[2].islower() and "(" not in name
+    return (
+        entry.kind == "module" if entry else name.rpartition(".")[2].islower() and "(" not in name
+    )
 
 
 def _kind(frame: frames.Frame, site: Site, node: nodes.Node, reach: Reach) -> CallKind:

@@ -16,7 +16,7 @@ from indexer.facts.nodes import ABSENT, Ref
 from indexer.facts.rows import Candidate
 from indexer.resolve import decorators, frames, hierarchy, imports, members, returns
 from indexer.resolve import world as read
-from indexer.resolve.candidates import candidate, HeuristicMatch
+from indexer.resolve.candidates import HeuristicMatch, candidate
 from indexer.resolve.layout import is_test, parent
 from indexer.resolve.limits import MAX_DEFINERS, MAX_POSSIBLE, MAX_USES
 from indexer.resolve.memo import remembered
@@ -69,7 +69,9 @@ def for_call(frame: frames.Frame, call: nodes.Call) -> Guess:
         return Guess()
     has_stars = frame.arguments(call).has_stars()
     keywords = tuple([keyword for keyword, _ in call.keywords if keyword])
-    return guess(frame, written, Shape(0 if has_stars else len(call.arguments), keywords, has_stars))
+    return guess(
+        frame, written, Shape(0 if has_stars else len(call.arguments), keywords, has_stars)
+    )
 
 
 def _is_super(table: list[nodes.Node], ref: Ref) -> bool:
@@ -98,7 +100,9 @@ def _uses(world: World, path: str) -> dict[Ref, list[str]]:
 
 
 @remembered
-def _definitions(world: World, project: str, name: str) -> list[tuple[Id, Function | Class | Property]]:
+def _definitions(
+    world: World, project: str, name: str
+) -> list[tuple[Id, Function | Class | Property]]:
     owners = hierarchy.definers(world, project, name)
     if len(owners) > MAX_DEFINERS or (name.startswith("__") and name.endswith("__")):
         return []

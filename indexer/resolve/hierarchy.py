@@ -11,7 +11,7 @@ from indexer.facts.nodes import ABSENT
 from indexer.resolve import annotations, frames
 from indexer.resolve import world as read
 from indexer.resolve.layout import join
-from indexer.resolve.limits import DEFINITIONS_ROUND
+from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     Atom,
@@ -37,6 +37,10 @@ def _bases_key(class_id: Id) -> str:
     return f"{class_id}|bases"
 
 
+def _descendants_key(class_id: Id) -> str:
+    return f"{class_id}|descendants"
+
+
 def _children_key(class_id: Id) -> str:
     return f"{class_id}|children"
 
@@ -51,7 +55,7 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
         if scope.kind == "class":
             class_id = f"{path}:{key}"
             if scope.bases and (names := bases(world, class_id)):
-                yield _bases_key(class_id), Text("\n".join(names))
+                yield _bases_key(class_id), Text("\0".join(names))
                 child = Entry(len(names), Class(class_id))
                 yield from ((_children_key(base), child) for base in filter(is_workspace, names))
             for name in scope.names | scope.attributes:
@@ -63,7 +67,7 @@ def bases(world: World, class_id: Id) -> Lineage:
     if world.round == DEFINITIONS_ROUND:
         return _evaluated_bases(world, class_id)
     found = read.published(world, _bases_key(class_id))
-    return tuple(str(found[0].value).split("\n")) if found and isinstance(found[0], Text) else ()
+    return tuple(str(found[0].value).split("\0")) if found and isinstance(found[0], Text) else ()
 
 
 @inferred(on_exhaustion=(UNKNOWN_BASE,))
@@ -143,6 +147,26 @@ def inherits(world: World, class_id: Id, ancestor: str) -> bool:
 @remembered
 def descendants(world: World, class_id: Id) -> dict[Id, Lineage]:
     """Each class below this one, with its order if it has several bases."""
+    if world.round < FIRST_FLOW_ROUND:
+        return _gathered_descendants(world, class_id)
+    published = read.published(world, _descendants_key(class_id))
+    lines = (
+        str(published[0].value).split("\0\0")
+        if published and isinstance(published[0], Text)
+        else []
+    )
+    return {names[0]: names[1:] and names for names in (tuple(line.split("\0")) for line in lines)}
+
+
+def contribute_descendants(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+    """Gather each family once, so that those who ask for it read one key and not thousands."""
+    for key, scope in facts.scopes.items():
+        if scope.kind == "class" and (below := descendants(world, f"{path}:{key}")):
+            lines = ("\0".join(order) or name for name, order in below.items())
+            yield _descendants_key(f"{path}:{key}"), Text("\0\0".join(lines))
+
+
+def _gathered_descendants(world: World, class_id: Id) -> dict[Id, Lineage]:
     found: dict[Id, Lineage] = {}
     pending = [class_id]
     for current in pending:

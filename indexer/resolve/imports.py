@@ -39,7 +39,9 @@ def imported(world: World, path: str, node: nodes.Import) -> Value:
             own = submodule(world, module, node.name) if module.source == path else None
             found.append((own,) if own else module_attribute(world, module, node.name))
         else:
-            found.append((outside_attribute(module, node.name) if isinstance(module, Outside) else module,))
+            found.append(
+                (outside_attribute(module, node.name) if isinstance(module, Outside) else module,)
+            )
     return found[0] if len(found) == 1 else union(found)
 
 
@@ -210,7 +212,9 @@ def _defined(world: World, start: Module, name: str) -> Value | str:
                 elif isinstance(source, Outside) and not stdlib.lookup(source.name):
                     outside = source.name
             continue
-        if name in read.exports(world, path).before_stars and (later := _starred(world, path, name)):
+        if name in read.exports(world, path).before_stars and (
+            later := _starred(world, path, name)
+        ):
             return union((later, frames.variable(world, f"{path}:{MODULE}", name)))
         node = world.nodes(path)[ref]
         if isinstance(node, nodes.Definition):

@@ -167,7 +167,11 @@ def _split(node: nodes.Node) -> tuple[Any, tuple[Ref, ...]]:
         case nodes.Text():
             return node, ()
         case nodes.Call(callee, arguments, keywords):
-            return ("call", [k for k, _ in keywords]), (callee, *arguments, *(r for _, r in keywords))
+            return ("call", [k for k, _ in keywords]), (
+                callee,
+                *arguments,
+                *(r for _, r in keywords),
+            )
         case nodes.Choice(options):
             return "choice", options
         case nodes.Display(kind, items, keys):

@@ -13,7 +13,6 @@ from indexer.resolve import (
     containers,
     hierarchy,
     imports,
-    members,
 )
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.values import (
@@ -24,7 +23,6 @@ from indexer.resolve.values import (
     STR,
     TUPLE,
     UNKNOWN,
-    Atom,
     Builtin,
     Class,
     Form,
@@ -40,7 +38,6 @@ from indexer.resolve.values import (
     TypeVariable,
     Value,
     container,
-    is_workspace,
     known,
     marks,
     union,
@@ -98,7 +95,9 @@ def member(world: World, receiver: Receiver, owner: str, name: str) -> Value:
     if entry is None:
         if not stdlib.ancestors(owner):
             return (Outside(f"{owner}.{name}"),)
-        return UNKNOWN if stdlib.is_abstract(owner) or stdlib.member(owner, "__getattr__") else MISSING
+        return (
+            UNKNOWN if stdlib.is_abstract(owner) or stdlib.member(owner, "__getattr__") else MISSING
+        )
     if entry.kind == "function":
         return (Method(receiver, owner, name),)
     if entry.kind == "variable":
@@ -376,7 +375,9 @@ _RULES: dict[str, Rule] = {
     "itertools.chain.from_iterable": _chain_from,
     "typing.cast": _cast,
     "typing.TypeVar": _type_variable,
-    "typing.NewType": lambda world, arguments: (Form(annotations.instances(world, arguments.at(1))),),
+    "typing.NewType": lambda world, arguments: (
+        Form(annotations.instances(world, arguments.at(1))),
+    ),
     "importlib.import_module": _import_module,
     "_weakref.proxy": _first,
     **dict.fromkeys(("dataclasses.field", "attr.ib", "attr.field", "attrs.field"), _field),

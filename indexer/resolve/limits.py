@@ -44,6 +44,7 @@ MAX_CONTAINER_DEPTH = 3
 MAX_CONTAINER_SIZE = 8
 
 # The rounds. Each reads only what earlier ones contributed.
-DEFINITIONS_ROUND = 0  # Bases, who defines which name, fixtures. Round 1 applies decorators.
+DEFINITIONS_ROUND = 0  # Bases, who defines which name, fixtures.
+# Round 1 gathers descendants, and applies decorators.
 FIRST_FLOW_ROUND = 2  # From here on, each round passes values through one more call.
 LAST_ROUND = 5  # It resolves the sites, and contributes nothing.

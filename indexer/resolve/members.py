@@ -85,7 +85,9 @@ def bind(world: World, atom: Atom, receiver: Instance | Class) -> Atom:
         return Partial(tuple(bind(world, one, receiver) for one in atom.callee), atom.count)
     if isinstance(atom, Property) and (isinstance(receiver, Instance) or atom.descriptor):
         getter, setter, deleter = (
-            tuple(Function(f.id, receiver, f.wrapper) if isinstance(f, Function) else f for f in one)
+            tuple(
+                Function(f.id, receiver, f.wrapper) if isinstance(f, Function) else f for f in one
+            )
             for one in (atom.getter, atom.setter, atom.deleter)
         )
         return Property(getter, setter, deleter, atom.descriptor, ((receiver,),))

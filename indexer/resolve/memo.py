@@ -80,7 +80,9 @@ class Memo:
         table, depth, cost = self.tables[rule.number], self.depth, rule.cost
         if rule.is_read:
             key, value = rule.function(self, *arguments)
-            cell = table[arguments] = Cell(rule, arguments, value, (), 0, self.round, self.code(key))
+            cell = table[arguments] = Cell(
+                rule, arguments, value, (), 0, self.round, self.code(key)
+            )
             return cell
         if cost:
             if rule is self._rule and arguments == self._arguments:

@@ -24,7 +24,11 @@ def narrowed(frame: frames.Frame, node: nodes.Narrowed) -> Value:
     world = frame.world
     value = frame.value(node.value)
     tests = tested_instances(world, frame.value(node.classes))
-    names = [test.id if isinstance(test, Instance) else test.name for test in tests if isinstance(test, Instance | Builtin | Outside)]
+    names = [
+        test.id if isinstance(test, Instance) else test.name
+        for test in tests
+        if isinstance(test, Instance | Builtin | Outside)
+    ]
     if not names:
         return value
     passing = tuple(a for a in value if any(_is_a(world, a, n, node.is_class) for n in names))
@@ -69,6 +73,8 @@ def may_be(world: World, atom: Atom, declared: Atom) -> bool:
     if isinstance(declared, Instance):
         if hierarchy.is_protocol(world, declared.id) or _is_a(world, atom, declared.id, False):
             return True
-        return isinstance(atom, Instance) and atom.is_open and _is_a(world, declared, atom.id, False)
+        return (
+            isinstance(atom, Instance) and atom.is_open and _is_a(world, declared, atom.id, False)
+        )
     is_structural = stdlib.is_abstract(declared.name) or declared.name == "builtins.float"
     return is_structural or _is_a(world, atom, declared.name, False)

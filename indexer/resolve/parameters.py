@@ -41,7 +41,9 @@ def argument(frame: frames.Frame, node: nodes.Argument) -> Value:
         if declared is None or annotations.has_hole(world, declared):
             given = frame.supplied(node.name)
             if given:
-                return given if declared is None else annotations.fill(world, _bare(declared), given)
+                return (
+                    given if declared is None else annotations.fill(world, _bare(declared), given)
+                )
     return _from_any_caller(world, function, node.name)
 
 
@@ -111,7 +113,9 @@ def is_plain(world: World, function: Id, name: str) -> bool:
     """Whether a parameter holds only its default and what callers in the workspace pass."""
     if find(world, function, name).kind in ("*", "**"):
         return False
-    return declared_type(world, function, name) is None and not frameworks.argument(world, function, name)
+    return declared_type(world, function, name) is None and not frameworks.argument(
+        world, function, name
+    )
 
 
 def _handed_down(world: World, start: values.Parameter) -> Value:
@@ -136,7 +140,9 @@ def _passed(world: World, function: Id, name: str) -> tuple[Value, tuple[values.
     given = tuple([atom for atom in atoms if not isinstance(atom, values.Parameter)])
     if find(world, function, name).default != ABSENT:
         given += default(world, function, name)
-    return widening.limit(world, given), tuple([a for a in atoms if isinstance(a, values.Parameter)])
+    return widening.limit(world, given), tuple(
+        [a for a in atoms if isinstance(a, values.Parameter)]
+    )
 
 
 def _by_key(world: World, entries: Value) -> dict[Key, Value]:

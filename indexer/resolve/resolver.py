@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -25,6 +26,7 @@ BaseRow = tuple[str, int, str, str | None]
 class _File:
     def __init__(self) -> None:
         self.roots: dict[Cell, None] = {}
+        self.reads = array("Q")  # Of the answers that have been forgotten.
         self.flows: dict[str, flow.Found | None] | None = None  # By scope, as of the last round.
         self.given: set[tuple[str, Atom]] = set()
         self.failure: str | None = None
@@ -64,6 +66,7 @@ class Resolver:
                     rows += sites.unresolved(key, scope) if found is None else found
                 bases, offered = _guarded(state, MODULE, _relations, world, path) or ([], [])
                 codes = reads_of(self._files.pop(path).roots)
+                codes.update(state.reads)
                 if state.failure:
                     codes.add(world.code(keys.ANYTHING))  # What the failed question read is lost.
                 yield Resolved(path, rows, bases, offered, world.codes.packed(codes), state.failure)
@@ -71,6 +74,9 @@ class Resolver:
     def _enter(self, number: int) -> None:
         if self._world.round < FIRST_FLOW_ROUND:
             self._world.forget()  # The hierarchy was still incomplete.
+            for state in self._files.values():
+                state.reads.extend(reads_of(state.roots))
+                state.roots, state.given = {}, set()
         self._world.round = number
 
     def _open(self, path: str) -> _File:
@@ -98,7 +104,9 @@ def _guarded(state: _File, key: str, work: Callable[..., T], *arguments: Any) ->
     except (IndexerError, MemoryError):
         raise
     except Exception as error:
-        state.failure = f"a fault in indexer left `{key}` unresolved ({error!r:.100}); please report it"
+        state.failure = (
+            f"a fault in indexer left `{key}` unresolved ({error!r:.100}); please report it"
+        )
         return None
 
 
@@ -107,7 +115,8 @@ def _structure(world: World, path: str) -> list[tuple[str, Atom]]:
     if world.round == DEFINITIONS_ROUND:
         found = hierarchy.contribute_definitions(world, path, facts)
         return [*found, *frameworks.contribute(world, path, facts)]
-    return list(decorators.contribute_wrappers(world, path, facts))
+    found = hierarchy.contribute_descendants(world, path, facts)
+    return [*found, *decorators.contribute_wrappers(world, path, facts)]
 
 
 def _relations(world: World, path: str) -> tuple[list[BaseRow], list[tuple[str, str]]]:

@@ -36,7 +36,9 @@ _MANAGERS = {
 }
 
 
-def in_context(ask: Callable[[frames.Context], Value | frames.Need], supply: Callable[[str], Value]) -> Value:
+def in_context(
+    ask: Callable[[frames.Context], Value | frames.Need], supply: Callable[[str], Value]
+) -> Value:
     """Ask for an answer, supplying each argument that it turns out to need."""
     context: frames.Context = ()
     while isinstance(answer := ask(context), frames.Need):
@@ -196,7 +198,9 @@ class _Call:
         return widening.generalise(world, union(solutions))
 
 
-def type_arguments(world: World, init: Function, arguments: Arguments, names: tuple[str, ...]) -> tuple[Value, ...]:
+def type_arguments(
+    world: World, init: Function, arguments: Arguments, names: tuple[str, ...]
+) -> tuple[Value, ...]:
     """A generic class's type arguments, from what its constructor is given."""
     call = _Call(world, init, arguments)
     solved = [annotations.shallow(call.solve(init.id, TypeVariable(name))) for name in names]

@@ -58,7 +58,19 @@ Outcomes = list[Outcome]
 def unresolved(key: str, scope: Scope) -> list[SiteRow]:
     """The written calls of a scope that could not be resolved at all."""
     return [
-        (key, s.line, s.col, s.end_line, s.end_col, s.name, "call", "unknown", None, "unknown_callee", ())
+        (
+            key,
+            s.line,
+            s.col,
+            s.end_line,
+            s.end_col,
+            s.name,
+            "call",
+            "unknown",
+            None,
+            "unknown_callee",
+            (),
+        )
         for s in scope.sites
         if s.action == "call"
     ]

@@ -170,7 +170,9 @@ class _Collector:
             is_below = class_id != made.id
             self.targets += [Target(f.id, f, class_id, "constructor", shift, is_below) for f in run]
             if not run or generated_init(world, class_id):
-                self.targets.append(Target(class_id, None, class_id, "constructor", shift, is_below))
+                self.targets.append(
+                    Target(class_id, None, class_id, "constructor", shift, is_below)
+                )
 
 
 _STRENGTH = {"inference": 0, "argument": 1, "fixture": 2, "collection": 3}

@@ -126,9 +126,7 @@ def _common_bases(world: World, objects: list[Instance | Class]) -> Value:
 
 
 def _root(world: World, class_id: Id) -> Id:
-    """The ancestor with the largest family."""
-    ancestors = filter(is_workspace, reversed(hierarchy.mro(world, class_id)))
-    return max(ancestors, key=lambda one: len(hierarchy.descendants(world, one)))
+    return next(filter(is_workspace, reversed(hierarchy.mro(world, class_id))))
 
 
 def _merged(world: World, group: list[Builtin]) -> Builtin:

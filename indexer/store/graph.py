@@ -152,7 +152,18 @@ class GraphWriter:
             ):
                 callee, via_id = ids.get(to) or id_of(to), id_of(via) if via else None
                 resolutions.append(
-                    (site, rank, callee, confidence, reason, evidence, score, via_id, source, access)
+                    (
+                        site,
+                        rank,
+                        callee,
+                        confidence,
+                        reason,
+                        evidence,
+                        score,
+                        via_id,
+                        source,
+                        access,
+                    )
                 )
         self._insert("call_sites", 12, sites)
         self._insert("resolutions", 10, resolutions)

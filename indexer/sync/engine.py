@@ -18,7 +18,7 @@ from indexer.workspace import Scan, Scanner
 
 # With more changed files than both, following the changes is slower than resolving everything.
 _MANY_FILES, _LARGE_SHARE = 200, 0.1
-_CACHE_KIB = 64 * 1024
+_CACHE_KIB = 24 * 1024
 
 
 class Engine:

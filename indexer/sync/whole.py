@@ -58,6 +58,7 @@ def index_everything(
             for share, own in zip(shares, wanted, strict=True)
         ]
         list(resolving.ask(crew, "begin", starts))
+        del starts, encoded
         given: dict[int, bytes] = {}
         for number in range(LAST_ROUND):
             replies = resolving.ask(crew, "run_round", _news(number, given, crew.size))

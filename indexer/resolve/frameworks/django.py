@@ -58,9 +58,7 @@ _RELATED = {
     "ManyToManyField": "create_forward_many_to_many_manager.ManyRelatedManager",
 }
 _CHAINED = frozenset(
-    """all alias annotate complex_filter defer difference distinct exclude extra filter get_queryset
-    intersection none only order_by prefetch_related reverse select_for_update select_related
-    union using""".split()
+    ["all", "alias", "annotate", "complex_filter", "defer", "difference", "distinct", "exclude", "extra", "filter", "get_queryset", "intersection", "none", "only", "order_by", "prefetch_related", "reverse", "select_for_update", "select_related", "union", "using"]
 )
 _PLAIN_ROWS = frozenset(("dates", "datetimes", "values", "values_list"))
 _ONE = frozenset(("create", "earliest", "first", "get", "last", "latest"))
@@ -73,7 +71,11 @@ _KNOWN = _CHAINED | _PLAIN_ROWS | _ONE | _PAIR | _MANY | _MAKERS
 class Django(Framework):
     def contribute(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
         for key, scope in facts.scopes.items():
-            fields = {name: _field(world, path, ref) for name, ref in scope.names.items()} if scope.bases else {}
+            fields = (
+                {name: _field(world, path, ref) for name, ref in scope.names.items()}
+                if scope.bases
+                else {}
+            )
             model = Class(f"{path}:{key}")
             if any(fields.values()):
                 yield _key(world, path, "model", name_of(model.id)), model
@@ -97,9 +99,15 @@ class Django(Framework):
                 return ()
             # Django makes a related manager from whichever manager the model has.
             if isinstance(receiver, Instance) and key_of(receiver.id) in _RELATED.values():
-                plain = _with(_manager(world, path_of(receiver.id)), *receiver.arguments[:1] or ((),))
+                plain = _with(
+                    _manager(world, path_of(receiver.id)), *receiver.arguments[:1] or ((),)
+                )
                 return attributes.lookup(world, (plain,), name)
-            if hierarchy.opaque_base(order) and name in _KNOWN and (role == "queryset" or name in _MAKERS):
+            if (
+                hierarchy.opaque_base(order)
+                and name in _KNOWN
+                and (role == "queryset" or name in _MAKERS)
+            ):
                 return (Method(receiver, _QUERYSET if role == "queryset" else _MANAGER, name),)
         if role == "manager" and not isinstance(receiver, Class) and name not in _MAKERS:
             return known(attributes.lookup(world, _queryset(world, receiver), name))
@@ -188,7 +196,9 @@ def _chosen_queryset(world: World, manager: Id) -> Value:
         if read.binding(world, owner, "get_queryset")[0] != ABSENT:
             method = attributes.lookup(world, (Instance(owner),), "get_queryset")
             made = calls.result(world, method, Arguments())
-            if found := tuple(a for a in made if isinstance(a, Instance) and _role(world, a) == "queryset"):
+            if found := tuple(
+                a for a in made if isinstance(a, Instance) and _role(world, a) == "queryset"
+            ):
                 return found
         for node in (frame.nodes[ref] for ref in read.header(world, owner).bases):
             if isinstance(node, nodes.Call) and node.arguments:
@@ -196,7 +206,9 @@ def _chosen_queryset(world: World, manager: Id) -> Value:
     return ()
 
 
-def _result(world: World, receiver: Instance | Class | Builtin, name: str, given: Arguments) -> Value:
+def _result(
+    world: World, receiver: Instance | Class | Builtin, name: str, given: Arguments
+) -> Value:
     if name == "from_queryset":
         arguments = (), known(_model_of(world, given.at(0)))
         if isinstance(receiver, Builtin):
@@ -267,7 +279,9 @@ def _target(world: World, model: Id, name: str) -> Value:
     for atom in arguments.at(0) or arguments.named("to"):
         if isinstance(atom, Text):
             label, _, wanted = str(atom.value).rpartition(".")
-            nearby = (Class(model),) if wanted == "self" else imports.global_value(world, path, wanted)
+            nearby = (
+                (Class(model),) if wanted == "self" else imports.global_value(world, path, wanted)
+            )
             anywhere = read.published(world, _key(world, path, "model", wanted))
             in_app = tuple(a for a in anywhere if f"/{label}/" in f"/{getattr(a, 'id', '')}")
             found.append(in_app or known(nearby) or anywhere)

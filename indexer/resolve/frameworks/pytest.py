@@ -10,7 +10,7 @@ from indexer.facts.nodes import ABSENT, OPAQUE, Ref
 from indexer.resolve import calls, containers, frames, hierarchy, imports
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.candidates import candidate, FunctionReference, Outcome
+from indexer.resolve.candidates import FunctionReference, Outcome, candidate
 from indexer.resolve.frameworks.interface import Framework, imported_name
 from indexer.resolve.layout import folders_above, is_test, join
 from indexer.resolve.memo import inferred, remembered
@@ -145,7 +145,9 @@ def _strings(value: Value) -> list[str]:
 def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref]]:
     """The names that each `parametrize` fills directly, and its cases."""
     for path, call in _marks(world, function, "parametrize"):
-        given = dict(zip(("argnames", "argvalues"), call.arguments, strict=False), **dict(call.keywords))
+        given = dict(
+            zip(("argnames", "argvalues"), call.arguments, strict=False), **dict(call.keywords)
+        )
         if "argnames" in given and "argvalues" in given and "indirect" not in given:
             frame = frames.Frame(world, path)
             value = frame.value(given["argnames"])
@@ -160,7 +162,9 @@ def _case_values(world: World, path: str, cases: Ref, position: int | None) -> V
         if isinstance(case, Builtin) and case.name == _CASE:
             found += case.items[position or 0 :][:1]
         elif not isinstance(case, Mark):
-            found.append((case,) if position is None else containers.unpacked(world, (case,), position))
+            found.append(
+                (case,) if position is None else containers.unpacked(world, (case,), position)
+            )
     return (known(union(found)) or UNKNOWN) + BY_ARGUMENT
 
 
@@ -181,7 +185,9 @@ def _argument(world: World, function: Id, name: str) -> Value:
 @remembered
 def _provided(world: World, fixture: Id) -> Value:
     scope = read.header(world, fixture)
-    receiver = Instance(f"{path_of(fixture)}:{scope.parent}", True) if scope.kind == "method" else None
+    receiver = (
+        Instance(f"{path_of(fixture)}:{scope.parent}", True) if scope.kind == "method" else None
+    )
     value = calls.result(world, (Function(fixture, receiver),), Arguments())
     if "generator" in scope.traits:
         return containers.elements(world, value, is_async="async" in scope.traits)
@@ -203,7 +209,9 @@ def _fixtures(world: World, user: Id, name: str) -> list[Id]:
     if scope.kind == "method":
         owner = f"{path}:{scope.parent}"
         classes = list(filter(is_workspace, hierarchy.mro(world, owner)))
-        found = [one for below in hierarchy.descendants(world, owner) for one in homes.get(below, ())]
+        found = [
+            one for below in hierarchy.descendants(world, owner) for one in homes.get(below, ())
+        ]
     for visible in _visible(world, path, classes, homes):
         found += visible
         if visible and name != _AUTOUSE:
@@ -226,7 +234,9 @@ def _visible(
     for module in (path, *(join(folder, "conftest.py") for folder in folders_above(path))):
         if read.exists(world, f"{module}:{MODULE}"):
             bound = union(imports.module_attribute(world, Module(module), one) for one in names)
-            yield [atom.id for atom in bound if isinstance(atom, Function) and atom.id in everything]
+            yield [
+                atom.id for atom in bound if isinstance(atom, Function) and atom.id in everything
+            ]
 
 
 def _is_plugin(fixture: Id) -> bool:
