@@ -249,7 +249,7 @@ def _identifier(written: bytes) -> str:
 def _last_line(syntax: Syntax) -> int:
     """The line of a definition's last code. The grammar counts trailing comments in."""
     while count := syntax.child_count:
-        last = syntax.child(count - 1)
+        last: Syntax | None = syntax.child(count - 1)
         while last and last.is_extra:
             last = last.prev_sibling
         if last is None:

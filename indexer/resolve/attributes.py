@@ -6,13 +6,13 @@ from indexer import stdlib
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT
 from indexer.resolve import (
-    annotations,
     calls,
     frameworks,
     hierarchy,
     imports,
     library,
     members,
+    typings,
     widening,
 )
 from indexer.resolve import world as read
@@ -126,7 +126,7 @@ def _lookup(world: World, atom: Atom, name: str) -> Value:
         case Property() if atom.descriptor:
             return lookup(world, atom.descriptor, name)
         case Form():
-            return lookup(world, annotations.classes_of(atom.instances), name)
+            return lookup(world, typings.classes_of(atom.instances), name)
     return UNKNOWN
 
 
@@ -145,22 +145,22 @@ def _on_function(world: World, function: Function, name: str) -> Value:
 
 def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
     if name == "__class__":
-        return annotations.classes_of((receiver,))
+        return typings.classes_of((receiver,))
     order = hierarchy.mro(world, receiver.id)
     owner = hierarchy.first_owner(world, order, name)
     own = members.member(world, owner, name, receiver) if owner else ()
     others = _redefined(world, receiver, name) if receiver.is_open else []
     is_code = bool(own) and all(type(atom) in _CODE for atom in own)
     values = [own, *others]
-    if isinstance(receiver, Instance) or not is_code:
-        if not (owner and _is_settled(world, owner, name, own)):
-            values += [
-                members.assigned(world, one, name, receiver)
-                for one in order
-                if is_workspace(one) and read.binding(world, one, name)[1] != ABSENT
-            ]
-            if not is_code:
-                values.append(written(world, receiver.id, name))
+    may_be_assigned = isinstance(receiver, Instance) or not is_code
+    if may_be_assigned and not (owner and _is_settled(world, owner, name, own)):
+        values += [
+            members.assigned(world, one, name, receiver)
+            for one in order
+            if ":" in one and read.binding(world, one, name)[1] != ABSENT
+        ]
+        if not is_code:
+            values.append(written(world, receiver.id, name))
     found = union(values)
     if len(found) > 1:
         found = widening.limit(world, _dispatched(world, found, own))
@@ -187,10 +187,9 @@ def _redefined(world: World, receiver: Instance | Class, name: str) -> list[Valu
     """What subclasses, and a Protocol's implementers, have under a name."""
     places = list(hierarchy.redefiners(world, receiver.id, name))
     found = []
-    if hierarchy.is_protocol(world, receiver.id):
-        if name in hierarchy.protocol_members(world, receiver.id):
-            places += [(one, one) for one in hierarchy.implementers(world, receiver.id, name)]
-            found.append(BY_INFERENCE)
+    if name in hierarchy.protocol_members(world, receiver.id):
+        places += [(one, one) for one in hierarchy.implementers(world, receiver.id, name)]
+        found.append(BY_INFERENCE)
     for owner, host in places:
         narrower = type(receiver)(host, True)
         member, assigned = read.binding(world, owner, name)

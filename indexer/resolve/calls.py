@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from indexer.facts import nodes
 from indexer.resolve import (
-    annotations,
     containers,
     frames,
     frameworks,
@@ -12,6 +11,7 @@ from indexer.resolve import (
     library,
     members,
     returns,
+    typings,
     widening,
 )
 from indexer.resolve.arguments import Arguments
@@ -49,7 +49,7 @@ def result(world: World, callee: Value, arguments: Arguments) -> Value:
 
 
 def _representatives(callee: Value) -> Value:
-    """What stands for too many callees: classes as they are, and the method that others override."""
+    """What stands for too many callees: the classes, and the method that the others override."""
     classes = tuple([atom for atom in callee if type(atom) is Class])
     functions = [atom for atom in callee if type(atom) is Function]
     declared = {atom.via: atom for atom in functions if atom.via}
@@ -92,11 +92,11 @@ def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
 
 
 def _constructed(world: World, made: Class, arguments: Arguments) -> Value:
-    if len(arguments.positional) == 3 and hierarchy.inherits(world, made.id, "builtins.type"):
-        if derived := library.derived_class(world, arguments):
-            return derived
+    is_meta = len(arguments.positional) == 3 and hierarchy.inherits(world, made.id, "builtins.type")
+    if is_meta and (derived := library.derived_class(world, arguments)):
+        return derived
     instance = Instance(made.id, made.is_open, made.arguments)
-    if not made.arguments and (names := annotations.type_parameters(world, made.id)):
+    if not made.arguments and (names := typings.type_parameters(world, made.id)):
         for init in members.special(world, Instance(made.id), "__init__")[:1]:
             assert isinstance(init, Function)
             given = returns.type_arguments(world, init, arguments, names)
@@ -123,7 +123,7 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
     found: list[Value] = []
     for atom in widening.limit(world, left):
         if node.method == "__or__" and _is_type(atom):
-            found.append((Form(annotations.instances(world, left + frame.value(node.right))),))
+            found.append((Form(typings.instances(world, left + frame.value(node.right))),))
         elif isinstance(atom, Instance):
             methods = members.special(world, atom, node.method)
             found.append(result(world, methods, Arguments((node.right,), (), frame)) or UNKNOWN)

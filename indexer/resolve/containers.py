@@ -5,7 +5,6 @@ from __future__ import annotations
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT, Ref, Step
 from indexer.resolve import (
-    annotations,
     calls,
     frames,
     frameworks,
@@ -13,6 +12,7 @@ from indexer.resolve import (
     library,
     members,
     narrowing,
+    typings,
     widening,
 )
 from indexer.resolve import world as read
@@ -197,7 +197,7 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
         if isinstance(atom, Class) and hierarchy.inherits(world, atom.id, "enum.Enum"):
             found.append((Instance(atom.id),))
         elif isinstance(atom, Class | Outside):
-            found.append(annotations.subscripted(frame, atom, node.index))
+            found.append(typings.subscripted(frame, atom, node.index))
         elif isinstance(atom, Form | Mark):
             found.append((atom,))
         elif isinstance(atom, Text):

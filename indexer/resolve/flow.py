@@ -49,21 +49,19 @@ from indexer.resolve.world import World
 
 _ADDS_ONE = {"append": 0, "add": 0, "appendleft": 0, "put": 0, "put_nowait": 0, "insert": 1}
 _ADDS_ALL = ("extend", "update", "extendleft")
-_COMPARISONS = frozenset(f"__{n}__" for n in ["contains", "eq", "ge", "getitem", "gt", "le", "lt", "ne"])
 _SETS = ("__setitem__", "setdefault")
 # Outside functions that call back: the position of the callback, and of what it is given.
 _TAKES_ELEMENTS = {"builtins.map": 1, "builtins.filter": 1}
 _TAKES_KEY = ("builtins.sorted", "builtins.min", "builtins.max", "itertools.groupby")
 _TAKES_ARGUMENTS = ("functools.partial", "atexit.register", "asyncio.to_thread")
 
-
+# Operators whose operands do not flow: they are many, and seldom kept or called.
+_QUERIES = {f"__{name}__" for name in ("contains", "eq", "ge", "getitem", "gt", "le", "lt", "ne")}
 _LITERALS = (nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template)
 _PASSING = {"call", "decorate", "write", "operator"}
 # Plain data does not flow. It would only tell that a call stays outside, at most of the cost.
-_PLAIN = frozenset(
-    ["types.NoneType"]
-    + [f"builtins.{n}" for n in ["bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple", "..."]]
-)
+_PLAIN_CLASSES = ("bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple", "...")
+_PLAIN = {"types.NoneType", *(f"builtins.{name}" for name in _PLAIN_CLASSES)}
 
 Found = dict[tuple[str, Atom], None]
 
@@ -84,7 +82,7 @@ def passing_sites(world: World, path: str) -> dict[str, list[Site]]:
     def passes(site: Site) -> bool:
         node = table[site.ref]
         if site.action in ("write", "operator"):
-            return site.other not in literals and site.name not in _COMPARISONS
+            return site.other not in literals and site.name not in _QUERIES
         assert isinstance(node, nodes.Call)
         if not literals.issuperset(node.arguments):
             return True

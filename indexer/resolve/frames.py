@@ -9,7 +9,6 @@ from indexer.facts import nodes
 from indexer.facts.model import MODULE
 from indexer.facts.nodes import ABSENT, Ref
 from indexer.resolve import (
-    annotations,
     attributes,
     calls,
     containers,
@@ -18,6 +17,7 @@ from indexer.resolve import (
     narrowing,
     parameters,
     stubs,
+    typings,
     widening,
 )
 from indexer.resolve import world as read
@@ -152,18 +152,18 @@ def _loop(frame: Frame, node: nodes.Loop, ref: Ref) -> Value:
 
 
 def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
-    declared = annotations.declared(frame, node.annotation)
-    if annotations.has_variables(declared):
+    declared = typings.declared(frame, node.annotation)
+    if typings.has_variables(declared):
         receiver = frame.supplied(RECEIVER) if frame.owner else ()
         owner = f"{frame.path}:{frame.owner}"
-        declared = annotations.for_receiver(frame.world, declared, owner, receiver)
-    if not annotations.has_hole(frame.world, declared):
+        declared = typings.for_receiver(frame.world, declared, owner, receiver)
+    if not typings.has_hole(frame.world, declared):
         return declared
-    return annotations.fill(frame.world, declared, frame.value(node.value))
+    return typings.fill(frame.world, declared, frame.value(node.value))
 
 
 def _type_parameter(frame: Frame, node: nodes.TypeParameter, _ref: Ref) -> Value:
-    return (TypeVariable(node.name, annotations.declared(frame, node.bound)),)
+    return (TypeVariable(node.name, typings.declared(frame, node.bound)),)
 
 
 _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {

@@ -9,7 +9,7 @@ from indexer.facts import nodes
 from indexer.facts.model import Form, Site
 from indexer.facts.nodes import ABSENT, Ref
 from indexer.facts.rows import Candidate
-from indexer.resolve import annotations, frames, parameters
+from indexer.resolve import frames, parameters, typings
 from indexer.resolve import world as read
 from indexer.resolve.candidates import (
     ArgumentFlow,
@@ -113,12 +113,16 @@ def _graded(
         score = 1.0 if is_certain else round(_PROBABLE_SCORE / reach.ways, 3)
         # A fake that a test passes in says nothing of what production code calls.
         is_passed_in = mark is not None and mark.source != "inference" and mark.access != "getattr"
-        if is_passed_in and not target.is_alternative and not from_test:
-            if is_test(path_of(target.via or target.id)) and is_test(path_of(target.id)):
-                confidence, score = "possible", min(score, _MOCK_SCORE)
+        if is_passed_in and not from_test and _is_fake(target):
+            confidence, score = "possible", min(score, _MOCK_SCORE)
         key = target.id, target.via if target.kind == "constructor" else ""
         found.setdefault(key, candidate(target.id, confidence, reason, evidence, score, target.via))
     return tuple(sorted(found.values(), key=_is_possible))
+
+
+def _is_fake(target: Target) -> bool:
+    homes = path_of(target.id), path_of(target.via or target.id)
+    return not target.is_alternative and all(map(is_test, homes))
 
 
 def _reason(target: Target, reach: Reach, is_pointer: bool) -> Reason:
@@ -150,9 +154,7 @@ def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evid
         return _EVIDENCE[type(node)]
     if isinstance(node, nodes.Argument):
         declared = parameters.declared_type(world, f"{frame.path}:{node.scope}", node.name)
-        return (
-            "annotation" if declared and not annotations.has_hole(world, declared) else "argument"
-        )
+        return "annotation" if declared and not typings.has_hole(world, declared) else "argument"
     if isinstance(node, nodes.Call):
         if getattr(frame.nodes[node.callee], "name", "") == "super":
             return "super"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from indexer import stdlib
 from indexer.facts.model import Facts
 from indexer.facts.nodes import ABSENT
-from indexer.resolve import annotations, frames
+from indexer.resolve import frames, typings
 from indexer.resolve import world as read
 from indexer.resolve.layout import join
 from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND
@@ -76,7 +76,7 @@ def _evaluated_bases(world: World, class_id: Id) -> Lineage:
     found: list[str] = []
     for ref in read.header(world, class_id).bases:
         value = frame.value(ref)
-        options = annotations.instances(world, value, keep_special=True)
+        options = typings.instances(world, value, keep_special=True)
         inside = [atom.id for atom in options if isinstance(atom, Instance) and atom.id != class_id]
         outside = [a.name.removesuffix("()") for a in options if isinstance(a, Builtin | Outside)]
         # Of several possible bases, none is the base for sure.
@@ -234,8 +234,9 @@ def first_owner(world: World, order: Lineage, name: str) -> str | None:
         if ":" in owner:
             if read.binding(world, owner, name)[0] != ABSENT:
                 return owner
-        elif (entry := stdlib.member(owner, name)) and not entry.name.startswith(OBJECT):
-            if owner not in ("typing.Generic", "typing.Protocol"):
+        elif owner not in ("typing.Generic", "typing.Protocol"):
+            entry = stdlib.member(owner, name)
+            if entry and not entry.name.startswith(OBJECT):
                 return owner
     return None
 
@@ -251,6 +252,9 @@ def is_protocol(world: World, class_id: Id) -> bool:
 
 @remembered
 def protocol_members(world: World, protocol: Id) -> tuple[str, ...]:
+    """Empty for a class that is no Protocol."""
+    if not is_protocol(world, protocol):
+        return ()
     owners = filter(is_workspace, mro(world, protocol))
     names = (name for owner in owners for name in read.bound_names(world, owner, "", ""))
     return tuple(name for name in dict.fromkeys(names) if name != "__slots__")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from os.path import commonprefix
-
 from indexer import stdlib
 from indexer.facts import nodes
 from indexer.facts.model import MODULE
@@ -30,7 +28,7 @@ _MODULE_STRINGS = ("__name__", "__file__", "__doc__", "__package__")
 
 
 def imported(world: World, path: str, node: nodes.Import) -> Value:
-    found = []
+    found: list[Value] = []
     for module in modules(world, path, node.module, node.level):
         if not node.name:
             found.append((module,))
@@ -145,7 +143,8 @@ def _top_level(world: World, folder: str, name: str, from_test: bool, is_dotted:
     for group in (rooted, stems):
         whole = [stem for stem in group if _module_at(world, [stem]).source]
         if whole:
-            nearness = [len(commonprefix([s.split("/"), folder.split("/")])) for s in whole]
+            here = set(folders_above(f"{folder}/"))
+            nearness = [len(here.intersection(folders_above(f"{stem}/"))) for stem in whole]
             nearest = (s for s, near in zip(whole, nearness, strict=True) if near == max(nearness))
             return tuple(_module_at(world, [stem]) for stem in nearest)
         if portions or group:
@@ -175,10 +174,14 @@ def module_attribute(world: World, module: Module, name: str) -> Value:
         return STR
     if found:
         return (Outside(f"{found}.{name}"),)
-    if module.source and read.binding(world, f"{module.source}:{MODULE}", "__getattr__")[0] >= 0:
+    if _has_hook(world, module):
         hook = frames.variable(world, f"{module.source}:{MODULE}", "__getattr__")
         return calls.result(world, hook, Arguments(((Text(name),),))) + UNKNOWN
     return MISSING
+
+
+def _has_hook(world: World, module: Module) -> bool:
+    return read.binding(world, f"{module.source}:{MODULE}", "__getattr__")[0] != ABSENT
 
 
 def _defined(world: World, start: Module, name: str) -> Value | str:
@@ -221,10 +224,10 @@ def _defined(world: World, start: Module, name: str) -> Value | str:
             return decorators.defined(world, f"{path}:{node.scope}")
         if isinstance(node, nodes.Import) and node.name:
             sources = modules(world, path, node.module, node.level)
-            if len(sources) == 1 and isinstance(sources[0], Module):
-                if read.binding(world, f"{sources[0].source}:{MODULE}", "__getattr__")[0] < 0:
-                    pending.append((sources[0], node.name, False))
-                    continue
+            sole = sources[0] if len(sources) == 1 else None
+            if isinstance(sole, Module) and not _has_hook(world, sole):
+                pending.append((sole, node.name, False))
+                continue
         return frames.variable(world, f"{path}:{MODULE}", name) or UNKNOWN
     return outside
 

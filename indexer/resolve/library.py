@@ -7,12 +7,12 @@ from functools import cache
 
 from indexer import stdlib
 from indexer.resolve import (
-    annotations,
     attributes,
     calls,
     containers,
     hierarchy,
     imports,
+    typings,
 )
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.values import (
@@ -85,8 +85,8 @@ def as_builtin(world: World, receiver: Receiver, owner: str = "") -> Builtin | N
     owner = owner or next((n for n in order if stdlib.member(n, "__getitem__")), "")
     if not owner:
         return None
-    given = annotations.arguments_as(world, receiver, owner) if owner in order else ()
-    is_declared = bool(given) and not any(annotations.has_hole(world, one) for one in given)
+    given = typings.arguments_as(world, receiver, owner) if owner in order else ()
+    is_declared = bool(given) and not any(typings.has_hole(world, one) for one in given)
     return container(owner, given, origin="" if is_declared else receiver.id)
 
 
@@ -195,7 +195,7 @@ def _evaluate(
     if name == "|":
         return union(given)
     if name == "builtins.type":
-        return annotations.classes_of(given[0])
+        return typings.classes_of(given[0])
     if name == TUPLE and len(given) == len(inner):
         return (container(name, ((),), tuple(range(len(given))), given),)
     return (container(name, given),)
@@ -232,7 +232,7 @@ def derived_class(world: World, arguments: Arguments) -> Value:
 
 def _type(world: World, arguments: Arguments) -> Value:
     if len(arguments.positional) == 1:
-        return annotations.classes_of(arguments.at(0))
+        return typings.classes_of(arguments.at(0))
     return derived_class(world, arguments) or UNKNOWN
 
 
@@ -258,12 +258,12 @@ def _getattr(world: World, arguments: Arguments) -> Value:
 
 
 def _cast(world: World, arguments: Arguments) -> Value:
-    declared = annotations.instances(world, arguments.at(0))
-    if not annotations.has_hole(world, declared):
+    declared = typings.instances(world, arguments.at(0))
+    if not typings.has_hole(world, declared):
         return declared
-    if annotations.has_variables(declared):
+    if typings.has_variables(declared):
         return arguments.at(1)
-    return annotations.fill(world, declared, arguments.at(1))
+    return typings.fill(world, declared, arguments.at(1))
 
 
 def _partial(arguments: Arguments, *, is_method: bool) -> Value:
@@ -297,7 +297,7 @@ def _wrapped_in(wrapper: Outside) -> Rule:
 
 def _type_variable(world: World, arguments: Arguments) -> Value:
     name = next((str(atom.value) for atom in arguments.at(0) if isinstance(atom, Text)), "?")
-    return (TypeVariable(name, annotations.instances(world, arguments.named("bound"))),)
+    return (TypeVariable(name, typings.instances(world, arguments.named("bound"))),)
 
 
 def _dict(world: World, arguments: Arguments) -> Value:
@@ -375,9 +375,7 @@ _RULES: dict[str, Rule] = {
     "itertools.chain.from_iterable": _chain_from,
     "typing.cast": _cast,
     "typing.TypeVar": _type_variable,
-    "typing.NewType": lambda world, arguments: (
-        Form(annotations.instances(world, arguments.at(1))),
-    ),
+    "typing.NewType": lambda world, arguments: (Form(typings.instances(world, arguments.at(1))),),
     "importlib.import_module": _import_module,
     "_weakref.proxy": _first,
     **dict.fromkeys(("dataclasses.field", "attr.ib", "attr.field", "attrs.field"), _field),

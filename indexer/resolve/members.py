@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from indexer.facts import nodes
-from indexer.resolve import annotations, decorators, frames, hierarchy, library, returns, stubs
+from indexer.resolve import decorators, frames, hierarchy, library, returns, stubs, typings
 from indexer.resolve import world as read
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
@@ -35,9 +35,9 @@ def member(world: World, owner: str, name: str, receiver: Instance | Class) -> V
     if not is_workspace(owner):
         return library.member(world, receiver, owner, name)
     value = _unbound(world, owner, name, receiver)
-    if not name.startswith("_") and hierarchy.inherits(world, owner, "enum.Enum"):
-        if not any(isinstance(atom, Function | Property) for atom in value):
-            return (Instance(owner),)
+    is_data = name[0] != "_" and not any(isinstance(atom, Function | Property) for atom in value)
+    if is_data and hierarchy.inherits(world, owner, "enum.Enum"):
+        return (Instance(owner),)
     return tuple([bind(world, atom, receiver) for atom in value])
 
 
@@ -75,7 +75,7 @@ def is_fully_declared(world: World, owner: Id, name: str) -> bool:
     frame = frames.Frame(world, path_of(owner))
     node = frame.nodes[read.binding(world, owner, name)[0]]
     assert isinstance(node, nodes.Declared)
-    return not annotations.has_hole(world, annotations.declared(frame, node.annotation))
+    return not typings.has_hole(world, typings.declared(frame, node.annotation))
 
 
 def bind(world: World, atom: Atom, receiver: Instance | Class) -> Atom:

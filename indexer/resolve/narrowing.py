@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from indexer import stdlib
 from indexer.facts import nodes
-from indexer.resolve import annotations, frames, hierarchy
+from indexer.resolve import frames, hierarchy, typings
 from indexer.resolve.values import (
     Atom,
     Builtin,
@@ -47,7 +47,7 @@ def narrowed(frame: frames.Frame, node: nodes.Narrowed) -> Value:
     # What is known of a container's contents beats its bare class.
     told = {atom.name for atom in passing if isinstance(atom, Builtin)}
     tests = tuple(test for test in tests if not (isinstance(test, Builtin) and test.name in told))
-    return union((passing, annotations.classes_of(tests) if node.is_class else tests))
+    return union((passing, typings.classes_of(tests) if node.is_class else tests))
 
 
 def tested_instances(world: World, classes: Value) -> Value:
@@ -56,7 +56,7 @@ def tested_instances(world: World, classes: Value) -> Value:
         union(atom.items + atom.arguments) if isinstance(atom, Builtin) else (atom,)
         for atom in classes
     )
-    return known(annotations.instances(world, flat, keep_special=True))
+    return known(typings.instances(world, flat, keep_special=True))
 
 
 def _is_a(world: World, atom: Atom, name: str, is_class: bool) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from indexer.facts import nodes
 from indexer.facts.model import Parameter
 from indexer.facts.nodes import ABSENT
-from indexer.resolve import annotations, frames, frameworks, stubs, values, widening
+from indexer.resolve import frames, frameworks, stubs, typings, values, widening
 from indexer.resolve import world as read
 from indexer.resolve.arguments import gathered
 from indexer.resolve.limits import MAX_HANDED_ON
@@ -38,24 +38,22 @@ def argument(frame: frames.Frame, node: nodes.Argument) -> Value:
     function = f"{frame.path}:{node.scope}"
     if node.scope == frame.function:
         declared = declared_type(world, function, node.name)
-        if declared is None or annotations.has_hole(world, declared):
+        if declared is None or typings.has_hole(world, declared):
             given = frame.supplied(node.name)
             if given:
-                return (
-                    given if declared is None else annotations.fill(world, _bare(declared), given)
-                )
+                return given if declared is None else typings.fill(world, _bare(declared), given)
     return _from_any_caller(world, function, node.name)
 
 
 def _bare(declared: Value) -> Value:
     """Without type variables, for which an actual argument is the better answer."""
-    return tuple(atom for atom in declared if not annotations.has_variables((atom,))) or UNKNOWN
+    return tuple(atom for atom in declared if not typings.has_variables((atom,))) or UNKNOWN
 
 
 @remembered
 def declared_type(world: World, function: Id, name: str) -> Value | None:
-    for source in (function, stubs.stub_of(world, function)):
-        for parameter in read.header(world, source).parameters if source else ():
+    for source in filter(None, (function, stubs.stub_of(world, function))):
+        for parameter in read.header(world, source).parameters:
             if parameter.name == name and parameter.annotation != ABSENT:
                 return _annotation(world, source, name)
     return None
@@ -64,7 +62,7 @@ def declared_type(world: World, function: Id, name: str) -> Value | None:
 @inferred(on_exhaustion=UNKNOWN)
 def _annotation(world: World, function: Id, name: str) -> Value:
     parameter = find(world, function, name)
-    value = annotations.declared(frames.Frame(world, path_of(function)), parameter.annotation)
+    value = typings.declared(frames.Frame(world, path_of(function)), parameter.annotation)
     return gathered(parameter, {}, value) if parameter.kind in ("*", "**") else value
 
 
@@ -81,7 +79,7 @@ def open_parameters(world: World, function: Id) -> frozenset[str]:
     return frozenset(
         name
         for name, declared in zip(names, types, strict=True)
-        if declared is None or annotations.has_hole(world, declared)
+        if declared is None or typings.has_hole(world, declared)
     )
 
 
@@ -91,8 +89,8 @@ def _from_any_caller(world: World, function: Id, name: str) -> Value:
     declared = declared_type(world, function, name)
     if declared is not None:
         owner = f"{path_of(function)}:{read.header(world, function).parent}"
-        is_open = annotations.has_hole(world, declared)
-        declared = annotations.for_receiver(world, declared, owner, ())
+        is_open = typings.has_hole(world, declared)
+        declared = typings.for_receiver(world, declared, owner, ())
         if not is_open:
             return declared
     if parameter.kind in ("*", "**"):
@@ -104,7 +102,7 @@ def _from_any_caller(world: World, function: Id, name: str) -> Value:
         if known(passed):
             found = union((found, widening.limit(world, passed), BY_ARGUMENT))
     if declared is not None:
-        return annotations.fill(world, declared, found)
+        return typings.fill(world, declared, found)
     return found or UNKNOWN
 
 
@@ -137,7 +135,7 @@ def _handed_down(world: World, start: values.Parameter) -> Value:
 @remembered
 def _passed(world: World, function: Id, name: str) -> tuple[Value, tuple[values.Parameter, ...]]:
     atoms = read.flowed(world, flow_key(function, name))
-    given = tuple([atom for atom in atoms if not isinstance(atom, values.Parameter)])
+    given: Value = tuple([atom for atom in atoms if not isinstance(atom, values.Parameter)])
     if find(world, function, name).default != ABSENT:
         given += default(world, function, name)
     return widening.limit(world, given), tuple(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from indexer.facts.model import Parameter, Scope
 from indexer.facts.nodes import ABSENT
-from indexer.resolve import annotations, frames, narrowing, parameters, stubs, widening
+from indexer.resolve import frames, narrowing, parameters, stubs, typings, widening
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments, gathered
 from indexer.resolve.limits import MAX_CONTEXT
@@ -59,9 +59,9 @@ def result(world: World, function: Function, arguments: Arguments) -> Value:
     if signatures:
         fitting = [one for one in signatures if len(signatures) == 1 or call.fits(one)]
         value = union(call.declared_result(one) for one in fitting or signatures)
-    if not signatures or annotations.has_hole(world, value):
+    if not signatures or typings.has_hole(world, value):
         found = in_context(lambda context: _inferred(world, function.id, context), call.supply)
-        value = annotations.fill(world, value, found) if signatures else found
+        value = typings.fill(world, value, found) if signatures else found
     traits = call.scope.traits
     for wrapper in function.wrapper:
         if isinstance(wrapper, Outside) and wrapper in _MANAGERS:
@@ -90,7 +90,7 @@ def _signatures(world: World, function: Id) -> tuple[Id, ...]:
 def _annotation(world: World, function: Id) -> Value:
     ref = read.header(world, function).annotation
     frame = frames.Frame(world, path_of(function))
-    return UNKNOWN if ref == ABSENT else annotations.declared(frame, ref)
+    return UNKNOWN if ref == ABSENT else typings.declared(frame, ref)
 
 
 @inferred(on_exhaustion=UNKNOWN)
@@ -172,16 +172,16 @@ class _Call:
 
     def declared_result(self, signature: Id) -> Value:
         value = _annotation(self.world, signature)
-        if not annotations.has_variables(value):
+        if not typings.has_variables(value):
             return value
-        return annotations.substitute(value, lambda variable: self.solve(signature, variable))
+        return typings.substitute(value, lambda variable: self.solve(signature, variable))
 
     def solve(self, signature: Id, variable: TypeVariable) -> Value:
         world = self.world
         scope = read.header(world, signature)
         if scope.kind == "method" and "staticmethod" not in scope.traits:
             owner = f"{path_of(self.function.id)}:{self.scope.parent}"
-            found = annotations.receiver_solution(world, variable, owner, self.receiver())
+            found = typings.receiver_solution(world, variable, owner, self.receiver())
             if known(found):
                 return found
         matched = self.arguments.match(unbound_parameters(scope, self.function))
@@ -190,11 +190,11 @@ class _Call:
         solutions = []
         for name, key, one in matched:
             pattern = parameters.declared_type(world, signature, name) or ()
-            if any(v.name == variable.name for v in annotations.variables(pattern)):
+            if any(v.name == variable.name for v in typings.variables(pattern)):
                 value = self.arguments.value(one)
                 if key is not None:
                     value = gathered(parameters.find(world, signature, name), {key: value}, ())
-                solutions.append(annotations.match(world, pattern, value, variable.name))
+                solutions.append(typings.match(world, pattern, value, variable.name))
         return widening.generalise(world, union(solutions))
 
 
@@ -203,5 +203,5 @@ def type_arguments(
 ) -> tuple[Value, ...]:
     """A generic class's type arguments, from what its constructor is given."""
     call = _Call(world, init, arguments)
-    solved = [annotations.shallow(call.solve(init.id, TypeVariable(name))) for name in names]
+    solved = [typings.shallow(call.solve(init.id, TypeVariable(name))) for name in names]
     return tuple(solved) if any(map(known, solved)) else ()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from indexer import stdlib
 from indexer.facts.rows import Candidate
-from indexer.resolve import annotations, attributes, decorators, hierarchy, members
+from indexer.resolve import attributes, decorators, hierarchy, members, typings
 from indexer.resolve import world as read
 from indexer.resolve.limits import MAX_UNION
 from indexer.resolve.memo import remembered
@@ -114,7 +114,7 @@ class _Collector:
                 for one in atom.callee:
                     self.add(one, shift + atom.count, "function_pointer")
             case Form():
-                for one in annotations.classes_of(atom.instances):
+                for one in typings.classes_of(atom.instances):
                     self.add(one, shift)
             case Outside():
                 self.outside.append(atom.name)

@@ -82,7 +82,7 @@ class Crew:
 
     def _start(self, number: int) -> None:
         # Not multiprocessing, which would import the caller's main module in each worker.
-        # -P keeps the current folder off the import path, so no workspace can stand in for a module.
+        # -P keeps the current folder off the path, so no workspace can stand in for a module.
         home = str(Path(__file__).parents[2])
         start = f"import sys, runpy; sys.path.append({home!a}); runpy.run_module"
         try:
@@ -105,6 +105,7 @@ class Crew:
         try:
             with stream, suppress(EOFError, OSError, pickle.UnpicklingError):
                 while True:
-                    self._replies.put((number, *pickle.load(stream)))
+                    items, is_last = pickle.load(stream)
+                    self._replies.put((number, items, is_last))
         finally:
             self._replies.put((number, None, True))

@@ -57,9 +57,11 @@ _RELATED = {
     "ForeignKey": "create_reverse_many_to_one_manager.RelatedManager",
     "ManyToManyField": "create_forward_many_to_many_manager.ManyRelatedManager",
 }
-_CHAINED = frozenset(
-    ["all", "alias", "annotate", "complex_filter", "defer", "difference", "distinct", "exclude", "extra", "filter", "get_queryset", "intersection", "none", "only", "order_by", "prefetch_related", "reverse", "select_for_update", "select_related", "union", "using"]
-)
+_CHAINED = frozenset((
+    "alias", "all", "annotate", "complex_filter", "defer", "difference", "distinct", "exclude",
+    "extra", "filter", "get_queryset", "intersection", "none", "only", "order_by",
+    "prefetch_related", "reverse", "select_for_update", "select_related", "union", "using",
+))  # fmt: skip
 _PLAIN_ROWS = frozenset(("dates", "datetimes", "values", "values_list"))
 _ONE = frozenset(("create", "earliest", "first", "get", "last", "latest"))
 _PAIR = frozenset(("get_or_create", "update_or_create"))
@@ -182,8 +184,8 @@ def _queryset(world: World, manager: Instance | Builtin) -> Value:
         chosen = chosen or _chosen_queryset(world, manager.id)
         own = _own(world, path_of(manager.id), "query", "QuerySet")
         chosen = chosen or ((own,) if own else ())
-    options = [atom for atom in chosen if isinstance(atom, Instance)] or [Builtin(_QUERYSET)]
-    return tuple(_with(atom, model) for atom in options)
+    found = tuple(_with(atom, model) for atom in chosen if isinstance(atom, Instance))
+    return found or (_with(Builtin(_QUERYSET), model),)
 
 
 @inferred(on_exhaustion=())

@@ -133,9 +133,8 @@ def _marks(world: World, function: Id, mark: str) -> Iterator[tuple[str, nodes.C
         node = table[ref]
         if isinstance(node, nodes.Collection | nodes.Display):
             refs += (node.value,) if isinstance(node, nodes.Collection) else node.items
-        elif isinstance(node, nodes.Call):
-            if imported_name(world, path, ref) == f"pytest.mark.{mark}":
-                yield path, node
+        elif type(node) is nodes.Call and imported_name(world, path, ref) == f"pytest.mark.{mark}":
+            yield path, node
 
 
 def _strings(value: Value) -> list[str]:
@@ -157,7 +156,7 @@ def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref]]
 
 
 def _case_values(world: World, path: str, cases: Ref, position: int | None) -> Value:
-    found = []
+    found: list[Value] = []
     for case in containers.elements(world, frames.Frame(world, path).value(cases)):
         if isinstance(case, Builtin) and case.name == _CASE:
             found += case.items[position or 0 :][:1]

@@ -136,9 +136,8 @@ def has_hole(world: World, value: Value) -> bool:
                 return True
             if any(has_hole(world, inner) for inner in atom.arguments + atom.items):
                 return True
-        elif isinstance(atom, Instance) and hierarchy.is_protocol(world, atom.id):
-            if "__call__" in hierarchy.protocol_members(world, atom.id):
-                return True
+        elif type(atom) is Instance and "__call__" in hierarchy.protocol_members(world, atom.id):
+            return True
     return False
 
 
@@ -293,7 +292,7 @@ def _solver(given: dict[str, Value]) -> Solution:
 
 def match(world: World, pattern: Value, actual: Value, name: str) -> Value:
     """What a type variable is, given a declared type that holds it and a value of that type."""
-    found = []
+    found: list[Value] = []
     for atom in pattern:
         if not any(variable.name == name for variable in variables((atom,))):
             continue
