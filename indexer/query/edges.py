@@ -8,6 +8,8 @@ from indexer.query.snapshot import DOUBT, Snapshot, id_list
 from indexer.query.symbols import Target
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
+_MAX_PARAMETERS = 999  # What every build of SQLite takes in one statement.
+
 
 class Edge(NamedTuple):
     """A call site and one of its candidates, or a site that has none."""
@@ -71,8 +73,12 @@ def edges_from(snapshot: Snapshot, ids: Iterable[int]) -> list[Edge]:
 
 def unresolved_named(snapshot: Snapshot, names: Iterable[str]) -> list[Edge]:
     """One edge, without its guesses, for each unresolved site that bears one of the names."""
-    condition = "s.name = ? AND s.unresolved IS NOT NULL"
-    edges = (edge for name in set(names) for edge in edges_where(snapshot, condition, name))
+    distinct = list(set(names))
+    edges: list[Edge] = []
+    for start in range(0, len(distinct), _MAX_PARAMETERS):
+        batch = distinct[start : start + _MAX_PARAMETERS]
+        condition = f"s.name IN ({','.join('?' * len(batch))}) AND s.unresolved IS NOT NULL"
+        edges += edges_where(snapshot, condition, *batch)
     return sorted(map(bare, one_per_site(edges)), key=lambda edge: edge.order)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.snapshot import Chunk, Snapshot, id_list
 
 
 class Hierarchy:
@@ -31,19 +31,17 @@ class Hierarchy:
             members |= own
         return members
 
-    def subclasses(self, cls: Chunk) -> list[Chunk]:
-        return self._snapshot.chunks(
-            "c.id IN (SELECT class_id FROM bases WHERE base_id = ?)", cls.id
-        )
+    def subclasses(self, *classes: Chunk) -> list[Chunk]:
+        ids = id_list(cls.id for cls in classes)
+        return self._snapshot.chunks(f"c.id IN (SELECT class_id FROM bases WHERE base_id IN {ids})")
 
     def family(self, cls: Chunk) -> list[Chunk]:
         """The class and everything below it."""
         if cls.id not in self._families:
-            family, seen = [cls], {cls.id}
-            for member in family:
-                fresh = [chunk for chunk in self.subclasses(member) if chunk.id not in seen]
-                seen.update(chunk.id for chunk in fresh)
-                family += fresh
+            family, level, seen = [cls], [cls], {cls.id}
+            while level := [chunk for chunk in self.subclasses(*level) if chunk.id not in seen]:
+                seen.update(chunk.id for chunk in level)
+                family += level
             self._families[cls.id] = family
         return self._families[cls.id]
 
