@@ -32,6 +32,7 @@ from indexer.resolve.world import World
 Accessor = Literal["getter", "setter", "deleter"]
 
 _HOOKS = {"getter": "__get__", "setter": "__set__", "deleter": "__delete__"}
+_CODE = frozenset((Function, Class, Property))
 _DATA = (nodes.Constant, nodes.Text, nodes.Template, nodes.Display, nodes.Collection)
 
 
@@ -42,15 +43,19 @@ class Accessed(NamedTuple):
     is_unknown: bool  # Nothing is known of the receiver.
 
 
-@remembered
+_NOTHING, _UNKNOWN = Accessed((), (), (), False), Accessed((), (), (), True)
+
+
 def accessed(world: World, receiver: Value, name: str, which: Accessor) -> Accessed:
     objects = [
         atom for atom in receiver if not isinstance(atom, Unknown | Mark) and atom != NONE[0]
     ]
     coded = tuple([atom for atom in objects if _may_be_code(world, atom, name)])
     if not coded:
-        return Accessed((), (), (), not objects)
+        return _NOTHING if objects else _UNKNOWN
     found = attributes.lookup(world, coded, name)
+    if _CODE.isdisjoint(map(type, found)):
+        return _NOTHING
     doubt = tuple(atom for atom in receiver if isinstance(atom, Unknown | Mark))
     bound = tuple(atom for atom in found if isinstance(atom, Property) and atom.arguments)
     run: list[Value] = [getattr(one, which) for one in bound]
@@ -72,8 +77,7 @@ def _may_be_code(world: World, atom: Atom, name: str) -> bool:
 
 @remembered
 def _is_member(world: World, class_id: Id, is_open: bool, name: str) -> bool:
-    order = hierarchy.mro(world, class_id)
-    owner = hierarchy.first_owner(world, order, name)
+    owner, assigners = hierarchy.places(world, hierarchy.mro(world, class_id), name)
     if owner and is_workspace(owner) and _binds_code(world, owner, name):
         return True
     if is_open and hierarchy.is_protocol(world, class_id):
@@ -82,11 +86,7 @@ def _is_member(world: World, class_id: Id, is_open: bool, name: str) -> bool:
         _binds_code(world, other, name) for other, _ in hierarchy.redefiners(world, class_id, name)
     ):
         return True
-    return (
-        not owner
-        and _has_hook(world, class_id)
-        and not hierarchy.has_attribute(world, class_id, name)
-    )
+    return not (owner or assigners) and _has_hook(world, class_id)
 
 
 def _binds_code(world: World, owner: Id, name: str) -> bool:

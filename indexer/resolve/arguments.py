@@ -56,9 +56,10 @@ class Arguments:
         return node.source if isinstance(node, nodes.Derived) and node.step == "star" else None
 
     def has_stars(self) -> bool:
-        if any(self._star(argument) is not None for argument in self.positional):
-            return True
-        return any(not keyword for keyword, _ in self.keywords)
+        for argument in self.positional:
+            if self._star(argument) is not None:
+                return True
+        return "" in [keyword for keyword, _ in self.keywords]
 
     def spread(self) -> Arguments:
         """With `*` and `**` replaced by the entries that are known."""
@@ -92,8 +93,9 @@ class Arguments:
             start = next((at for at, p in enumerate(parameters) if p.kind == "*"), None)
             if start is not None:
                 matched.append((parameters[start].name, position - start, argument))
+        names = [parameter.name for parameter in parameters] if self.keywords else ()
         for keyword, argument in self.keywords:
-            if any(parameter.name == keyword for parameter in parameters):
+            if keyword in names:
                 matched.append((keyword, None, argument))
             elif parameters and parameters[-1].kind == "**":
                 matched.append((parameters[-1].name, keyword, argument))

@@ -68,6 +68,8 @@ def attribute(world: World, receiver: Value, name: str) -> Value:
 
 def lookup(world: World, receiver: Value, name: str) -> Value:
     """Like `attribute`, but a property is left as it is, bound and not yet run."""
+    if len(receiver) == 1:
+        return _lookup(world, receiver[0], name)
     if len(receiver) > MAX_CALLBACKS:
         return UNKNOWN
     return _combined(world, [_lookup(world, atom, name) for atom in receiver])
@@ -81,11 +83,16 @@ def _combined(world: World, values: list[Value]) -> Value:
     return widening.limit(world, value)
 
 
-@remembered
 def _value(world: World, atom: Atom, name: str) -> Value:
+    if type(atom) is Mark or type(atom) is Unknown:
+        return (atom,) if type(atom) is Mark else UNKNOWN
     found = _lookup(world, atom, name)
-    if not any(isinstance(one, Property) and one.arguments for one in found):
-        return found
+    return _computed(world, found) if Property in map(type, found) else found
+
+
+@remembered
+def _computed(world: World, found: Value) -> Value:
+    """With each bound property replaced by what its getter gives."""
     values = [
         calls.result(world, one.getter, Arguments(one.arguments[1:]))
         if isinstance(one, Property) and one.arguments
@@ -147,18 +154,14 @@ def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
     if name == "__class__":
         return typings.classes_of((receiver,))
     order = hierarchy.mro(world, receiver.id)
-    owner = hierarchy.first_owner(world, order, name)
+    owner, assigners = hierarchy.places(world, order, name)
     own = members.member(world, owner, name, receiver) if owner else ()
     others = _redefined(world, receiver, name) if receiver.is_open else []
     is_code = bool(own) and all(type(atom) in _CODE for atom in own)
     values = [own, *others]
     may_be_assigned = isinstance(receiver, Instance) or not is_code
     if may_be_assigned and not (owner and _is_settled(world, owner, name, own)):
-        values += [
-            members.assigned(world, one, name, receiver)
-            for one in order
-            if ":" in one and read.binding(world, one, name)[1] != ABSENT
-        ]
+        values += [members.assigned(world, one, name, receiver) for one in assigners]
         if not is_code:
             values.append(written(world, receiver.id, name))
     found = union(values)
@@ -187,7 +190,8 @@ def _redefined(world: World, receiver: Instance | Class, name: str) -> list[Valu
     """What subclasses, and a Protocol's implementers, have under a name."""
     places = list(hierarchy.redefiners(world, receiver.id, name))
     found = []
-    if name in hierarchy.protocol_members(world, receiver.id):
+    is_protocol = hierarchy.is_protocol(world, receiver.id)
+    if is_protocol and name in hierarchy.protocol_members(world, receiver.id):
         places += [(one, one) for one in hierarchy.implementers(world, receiver.id, name)]
         found.append(BY_INFERENCE)
     for owner, host in places:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from indexer.facts import nodes
+from indexer.facts import model, nodes
 from indexer.facts.model import Site
 from indexer.facts.nodes import ABSENT, Ref
 from indexer.resolve import (
@@ -171,18 +171,17 @@ class _Flow:
         world = self.world
         spread = None
         for target in reached:
-            if target.function and not _takes_flow(world, target.function):
+            listed, wanted = _takers(world, target.function) if target.function else ((), None)
+            if target.function and not wanted:
                 continue
             spread = spread or arguments.spread()
             given = spread.shifted(target.shift) if target.shift else spread
-            if target.function is None:
+            if wanted is None:
                 self._fields(target.id, given)
                 continue
-            wanted = parameters.open_parameters(world, target.id)
-            listed = returns.unbound_parameters(read.header(world, target.id), target.function)
             for name, key, argument in given.match(listed):
-                if name in wanted:
-                    flow_key = parameters.flow_key(target.id, name)
+                if name in wanted and not self._is_literal(argument):
+                    flow_key = wanted[name]
                     if key is not None:
                         if widening.reaches_workspace(value := given.value(argument)):
                             self._put_entry(flow_key, key, value)
@@ -190,6 +189,9 @@ class _Flow:
                         self.found[flow_key, handed_on] = None
                     else:
                         self._put(flow_key, given.value(argument))
+
+    def _is_literal(self, argument: Argument) -> bool:
+        return type(argument) is int and type(self.frame.nodes[argument]) in _LITERALS
 
     def _parameter(self, argument: Argument) -> Parameter | None:
         """An argument that is just an undeclared parameter of the caller."""
@@ -291,7 +293,8 @@ class _Flow:
 
 
 @remembered
-def _takes_flow(world: World, function: Function) -> bool:
-    wanted = parameters.open_parameters(world, function.id)
+def _takers(world: World, function: Function) -> tuple[tuple[model.Parameter, ...], dict[str, str]]:
+    """The parameters that a call fills, and the keys of those whose type leaves something open."""
     listed = returns.unbound_parameters(read.header(world, function.id), function)
-    return any(parameter.name in wanted for parameter in listed)
+    names = [one.name for one in listed if parameters.is_open(world, function.id, one.name)]
+    return listed, {name: parameters.flow_key(function.id, name) for name in names}

@@ -200,12 +200,16 @@ def _kin(world: World, class_id: Id) -> tuple[dict[Id, list[Id]], list[str]]:
     return mixins, sorted({world.layout.project_of(one) for one in (*below, *mixins)})
 
 
-@remembered
 def redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
     """Where an instance of a subclass may find a name instead: the owner, and that subclass."""
-    below = descendants(world, class_id)
-    if not below or (name.startswith("__") and not name.endswith("__")):
+    if not descendants(world, class_id) or (name.startswith("__") and not name.endswith("__")):
         return ()
+    return _redefiners(world, class_id, name)
+
+
+@remembered
+def _redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
+    below = descendants(world, class_id)
     mixins, projects = _kin(world, class_id)
     found = []
     for project in projects:
@@ -241,9 +245,28 @@ def first_owner(world: World, order: Lineage, name: str) -> str | None:
     return None
 
 
+def places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[Id, ...]]:
+    """The first owner of a name in an order, and the classes whose methods assign it to `self`."""
+    member, assigned = read.binding(world, order[0], name)
+    # Sibling classes share the answer for the rest.
+    owner, assigners = _inherited_places(world, order[1:], name) if order[1:] else (None, ())
+    if assigned != ABSENT:
+        assigners = (order[0], *assigners)
+    return owner if member == ABSENT else order[0], assigners
+
+
+@remembered
+def _inherited_places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[Id, ...]]:
+    assigners = [one for one in order if ":" in one and read.binding(world, one, name)[1] != ABSENT]
+    return first_owner(world, order, name), tuple(assigners)
+
+
 def opaque_base(order: Lineage) -> str | None:
     """The first base whose members cannot be listed."""
-    return next((n for n in order if not is_workspace(n) and not stdlib.ancestors(n)), None)
+    for name in order:
+        if ":" not in name and not stdlib.ancestors(name):
+            return name
+    return None
 
 
 def is_protocol(world: World, class_id: Id) -> bool:

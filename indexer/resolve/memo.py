@@ -40,7 +40,7 @@ _RULES: list[Rule] = []
 class Cell:
     """One answer. It holds at any depth from `height` up, through the round `expires`."""
 
-    __slots__ = ("arguments", "children", "expires", "height", "read", "rule", "value")
+    __slots__ = ("arguments", "children", "expires", "height", "reads", "rule", "value")
 
     def __init__(
         self,
@@ -48,17 +48,17 @@ class Cell:
         arguments: Arguments,
         value: Any,
         children: tuple[Cell, ...],
+        reads: tuple[int, ...],
         height: int,
         expires: int,
-        read: int,
     ) -> None:
         self.rule = rule
         self.arguments = arguments
         self.value = value
-        self.children = children
+        self.children = children  # The answers that it asked for, in order.
+        self.reads = reads  # The keys that it read itself, as `Memo.code` gives them.
         self.height = height
         self.expires = expires
-        self.read = read  # The key that the question read itself, as `Memo.code` gives it, or 0.
 
 
 class Memo:
@@ -68,8 +68,11 @@ class Memo:
         self.forget()
 
     def forget(self) -> None:
+        self.records: list[dict[Arguments, tuple[Any, int]]] = [{} for _ in _RULES]
         self.tables: list[dict[Arguments, Cell]] = [{} for _ in _RULES]
+        # What the running question has asked and read so far.
         self.children: dict[Cell, None] = {}
+        self.reads: set[int] = set()
         self.depth = MAX_DEPTH
         self._by_depth: dict[tuple[Rule, Arguments, int], Cell] = {}
         self._rule: Rule | None = None
@@ -80,34 +83,34 @@ class Memo:
         table, depth, cost = self.tables[rule.number], self.depth, rule.cost
         if rule.is_read:
             key, value = rule.function(self, *arguments)
-            cell = table[arguments] = Cell(
-                rule, arguments, value, (), 0, self.round, self.code(key)
-            )
+            read = known.reads if known else (self.code(key),)
+            cell = table[arguments] = Cell(rule, arguments, value, (), read, 0, self.round)
             return cell
         if cost:
             if rule is self._rule and arguments == self._arguments:
-                return Cell(rule, arguments, rule.on_recursion, (), 0, _FOREVER, 0)
+                return Cell(rule, arguments, rule.on_recursion, (), (), 0, _FOREVER)
             if cost > depth:
-                return Cell(rule, arguments, rule.on_exhaustion, (), _RAN_OUT, _FOREVER, 0)
+                return Cell(rule, arguments, rule.on_exhaustion, (), (), _RAN_OUT, _FOREVER)
         similar = known
         if known is not None and (exact := self._by_depth.get((rule, arguments, depth))):
             if exact.expires >= self.round:
                 return exact
             similar = exact
 
-        outer = self.children, self._rule, self._arguments
+        outer = self.children, self.reads, self._rule, self._arguments
         children: dict[Cell, None] = {}
         self.children, self._rule, self._arguments = children, rule, arguments
         self.depth = depth - cost
         try:
-            if similar is not None and similar.children and self._still_holds(similar):
-                value = similar.value
+            if similar is not None and self._still_holds(similar):
+                value, read = similar.value, similar.reads
             else:
-                children.clear()
+                self.reads = set()
                 value = rule.function(self, *arguments)
+                read = tuple(self.reads)
         finally:
             self.depth = depth
-            self.children, self._rule, self._arguments = outer
+            self.children, self.reads, self._rule, self._arguments = outer
         height, expires = 0, _FOREVER
         for child in children:
             if child.height > height:
@@ -115,7 +118,7 @@ class Memo:
             if child.expires < expires:
                 expires = child.expires
         height += cost
-        cell = Cell(rule, arguments, value, tuple(children), height, expires, 0)
+        cell = Cell(rule, arguments, value, tuple(children), read, height, expires)
         if height > depth:
             self._by_depth[rule, arguments, depth] = cell
         if height <= depth or known is None or known.height > MAX_DEPTH:
@@ -131,6 +134,7 @@ class Memo:
                 if fresh is None or fresh.height > depth or fresh.expires < now:
                     fresh = self.cell(child.rule, child.arguments, fresh)
                 if fresh.value is not child.value and fresh.value != child.value:
+                    children.clear()
                     return False
                 child = fresh
             children[child] = None
@@ -141,10 +145,12 @@ def reads_of(roots: Iterable[Cell]) -> set[int]:
     """Every key that these answers rest on."""
     seen = set(roots)
     frontier = seen
+    found: set[int] = set()
     while frontier:
+        found.update(*[cell.reads for cell in frontier])
         frontier = set().union(*[cell.children for cell in frontier]) - seen
         seen |= frontier
-    return {cell.read for cell in seen} - {0}
+    return found
 
 
 def remembered(function: F) -> F:
@@ -190,13 +196,12 @@ def recorded(function: Read[M, P, T]) -> Callable[Concatenate[M, P], T]:
 
     @wraps(function)
     def ask(memo: Any, *arguments: Any) -> Any:
-        table = memo.tables[number]
-        cell = table.get(arguments)
-        if cell is None:
+        record = memo.records[number].get(arguments)
+        if record is None:
             key, value = rule.function(memo, *arguments)
-            cell = table[arguments] = Cell(rule, (), value, (), 0, _FOREVER, memo.code(key))
-        memo.children[cell] = None
-        return cell.value
+            record = memo.records[number][arguments] = value, memo.code(key)
+        memo.reads.add(record[1])
+        return record[0]
 
     return cast(Callable[Concatenate[M, P], T], ask)
 

@@ -50,13 +50,20 @@ def _bare(declared: Value) -> Value:
     return tuple(atom for atom in declared if not typings.has_variables((atom,))) or UNKNOWN
 
 
-@remembered
 def declared_type(world: World, function: Id, name: str) -> Value | None:
-    for source in filter(None, (function, stubs.stub_of(world, function))):
-        for parameter in read.header(world, source).parameters:
-            if parameter.name == name and parameter.annotation != ABSENT:
-                return _annotation(world, source, name)
-    return None
+    source = _annotated(world, function).get(name)
+    return _annotation(world, source, name) if source else None
+
+
+@remembered
+def _annotated(world: World, function: Id) -> dict[str, Id]:
+    """For each annotated parameter, the function or its stub, whichever has the annotation."""
+    return {
+        parameter.name: source
+        for source in filter(None, (stubs.stub_of(world, function), function))
+        for parameter in read.header(world, source).parameters
+        if parameter.annotation != ABSENT
+    }
 
 
 @inferred(on_exhaustion=UNKNOWN)
@@ -71,16 +78,10 @@ def default(world: World, function: Id, name: str) -> Value:
     return frames.Frame(world, path_of(function)).value(find(world, function, name).default)
 
 
-@remembered
-def open_parameters(world: World, function: Id) -> frozenset[str]:
-    """The parameters whose declared type does not say all that matters."""
-    names = [parameter.name for parameter in read.header(world, function).parameters]
-    types = [declared_type(world, function, name) for name in names]
-    return frozenset(
-        name
-        for name, declared in zip(names, types, strict=True)
-        if declared is None or typings.has_hole(world, declared)
-    )
+def is_open(world: World, function: Id, name: str) -> bool:
+    """Whether a parameter's declared type does not say all that matters."""
+    declared = declared_type(world, function, name)
+    return declared is None or typings.has_hole(world, declared)
 
 
 @remembered
@@ -89,9 +90,8 @@ def _from_any_caller(world: World, function: Id, name: str) -> Value:
     declared = declared_type(world, function, name)
     if declared is not None:
         owner = f"{path_of(function)}:{read.header(world, function).parent}"
-        is_open = typings.has_hole(world, declared)
         declared = typings.for_receiver(world, declared, owner, ())
-        if not is_open:
+        if not is_open(world, function, name):
             return declared
     if parameter.kind in ("*", "**"):
         passed = read.flowed(world, flow_key(function, name))

@@ -26,7 +26,7 @@ BaseRow = tuple[str, int, str, str | None]
 class _File:
     def __init__(self) -> None:
         self.roots: dict[Cell, None] = {}
-        self.reads = array("Q")  # Of the answers that have been forgotten.
+        self.reads = array("Q")  # Its own, and those of the answers that have been forgotten.
         self.flows: dict[str, flow.Found | None] | None = None  # By scope, as of the last round.
         self.given: set[tuple[str, Atom]] = set()
         self.failure: str | None = None
@@ -48,6 +48,7 @@ class Resolver:
                     if pair not in state.given:
                         state.given.add(pair)
                         found.setdefault(pair[0], []).append(encode_atom(pair[1]))
+                state.reads.extend(self._world.reads)
                 yield path, found
 
     def finish(self, number: int, paths: Iterable[str]) -> Iterator[Resolved]:
@@ -66,7 +67,7 @@ class Resolver:
                     rows += sites.unresolved(key, scope) if found is None else found
                 bases, offered = _guarded(state, MODULE, _relations, world, path) or ([], [])
                 codes = reads_of(self._files.pop(path).roots)
-                codes.update(state.reads)
+                codes.update(state.reads, world.reads)
                 if state.failure:
                     codes.add(world.code(keys.ANYTHING))  # What the failed question read is lost.
                 yield Resolved(path, rows, bases, offered, world.codes.packed(codes), state.failure)
@@ -81,7 +82,7 @@ class Resolver:
 
     def _open(self, path: str) -> _File:
         state = self._files.get(path) or self._files.setdefault(path, _File())
-        self._world.children = state.roots
+        self._world.children, self._world.reads = state.roots, set()
         return state
 
     def _contributions(self, path: str, state: _File) -> Iterator[tuple[str, Atom]]:

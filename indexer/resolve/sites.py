@@ -10,6 +10,7 @@ from indexer.facts.nodes import Ref
 from indexer.facts.rows import SiteRow
 from indexer.resolve import (
     accessors,
+    attributes,
     calls,
     frames,
     frameworks,
@@ -26,6 +27,7 @@ from indexer.resolve.values import (
     Function,
     Instance,
     Mark,
+    Property,
     Unknown,
     Value,
     union,
@@ -130,8 +132,10 @@ class SiteResolver:
         written = frame.nodes[ref]
         found = []
         if type(written) is nodes.Attribute and site.form != "name":
-            run = accessors.accessed(world, frame.value(written.target), written.name, "getter")
-            found = self._implicit(written.name, "property", ref, run.functions)
+            receiver = frame.value(written.target)
+            if Property in map(type, attributes.lookup(world, receiver, written.name)):
+                run = accessors.accessed(world, receiver, written.name, "getter")
+                found = self._implicit(written.name, "property", ref, run.functions)
         if site.action == "call" or outcome.candidates:
             found.append(outcome)
         if reach.hooks:

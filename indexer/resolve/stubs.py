@@ -13,8 +13,10 @@ from indexer.resolve.world import World
 def _counterpart(world: World, definition: Id, suffix: str) -> Id | None:
     stem = path_of(definition).rpartition(".")[0]
     place = read.location(world, stem)
+    if not (place and place.has_stub):
+        return None
     other = f"{stem}{suffix}:{key_of(definition).partition('#')[0]}"
-    return other if place and place.has_stub and read.exists(world, other) else None
+    return other if read.exists(world, other) else None
 
 
 def stub_of(world: World, definition: Id) -> Id | None:

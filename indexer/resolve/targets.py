@@ -35,6 +35,8 @@ from indexer.resolve.values import (
 from indexer.resolve.world import World
 from indexer.vocabulary import CallKind
 
+_ANY_RECEIVER = Instance(":")
+
 
 class Target(NamedTuple):
     id: Id
@@ -58,8 +60,19 @@ class Reach:
     graded: dict[Any, tuple[Candidate, ...]] = field(default_factory=dict, compare=False)
 
 
-@remembered
 def reach(world: World, callee: Value) -> Reach:
+    # Whatever their receivers, calls of one method share an answer.
+    return _reach(world, tuple([_unspecific(atom) for atom in callee]))
+
+
+def _unspecific(atom: Atom) -> Atom:
+    if type(atom) is Function and atom.receiver:
+        return Function(atom.id, _ANY_RECEIVER, atom.wrapper, atom.via)
+    return Method(_ANY_RECEIVER, atom.owner, atom.name) if type(atom) is Method else atom
+
+
+@remembered
+def _reach(world: World, callee: Value) -> Reach:
     found = _Collector(world)
     for atom in callee:
         found.add(atom, 0)

@@ -80,6 +80,8 @@ class GraphWriter:
             if chunk.kind != "lambda" and (is_module or not before or before[9:11] != row[9:11]):
                 texts = file.module if is_module else name, chunk.signature, chunk.docstring
                 words.append((own, *[text and searchable(text) for text in texts]))
+                if before:
+                    db.execute("DELETE FROM chunk_search WHERE rowid = ?", (own,))
         if gone := [row[:1] for row in old.values()]:
             db.executemany("DELETE FROM chunks WHERE id = ?", gone)
             db.executemany("DELETE FROM chunk_search WHERE rowid = ?", gone)
@@ -87,8 +89,7 @@ class GraphWriter:
             db.executemany("DELETE FROM resolutions WHERE callee_id = ?", gone)
         db.executemany(f"INSERT OR REPLACE INTO chunks VALUES ({', '.join('?' * 14)})", rows)
         db.executemany(
-            "INSERT OR REPLACE INTO chunk_search (rowid, name, signature, docstring)"
-            " VALUES (?, ?, ?, ?)",
+            "INSERT INTO chunk_search (rowid, name, signature, docstring) VALUES (?, ?, ?, ?)",
             words,
         )
 

@@ -40,6 +40,7 @@ from indexer.resolve.world import World
 _FIXTURE = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
 _REQUEST, _CASE = "pytest.FixtureRequest", "pytest.ParameterSet"
 _AUTOUSE = "*"  # Stands among fixtures' names for those that every test uses.
+_ANY = "?"  # Tells that the project has fixtures at all.
 _BUILT_IN: dict[str, Atom] = {
     "tmp_path": Builtin("pathlib.Path"),
     "tmp_path_factory": Outside("pytest.TempPathFactory()"),
@@ -60,6 +61,7 @@ class Pytest(Framework):
                 named = facts.nodes[options.get("name", OPAQUE)]
                 name = str(named.value) if isinstance(named, nodes.Text) else name_of(function)
                 yield _fixtures_key(world, path, name), Function(function)
+                yield _fixtures_key(world, path, _ANY), Text(_ANY)
                 if "autouse" in options:
                     yield _fixtures_key(world, path, _AUTOUSE), Function(function)
 
@@ -79,7 +81,7 @@ class Pytest(Framework):
 
     def sites(self, world: World, path: str, key: str) -> Iterator[tuple[Site, Outcome]]:
         function = f"{path}:{key}"
-        if not _is_called_by_pytest(world, function):
+        if not _has_fixtures(world, path) or not _is_called_by_pytest(world, function):
             return
         scope = read.header(world, function)
         given = {name for names, _ in _parametrised(world, function) for name in names}
@@ -100,6 +102,10 @@ class Pytest(Framework):
 
 def _fixtures_key(world: World, path: str, name: str) -> str:
     return join(world.layout.project_of(path), f"|fixtures|{name}")
+
+
+def _has_fixtures(world: World, path: str) -> bool:
+    return bool(read.published(world, _fixtures_key(world, path, _ANY)))
 
 
 def _fixture_options(world: World, function: Id) -> dict[str, Ref] | None:
