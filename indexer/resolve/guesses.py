@@ -37,12 +37,12 @@ Grounds = Literal["sole", "attributes", "distance", "tied", "partial", "everyday
 
 # How often a guess on these grounds named a target that ran: `scripts/accuracy.py` measures it.
 SCORES: dict[Grounds, float] = {
-    "sole": 0.99,  # One family fits the call and all that is used.
-    "attributes": 0.98,  # Several fit the call, and one of them has all that is used.
-    "distance": 0.4,  # Several have all that is used, and one is nearest.
-    "tied": 0.6,
-    "partial": 0.5,  # No family has all that is used.
-    "everyday": 0.3,  # A str, dict, Path or the like has all that is used.
+    "sole": 0.98,  # One family fits the call and all that is used.
+    "attributes": 0.95,  # Several fit the call, and one of them has all that is used.
+    "tied": 0.7,  # Several have all that is used, and are equally near.
+    "distance": 0.35,  # Several have all that is used, and one is nearest.
+    "partial": 0.25,  # No family has all that is used.
+    "everyday": 0.2,  # A str, dict, Path or the like has all that is used.
     "outranked": 0.1,
 }
 _PROBABLE = 0.9
