@@ -17,6 +17,7 @@ WRAPPED_TARGETS = frozenset({"as_pattern_target", "parenthesized_expression", "t
 STARRED_TARGETS = frozenset({"list_splat_pattern", "list_splat"})
 
 _CONTAINER_CLASS = re.compile(r"list|set|deque|\w*([Dd]ict|Dictionary|Set|Queue)")
+_UNTYPED_FIELDS = ("ib", "attrib", "field")
 _DISPLAYS: dict[str, Literal["list", "set", "tuple", "dict", "generator"]] = {
     "list": "list",
     "set": "set",
@@ -160,6 +161,8 @@ class AssignmentReader(OperatorReader):
             opened.annotations[name] = annotation
             if opened.scope.kind == "class":
                 opened.scope.fields += (name,)
+        elif opened.scope.kind == "class" and self.called_name(ref) in _UNTYPED_FIELDS:
+            opened.scope.fields += (name,)
         ref = self._as_collection(ref, opened.key, name)
         annotation = opened.annotations.get(name, ABSENT)
         declared = ref if annotation == ABSENT else self.add(nodes.Declared(annotation, ref))
@@ -188,9 +191,7 @@ class AssignmentReader(OperatorReader):
     def _as_collection(self, ref: Ref, scope: str, name: str) -> Ref:
         node = self.nodes[max(ref, OPAQUE)]
         if isinstance(node, nodes.Call):
-            callee = self.nodes[node.callee]
-            named = isinstance(callee, nodes.Variable | nodes.Attribute | nodes.Import)
-            if not (named and _CONTAINER_CLASS.fullmatch(getattr(callee, "name", ""))):
+            if not _CONTAINER_CLASS.fullmatch(self.called_name(ref)):
                 return ref
         elif not isinstance(node, nodes.Display) or node.type in ("tuple", "generator"):
             return ref

@@ -80,6 +80,13 @@ class Builder:
             return self.add(nodes.Choice(distinct))
         return distinct[0] if distinct else ABSENT
 
+    def called_name(self, ref: Ref) -> str:
+        """The last name of a call's callee. Empty for any other node."""
+        node = self.nodes[max(ref, OPAQUE)]
+        callee = self.nodes[node.callee] if type(node) is nodes.Call else None
+        is_named = isinstance(callee, nodes.Variable | nodes.Attribute | nodes.Import)
+        return getattr(callee, "name", "") if is_named else ""
+
     def is_plain(self, ref: Ref) -> bool:
         """Whether no workspace method can be found on the value."""
         return isinstance(self.nodes[ref], _PLAIN_VALUES)

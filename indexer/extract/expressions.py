@@ -179,6 +179,8 @@ class ExpressionReader(Builder):
                 keywords.append(("", self.inner(child)))
             elif name == "cast" and not arguments and not child.is_extra:
                 arguments.append(self.annotation(child))
+            elif name == "namedtuple" and kind == "string":
+                arguments.append(self.add(nodes.Text(literals.split_string(self.text(child))[1])))
             elif not child.is_extra:
                 arguments.append(self.item(child))
         return arguments, keywords

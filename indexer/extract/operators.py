@@ -59,7 +59,11 @@ class OperatorReader(ExpressionReader):
         return self.add(nodes.Binary(method, ref, ref))
 
     def comparison(self, syntax: Syntax) -> Ref:
-        left, operator = ABSENT, ""
+        return self._compare(syntax)[0]
+
+    def _compare(self, syntax: Syntax) -> tuple[Ref, list[Ref]]:
+        """The result, and the operands."""
+        left, operator, operands = ABSENT, "", []
         for child in syntax.children:
             if not child.is_named:
                 operator = child.type
@@ -71,7 +75,8 @@ class OperatorReader(ExpressionReader):
                     self.implicit("operator", left, f"__{word}__", syntax, right)
                     self.implicit("operator", right, f"__{_MIRRORED[word]}__", syntax, left)
                 left = right
-        return self.constant("bool")
+                operands.append(right)
+        return self.constant("bool"), operands
 
     def logical(self, syntax: Syntax) -> Ref:
         return self.condition(syntax, is_tested=False)[0]
@@ -110,6 +115,8 @@ class OperatorReader(ExpressionReader):
         elif kind == "not_operator":
             _, failed, passed = self.condition(syntax.children[-1])
             outcome = self.constant("bool"), passed, failed
+        elif kind == "comparison_operator" and self.source.startswith(b"type(", syntax.start_byte):
+            outcome = self._type_test(syntax)
         elif kind == "boolean_operator":
             outcome = self._and_or(syntax, is_tested)
         else:
@@ -134,6 +141,27 @@ class OperatorReader(ExpressionReader):
             k: self.choice([v, also_passed[k]]) for k, v in passed.items() if k in also_passed
         }
         return self.choice([left, right]), either, failed | also_failed
+
+    def _type_test(self, syntax: Syntax) -> Outcome:
+        """`type(x) is C` proves what `isinstance` does, but its failure proves nothing."""
+        ref, operands = self._compare(syntax)
+        first, call = syntax.children[0], self.nodes[operands[0]]
+        if (
+            len(operands) == 2
+            and type(call) is nodes.Call
+            and self.called_name(operands[0]) == "type"
+        ):
+            given = parts(first.children[-1])
+            key = self.narrowing_key(given[0], call.arguments[0]) if call.arguments else None
+            known = (
+                {key: self.add(nodes.Narrowed(call.arguments[0], operands[1], True))} if key else {}
+            )
+            operator = syntax.children[1].type
+            if operator in ("is", "==", "in"):
+                return ref, known, {}
+            if operator in ("is not", "!=", "not in"):
+                return ref, {}, known
+        return ref, {}, {}
 
     def _class_test(self, ref: Ref, syntax: Syntax) -> Outcome:
         call = self.nodes[ref]

@@ -7,11 +7,14 @@ from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT
 from indexer.resolve import (
     calls,
+    containers,
     frameworks,
     hierarchy,
     imports,
     library,
     members,
+    records,
+    stubs,
     typings,
     widening,
 )
@@ -23,6 +26,7 @@ from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
     BY_ARGUMENT,
     BY_INFERENCE,
+    DICT,
     MISSING,
     NONE,
     STR,
@@ -118,7 +122,7 @@ def _lookup(world: World, atom: Atom, name: str) -> Value:
         case Builtin():
             if atom == NONE[0]:
                 return ()
-            found = frameworks.attribute(world, atom, name)
+            found = records.field(atom, name) or frameworks.attribute(world, atom, name)
             return found or library.member(world, atom, atom.name, name)
         case Super():
             return _on_super(world, atom, name)
@@ -240,6 +244,11 @@ def _is_declaration(world: World, function: Id) -> bool:
 
 def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str | None) -> Value:
     """What Python tries when no class has the name."""
+    for ancestor in filter(is_workspace, hierarchy.mro(world, receiver.id)):
+        if declared := stubs.declared(world, ancestor, name):
+            return declared
+    if isinstance(receiver, Instance) and containers.is_typed_dict(world, receiver):
+        return (Method(receiver, DICT, name),)
     if isinstance(receiver, Class):
         if name in _STRINGS:
             return STR
@@ -320,8 +329,22 @@ def _writes(world: World, key: str) -> dict[str | int | None, Value]:
     return {owner: tuple(atoms) for owner, atoms in found.items()}
 
 
+def named_by(world: World, receiver: Value, names: Value) -> Value:
+    """The attributes that a computed name may fetch."""
+    found = []
+    for name in names:
+        if isinstance(name, Text):
+            value = attribute(world, receiver, str(name.value))
+            found.append(UNKNOWN if value == MISSING else value)
+        elif isinstance(name, Template):
+            found += [_matching(world, atom, name) for atom in receiver]
+        else:
+            found.append((name,) if isinstance(name, Mark) else UNKNOWN)
+    return union(found)
+
+
 @remembered
-def matching(world: World, atom: Atom, template: Template) -> Value:
+def _matching(world: World, atom: Atom, template: Template) -> Value:
     """Every attribute whose name fits a template, as `getattr` may fetch it."""
     if isinstance(atom, Instance | Class):
         owners = list(filter(is_workspace, hierarchy.mro(world, atom.id)))

@@ -10,6 +10,7 @@ from indexer.resolve import (
     hierarchy,
     library,
     members,
+    records,
     returns,
     typings,
     widening,
@@ -84,6 +85,8 @@ def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
             return atom.instances
         case Builtin() if atom.name == CALLABLE and atom.arguments:
             return atom.arguments[0]
+        case Builtin() if atom.name == records.RECORD_CLASS:
+            return records.record(atom, arguments)
         case Builtin():
             if atom == NONE[0]:
                 return ()

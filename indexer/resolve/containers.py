@@ -5,6 +5,7 @@ from __future__ import annotations
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT, Ref, Step
 from indexer.resolve import (
+    attributes,
     calls,
     frames,
     frameworks,
@@ -39,12 +40,14 @@ from indexer.resolve.values import (
     Key,
     Mark,
     Method,
+    Module,
     Outside,
     Text,
     Value,
     container,
     key_of,
     known,
+    path_of,
     stored_as,
     union,
 )
@@ -52,6 +55,8 @@ from indexer.resolve.world import World
 
 CONSTANT_KEY = "constant key"
 AS_KEY = "\0key"  # Files a contribution as one of a mapping's keys.
+
+GLOBALS = "<globals>"  # Stands for a module's variables, as the name of a container.
 
 _CLASSES = {"list": LIST, "set": "builtins.set", "tuple": TUPLE, "generator": "typing.Generator"}
 _CODE = (Function, Class)
@@ -69,8 +74,10 @@ def display(frame: frames.Frame, node: nodes.Display) -> Value:
         return (_with_entries(frame, Builtin(DICT, ((), ())), pairs),)
     items = tuple([frame.value(ref) for ref in node.items])
     has_star = any(getattr(frame.nodes[ref], "step", "") == "star" for ref in node.items)
-    if node.type == "tuple" and not has_star and len(items) <= MAX_UNION:
-        return (container(TUPLE, ((),), tuple(range(len(items))), items),)
+    is_table = node.type in ("list", "tuple") and all(type(a) in _CODE for v in items for a in v)
+    is_row = node.type == "tuple" and len(items) <= MAX_UNION
+    if not has_star and (is_row or (is_table and items[1:])):
+        return (container(_CLASSES[node.type], ((),), tuple(range(len(items))), items),)
     return (container(_CLASSES[node.type], (_compact(frame.world, union(items)),)),)
 
 
@@ -116,7 +123,9 @@ def collection(frame: frames.Frame, node: nodes.Collection, ref: Ref) -> Value:
             return atom
         if library.is_mapping(atom.name):
             return _with_entries(frame, atom, node.added)
-        items = union([*atom.arguments, *(frame.value(item) for _, item in node.added)])
+        items = union(
+            [*atom.arguments, *atom.items, *(frame.value(item) for _, item in node.added)]
+        )
         return container(atom.name, (_compact(frame.world, items),), origin=origin)
 
     return frame.through_cycle(ref, first, lambda: tuple(map(grown, first)))
@@ -152,18 +161,24 @@ def type_argument(world: World, atom: Builtin, position: int) -> Value:
     )
 
 
-def _taken(source: Builtin, value: Value, access: str) -> Value:
-    """Note where a value came from. An inner container is filled under its outer one's name."""
-    if not source.origin:
-        return value or UNKNOWN
-    inner = source.origin if source.origin.endswith("[][]") else f"{source.origin}[]"
-    found = tuple(
+def held_by(outer: Builtin, value: Value) -> Value:
+    """An inner container is filled under its outer one's name."""
+    if not outer.origin or Builtin not in map(type, value):
+        return value
+    inner = outer.origin if outer.origin.endswith("[][]") else f"{outer.origin}[]"
+    return tuple(
         stored_as(a, inner)
-        if isinstance(a, Builtin) and not a.origin and library.is_mutable(a.name)
+        if type(a) is Builtin and not a.origin and library.is_mutable(a.name)
         else a
         for a in value
-        if not (isinstance(a, Mark) and a.source == "collection")
     )
+
+
+def _taken(source: Builtin, value: Value, access: str) -> Value:
+    """Note where a value came from."""
+    if not source.origin:
+        return value or UNKNOWN
+    found = held_by(source, tuple([a for a in value if type(a) is not Mark or not a.collection]))
     if not known(found):
         return UNKNOWN
     return (*found, Mark("collection", key_of(source.origin), access))
@@ -172,16 +187,22 @@ def _taken(source: Builtin, value: Value, access: str) -> Value:
 def entry(world: World, atom: Builtin, index: Value) -> Value:
     """`atom[index]`."""
     position = int(library.is_mapping(atom.name))
+    if atom.origin.endswith(GLOBALS):
+        return attributes.named_by(world, (Module(path_of(atom.origin)),), index) or UNKNOWN
     if len(index) != 1 or not isinstance(index[0], Text):
         return type_argument(world, atom, position)
     key = index[0].value
     if not position and isinstance(key, int) and key < 0 and atom.arguments == ((),):
-        key += len(atom.keys)
+        key += sum(isinstance(one, int) for one in atom.keys)
     contributed = _contributed(world, atom.origin) if atom.origin else {}
     own = atom.items[atom.keys.index(key)] if key in atom.keys else ()
     added = contributed.get(key, ()) if position else ()
+    if not position and contributed:  # What is put into a list may shift its entries.
+        return type_argument(world, atom, position)
     if own or added:
-        return _taken(atom, union((own, added and added + BY_ARGUMENT)), CONSTANT_KEY)
+        # What is stored under a computed key may replace the entry.
+        doubt = UNKNOWN if None in contributed else ()
+        return _taken(atom, union((own, added and added + BY_ARGUMENT, doubt)), CONSTANT_KEY)
     if not position and not atom.keys:
         return type_argument(world, atom, position)
     rest = atom.arguments[position] if position < len(atom.arguments) else UNKNOWN
@@ -198,7 +219,9 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
             found.append((Instance(atom.id),))
         elif isinstance(atom, Class | Outside):
             found.append(typings.subscripted(frame, atom, node.index))
-        elif isinstance(atom, Form | Mark):
+        elif isinstance(atom, Form):
+            found.append(typings.specialised(frame, atom, node.index))
+        elif isinstance(atom, Mark):
             found.append((atom,))
         elif isinstance(atom, Text):
             found.append(STR)
@@ -221,6 +244,8 @@ def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
     is_slice = frame.nodes[index] == _SLICE
     if found := frameworks.contents(world, atom):
         return (atom,) if is_slice else found
+    if is_typed_dict(world, atom):
+        return typed_entry(world, atom, frame.exact(index))
     if methods := members.special(world, atom, "__getitem__"):
         return calls.result(world, methods, Arguments((index,), (), frame))
     key = frame.nodes[index]
@@ -230,6 +255,21 @@ def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
     return (
         UNKNOWN if base is None else (base,) if is_slice else entry(world, base, frame.exact(index))
     )
+
+
+def is_typed_dict(world: World, atom: Instance) -> bool:
+    return "typing.TypedDict" in hierarchy.mro(world, atom.id)
+
+
+def typed_entry(world: World, atom: Instance, index: Value) -> Value:
+    """What a TypedDict declares for a key."""
+    order = hierarchy.mro(world, atom.id)
+    names = [str(key.value) if isinstance(key, Text) else "" for key in index]
+    owners = [(hierarchy.first_owner(world, order, name), name) for name in names]
+    found = [
+        members.member(world, owner, name, atom) if owner else UNKNOWN for owner, name in owners
+    ]
+    return union(found) or UNKNOWN
 
 
 def combined(world: World, atom: Builtin, other: Value) -> Value:
@@ -289,7 +329,7 @@ def mapping_values(world: World, value: Value) -> Value:
 def unpacked(world: World, value: Value, index: int) -> Value:
     found = []
     for atom in value:
-        if isinstance(atom, Builtin) and atom.name == TUPLE and atom.keys:
+        if isinstance(atom, Builtin) and atom.name in (TUPLE, LIST) and atom.keys:
             found.append(entry(world, atom, (Text(index),)))
         elif isinstance(atom, Instance) and hierarchy.inherits(world, atom.id, "typing.NamedTuple"):
             fields = read.header(world, atom.id).fields

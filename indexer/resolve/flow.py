@@ -53,6 +53,7 @@ _SETS = ("__setitem__", "setdefault")
 # Outside functions that call back: the position of the callback, and of what it is given.
 _TAKES_ELEMENTS = {"builtins.map": 1, "builtins.filter": 1}
 _TAKES_KEY = ("builtins.sorted", "builtins.min", "builtins.max", "itertools.groupby")
+_TAKES_TARGET = ("threading.Thread", "multiprocessing.Process")
 _TAKES_ARGUMENTS = ("functools.partial", "atexit.register", "asyncio.to_thread")
 
 # Operators whose operands do not flow: they are many, and seldom kept or called.
@@ -81,6 +82,8 @@ def passing_sites(world: World, path: str) -> dict[str, list[Site]]:
 
     def passes(site: Site) -> bool:
         node = table[site.ref]
+        if site.name in _SETS and site.action != "write":
+            return True  # Even an empty list is worth storing, as it may be filled later.
         if site.action in ("write", "operator"):
             return site.other not in literals and site.name not in _QUERIES
         assert isinstance(node, nodes.Call)
@@ -219,7 +222,7 @@ class _Flow:
         arguments = frame.arguments(call)
         for atom in callee:
             if isinstance(atom, Method):
-                self._mutation(atom, arguments)
+                self._outside_method(atom, arguments)
             elif isinstance(atom, Outside):
                 self._outside_function(atom.name, arguments)
         method = frame.nodes[call.callee]
@@ -240,14 +243,23 @@ class _Flow:
                     self.write(arguments.at(0), str(attribute.value), arguments.at(2))
         elif name in _TAKES_ARGUMENTS:
             self.call(targets.reach(world, arguments.at(0)).targets, arguments.shifted(-1))
+        elif name in _TAKES_TARGET:
+            rows = [atom for atom in arguments.named("args") if isinstance(atom, Builtin)]
+            for row in rows:
+                reached = targets.reach(world, arguments.named("target")).targets
+                self.call(reached, Arguments(row.items or row.arguments))
         elif name in _TAKES_ELEMENTS or name in _TAKES_KEY:
             callback = arguments.at(0) if name in _TAKES_ELEMENTS else arguments.named("key")
             if reached := targets.reach(world, callback).targets:
                 items = containers.elements(world, arguments.at(_TAKES_ELEMENTS.get(name, 0)))
                 self.call(reached, Arguments((items,)))
 
-    def _mutation(self, method: Method, arguments: Arguments) -> None:
+    def _outside_method(self, method: Method, arguments: Arguments) -> None:
         name, world = method.name, self.world
+        if name in ("submit", "call_soon"):
+            self.call(targets.reach(world, arguments.at(0)).targets, arguments.shifted(-1))
+        elif name == "sort" and (reached := targets.reach(world, arguments.named("key")).targets):
+            self.call(reached, Arguments((containers.elements(world, (method.receiver,)),)))
         if name not in _ADDS_ONE and name not in _ADDS_ALL and name not in _SETS:
             return
         receiver = library.as_builtin(world, method.receiver, method.owner)
@@ -278,7 +290,8 @@ class _Flow:
                 )
                 is_keyed = library.is_mapping(atom.name)
                 is_telling = is_keyed and widening.reaches_workspace(value)
-                self._put_entry(key, constant if is_telling else None, value)
+                held = containers.held_by(atom, value)
+                self._put_entry(key, constant if is_telling else None, held)
                 if is_keyed and widening.reaches_workspace(index):
                     self._put_entry(key, containers.AS_KEY, index)
 

@@ -13,6 +13,7 @@ from indexer.resolve import (
     calls,
     containers,
     decorators,
+    hierarchy,
     imports,
     narrowing,
     parameters,
@@ -141,7 +142,12 @@ def _receiver(frame: Frame, node: nodes.Receiver, _ref: Ref) -> Value:
     kind = Class if node.is_class else Instance
     given = frame.supplied(RECEIVER) if node.owner == frame.owner else ()
     found = [kind(a.id, a.is_open, a.arguments) for a in given if isinstance(a, Class | Instance)]
-    return tuple(found) or (kind(f"{frame.path}:{node.owner}", True),)
+    if found:
+        return tuple(found)
+    owner = f"{frame.path}:{node.owner}"
+    if node.is_class:
+        return (Class(owner, True),)
+    return (Instance(owner, True), *hierarchy.made_by(frame.world, owner))
 
 
 def _loop(frame: Frame, node: nodes.Loop, ref: Ref) -> Value:

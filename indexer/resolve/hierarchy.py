@@ -11,9 +11,10 @@ from indexer.facts.nodes import ABSENT
 from indexer.resolve import frames, typings
 from indexer.resolve import world as read
 from indexer.resolve.layout import join
-from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND
+from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND, MAX_UNION
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
+    BY_INFERENCE,
     Atom,
     Builtin,
     Class,
@@ -22,6 +23,7 @@ from indexer.resolve.values import (
     Instance,
     Outside,
     Text,
+    Value,
     is_workspace,
     path_of,
 )
@@ -41,6 +43,10 @@ def _descendants_key(class_id: Id) -> str:
     return f"{class_id}|descendants"
 
 
+def _made_key(meta: Id) -> str:
+    return f"{meta}|made"
+
+
 def _children_key(class_id: Id) -> str:
     return f"{class_id}|children"
 
@@ -58,6 +64,9 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
                 yield _bases_key(class_id), Text("\0".join(names))
                 child = Entry(len(names), Class(class_id))
                 yield from ((_children_key(base), child) for base in filter(is_workspace, names))
+            if scope.metaclass != ABSENT and (meta := _own_metaclass(world, class_id)):
+                for ancestor in filter(is_workspace, mro(world, meta)):
+                    yield _made_key(ancestor), Class(class_id, True)
             for name in scope.names | scope.attributes:
                 yield _definers_key(project, name), Class(class_id)
 
@@ -321,6 +330,15 @@ def metaclass(world: World, class_id: Id) -> Id | None:
 def _own_metaclass(world: World, class_id: Id) -> Id | None:
     value = frames.Frame(world, path_of(class_id)).value(read.header(world, class_id).metaclass)
     return next((atom.id for atom in value if isinstance(atom, Class)), None)
+
+
+@remembered
+def made_by(world: World, meta: Id) -> Value:
+    """The classes that are a metaclass's instances. Empty for any other class."""
+    if world.round == DEFINITIONS_ROUND or "builtins.type" not in mro(world, meta):
+        return ()
+    made = read.published(world, _made_key(meta))
+    return made + BY_INFERENCE if 0 < len(made) <= MAX_UNION else ()
 
 
 def relatives(world: World, class_id: Id) -> list[Id]:

@@ -1,54 +1,40 @@
-"""Values that pass through the standard library, by its type table and by a few rules."""
+"""Values that pass through the standard library, by its table of types."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache
 
 from indexer import stdlib
 from indexer.resolve import (
-    attributes,
     calls,
     containers,
     hierarchy,
-    imports,
+    rules,
     typings,
 )
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.values import (
     BY_INFERENCE,
-    DICT,
     MISSING,
     NONE,
-    STR,
     TUPLE,
     UNKNOWN,
     Builtin,
     Class,
-    Form,
     Function,
     Instance,
     Method,
     Outside,
-    Partial,
-    Property,
-    Super,
-    Template,
-    Text,
-    TypeVariable,
     Value,
     container,
     known,
-    marks,
     union,
 )
 from indexer.resolve.world import World
 
 Receiver = Builtin | Instance | Class
-Rule = Callable[[World, Arguments], Value]
 
 _NO_ARGUMENTS = Arguments()
-_IDENTITY = Outside("functools.wraps()")
 _MAX_NAME = 120
 
 
@@ -113,11 +99,23 @@ def method_result(world: World, method: Method, arguments: Arguments) -> Value:
         return UNKNOWN
     if name == "__subclasses__" and isinstance(receiver, Class):
         return (container("builtins.list", ((Class(receiver.id, True),),)),)
+    if name in ("__enter__", "__aenter__") and method.owner.startswith("contextlib.Abstract"):
+        entered: Value = (receiver,) if isinstance(receiver, Instance) else ()
+        if entered:
+            return entered if name == "__enter__" else (container("typing.Awaitable", (entered,)),)
+    if name == "submit" and "concurrent.futures._base.Executor" in stdlib.ancestors(method.owner):
+        done = calls.result(world, arguments.at(0), arguments.shifted(-1))
+        return (container("concurrent.futures._base.Future", (done,)),)
     if name in ("get", "pop", "setdefault") and is_mapping(method.owner):
+        if isinstance(receiver, Instance) and containers.is_typed_dict(world, receiver):
+            return containers.typed_entry(world, receiver, arguments.at(0, exact=True))
         mapping = as_builtin(world, receiver, method.owner)
         if mapping:
             key = arguments.at(0, exact=True) if mapping.keys or mapping.origin else ()
-            return union((containers.entry(world, mapping, key), arguments.at(1)))
+            default = arguments.at(1)
+            if name == "setdefault":
+                default = containers.held_by(mapping, default)
+            return union((containers.entry(world, mapping, key), default))
     entry = stdlib.member(method.owner, name)
     if entry is None:
         return UNKNOWN
@@ -146,10 +144,10 @@ def item(world: World, atom: Builtin) -> Value:
 
 
 def function_result(world: World, function: Outside, arguments: Arguments) -> Value:
-    if function == _IDENTITY:
+    if function == rules.IDENTITY:
         return arguments.at(0)
     entry = stdlib.lookup(function.name)
-    rule = _RULES.get(entry.name if entry else function.name)
+    rule = rules.RULES.get(entry.name if entry else function.name)
     if rule and (found := rule(world, arguments)):
         return found
     if entry is None:
@@ -218,9 +216,9 @@ def _from_argument(world: World, term: str, arguments: Arguments) -> Value:
     return containers.derived(world, "enter", value) if step == ".enter" else value
 
 
-def _new(_world: World, arguments: Arguments) -> Value:
-    made = (Instance(a.id, a.is_open) for a in arguments.at(0) if isinstance(a, Class))
-    return tuple(made) or UNKNOWN
+def _new(world: World, arguments: Arguments) -> Value:
+    made = [Instance(a.id, a.is_open) for a in arguments.at(0) if isinstance(a, Class)]
+    return union([(one, *hierarchy.made_by(world, one.id)) for one in made]) or UNKNOWN
 
 
 def derived_class(world: World, arguments: Arguments) -> Value:
@@ -228,156 +226,3 @@ def derived_class(world: World, arguments: Arguments) -> Value:
     bases = containers.elements(world, arguments.at(1))
     first = next((atom for atom in bases if isinstance(atom, Class)), None)
     return (first, *BY_INFERENCE) if first else ()
-
-
-def _type(world: World, arguments: Arguments) -> Value:
-    if len(arguments.positional) == 1:
-        return typings.classes_of(arguments.at(0))
-    return derived_class(world, arguments) or UNKNOWN
-
-
-def _super(_world: World, arguments: Arguments) -> Value:
-    classes = [atom for atom in arguments.at(0) if isinstance(atom, Class)]
-    receivers = [atom for atom in arguments.at(1) if isinstance(atom, Class | Instance)]
-    found = (Super(c.id, r) for c in classes for r in receivers or [Instance(c.id, True)])
-    return tuple(found) or UNKNOWN
-
-
-def _getattr(world: World, arguments: Arguments) -> Value:
-    receiver = arguments.at(0)
-    found = []
-    for name in arguments.at(1, exact=True):
-        if isinstance(name, Text):
-            value = attributes.attribute(world, receiver, str(name.value))
-            found.append(UNKNOWN if value == MISSING else value)
-        elif isinstance(name, Template):
-            found += [attributes.matching(world, atom, name) for atom in receiver]
-        else:
-            found.append(marks((name,)) or UNKNOWN)
-    return union([*found, arguments.at(2)]) or UNKNOWN
-
-
-def _cast(world: World, arguments: Arguments) -> Value:
-    declared = typings.instances(world, arguments.at(0))
-    if not typings.has_hole(world, declared):
-        return declared
-    if typings.has_variables(declared):
-        return arguments.at(1)
-    return typings.fill(world, declared, arguments.at(1))
-
-
-def _partial(arguments: Arguments, *, is_method: bool) -> Value:
-    # A partial of a partial is flattened, so that nesting cannot grow without end.
-    count = len(arguments.positional) - 1
-    callee = arguments.at(0)
-    inner = [Partial(a.callee, min(a.count + count, 9)) for a in callee if isinstance(a, Partial)]
-    direct = tuple(atom for atom in callee if not isinstance(atom, Partial))
-    return (*inner, Partial(direct, count, is_method)) if direct else tuple(inner)
-
-
-def _property(_world: World, arguments: Arguments) -> Value:
-    getter, setter, deleter = (
-        tuple(a for a in arguments.at(at) or arguments.named(name) if not isinstance(a, Property))
-        for at, name in enumerate(("fget", "fset", "fdel"))
-    )
-    return (Property(getter, known(setter), known(deleter)),)
-
-
-def _wrapped_in(wrapper: Outside) -> Rule:
-    def rule(_world: World, arguments: Arguments) -> Value:
-        return tuple(
-            Function(a.id, a.receiver, union((a.wrapper, (wrapper,))))
-            if isinstance(a, Function)
-            else a
-            for a in arguments.at(0)
-        )
-
-    return rule
-
-
-def _type_variable(world: World, arguments: Arguments) -> Value:
-    name = next((str(atom.value) for atom in arguments.at(0) if isinstance(atom, Text)), "?")
-    return (TypeVariable(name, typings.instances(world, arguments.named("bound"))),)
-
-
-def _dict(world: World, arguments: Arguments) -> Value:
-    if arguments.positional or not arguments.keywords:
-        return ()
-    spread = arguments.spread()
-    entries = {keyword: spread.value(one) for keyword, one in spread.keywords}
-    rest = UNKNOWN if spread.is_spread else ()
-    return (container(DICT, (STR, rest), tuple(entries), tuple(entries.values())),)
-
-
-def _field(world: World, arguments: Arguments) -> Value:
-    factory = arguments.named("default_factory") or arguments.named("factory")
-    return union((arguments.named("default"), calls.result(world, factory, _NO_ARGUMENTS))) or NONE
-
-
-def _cache(_world: World, arguments: Arguments) -> Value:
-    functions = tuple(atom for atom in arguments.at(0) if isinstance(atom, Function | Class))
-    return functions or (_IDENTITY,)
-
-
-def _import_module(world: World, arguments: Arguments) -> Value:
-    path = arguments.frame.path if arguments.frame else ""
-    return union(
-        imports.modules(world, path, name.value, 0)
-        if isinstance(name, Text) and isinstance(name.value, str) and name.value[:1].isalpha()
-        else UNKNOWN
-        for name in arguments.at(0, exact=True)
-    )
-
-
-def _next(world: World, arguments: Arguments) -> Value:
-    found = [
-        calls.method_result(world, atom, "__next__")
-        if isinstance(atom, Instance)
-        else containers.elements(world, (atom,))
-        for atom in arguments.at(0)
-    ]
-    return union([*found, arguments.at(1)])
-
-
-def _chain(world: World, arguments: Arguments) -> Value:
-    parts = [containers.elements(world, arguments.value(one)) for one in arguments.positional]
-    return (container("itertools.chain", (union(parts),)),)
-
-
-def _chain_from(world: World, arguments: Arguments) -> Value:
-    inner = containers.elements(world, containers.elements(world, arguments.at(0)))
-    return (container("itertools.chain", (inner,)),)
-
-
-def _first(_world: World, arguments: Arguments) -> Value:
-    return arguments.at(0)
-
-
-_RULES: dict[str, Rule] = {
-    "builtins.type": _type,
-    "builtins.super": _super,
-    "builtins.getattr": _getattr,
-    "builtins.property": _property,
-    "builtins.dict": _dict,
-    "builtins.next": _next,
-    "builtins.staticmethod": _wrapped_in(Outside("builtins.staticmethod")),
-    "builtins.classmethod": _wrapped_in(Outside("builtins.classmethod")),
-    "contextlib.contextmanager": _wrapped_in(Outside("contextlib.contextmanager")),
-    "functools.singledispatch": _wrapped_in(Outside("functools.singledispatch")),
-    "functools.cached_property": _property,
-    "functools.partial": lambda world, arguments: _partial(arguments, is_method=False),
-    "functools.partialmethod": lambda world, arguments: _partial(arguments, is_method=True),
-    "functools.wraps": lambda world, arguments: (_IDENTITY,),
-    "functools.update_wrapper": _first,
-    "functools.cache": _cache,
-    "functools.lru_cache": _cache,
-    "itertools.chain": _chain,
-    "itertools.chain.from_iterable": _chain_from,
-    "typing.cast": _cast,
-    "typing.TypeVar": _type_variable,
-    "typing.NewType": lambda world, arguments: (Form(typings.instances(world, arguments.at(1))),),
-    "importlib.import_module": _import_module,
-    "_weakref.proxy": _first,
-    **dict.fromkeys(("dataclasses.field", "attr.ib", "attr.field", "attrs.field"), _field),
-    **dict.fromkeys(("dataclasses.replace", "attr.evolve", "attrs.evolve"), _first),
-}

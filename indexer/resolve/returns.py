@@ -165,7 +165,9 @@ class _Call:
     def _may_accept(self, signature: Id, name: str, value: Value) -> bool:
         world = self.world
         declared = parameters.declared_type(world, signature, name) or UNKNOWN
-        value = widening.generalise(world, value)
+        if all(isinstance(atom, Text) for atom in declared + value):
+            return not set(declared).isdisjoint(value)
+        declared, value = widening.generalise(world, declared), widening.generalise(world, value)
         if not all(isinstance(atom, Instance | Builtin) for atom in declared + value):
             return True
         return any(narrowing.may_be(world, one, other) for one in value for other in declared)

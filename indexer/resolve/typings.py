@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from indexer import stdlib
 from indexer.facts import nodes
 from indexer.facts.nodes import Ref
-from indexer.resolve import calls, containers, frames, hierarchy
+from indexer.resolve import calls, containers, frames, hierarchy, records
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.memo import inferred
@@ -63,6 +63,8 @@ def _instances(atom: Atom, keep_special: bool) -> Value:
         return atom.instances
     if isinstance(atom, TypeVariable | Mark) or atom == NONE[0]:
         return (atom,)
+    if isinstance(atom, Builtin) and atom.name == records.RECORD_CLASS:
+        return records.record(atom)
     if not isinstance(atom, Outside):
         return UNKNOWN
     entry = stdlib.lookup(atom.name)
@@ -103,7 +105,7 @@ def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Va
     if name in _TRANSPARENT:
         return (Form(declared(frame, refs[0]) if refs else UNKNOWN),)
     if name == "typing.Literal":
-        return (Form(STR),)
+        return (Form(union([frame.value(ref) for ref in refs])),)
     is_variadic = bool(refs) and frame.nodes[refs[-1]] == nodes.Constant("...")
     given = tuple(declared(frame, ref) for ref in refs)
     if isinstance(generic, Class):
@@ -124,6 +126,15 @@ def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Va
     else:
         found = UNKNOWN
     return (Form(found),)
+
+
+def specialised(frame: frames.Frame, alias: Form, index: Ref) -> Value:
+    """A generic alias with arguments, which fill its type variables in the order of first use."""
+    node = frame.nodes[index]
+    refs = node.items if isinstance(node, nodes.Display) and node.type == "tuple" else (index,)
+    names = dict.fromkeys(variable.name for variable in variables(alias.instances))
+    given = {name: declared(frame, ref) for name, ref in zip(names, refs, strict=False)}
+    return (Form(substitute(alias.instances, _solver(given))),)
 
 
 def has_hole(world: World, value: Value) -> bool:
