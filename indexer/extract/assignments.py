@@ -96,14 +96,20 @@ class AssignmentReader(OperatorReader):
     def augmented_assignment(self, syntax: Syntax) -> Ref:
         target, operator = syntax.children[0], syntax.children[1].type[:-1]
         left, right = self.value(target), self.field(syntax, "right")
-        self.implicit("operator", left, f"__i{BINARY.get(operator, 'or')}__", syntax, right)
+        method = f"__i{BINARY.get(operator, 'or')}__"
+        self.implicit("operator", left, method, syntax, right)
+        node = self.nodes[left]
         if target.type == "identifier":
             if self.text(target) == "__all__":
                 self.note_exports(right, extends=True)
-            if operator == "+" and isinstance(self.nodes[left], nodes.Collection):
+            if operator == "+" and isinstance(node, nodes.Collection):
                 self.note_addition(left, ABSENT, self.add(nodes.Derived("star", right)))
             else:
-                self.assign_name(self.text(target), self.combine(operator, left, right, syntax))
+                self.assign_name(self.text(target), self.add(nodes.Binary(method, left, right)))
+        elif isinstance(node, nodes.Attribute):
+            self.site("write", left, node.name, target.children[-1], target, "attribute", OPAQUE)
+        elif isinstance(node, nodes.Subscript):
+            self.implicit("operator", node.target, "__setitem__", target, node.index, OPAQUE)
         return OPAQUE
 
     def assign(self, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Ref:
@@ -165,7 +171,10 @@ class AssignmentReader(OperatorReader):
             opened.scope.fields += (name,)
         ref = self._as_collection(ref, opened.key, name)
         annotation = opened.annotations.get(name, ABSENT)
-        declared = ref if annotation == ABSENT else self.add(nodes.Declared(annotation, ref))
+        is_local = opened.scope.kind not in ("module", "class") and name not in opened.foreign
+        declared = (
+            ref if annotation == ABSENT else self.add(nodes.Declared(annotation, ref, is_local))
+        )
         self.assign_name(name, declared)
         return ref
 

@@ -79,7 +79,7 @@ class StatementReader(AssignmentReader):
                 self.site("erase", ref, name, last, target, form)
             elif target.type == "subscript":
                 container, index = self.subscript_parts(target)
-                self.implicit("operator", container, "__delitem__", target, index)
+                self.implicit("delete", container, "__delitem__", target, index)
             elif target.type == "call":
                 self.saw_dangling_line = True  # The grammar joins a lone `del` to the next line.
             elif target.type == "identifier":

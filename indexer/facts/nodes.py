@@ -137,6 +137,7 @@ class Binary(_Node, frozen=True, tag=18):
 class Declared(_Node, frozen=True, tag=19):
     annotation: Ref
     value: Ref
+    is_local: bool = False  # No other code can assign to it.
 
 
 class Narrowed(_Node, frozen=True, tag=20):

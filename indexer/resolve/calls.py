@@ -104,7 +104,14 @@ def _constructed(world: World, made: Class, arguments: Arguments) -> Value:
             assert isinstance(init, Function)
             given = returns.type_arguments(world, init, arguments, names)
             instance = Instance(made.id, made.is_open, given)
-    return (instance,)
+    # `__new__` may hand out an object of another class.
+    found = members.special(world, Instance(made.id), "__new__")
+    makers = tuple(Function(one.id, made) for one in found if isinstance(one, Function))
+    made_by_new = result(world, makers, arguments) if makers else ()
+    others = tuple(a for a in made_by_new if type(a) is Instance and a.id != made.id)
+    if others and len(others) == len(made_by_new):
+        return others
+    return (instance, *others)
 
 
 def method_result(world: World, receiver: Instance | Class, name: str, *given: Value) -> Value:
@@ -120,20 +127,29 @@ def method_result(world: World, receiver: Instance | Class, name: str, *given: V
     return found
 
 
+def without_in_place(method: str) -> str:
+    """`__add__` for `__iadd__`, and any other name as it is."""
+    is_in_place = method.startswith("__i") and method not in ("__iter__", "__int__", "__invert__")
+    return f"__{method[3:]}" if is_in_place else method
+
+
 def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
     world = frame.world
     left = frame.value(node.left)
+    plain = without_in_place(node.method)
     found: list[Value] = []
     for atom in widening.limit(world, left):
         if node.method == "__or__" and _is_type(atom):
             found.append((Form(typings.instances(world, left + frame.value(node.right))),))
         elif isinstance(atom, Instance):
-            methods = members.special(world, atom, node.method)
+            methods = members.special(world, atom, node.method) or members.special(
+                world, atom, plain
+            )
             found.append(result(world, methods, Arguments((node.right,), (), frame)) or UNKNOWN)
         elif isinstance(atom, Builtin) and atom.depth:
             found.append(containers.combined(world, atom, frame.value(node.right)))
         elif isinstance(atom, Builtin) and not atom.name.startswith(("builtins.", "types.")):
-            method = Method(atom, atom.name, node.method)
+            method = Method(atom, atom.name, plain)
             found.append(library.method_result(world, method, Arguments((node.right,), (), frame)))
         elif isinstance(atom, Outside):
             found.append(library.outside_value(world, atom))
@@ -141,7 +157,7 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
             found.append(widening.generalise(world, (atom,)))
     value = union(found)
     if not any(isinstance(atom, Instance | Form) for atom in value):
-        reflected = f"__r{node.method[2:]}"
+        reflected = f"__r{plain[2:]}"
         for atom in known(frame.value(node.right)):
             if isinstance(atom, Instance):
                 value = method_result(world, atom, reflected, left) or value

@@ -159,6 +159,16 @@ def _loop(frame: Frame, node: nodes.Loop, ref: Ref) -> Value:
 
 def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
     declared = typings.declared(frame, node.annotation)
+    written = frame.nodes[max(node.value, 0)]
+    if (
+        node.is_local
+        and type(written) is nodes.Call
+        and not any(getattr(atom, "arguments", ()) for atom in declared)
+    ):
+        # A new object's own class says more than the variable's type does.
+        callee = frame.value(written.callee)
+        if callee and all(type(atom) is Class and not atom.is_open for atom in callee):
+            return frame.value(node.value)
     if typings.has_variables(declared):
         receiver = frame.supplied(RECEIVER) if frame.owner else ()
         owner = f"{frame.path}:{frame.owner}"

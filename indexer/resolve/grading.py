@@ -65,7 +65,7 @@ def of_implicit(
     frame: frames.Frame, name: str, syntax: Syntax, kind: CallKind, ref: Ref, reach: Reach
 ) -> Outcome:
     node = frame.nodes[ref]
-    receiver = node.target if syntax == "property" and isinstance(node, nodes.Attribute) else ref
+    receiver = node.target if isinstance(node, nodes.Attribute) and node.name == name else ref
     evidence = _evidence_of_value(frame, receiver, is_named=True)
     found = _candidates(reach, evidence, is_test(frame.path), False)
     return Outcome(name, syntax, kind, None, None, found)
@@ -180,9 +180,16 @@ def _may_be_module(name: str) -> bool:
     )
 
 
+@remembered
+def _is_generic(world: World, function: str) -> bool:
+    names = (one.name for one in read.header(world, function).parameters)
+    types = (parameters.declared_type(world, function, name) for name in names)
+    return any(typings.has_variables(declared) for declared in types if declared)
+
+
 def _kind(frame: frames.Frame, site: Site, node: nodes.Node, reach: Reach) -> CallKind:
     if not reach.targets and not reach.outside:
-        return "unknown"
+        return "function_pointer" if isinstance(node, nodes.Argument) else "unknown"
     first = reach.targets[0] if reach.targets else None
     if isinstance(node, nodes.Subscript) and site.form == "subscript":
         is_generic = all(isinstance(atom, Class | Outside) for atom in frame.value(node.target))
@@ -198,13 +205,21 @@ def _kind(frame: frames.Frame, site: Site, node: nodes.Node, reach: Reach) -> Ca
         is_written = isinstance(node, nodes.Variable | nodes.Import | nodes.Definition)
         if not is_written and name_of(first.id) != site.name and scope.kind != "method":
             return "function_pointer"
-        if scope.type_parameters:
+        if site.name == "__del__":
+            return "destructor"
+        if scope.type_parameters or (
+            scope.kind == "function" and _is_generic(frame.world, first.id)
+        ):
             return "template_function"
         if site.form != "name" and {"staticmethod", "classmethod"} & set(scope.traits):
             return "static_method"
     if isinstance(node, nodes.Attribute) and site.form != "name":
         return "namespaced_function" if _is_namespace(frame, node.target) else "member_method"
+    if isinstance(node, nodes.Definition) and name_of(node.scope) != site.name:
+        return "function_pointer"
     if isinstance(node, nodes.Variable):
+        if node.name != site.name:  # A local variable holds it.
+            return "function_pointer"
         bound = read.binding(frame.world, f"{frame.path}:{node.scope}", node.name)[0]
         node = node if bound == ABSENT else frame.nodes[bound]
     is_direct = isinstance(node, nodes.Variable | nodes.Import | nodes.Definition)

@@ -88,10 +88,10 @@ def _evaluated_bases(world: World, class_id: Id) -> Lineage:
         options = typings.instances(world, value, keep_special=True)
         inside = [atom.id for atom in options if isinstance(atom, Instance) and atom.id != class_id]
         outside = [a.name.removesuffix("()") for a in options if isinstance(a, Builtin | Outside)]
-        # Of several possible bases, none is the base for sure.
-        found += inside if len(inside) == 1 else [UNKNOWN_BASE] if inside else outside[:1]
-        if not inside and not outside:
+        # Of several possible bases none is sure, which an unknown base ahead of them expresses.
+        if len(inside) > 1 or not (inside or outside):
             found.append(UNKNOWN_BASE)
+        found += inside[:1] or outside[:1]
     return tuple(name for name in dict.fromkeys(found) if name != OBJECT)
 
 

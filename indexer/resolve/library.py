@@ -150,6 +150,8 @@ def function_result(world: World, function: Outside, arguments: Arguments) -> Va
     rule = rules.RULES.get(entry.name if entry else function.name)
     if rule and (found := rule(world, arguments)):
         return found
+    if function.name.startswith("unittest.mock."):
+        return (Outside("unittest.mock.Mock()"),)
     if entry is None:
         is_standard = stdlib.is_module(function.name.partition(".")[0])
         return UNKNOWN if is_standard else _third_party_result(function, arguments)

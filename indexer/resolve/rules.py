@@ -225,6 +225,7 @@ RULES: dict[str, Rule] = {
         ("attr.Factory", "attrs.Factory"),
         lambda world, arguments: calls.result(world, arguments.at(0), Arguments()),
     ),
+    "six.with_metaclass": lambda world, arguments: arguments.at(1),
     "typing.cast": _cast,
     "typing.TypeVar": _type_variable,
     "typing.NewType": lambda world, arguments: (Form(typings.instances(world, arguments.at(1))),),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from indexer.facts import nodes
@@ -42,6 +43,7 @@ _FALLBACKS = {
     "__iter__": "__getitem__",
     "__str__": "__repr__",
 }
+_REFLECTED = re.compile(r"__r(?!shift|epr)\w+")
 _THEN = {"__iter__": "__next__", "__aiter__": "__anext__"}
 _ITERATES = "iter list tuple set frozenset sorted sum min max any all enumerate zip dict"
 _CONVERTS = "len str repr next hash bool int float abs bytes reversed format dir"
@@ -82,7 +84,7 @@ class SiteResolver:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self._done: dict[tuple[str, Ref, str, str], Outcomes] = {}
+        self._done: dict[tuple[str, Ref, str, str, Ref], Outcomes] = {}
         self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
 
     def rows(self, key: str, scope: Scope) -> list[SiteRow]:
@@ -90,7 +92,7 @@ class SiteResolver:
         rows: list[SiteRow] = []
         self.frame.nesting = 0
         for site in scope.sites:
-            alike = site.action, site.ref, site.name, site.form
+            alike = site.action, site.ref, site.name, site.form, site.other
             found = done.get(alike)
             if found is None:
                 found = done[alike] = _HANDLERS[site.action](self, site)
@@ -166,21 +168,31 @@ class SiteResolver:
         assert isinstance(node, nodes.Attribute)
         which, hook = _ACCESSORS[site.action]
         run = accessors.accessed(self.world, frame.value(node.target), node.name, which)
-        found = self._implicit(node.name, "property", site.ref, run.functions)
+        syntax: Syntax = "delete" if site.action == "erase" else "property"
+        found = self._implicit(node.name, syntax, site.ref, run.functions)
         if hook:
-            found += self._special(node.target, hook, "operator")
+            found += self._special(node.target, hook, syntax)
         elif run.named:
             found += self._reference(site, run.named)
         if run.is_unknown:
             guessed, probable = guesses.guess(frame, node, which)
             if guessed:
                 cause: Cause | None = None if probable else "unknown_receiver"
-                found.append(Outcome(node.name, "property", "member_method", None, cause, guessed))
+                found.append(Outcome(node.name, syntax, "member_method", None, cause, guessed))
         return found
 
     def operator(self, site: Site) -> Outcomes:
         assert site.action in ("operator", "with", "iteration", "delete")
-        return self._special(site.ref, site.name, site.action)
+        found = self._special(site.ref, site.name, site.action)
+        return [] if found and self._is_preempted(site) else found
+
+    def _is_preempted(self, site: Site) -> bool:
+        """Whether a reflected method is never tried, since the left operand has its own."""
+        given = self.frame.nodes[max(site.other, 0)]
+        if not _REFLECTED.fullmatch(site.name) or not isinstance(given, nodes.Display):
+            return False
+        left, name = self.frame.value(given.items[0]), f"__{site.name[3:]}"
+        return all(type(a) is Instance and members.special(self.world, a, name) for a in left)
 
     def _special(self, ref: Ref, name: str, syntax: Syntax) -> Outcomes:
         world = self.world
@@ -189,7 +201,7 @@ class SiteResolver:
         if not objects or not (found := union([self._special_methods(a, name) for a in objects])):
             return []
         doubt = tuple(atom for atom in value if isinstance(atom, Mark | Unknown))
-        kind: CallKind = "destructor" if syntax == "delete" else "member_method"
+        kind: CallKind = "destructor" if name == "__del__" else "member_method"
         outcomes = self._implicit(name, syntax, ref, found + doubt, kind)
         if name in _THEN:
             iterators = [a for a in calls.result(world, found, Arguments()) if type(a) is Instance]
@@ -204,9 +216,10 @@ class SiteResolver:
             if name == "__getitem__" and not found:
                 return members.special(world, Instance(atom.id), "__class_getitem__")
             return found
-        in_place = name.startswith("__i") and name not in ("__iter__", "__int__", "__invert__")
-        fallback = f"__{name[3:]}" if in_place else _FALLBACKS.get(name)
-        if fallback and not hierarchy.first_owner(world, hierarchy.mro(world, atom.id), name):
+        fallback = _FALLBACKS.get(name) or calls.without_in_place(name)
+        if fallback != name and not hierarchy.first_owner(
+            world, hierarchy.mro(world, atom.id), name
+        ):
             return found + members.special(world, atom, fallback)
         return found
 

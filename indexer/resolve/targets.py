@@ -74,6 +74,11 @@ def _unspecific(atom: Atom) -> Atom:
 @remembered
 def _reach(world: World, callee: Value) -> Reach:
     found = _Collector(world)
+    # A callback's Protocol is no target where the callbacks are known.
+    if Function in map(type, callee):
+        callee = tuple(
+            a for a in callee if type(a) is not Instance or not hierarchy.is_protocol(world, a.id)
+        )
     for atom in callee:
         found.add(atom, 0)
     targets = tuple(dict.fromkeys(found.targets))

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from indexer.facts import nodes
 from indexer.facts.model import Facts
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
-from indexer.resolve import attributes, calls, frames, hierarchy, imports
+from indexer.resolve import attributes, calls, frames, hierarchy, imports, typings
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.frameworks.interface import Framework, imported_name
@@ -21,6 +21,7 @@ from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     BY_INFERENCE,
     LIST,
+    STR,
     TUPLE,
     UNKNOWN,
     Atom,
@@ -67,7 +68,9 @@ _ONE = frozenset(("create", "earliest", "first", "get", "last", "latest"))
 _PAIR = frozenset(("get_or_create", "update_or_create"))
 _MANY = frozenset(("bulk_create", "iterator"))
 _MAKERS = frozenset(("as_manager", "db_manager", "from_queryset"))
-_KNOWN = _CHAINED | _PLAIN_ROWS | _ONE | _PAIR | _MANY | _MAKERS
+_AWAITED = frozenset(f"a{name}" for name in _ONE | _PAIR)
+_KNOWN = _CHAINED | _PLAIN_ROWS | _ONE | _PAIR | _MANY | _MAKERS | _AWAITED
+_TEXTS = ("CharField", "EmailField", "SlugField", "TextField", "URLField")
 
 
 class Django(Framework):
@@ -220,6 +223,8 @@ def _result(
         manager = _manager(world, path_of(receiver.id))
         return (_with(manager, (), (Instance(receiver.id),)),) if name == "as_manager" else ()
     model = _model_of(world, (receiver,))
+    if name in _AWAITED:
+        return (container("typing.Awaitable", (_result(world, receiver, name[1:], given),)),)
     if name in _ONE:
         return model
     if name in _PAIR:
@@ -258,8 +263,10 @@ def _on_model(world: World, receiver: Instance | Class, name: str) -> Value:
         return ()
     ref = read.binding(world, owner, name)[0]
     if field := _field(world, path_of(owner), ref):
-        if isinstance(receiver, Class) or field[0] not in _TO_ONE + _TO_MANY:
+        if isinstance(receiver, Class):
             return UNKNOWN
+        if field[0] not in _TO_ONE + _TO_MANY:
+            return STR if field[0] in _TEXTS else UNKNOWN
         target = _target(world, owner, name)
         return target if field[0] in _TO_ONE else _related(world, path, field[0], target)
     if not isinstance(world.nodes(path_of(owner))[ref], nodes.Call | nodes.Declared):
@@ -292,9 +299,13 @@ def _target(world: World, model: Id, name: str) -> Value:
     return _model_of(world, union(found))
 
 
+@inferred(on_exhaustion=UNKNOWN)
 def _related(world: World, path: str, kind: str, model: Value) -> Value:
     own = _own(world, path, "fields.related_descriptors", _RELATED[kind])
-    return (_with(own or Builtin(_MANAGER), known(model)), *BY_INFERENCE)
+    if own:
+        return (_with(own, known(model)), *BY_INFERENCE)
+    managers = attributes.attribute(world, typings.classes_of(known(model)), "objects")
+    return (*(known(managers) or (Builtin(_MANAGER),)), *BY_INFERENCE)
 
 
 def _reverse(world: World, model: Id, name: str) -> Value:

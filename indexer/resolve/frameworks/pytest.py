@@ -12,7 +12,7 @@ from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.candidates import FunctionReference, Outcome, candidate
 from indexer.resolve.frameworks.interface import Framework, imported_name
-from indexer.resolve.layout import folders_above, is_test, join
+from indexer.resolve.layout import folders_above, is_test, join, parent
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     BY_ARGUMENT,
@@ -39,6 +39,8 @@ from indexer.resolve.world import World
 
 _FIXTURE = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
 _REQUEST, _CASE = "pytest.FixtureRequest", "pytest.ParameterSet"
+_CAUGHT = "pytest.ExceptionInfo"
+_HELD = ((_REQUEST, "param"), (_CAUGHT, "value"))  # The attributes that type arguments stand for.
 _AUTOUSE = "*"  # Stands among fixtures' names for those that every test uses.
 _ANY = "?"  # Tells that the project has fixtures at all.
 _BUILT_IN: dict[str, Atom] = {
@@ -69,12 +71,21 @@ class Pytest(Framework):
         return _argument(world, function, name) if _is_called_by_pytest(world, function) else ()
 
     def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
-        if isinstance(receiver, Builtin) and receiver.name == _REQUEST and name == "param":
+        if isinstance(receiver, Builtin) and (receiver.name, name) in _HELD:
             return receiver.arguments[0] if receiver.arguments else UNKNOWN
         return ()
 
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
-        if isinstance(callee, Outside) and callee.name == "pytest.param":
+        if type(callee) is not Outside:
+            return ()
+        if callee.name == "pytest.raises":
+            caught = container(_CAUGHT, (containers.derived(world, "caught", arguments.at(0)),))
+            return (container("contextlib.AbstractContextManager", ((caught,),)),)
+        if callee.name == f"{_REQUEST}.getfixturevalue" and arguments.frame:
+            user = f"{arguments.frame.path}:{MODULE}"
+            names = _strings(arguments.at(0))
+            return union(_named_fixture(world, user, name) for name in names) or UNKNOWN
+        if callee.name == "pytest.param":
             items = tuple(arguments.value(one) for one in arguments.positional)
             return (container(_CASE, (), tuple(range(len(items))), items),)
         return ()
@@ -84,7 +95,7 @@ class Pytest(Framework):
         if not _has_fixtures(world, path) or not _is_called_by_pytest(world, function):
             return
         scope = read.header(world, function)
-        given = {name for names, _ in _parametrised(world, function) for name in names}
+        given = {name for names, *_ in _parametrised(world, function) for name in names}
         wanted = [p.name for p in scope.parameters if p.default == ABSENT and p.name not in given]
         for path_there, call in _marks(world, function, "usefixtures"):
             frame = frames.Frame(world, path_there)
@@ -147,8 +158,8 @@ def _strings(value: Value) -> list[str]:
     return [atom.value for atom in value if isinstance(atom, Text) and isinstance(atom.value, str)]
 
 
-def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref]]:
-    """The names that each `parametrize` fills directly, and its cases."""
+def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref, bool]]:
+    """The names that each `parametrize` fills directly, its cases, and whether those are rows."""
     for path, call in _marks(world, function, "parametrize"):
         given = dict(
             zip(("argnames", "argvalues"), call.arguments, strict=False), **dict(call.keywords)
@@ -158,7 +169,8 @@ def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref]]
             value = frame.value(given["argnames"])
             listed = _strings(value) or _strings(containers.elements(world, value))
             names = [name.strip() for text in listed for name in text.split(",")]
-            yield list(filter(None, names)), given["argvalues"]
+            names = list(filter(None, names))
+            yield names, given["argvalues"], len(names) > 1 or not _strings(value)
 
 
 def _case_values(world: World, path: str, cases: Ref, position: int | None) -> Value:
@@ -176,13 +188,17 @@ def _case_values(world: World, path: str, cases: Ref, position: int | None) -> V
 @inferred(on_exhaustion=UNKNOWN)
 def _argument(world: World, function: Id, name: str) -> Value:
     path = path_of(function)
-    for names, cases in _parametrised(world, function):
+    for names, cases, are_rows in _parametrised(world, function):
         if name in names:
-            return _case_values(world, path, cases, names.index(name) if names[1:] else None)
+            return _case_values(world, path, cases, names.index(name) if are_rows else None)
     if name == "request":
         cases = (_fixture_options(world, function) or {}).get("params", OPAQUE)
         return (container(_REQUEST, (_case_values(world, path, cases, None),)),)
-    if fixtures := _fixtures(world, function, name):
+    return _named_fixture(world, function, name)
+
+
+def _named_fixture(world: World, user: Id, name: str) -> Value:
+    if fixtures := _fixtures(world, user, name):
         return union([*(_provided(world, one) for one in fixtures), (Mark("fixture"),)])
     return (_BUILT_IN[name],) if name in _BUILT_IN else ()
 
@@ -217,14 +233,23 @@ def _fixtures(world: World, user: Id, name: str) -> list[Id]:
         found = [
             one for below in hierarchy.descendants(world, owner) for one in homes.get(below, ())
         ]
+        while (
+            read.header(world, owner := f"{path}:{read.header(world, owner).parent}").kind
+            == "class"
+        ):
+            classes.append(owner)
+    is_fixture = _fixture_options(world, user) is not None
+    if is_fixture and path.endswith("conftest.py") and name != name_of(user):
+        # The tests below a conftest may override what its fixtures ask for.
+        below = [ids for home, ids in homes.items() if home.startswith(join(parent(path), ""))]
+        found += [one for ids in below for one in ids]
     for visible in _visible(world, path, classes, homes):
         found += visible
         if visible and name != _AUTOUSE:
-            return found
+            return list(dict.fromkeys(found))
     if name == _AUTOUSE:
         return found
     # A plugin's fixture is seen everywhere, and a fixture may ask for one that only its users see.
-    is_fixture = _fixture_options(world, user) is not None
     return found or [one for ids in homes.values() for one in ids if is_fixture or _is_plugin(one)]
 
 
