@@ -77,6 +77,13 @@ def end_of_call(tree, line, name):
     return call.end_col_offset
 
 
+def parse(text):
+    """Type parameters are blanked, so that Python 3.11 finds the calls of a newer program."""
+    text = re.sub(r"(?m)^type (\w+)", r"type_\1", text)
+    pattern = r"(?m)^( *(?:class|def) \w+)\[.*?\](?=[(:])"
+    return ast.parse(re.sub(pattern, lambda match: match[1].ljust(len(match[0])), text))
+
+
 def shorten(target, path):
     return target.removeprefix(f"{path}:").removeprefix("zoo.py:")
 
@@ -91,7 +98,7 @@ def column_values(column, rows, path):
 
 def compare(path, text, rows):
     """For each mark of a file: its line, what it expects, and what the index says."""
-    tree = ast.parse(text)
+    tree = parse(text)
     for number, line in enumerate(text.splitlines(), 1):
         for syntax, name, targets, columns in MARK.findall(line):
             here = [row for row in rows if (row["path"], row["end_line"]) == (path, number)]
