@@ -16,7 +16,9 @@ SEQUENCE_TARGETS = frozenset(
 WRAPPED_TARGETS = frozenset({"as_pattern_target", "parenthesized_expression", "type"})
 STARRED_TARGETS = frozenset({"list_splat_pattern", "list_splat"})
 
-_CONTAINER_CLASS = re.compile(r"list|set|deque|\w*([Dd]ict|Dictionary|Set|Queue)")
+_CONTAINER_CLASS = re.compile(
+    r"list|set|deque|ib|attrib|[Ff]ield|\w*([Dd]ict|Dictionary|Set|Queue)"
+)
 _UNTYPED_FIELDS = ("ib", "attrib", "field")
 _DISPLAYS: dict[str, Literal["list", "set", "tuple", "dict", "generator"]] = {
     "list": "list",

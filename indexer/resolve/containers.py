@@ -334,7 +334,7 @@ def unpacked(world: World, value: Value, index: int) -> Value:
         elif isinstance(atom, Instance) and hierarchy.inherits(world, atom.id, "typing.NamedTuple"):
             fields = read.header(world, atom.id).fields
             if -len(fields) <= index < len(fields):
-                found.append(members.member(world, atom.id, fields[index], atom))
+                found.append(attributes.attribute(world, (atom,), fields[index]))
         else:
             found.append(_elements(world, atom, False))
     return union(found)

@@ -44,6 +44,8 @@ from indexer.resolve.world import World
 RECEIVER = ""  # Stands for `self` or `cls` among a context's parameter names.
 EXACT = "="  # Starts the name of a parameter whose constants are wanted.
 
+_WRITTEN_OUT = (nodes.Collection, nodes.Display)
+
 Context = tuple[tuple[str, Value], ...]
 
 
@@ -174,12 +176,16 @@ def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
         owner = f"{frame.path}:{frame.owner}"
         declared = typings.for_receiver(frame.world, declared, owner, receiver)
     if not typings.has_hole(frame.world, declared):
-        return declared
+        # A table that is written out says more than the type of its entries does.
+        table = frame.value(node.value) if type(written) in _WRITTEN_OUT else ()
+        return table if table and all(getattr(a, "holds_code", False) for a in table) else declared
     return typings.fill(frame.world, declared, frame.value(node.value))
 
 
 def _type_parameter(frame: Frame, node: nodes.TypeParameter, _ref: Ref) -> Value:
-    return (TypeVariable(node.name, typings.declared(frame, node.bound)),)
+    bound = frame.nodes[max(node.bound, 0)]
+    refs = bound.items if isinstance(bound, nodes.Display) else (node.bound,)
+    return (TypeVariable(node.name, union([typings.declared(frame, ref) for ref in refs])),)
 
 
 _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {

@@ -7,10 +7,10 @@ MAX_DEPTH = 6
 MAX_NESTING = 100
 
 # How many arguments a function's result is specialised for. The rest take every caller's values.
-MAX_CONTEXT = 3
+MAX_CONTEXT = 4
 
-# How many atoms such an argument may have.
-MAX_CONTEXT_WEIGHT = 3
+# How many objects such an argument may have.
+MAX_CONTEXT_WEIGHT = 4
 
 # A union of more objects than this collapses, as a whole, to their common base classes. Keeping
 # the first few instead would let the order of evaluation choose the edges.
@@ -20,7 +20,7 @@ MAX_UNION = 10
 MAX_FOLLOWED = 12
 
 # With more callees than this, a call keeps its edges but its arguments flow to none of them.
-MAX_PASSED_TO = 32
+MAX_PASSED_TO = 64
 
 # How many parameters, each handed on to the next, one parameter's values are gathered from.
 MAX_HANDED_ON = 16

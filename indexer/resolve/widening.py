@@ -7,6 +7,7 @@ from indexer.resolve.limits import MAX_CALLBACKS, MAX_CONTEXT_WEIGHT, MAX_UNION
 from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
     BY_INFERENCE,
+    CALLABLE,
     DICT,
     INT,
     STR,
@@ -27,6 +28,7 @@ from indexer.resolve.values import (
     Value,
     container,
     is_workspace,
+    known,
     union,
 )
 from indexer.resolve.world import World
@@ -72,7 +74,9 @@ def as_context(world: World, value: Value) -> Value:
     if not reaches_workspace(value):
         return tuple([a for a in value if type(a) is Outside][:1]) or UNKNOWN
     # Functions weigh nothing: they are mostly handed back, or wrapped, and never looked into.
-    objects = [atom for atom in value if type(atom) is not Function]
+    objects = [
+        a for a in known(value) if type(a) is not Function and getattr(a, "name", "") != CALLABLE
+    ]
     weight = sum([1 + a.size + len(a.items) if type(a) is Builtin else 1 for a in objects])
     return value if weight <= MAX_CONTEXT_WEIGHT else ()
 
