@@ -11,6 +11,9 @@ An implicit site has its syntax in place of `calls`, and `*` then stands for any
 are the complete set of certain and probable candidates, or `nothing`. A target's path may be left
 out if it is the mark's own file or `zoo.py`. After `|` come columns, each with the complete set of
 its values among those candidates, joined by `+`. `possible=` lists the remaining candidates.
+
+A mark holds what Python runs. Under a `# Limit:` comment it pins a known shortfall instead, so that
+a change gets noticed.
 """
 
 import ast

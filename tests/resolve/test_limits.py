@@ -1,0 +1,107 @@
+"""Wide and deep programs: answers stay whole where they can, and are never wrongly narrow."""
+
+import pytest
+
+WIDTH = 40
+KINDS = [f"Kind{number}" for number in range(WIDTH)]
+
+
+def classes(base):
+    body = "    def __init__(self): ...\n    def run(self): ...\n"
+    decoys = "class Decoy:\n    def run(self): ...\nclass Root: ...\n"
+    return decoys + "".join(f"class {kind}({base}):\n{body}" for kind in KINDS)
+
+
+def each(template, separator="\n"):
+    return separator.join(template.replace("KIND", kind) for kind in KINDS)
+
+
+def reached(workspace, name):
+    query = """
+        SELECT callee, confidence FROM call_edges
+        WHERE name = ? AND syntax = 'call' AND confidence <> 'possible'
+    """
+    return dict(workspace.rows(query, name))
+
+
+WIDE = {
+    "table of classes": f"TABLE = {{{each('KIND.__name__: KIND', ', ')}}}\nTABLE[input()]().run()",
+    "list of instances": f"for one in [{each('KIND()', ', ')}]:\n    one.run()",
+    "appended": f"ALL = []\n{each('ALL.append(KIND())')}\nfor one in ALL:\n    one.run()",
+    "returned": f"def make(n):\n{each('    if n: return KIND()')}\nmake(1).run()",
+    "passed": f"def use(one):\n    one.run()\n{each('use(KIND())')}",
+    "passed in lists": f"def use(many):\n    many[0].run()\n{each('use([KIND()])')}",
+    "declared": f"def use(one: {each('KIND', ' | ')}):\n    one.run()",
+    "registered": (
+        "ALL = {}\ndef add(kind):\n    ALL[kind.__name__] = kind\n"
+        f"{each('add(KIND)')}\nALL[input()]().run()"
+    ),
+}
+
+
+@pytest.mark.parametrize("base", ["Root", "object"])
+@pytest.mark.parametrize("shape", WIDE)
+def test_many_classes_are_all_reached(workspace, shape, base):
+    workspace.index({"main.py": classes(base) + WIDE[shape]})
+    assert reached(workspace, "run") == {f"{kind}.run": "probable" for kind in KINDS}
+
+
+def test_a_long_table_of_functions_stays_whole(workspace):
+    names = [f"step{number}" for number in range(1200)]
+    functions = "".join(f"def {name}(): ...\n" for name in names)
+    table = ", ".join(f"{name!r}: {name}" for name in names)
+    calls = "some = TABLE[input()]\nsome()\nlast = TABLE['step1199']\nlast()\n"
+    workspace.index({"main.py": f"{functions}TABLE = {{{table}}}\n{calls}"})
+    assert set(reached(workspace, "some")) == set(names)
+    assert set(reached(workspace, "last")) == {"step1199"}
+
+
+PETS = "class Cat:\n    def speak(self): ...\nclass Dog:\n    def speak(self): ...\n"
+CHAINS = {
+    "returns": ("def f0(): return Cat()", "def fNEXT(): return fTHIS()", "fLAST().speak()"),
+    "declared returns": (
+        "def f0() -> Cat: ...",
+        "def fNEXT() -> Cat: return fTHIS()",
+        "fLAST().speak()",
+    ),
+    "variables": ("v0 = Cat()", "vNEXT = vTHIS", "vLAST.speak()"),
+    "parameters": ("def f0(pet): pet.speak()", "def fNEXT(pet): fTHIS(pet)", "fLAST(Cat())"),
+    "bases": ("class C0(Cat): ...", "class CNEXT(CTHIS): ...", "CLAST().speak()"),
+    "attributes": (
+        "class C0:\n    def __init__(self): self.pet = Cat()",
+        "class CNEXT:\n    def __init__(self): self.pet = CTHIS().pet",
+        "CLAST().pet.speak()",
+    ),
+}
+
+
+def chain(shape, length):
+    first, link, last = CHAINS[shape]
+    links = (link.replace("THIS", str(n)).replace("NEXT", str(n + 1)) for n in range(length))
+    return "\n".join((PETS, first, *links, last.replace("LAST", str(length))))
+
+
+@pytest.mark.parametrize("shape", CHAINS)
+def test_a_short_chain_is_followed(workspace, shape):
+    workspace.index({"main.py": chain(shape, 4)})
+    assert set(reached(workspace, "speak")) == {"Cat.speak"}
+
+
+@pytest.mark.parametrize("shape", CHAINS)
+def test_a_long_chain_is_followed_or_reported(workspace, shape):
+    workspace.index({"main.py": chain(shape, 300)})
+    [(cause,)] = workspace.rows("SELECT unresolved FROM call_sites WHERE name = 'speak'")
+    outcome = set(reached(workspace, "speak")), cause
+    assert outcome in [({"Cat.speak"}, None), (set(), "unknown_receiver")]
+
+
+def test_an_alternative_that_is_out_of_reach_prevents_certainty(workspace):
+    text = chain("returns", 50).replace("f50().speak()", "(f50() or Dog()).speak()")
+    workspace.index({"main.py": text})
+    assert reached(workspace, "speak")["Dog.speak"] == "probable"
+
+
+def test_a_long_chain_of_methods_is_followed(workspace):
+    builder = "class Query(Cat):\n    def where(self): return self\n"
+    workspace.index({"main.py": f"{PETS}{builder}Query(){'.where()' * 30}.speak()"})
+    assert reached(workspace, "speak") == {"Cat.speak": "certain"}
