@@ -117,7 +117,7 @@ def compare(path, text, rows):
             wanted = set(targets.strip().split(", ")) - {"nothing"}
             expected = {"targets": {shorten(target, path) for target in wanted}}
             actual = {"targets": {shorten(target, path) for target in named}}
-            for column, values in (pair.split("=") for pair in columns.split()):
+            for column, values in re.findall(r"(\w+)=(.+?)(?= \w+=|$)", columns.strip()):
                 expected[column] = set(values.split("+"))
                 actual[column] = column_values(column, here, path)
             yield f"{path}:{number}: {line.strip()}", expected, actual
