@@ -32,7 +32,8 @@ _KEPT = {"contextlib.contextmanager", "contextlib.asynccontextmanager"} | {
 }
 _BUILT_IN = {"staticmethod", "classmethod", "property"}
 _OBJECTS = (Instance, Property)
-_ANY_FUNCTION: Value = (Function(":"),)
+_ANY_ID = ":"
+_ANY_FUNCTION: Value = (Function(_ANY_ID),)
 
 
 @remembered
@@ -103,10 +104,21 @@ def _made_by(world: World, decorator: Atom) -> Value:
         entry = stdlib.lookup(decorator.name)
         if entry and entry.name in _KEPT:
             return (Outside(entry.name),)
-        return (Property(()),) if decorator.name.endswith("property") else ()
+        if decorator.name.endswith("property"):
+            return (Property(()),)
+        # A third party may make any object of it, whose attributes are not the workspace's.
+        package = decorator.name.partition(".")[0]
+        return () if stdlib.is_module(package) else (Outside(f"{decorator.name}()"),)
     made = calls.result(world, (decorator,), Arguments((_ANY_FUNCTION,)))
     objects = [Property(()) if isinstance(a, Property) else a for a in made if type(a) in _OBJECTS]
     return union([tuple(objects), *(one.wrapper for one in made if isinstance(one, Function))])
+
+
+@remembered
+def wrappers_of(world: World, decorator: Value) -> Value:
+    """The functions that a decorator puts in place of the one that it is given."""
+    made = calls.result(world, decorator, Arguments((_ANY_FUNCTION,)))
+    return tuple(a for a in made if type(a) is Function and a.id != _ANY_ID)
 
 
 def registry_key(dispatcher: Id) -> str:

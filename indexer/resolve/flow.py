@@ -129,10 +129,22 @@ class _Flow:
             reached = guesses.for_call(frame, node).probable if reach.is_open else reach.targets
             if reached:
                 self.call(reached, frame.arguments(node))
+            if site.action == "decorate" and reach.targets:
+                self._wrapped_method(callee, node.arguments[0])
             if not reach.targets or reach.outside:
                 self.outside_call(callee, node)
         elif isinstance(node, nodes.Attribute):
             self._assignment(node, site.other)
+
+    def _wrapped_method(self, decorator: Value, ref: Ref) -> None:
+        """Calls go to a method as written, but its wrapper is given the receiver too."""
+        frame, world = self.frame, self.world
+        node = frame.nodes[ref]
+        assert isinstance(node, nodes.Definition)
+        scope = read.header(world, f"{frame.path}:{node.scope}")
+        if scope.kind == "method" and not {"staticmethod", "classmethod"} & set(scope.traits):
+            wrappers = targets.reach(world, decorators.wrappers_of(world, decorator)).targets
+            self.call(wrappers, Arguments(((Instance(f"{frame.path}:{scope.parent}", True),),)))
 
     def _operator(self, site: Site) -> None:
         frame = self.frame

@@ -16,7 +16,10 @@ MAX_CONTEXT_WEIGHT = 4
 # the first few instead would let the order of evaluation choose the edges.
 MAX_UNION = 10
 
-# With more callees than this, a call keeps its edges but its result is unknown.
+# With more unrelated base classes than this, the union is unknown.
+MAX_FAMILIES = 64
+
+# With more callees than this, a call's result is that of the method which they override.
 MAX_FOLLOWED = 12
 
 # With more callees than this, a call keeps its edges but its arguments flow to none of them.

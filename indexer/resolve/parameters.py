@@ -42,7 +42,19 @@ def argument(frame: frames.Frame, node: nodes.Argument) -> Value:
             given = frame.supplied(node.name)
             if given:
                 return given if declared is None else typings.fill(world, _bare(declared), given)
+    if frame.owner and (declared := declared_type(world, function, node.name)):
+        return _for_receiver(frame, declared) or _from_any_caller(world, function, node.name)
     return _from_any_caller(world, function, node.name)
+
+
+def _for_receiver(frame: frames.Frame, declared: Value) -> Value:
+    """A type that depends on the class's type parameters, if the receiver settles them."""
+    if not typings.has_variables(declared):
+        return ()
+    receiver = frame.supplied(frames.RECEIVER)
+    solved = typings.for_receiver(frame.world, declared, f"{frame.path}:{frame.owner}", receiver)
+    is_settled = any(getattr(atom, "arguments", ()) for atom in receiver)
+    return solved if is_settled and not typings.has_hole(frame.world, solved) else ()
 
 
 def _bare(declared: Value) -> Value:

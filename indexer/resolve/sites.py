@@ -21,8 +21,9 @@ from indexer.resolve import (
     members,
     targets,
 )
+from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.candidates import Outcome
+from indexer.resolve.candidates import FunctionReference, Outcome, candidate
 from indexer.resolve.values import (
     Class,
     Function,
@@ -31,6 +32,7 @@ from indexer.resolve.values import (
     Property,
     Unknown,
     Value,
+    name_of,
     union,
 )
 from indexer.vocabulary import CallKind, Cause, Syntax
@@ -113,6 +115,8 @@ class SiteResolver:
             method = _SPECIAL_FUNCTIONS[reach.outside[0]]
             syntax: Syntax = "iteration" if method == "__iter__" else "operator"
             return found + self._special(call.arguments[0], method, syntax)
+        if site.action == "decorate" and reach.targets and self._is_innermost(call):
+            return found + self._kept_in_object(site, call.arguments[0])
         if reach.is_open and site.action != "raise":
             guessed, probable = guesses.for_call(self.frame, call)
             if guessed:
@@ -122,6 +126,21 @@ class SiteResolver:
                 kind: CallKind = "macro" if syntax == "decorator" else "member_method"
                 return [*kept, Outcome(site.name, syntax, kind, None, cause, guessed)]
         return found
+
+    def _is_innermost(self, call: nodes.Call) -> bool:
+        node = self.frame.nodes[call.arguments[0]]
+        assert isinstance(node, nodes.Definition)
+        return (
+            read.header(self.world, f"{self.frame.path}:{node.scope}").decorators[-1] == call.callee
+        )
+
+    def _kept_in_object(self, site: Site, ref: Ref) -> Outcomes:
+        """A function that its decorator turns into an object, such as a command, lives on in it."""
+        (defined,) = self.frame.value(ref)
+        if type(defined) is not Function or Instance not in map(type, defined.wrapper):
+            return []
+        found = candidate(defined.id, "certain", FunctionReference(), "scope", 1.0)
+        return [Outcome(name_of(defined.id), "reference", "function_pointer", None, None, (found,))]
 
     def _callee(self, site: Site, ref: Ref) -> tuple[Outcomes, targets.Reach]:
         """All of a call that does not depend on its arguments."""

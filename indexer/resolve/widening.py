@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from indexer.resolve import hierarchy
-from indexer.resolve.limits import MAX_CALLBACKS, MAX_CONTEXT_WEIGHT, MAX_UNION
+from indexer.resolve.limits import MAX_CALLBACKS, MAX_CONTEXT_WEIGHT, MAX_FAMILIES, MAX_UNION
 from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
     BY_INFERENCE,
@@ -115,7 +115,7 @@ def _common_bases(world: World, objects: list[Instance | Class]) -> Value:
     families: dict[tuple[bool, Id], list[Instance | Class]] = {}
     for atom in objects:
         families.setdefault((isinstance(atom, Class), _root(world, atom.id)), []).append(atom)
-    if len(families) > MAX_UNION:
+    if len(families) > MAX_FAMILIES:
         return UNKNOWN
     found: list[Atom] = []
     for (is_class, _), members in families.items():

@@ -98,6 +98,8 @@ class Django(Framework):
         if role == "model":
             assert not isinstance(receiver, Builtin)
             return _on_model(world, receiver, name)
+        if name == "model" and not isinstance(receiver, Class) and receiver.arguments:
+            return known(typings.classes_of(receiver.arguments[0]))
         if not isinstance(receiver, Builtin):
             order = hierarchy.mro(world, receiver.id)
             if hierarchy.has_attribute(world, receiver.id, name):

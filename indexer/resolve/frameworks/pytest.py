@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from indexer.facts import nodes
 from indexer.facts.model import MODULE, Facts, Site
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
-from indexer.resolve import calls, containers, frames, hierarchy, imports
+from indexer.resolve import calls, containers, frames, hierarchy, imports, parameters
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.candidates import FunctionReference, Outcome, candidate
@@ -68,7 +68,10 @@ class Pytest(Framework):
                     yield _fixtures_key(world, path, _AUTOUSE), Function(function)
 
     def argument(self, world: World, function: Id, name: str) -> Value:
-        return _argument(world, function, name) if _is_called_by_pytest(world, function) else ()
+        if not _is_called_by_pytest(world, function):
+            return ()
+        is_filled = parameters.find(world, function, name).default == ABSENT
+        return _argument(world, function, name) if is_filled else ()
 
     def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
         if isinstance(receiver, Builtin) and (receiver.name, name) in _HELD:
