@@ -10,3 +10,9 @@ def workspace(tmp_path):
     """An empty workspace with an engine of its own."""
     with closing(Workspace(tmp_path / "workspace")) as made:
         yield made
+
+
+@pytest.fixture(autouse=True)
+def no_debugging(monkeypatch):
+    """The tests check what users see, whatever the developer's shell sets."""
+    monkeypatch.delenv("INDEXER_DEBUG", raising=False)

@@ -12,12 +12,12 @@ from indexer.resolve.layout import Layout
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
 from indexer.store.files import put_properties
 from indexer.sync.batch import Batch, Memory
+from indexer.sync.partial import index_changes, is_too_many
+from indexer.sync.readers import Readers
 from indexer.sync.survey import Survey, engine_version, outline_of, survey
 from indexer.sync.update import Progress, Update
 from indexer.workspace import Scan, Scanner
 
-# With more changed files than both, following the changes is slower than resolving everything.
-_MANY_FILES, _LARGE_SHARE = 200, 0.1
 _CACHE_KIB = 24 * 1024
 
 
@@ -137,17 +137,15 @@ class Engine:
 
     def _index(self, batch: Batch, scan: Scan, found: Survey, old: Layout | None) -> list[str]:
         to_read = {path: scan.files[path] for path in sorted(found.added + found.changed)}
-        edits = len(to_read) + len(found.removed)
-        if old and edits <= max(_MANY_FILES, _LARGE_SHARE * len(scan.files)):
-            from indexer.sync.partial import index_changes
-
-            resolved = index_changes(batch, self._root, to_read, found.removed, old)
-        else:
-            from indexer.sync.readers import Readers
+        resolved, removed = None, found.removed
+        if old and not is_too_many(len(to_read) + len(removed), len(scan.files)):
+            resolved = index_changes(batch, self._root, to_read, removed, old)
+            to_read, removed = {}, []
+        if resolved is None:
             from indexer.sync.whole import index_everything
 
             batch.memory.readers = Readers(batch.memory.records)
-            for path in found.removed:
+            for path in removed:
                 batch.remove(path)
             resolved = index_everything(batch, self._root, scan.files, set(to_read), self._workers)
         for path, why in found.left_out.items():

@@ -13,6 +13,14 @@ from indexer.sync.ledger import Ledger
 from indexer.sync.reading import read_facts
 
 
+# With more files than both, resolving everything on all cores is quicker.
+_MANY_FILES, _LARGE_SHARE = 200, 0.08
+
+
+def is_too_many(files: int, total: int) -> bool:
+    return files > max(_MANY_FILES, _LARGE_SHARE * total)
+
+
 class _Sources:
     def __init__(self, memory: Memory, ledger: Ledger) -> None:
         self._memory, self._ledger = memory, ledger
@@ -26,8 +34,11 @@ class _Sources:
 
 def index_changes(
     batch: Batch, root: Path, stamps: dict[str, str], removed: list[str], old_layout: Layout
-) -> list[str]:
-    """Return the files that were resolved."""
+) -> list[str] | None:
+    """Return the files that were resolved, or None if the change turns out to reach too many.
+
+    The changed files' Facts and chunks are stored in either case.
+    """
     memory, layout = batch.memory, batch.layout
     ledger = Ledger(memory.records)
     changed = {keys.ANYTHING}
@@ -49,6 +60,8 @@ def index_changes(
     since: dict[str, int] = {}  # The first round that each file goes through again.
     for number in range(LAST_ROUND + 1):
         readers = {paths[file_id] for file_id in memory.readers.of(changed, layout)}
+        if is_too_many(len(readers | stamps.keys() | since.keys()), len(layout.paths)):
+            return None
         for path in sorted((readers | stamps.keys()) - since.keys()):
             since[path] = number
             ledger.reopen(memory.files[path].id, number)

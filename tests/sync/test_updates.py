@@ -205,3 +205,20 @@ def test_a_moved_workspace_keeps_its_index(workspace, tmp_path):
     moved = type(workspace)(workspace.root.rename(tmp_path / "moved"))
     assert moved.checked_update().resolved == []
     moved.close()
+
+
+def test_an_edit_that_reaches_most_files_resolves_them_all(workspace):
+    users = {f"use{number}.py": "from hub import make\nmake().run()\n" for number in range(220)}
+    hub = "".join(f"class {name}:\n    def run(self): ...\n" for name in "AB")
+    hub += "def make(): return A()\n"
+    workspace.index(users | {"hub.py": hub, "alone.py": "", "gone.py": ""})
+    workspace.replace("hub.py", "return A()", "return B()")
+    workspace.remove("gone.py")
+    done = workspace.checked_update()
+    assert (done.changed, done.removed) == (["hub.py"], ["gone.py"])
+    assert "alone.py" in done.resolved
+    assert workspace.callees("use7.py") == {"hub.py:make", "hub.py:B.run"}
+    workspace.replace("hub.py", "return B()", "return A()")
+    workspace.checked_update()
+    workspace.write("alone.py", "print()")
+    assert workspace.checked_update().resolved == ["alone.py"]
