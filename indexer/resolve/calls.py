@@ -35,6 +35,7 @@ from indexer.resolve.values import (
     Partial,
     TypeVariable,
     Value,
+    key_of,
     known,
     union,
 )
@@ -60,7 +61,9 @@ def _representatives(callee: Value) -> Value:
 
 
 def _owner(method: Id, override: Function) -> Class | Instance | None:
-    return override.receiver and type(override.receiver)(method.rpartition(".")[0], True)
+    if not override.receiver or "." not in key_of(method):
+        return override.receiver
+    return type(override.receiver)(method.rpartition(".")[0], True)
 
 
 def _result(world: World, atom: Atom, arguments: Arguments) -> Value:

@@ -24,7 +24,7 @@ from indexer.resolve.candidates import (
 from indexer.resolve.containers import CONSTANT_KEY
 from indexer.resolve.layout import is_test
 from indexer.resolve.memo import remembered
-from indexer.resolve.targets import Reach, Target
+from indexer.resolve.targets import Reach, Target, are_defined
 from indexer.resolve.values import Class, Function, Module, Outside, Value, name_of, path_of
 from indexer.resolve.world import World
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, Syntax
@@ -79,10 +79,9 @@ def of_reference(frame: frames.Frame, site: Site, named: Value, is_sole: bool) -
 @remembered
 def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: Evidence) -> Outcome:
     vias = {a.id: getattr(a, "via", "") for a in named if isinstance(a, Function | Class)}
-    for definition in (*vias, *filter(None, vias.values())):
-        read.header(world, definition)
+    vias = {target: via for target, via in vias.items() if are_defined(world, target, via)}
     confidence: Confidence = "certain" if is_sole else "probable"
-    score = 1.0 if is_sole else round(_PROBABLE_SCORE / len(vias), 3)
+    score = 1.0 if is_sole else round(_PROBABLE_SCORE / max(len(vias), 1), 3)
     found = tuple(
         candidate(target, confidence, FunctionReference(), evidence, score, via)
         for target, via in vias.items()

@@ -32,6 +32,8 @@ from indexer.resolve.world import World
 UNKNOWN_BASE = "?"
 OBJECT = "builtins.object"
 
+_LONG_ORDER = 32
+
 Lineage = tuple[str, ...]  # Workspace ids and outside names.
 
 
@@ -243,7 +245,7 @@ def joined_orders(world: World, class_id: Id) -> list[Lineage]:
 
 def first_owner(world: World, order: Lineage, name: str) -> str | None:
     """The first class in an order that is known to have the name as a member."""
-    for owner in order:
+    for owner in order if len(order) < _LONG_ORDER else _worth_reading(world, order, name):
         if ":" in owner:
             if read.binding(world, owner, name)[0] != ABSENT:
                 return owner
@@ -252,6 +254,22 @@ def first_owner(world: World, order: Lineage, name: str) -> str | None:
             if entry and not entry.name.startswith(OBJECT):
                 return owner
     return None
+
+
+def _worth_reading(world: World, order: Lineage, name: str) -> Lineage:
+    """A long order without the classes that lack a name, found in one read for each project."""
+    if len(order) < _LONG_ORDER or world.round == DEFINITIONS_ROUND:
+        return order
+    projects, outside = _homes(world, order)
+    having = outside.union(*[definers(world, project, name) for project in projects])
+    return tuple(filter(having.__contains__, order))
+
+
+@remembered
+def _homes(world: World, order: Lineage) -> tuple[list[str], frozenset[str]]:
+    """The projects of an order's classes, and its outside classes."""
+    projects = {world.layout.project_of(one) for one in order if ":" in one}
+    return sorted(projects), frozenset(one for one in order if ":" not in one)
 
 
 def places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[Id, ...]]:
@@ -266,6 +284,7 @@ def places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[I
 
 @remembered
 def _inherited_places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[Id, ...]]:
+    order = _worth_reading(world, order, name)
     assigners = [one for one in order if ":" in one and read.binding(world, one, name)[1] != ABSENT]
     return first_owner(world, order, name), tuple(assigners)
 

@@ -178,7 +178,8 @@ class SiteResolver:
         # Where a function only passes through, the reference is the one that put it there.
         if not named or any(m.source != "inference" for m in value if isinstance(m, Mark)):
             return []
-        return [grading.of_reference(self.frame, site, named, len(value) == 1)]
+        outcome = grading.of_reference(self.frame, site, named, len(value) == 1)
+        return [outcome] if outcome.candidates else []
 
     def attribute(self, site: Site) -> Outcomes:
         """An attribute that is read, assigned or deleted."""
@@ -244,10 +245,10 @@ class SiteResolver:
 
     def subclass(self, site: Site) -> Outcomes:
         """A class statement runs its metaclass, and its bases' `__init_subclass__`."""
-        (made,) = self.frame.value(site.ref)
-        assert isinstance(made, Class)
         return [
             outcome
+            for made in self.frame.value(site.ref)
+            if isinstance(made, Class)
             for name, hook in targets.class_hooks(self.world, made)
             for outcome in self._implicit(name, "operator", site.ref, hook)
         ]

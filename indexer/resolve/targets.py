@@ -81,12 +81,7 @@ def _reach(world: World, callee: Value) -> Reach:
         )
     for atom in callee:
         found.add(atom, 0)
-    targets = tuple(dict.fromkeys(found.targets))
-    for target in targets:
-        # Reading the headers ties the site to these definitions' existence.
-        read.header(world, target.id)
-        if target.via:
-            read.header(world, target.via)
+    targets = tuple([t for t in dict.fromkeys(found.targets) if are_defined(world, t.id, t.via)])
     outside = tuple(dict.fromkeys(found.outside))
     ways = len(found.ways) + len(outside)
     hooks = [
@@ -98,6 +93,11 @@ def _reach(world: World, callee: Value) -> Reach:
     mark, is_unknown, is_missing = found.mark, found.is_unknown, found.is_missing
     is_open = not (targets or outside) and (is_unknown or mark is not None or not is_missing)
     return Reach(targets, outside, mark, is_unknown, is_missing, ways, union(hooks), is_open)
+
+
+def are_defined(world: World, target: Id, via: Id) -> bool:
+    """Rule out stand-ins. The reads also tie a site to the existence of what its rows name."""
+    return read.exists(world, target) and (not via or read.exists(world, via))
 
 
 def class_hooks(world: World, made: Class) -> Iterator[tuple[str, Value]]:

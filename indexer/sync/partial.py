@@ -12,7 +12,6 @@ from indexer.sync.batch import Batch, Memory
 from indexer.sync.ledger import Ledger
 from indexer.sync.reading import read_facts
 
-
 # With more files than both, resolving everything on all cores is quicker.
 _MANY_FILES, _LARGE_SHARE = 200, 0.08
 

@@ -222,3 +222,13 @@ def test_an_edit_that_reaches_most_files_resolves_them_all(workspace):
     workspace.checked_update()
     workspace.write("alone.py", "print()")
     assert workspace.checked_update().resolved == ["alone.py"]
+
+
+def test_a_method_moves_within_a_long_line_of_ancestors(workspace):
+    line = "class C0:\n    def run(self): ...\n"
+    line += "".join(f"class C{number}(C{number - 1}): pass\n" for number in range(1, 50))
+    workspace.index({"line.py": line, "use.py": "from line import C49\nC49().run()\n"})
+    assert workspace.callees("use.py") == {"line.py:C49", "line.py:C0.run"}
+    workspace.replace("line.py", "(C19): pass", "(C19):\n    def run(self): ...")
+    workspace.checked_update()
+    assert workspace.callees("use.py") == {"line.py:C49", "line.py:C20.run"}
