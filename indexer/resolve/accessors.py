@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT
-from indexer.resolve import attributes, hierarchy, members
+from indexer.resolve import attributes, hierarchy, members, subclasses
 from indexer.resolve import world as read
 from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
@@ -83,7 +83,7 @@ def _is_member(world: World, class_id: Id, is_open: bool, name: str) -> bool:
     if is_open and hierarchy.is_protocol(world, class_id):
         return True
     if is_open and any(
-        _binds_code(world, other, name) for other, _ in hierarchy.redefiners(world, class_id, name)
+        _binds_code(world, other, name) for other, _ in subclasses.redefiners(world, class_id, name)
     ):
         return True
     return not (owner or assigners) and _has_hook(world, class_id)

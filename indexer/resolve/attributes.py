@@ -15,6 +15,7 @@ from indexer.resolve import (
     members,
     records,
     stubs,
+    subclasses,
     typings,
     widening,
 )
@@ -192,11 +193,11 @@ def _is_settled(world: World, owner: str, name: str, value: Value) -> bool:
 
 def _redefined(world: World, receiver: Instance | Class, name: str) -> list[Value]:
     """What subclasses, and a Protocol's implementers, have under a name."""
-    places = list(hierarchy.redefiners(world, receiver.id, name))
+    places = list(subclasses.redefiners(world, receiver.id, name))
     found = []
     is_protocol = hierarchy.is_protocol(world, receiver.id)
     if is_protocol and name in hierarchy.protocol_members(world, receiver.id):
-        places += [(one, one) for one in hierarchy.implementers(world, receiver.id, name)]
+        places += [(one, one) for one in subclasses.implementers(world, receiver.id, name)]
         found.append(BY_INFERENCE)
     for owner, host in places:
         narrower = type(receiver)(host, True)
@@ -260,7 +261,7 @@ def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str |
             return library.member(world, receiver, "builtins.type", name)
     elif receiver.is_open:
         # A mixin's host may inherit the name from outside.
-        for order in hierarchy.joined_orders(world, receiver.id):
+        for order in subclasses.joined_orders(world, receiver.id):
             owner = hierarchy.first_owner(world, order, name)
             if owner and not is_workspace(owner):
                 return library.member(world, receiver, owner, name)
@@ -280,7 +281,7 @@ def _on_super(world: World, atom: Super, name: str) -> Value:
     if atom.after not in orders[0]:
         orders = [hierarchy.mro(world, atom.after)]
     if receiver.is_open:
-        orders += hierarchy.joined_orders(world, receiver.id)
+        orders += subclasses.joined_orders(world, receiver.id)
     rests = dict.fromkeys(o[o.index(atom.after) + 1 :] for o in orders if atom.after in o)
     owners = dict.fromkeys(_next_owner(world, rest, name) for rest in rests)
     values = [
@@ -315,8 +316,12 @@ def written(world: World, owner: Id, name: str, *, by_anyone: bool = False) -> V
     if by_anyone:
         found = by_owner.get(None, ())
     else:
-        order, below = hierarchy.mro(world, owner), hierarchy.descendants(world, owner)
-        found = union(value for one, value in by_owner.items() if one in order or one in below)
+        order = hierarchy.mro(world, owner)
+        found = union(
+            value
+            for one, value in by_owner.items()
+            if isinstance(one, str) and (one in order or owner in hierarchy.mro(world, one))
+        )
     return widening.limit(world, found) + BY_ARGUMENT if found else ()
 
 
@@ -349,7 +354,7 @@ def _matching(world: World, atom: Atom, template: Template) -> Value:
     if isinstance(atom, Instance | Class):
         owners = list(filter(is_workspace, hierarchy.mro(world, atom.id)))
         if atom.is_open:
-            owners += hierarchy.relatives(world, atom.id)
+            owners += subclasses.relatives(world, atom.id)
     elif isinstance(atom, Module) and atom.source:
         owners = [f"{atom.source}:<module>"]
     else:

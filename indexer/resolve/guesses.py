@@ -14,7 +14,7 @@ from indexer.facts import nodes
 from indexer.facts.model import MODULE
 from indexer.facts.nodes import ABSENT, Ref
 from indexer.facts.rows import Candidate
-from indexer.resolve import decorators, frames, hierarchy, imports, members, returns
+from indexer.resolve import decorators, frames, hierarchy, imports, members, returns, subclasses
 from indexer.resolve import world as read
 from indexer.resolve.candidates import HeuristicMatch, candidate
 from indexer.resolve.layout import is_test, parent
@@ -154,7 +154,7 @@ def _accepts(world: World, function: Function, shape: Shape) -> bool:
 
 @remembered
 def _may_have(world: World, owner: Id, name: str) -> bool:
-    if hierarchy.has_attribute(world, owner, name) or hierarchy.redefiners(world, owner, name):
+    if hierarchy.has_attribute(world, owner, name) or subclasses.redefiners(world, owner, name):
         return True
     return hierarchy.has_attribute(world, owner, "__getattr__")
 

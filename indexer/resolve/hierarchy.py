@@ -1,17 +1,18 @@
-"""Bases, method resolution order, descendants, and who defines a name."""
+"""Bases, method resolution order, and who defines a name."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from hashlib import blake2b
 
 from indexer import stdlib
 from indexer.facts.model import Facts
 from indexer.facts.nodes import ABSENT
-from indexer.resolve import frames, typings
+from indexer.resolve import frames, subclasses, typings
 from indexer.resolve import world as read
 from indexer.resolve.layout import join
-from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND, MAX_UNION
+from indexer.resolve.limits import DEFINITIONS_ROUND, MAX_UNION
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     BY_INFERENCE,
@@ -41,16 +42,8 @@ def _bases_key(class_id: Id) -> str:
     return f"{class_id}|bases"
 
 
-def _descendants_key(class_id: Id) -> str:
-    return f"{class_id}|descendants"
-
-
 def _made_key(meta: Id) -> str:
     return f"{meta}|made"
-
-
-def _children_key(class_id: Id) -> str:
-    return f"{class_id}|children"
 
 
 def _definers_key(project: str, name: str) -> str:
@@ -65,12 +58,17 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
             if scope.bases and (names := bases(world, class_id)):
                 yield _bases_key(class_id), Text("\0".join(names))
                 child = Entry(len(names), Class(class_id))
-                yield from ((_children_key(base), child) for base in filter(is_workspace, names))
+                yield from (
+                    (subclasses.children_key(base), child) for base in filter(is_workspace, names)
+                )
             if scope.metaclass != ABSENT and (meta := _own_metaclass(world, class_id)):
                 for ancestor in filter(is_workspace, mro(world, meta)):
                     yield _made_key(ancestor), Class(class_id, True)
+            # With its order in it, the entry also changes when the class's ancestors do.
+            order = "\0".join(mro(world, class_id)).encode()
+            definer = Entry(int.from_bytes(blake2b(order, digest_size=7).digest()), Class(class_id))
             for name in scope.names | scope.attributes:
-                yield _definers_key(project, name), Class(class_id)
+                yield _definers_key(project, name), definer
 
 
 @remembered
@@ -156,91 +154,10 @@ def inherits(world: World, class_id: Id, ancestor: str) -> bool:
 
 
 @remembered
-def descendants(world: World, class_id: Id) -> dict[Id, Lineage]:
-    """Each class below this one, with its order if it has several bases."""
-    if world.round < FIRST_FLOW_ROUND:
-        return _gathered_descendants(world, class_id)
-    published = read.published(world, _descendants_key(class_id))
-    lines = (
-        str(published[0].value).split("\0\0")
-        if published and isinstance(published[0], Text)
-        else []
-    )
-    return {names[0]: names[1:] and names for names in (tuple(line.split("\0")) for line in lines)}
-
-
-def contribute_descendants(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
-    """Gather each family once, so that those who ask for it read one key and not thousands."""
-    for key, scope in facts.scopes.items():
-        if scope.kind == "class" and (below := descendants(world, f"{path}:{key}")):
-            lines = ("\0".join(order) or name for name, order in below.items())
-            yield _descendants_key(f"{path}:{key}"), Text("\0\0".join(lines))
-
-
-def _gathered_descendants(world: World, class_id: Id) -> dict[Id, Lineage]:
-    found: dict[Id, Lineage] = {}
-    pending = [class_id]
-    for current in pending:
-        for entry in read.published(world, _children_key(current)):
-            assert isinstance(entry, Entry) and isinstance(entry.atom, Class)
-            child = entry.atom.id
-            if child not in found and child != class_id:
-                # With one base a class adds nothing that its ancestors' own orders do not tell.
-                found[child] = () if entry.key == 1 else mro(world, child)
-                pending.append(child)
-    return found
-
-
-@remembered
 def definers(world: World, project: str, name: str) -> dict[Id, None]:
     """The project's classes that bind a name, or assign it to `self`."""
     found = read.published(world, _definers_key(project, name))
-    return {atom.id: None for atom in found if isinstance(atom, Class)}
-
-
-@remembered
-def _kin(world: World, class_id: Id) -> tuple[dict[Id, list[Id]], list[str]]:
-    """The classes that descendants mix in, each with those descendants; and all their projects."""
-    below = descendants(world, class_id)
-    own = set(mro(world, class_id))
-    mixins: dict[Id, list[Id]] = {}
-    for host, order in below.items():
-        for name in order:
-            if name not in own and name not in below and is_workspace(name):
-                mixins.setdefault(name, []).append(host)
-    return mixins, sorted({world.layout.project_of(one) for one in (*below, *mixins)})
-
-
-def redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
-    """Where an instance of a subclass may find a name instead: the owner, and that subclass."""
-    if not descendants(world, class_id) or (name.startswith("__") and not name.endswith("__")):
-        return ()
-    return _redefiners(world, class_id, name)
-
-
-@remembered
-def _redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
-    below = descendants(world, class_id)
-    mixins, projects = _kin(world, class_id)
-    found = []
-    for project in projects:
-        for owner in definers(world, project, name):
-            if owner in below:
-                found.append((owner, owner))
-            elif owner in mixins:
-                is_member = read.binding(world, owner, name)[0] != ABSENT
-                hosts = [
-                    host
-                    for host in mixins[owner]
-                    if not is_member or first_owner(world, below[host], name) == owner
-                ]
-                if hosts:
-                    found.append((owner, hosts[0] if len(hosts) == 1 else owner))
-    return tuple(found)
-
-
-def joined_orders(world: World, class_id: Id) -> list[Lineage]:
-    return [order for order in descendants(world, class_id).values() if order]
+    return {e.atom.id: None for e in found if type(e) is Entry and type(e.atom) is Class}
 
 
 def first_owner(world: World, order: Lineage, name: str) -> str | None:
@@ -322,22 +239,6 @@ def has_attribute(world: World, class_id: Id, name: str) -> bool:
 
 
 @remembered
-def implementers(world: World, protocol: Id, name: str) -> tuple[Id, ...]:
-    """The classes that define a name for some class with all of a Protocol's members."""
-    members = protocol_members(world, protocol)
-    return tuple(
-        owner
-        for project in sorted(world.layout.projects)
-        for owner in definers(world, project, name)
-        if not is_protocol(world, owner)
-        and any(
-            all(has_attribute(world, one, member) for member in members)
-            for one in (owner, *descendants(world, owner))
-        )
-    )
-
-
-@remembered
 def metaclass(world: World, class_id: Id) -> Id | None:
     for owner in filter(is_workspace, mro(world, class_id)):
         if read.header(world, owner).metaclass != ABSENT:
@@ -358,8 +259,3 @@ def made_by(world: World, meta: Id) -> Value:
         return ()
     made = read.published(world, _made_key(meta))
     return made + BY_INFERENCE if 0 < len(made) <= MAX_UNION else ()
-
-
-def relatives(world: World, class_id: Id) -> list[Id]:
-    """The descendants, and the classes that they mix in."""
-    return [*descendants(world, class_id), *_kin(world, class_id)[0]]

@@ -31,6 +31,9 @@ MAX_HANDED_ON = 16
 # More functions than this, arriving in one parameter or attribute, are no longer told apart.
 MAX_CALLBACKS = 1000
 
+# Below a class with more descendants, `getattr` with a prefix finds only names that it has itself.
+MAX_RELATIVES = 1000
+
 # A name that more classes define is not guessed at.
 MAX_DEFINERS = 400
 

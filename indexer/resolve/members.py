@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from indexer.facts import nodes
-from indexer.resolve import decorators, frames, hierarchy, library, returns, stubs, typings
+from indexer.resolve import (
+    decorators,
+    frames,
+    hierarchy,
+    library,
+    returns,
+    stubs,
+    subclasses,
+    typings,
+)
 from indexer.resolve import world as read
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
@@ -120,7 +129,7 @@ def special(world: World, receiver: Instance | Class, name: str) -> Value:
     owner = hierarchy.first_owner(world, hierarchy.mro(world, receiver.id), name)
     places = [(owner, receiver)] if owner and is_workspace(owner) else []
     if receiver.is_open:
-        below = hierarchy.redefiners(world, receiver.id, name)
+        below = subclasses.redefiners(world, receiver.id, name)
         places += [(one, Instance(host, True)) for one, host in below]
     return union(
         tuple(

@@ -11,7 +11,17 @@ from indexer.errors import IndexerError
 from indexer.facts.model import MODULE
 from indexer.facts.recursion import deep_stack
 from indexer.facts.rows import Contributions, Resolved, SiteRow
-from indexer.resolve import decorators, exports, flow, frames, frameworks, hierarchy, keys, sites
+from indexer.resolve import (
+    decorators,
+    exports,
+    flow,
+    frames,
+    frameworks,
+    hierarchy,
+    keys,
+    sites,
+    subclasses,
+)
 from indexer.resolve import world as read
 from indexer.resolve.layout import Layout
 from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND
@@ -56,7 +66,10 @@ class Resolver:
         self._enter(number)
         world = self._world
         for state in self._files.values():
+            # Of the flow rounds' answers, only what they read is still needed.
             state.flows, state.given = None, set()
+            for cell in state.roots:
+                cell.value = None
         with deep_stack():
             for path in paths:
                 state = self._open(path)
@@ -116,7 +129,7 @@ def _structure(world: World, path: str) -> list[tuple[str, Atom]]:
     if world.round == DEFINITIONS_ROUND:
         found = hierarchy.contribute_definitions(world, path, facts)
         return [*found, *frameworks.contribute(world, path, facts)]
-    found = hierarchy.contribute_descendants(world, path, facts)
+    found = subclasses.contribute(world, path, facts)
     return [*found, *decorators.contribute_wrappers(world, path, facts)]
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from indexer import stdlib
 from indexer.facts.rows import Candidate
-from indexer.resolve import attributes, decorators, hierarchy, members, typings
+from indexer.resolve import attributes, decorators, hierarchy, members, subclasses, typings
 from indexer.resolve import world as read
 from indexer.resolve.limits import MAX_UNION
 from indexer.resolve.memo import remembered
@@ -171,12 +171,12 @@ class _Collector:
         world = self.world
         classes = [made.id]
         if made.is_open:
-            below = hierarchy.descendants(world, made.id)
-            if len(below) <= MAX_UNION:
+            below = subclasses.few_descendants(world, made.id, MAX_UNION)
+            if below is not None:
                 classes += below
             else:
                 for name in ("__init__", "__new__"):
-                    classes += [host for _, host in hierarchy.redefiners(world, made.id, name)]
+                    classes += [host for _, host in subclasses.redefiners(world, made.id, name)]
         seen = set()
         for class_id in dict.fromkeys(classes):
             run = _constructors(world, class_id)

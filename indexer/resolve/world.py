@@ -1,6 +1,6 @@
 """The only way to read another file.
 
-Invariant: each function here records the key that it reads, whether or not it finds anything.
+Invariant: a read records its key, whether or not it finds anything. Two exceptions say why not.
 `keys.changed_keys` must cover all that a caller may learn from the answer.
 """
 
@@ -114,6 +114,11 @@ def published(world: World, key: str) -> tuple[str, Value]:
 def flowed(world: World, key: str) -> tuple[str, Value]:
     """What the flow rounds so far put under a key."""
     return key, _contributed(world, key)
+
+
+def unrecorded(world: World, key: str) -> Value:
+    """Like `published`, for a caller that has another key to tell it of each change that counts."""
+    return _contributed(world, key)
 
 
 def _contributed(world: World, key: str) -> Value:

@@ -20,7 +20,8 @@ class Share:
     def __init__(self) -> None:
         self._encoded: dict[str, bytes] = {}
         self._facts: dict[str, Facts] = {}
-        self._board: dict[str, set[bytes]] = {}  # What all files gave in the rounds so far.
+        self._paths: dict[str, None] = {}  # The files that this share resolves.
+        self._board: dict[str, tuple[bytes, ...]] = {}  # What all files gave in the rounds so far.
         self._fresh: dict[str, set[bytes]] = {}  # What this share gave in the latest round.
         self._given: dict[str, dict[str, Entries]] = {}
 
@@ -29,12 +30,12 @@ class Share:
         if facts is None:
             encoded = self._encoded.pop(path, None)
             facts = self._facts[path] = decode(encoded) if encoded else _NO_FACTS
-            if path not in self._given:
+            if path not in self._paths:
                 _drop_sites(facts)
         return facts
 
     def contributed(self, key: str, _before_round: int) -> Sequence[bytes]:
-        return sorted(self._board.get(key, ()))
+        return self._board.get(key, ())
 
     def extract(self, root: Path, stamps: dict[str, str]) -> Iterator[Extracted]:
         for path, stamp in stamps.items():
@@ -43,6 +44,7 @@ class Share:
 
     def begin(self, layout: Layout, paths: list[str], others: dict[str, bytes]) -> Iterator[None]:
         self._encoded = others
+        self._paths = dict.fromkeys(paths)
         self._given = {path: {} for path in paths}
         self._resolver = Resolver(layout, self)
         yield None
@@ -50,7 +52,7 @@ class Share:
     def run_round(self, number: int, others: list[bytes]) -> Iterator[bytes | None]:
         """Yield None for each file, then the contributions for the other shares."""
         self._absorb(others)
-        for path, contributions in self._resolver.run_round(number, self._given):
+        for path, contributions in self._resolver.run_round(number, self._paths):
             for key, encoded in contributions.items():
                 self._given[path].setdefault(key, {}).update(dict.fromkeys(encoded, number))
                 self._fresh.setdefault(key, set()).update(encoded)
@@ -61,15 +63,16 @@ class Share:
         self, number: int, others: list[bytes]
     ) -> Iterator[tuple[Resolved, list[ContributionRow]]]:
         self._absorb(others)
-        for resolved in self._resolver.finish(number, self._given):
-            yield resolved, list(rows_of(self._given[resolved.path]))
-            self._given[resolved.path] = {}
+        # Rows take less room than their entries, and this round needs the most.
+        rows = {path: list(rows_of(self._given.pop(path))) for path in self._paths}
+        for resolved in self._resolver.finish(number, self._paths):
+            yield resolved, rows.pop(resolved.path)
             _drop_sites(self.facts(resolved.path))
 
     def _absorb(self, others: list[bytes]) -> None:
         for given in (self._fresh, *map(pickle.loads, others)):
             for key, atoms in given.items():
-                self._board.setdefault(key, set()).update(atoms)
+                self._board[key] = tuple(sorted(atoms.union(self._board.get(key, ()))))
         self._fresh = {}
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from indexer.facts import nodes
 from indexer.facts.model import MODULE, Facts, Site
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
-from indexer.resolve import calls, containers, frames, hierarchy, imports, parameters
+from indexer.resolve import calls, containers, frames, hierarchy, imports, parameters, subclasses
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.candidates import FunctionReference, Outcome, candidate
@@ -234,7 +234,7 @@ def _fixtures(world: World, user: Id, name: str) -> list[Id]:
         owner = f"{path}:{scope.parent}"
         classes = list(filter(is_workspace, hierarchy.mro(world, owner)))
         found = [
-            one for below in hierarchy.descendants(world, owner) for one in homes.get(below, ())
+            one for below in subclasses.descendants(world, owner) for one in homes.get(below, ())
         ]
         while (
             read.header(world, owner := f"{path}:{read.header(world, owner).parent}").kind

@@ -1,0 +1,171 @@
+"""What lies below a class.
+
+Much code depends on a central class, and subclasses come and go. So the list of descendants is
+read only where it is needed whole; other questions read keys that change less often.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from indexer.facts.model import Facts
+from indexer.facts.nodes import ABSENT
+from indexer.resolve import hierarchy
+from indexer.resolve import world as read
+from indexer.resolve.limits import FIRST_FLOW_ROUND, MAX_RELATIVES, MAX_UNION
+from indexer.resolve.memo import remembered
+from indexer.resolve.values import Atom, Class, Entry, Id, Text, Value, is_workspace
+from indexer.resolve.world import World
+
+Orders = dict[Id, "hierarchy.Lineage"]  # Classes, each with its order if it has several bases.
+
+
+class _Outline(NamedTuple):
+    most: int  # The first of our limits that the descendants fit in. Zero for none, -1 for more.
+    projects: tuple[str, ...]  # Those of the descendants and of what they mix in.
+
+
+def children_key(class_id: Id) -> str:
+    return f"{class_id}|children"
+
+
+def contribute(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+    """Gather what is below each class once, so that others read one key and not thousands."""
+    for key, scope in facts.scopes.items():
+        class_id = f"{path}:{key}"
+        if scope.kind == "class" and (below := _gathered(world, class_id)):
+            yield f"{class_id}|descendants", _as_text(below)
+            if joins := {name: order for name, order in below.items() if order}:
+                yield f"{class_id}|joins", _as_text(joins)
+            most, projects = _outlined(world, below)
+            yield f"{class_id}|outline", Entry(most, Text("\0".join(projects)))
+
+
+def _as_text(orders: Orders) -> Text:
+    return Text("\0\0".join("\0".join(order) or name for name, order in orders.items()))
+
+
+def _from_text(value: Value) -> Orders:
+    lines = (line for atom in value if type(atom) is Text for line in str(atom.value).split("\0\0"))
+    return {names[0]: names[1:] and names for names in (tuple(line.split("\0")) for line in lines)}
+
+
+@remembered
+def _gathered(world: World, class_id: Id) -> Orders:
+    found: Orders = {}
+    pending = [class_id]
+    for current in pending:
+        for entry in read.published(world, children_key(current)):
+            assert isinstance(entry, Entry) and isinstance(entry.atom, Class)
+            child = entry.atom.id
+            if child not in found and child != class_id:
+                # With one base a class adds nothing that its ancestors' own orders do not tell.
+                found[child] = () if entry.key == 1 else hierarchy.mro(world, child)
+                pending.append(child)
+    return found
+
+
+def _outlined(world: World, below: Orders) -> _Outline:
+    most = next((limit for limit in (0, MAX_UNION, MAX_RELATIVES) if len(below) <= limit), -1)
+    classes = {*below, *(name for order in below.values() for name in order if ":" in name)}
+    return _Outline(most, tuple(sorted(set(map(world.layout.project_of, classes)))))
+
+
+@remembered
+def _outline(world: World, class_id: Id) -> _Outline:
+    if world.round < FIRST_FLOW_ROUND:
+        return _outlined(world, _gathered(world, class_id))
+    for entry in read.published(world, f"{class_id}|outline"):
+        assert type(entry) is Entry and type(entry.atom) is Text and type(entry.key) is int
+        return _Outline(entry.key, tuple(str(entry.atom.value).split("\0")))
+    return _Outline(0, ())
+
+
+@remembered
+def descendants(world: World, class_id: Id) -> Orders:
+    if world.round < FIRST_FLOW_ROUND:
+        return _gathered(world, class_id)
+    return _from_text(read.published(world, f"{class_id}|descendants"))
+
+
+def few_descendants(world: World, class_id: Id, limit: int) -> Orders | None:
+    """None if there are more than the limit, which is MAX_UNION or MAX_RELATIVES."""
+    return descendants(world, class_id) if 0 <= _outline(world, class_id).most <= limit else None
+
+
+@remembered
+def _unrecorded_descendants(world: World, class_id: Id) -> Orders:
+    """Only to test a name's definers against: their entries change when their ancestors do."""
+    if world.round < FIRST_FLOW_ROUND:
+        return _gathered(world, class_id)
+    return _from_text(read.unrecorded(world, f"{class_id}|descendants"))
+
+
+@remembered
+def joined_orders(world: World, class_id: Id) -> list[hierarchy.Lineage]:
+    """The orders of the descendants that have several bases."""
+    if world.round < FIRST_FLOW_ROUND:
+        return [order for order in _gathered(world, class_id).values() if order]
+    return list(_from_text(read.published(world, f"{class_id}|joins")).values())
+
+
+@remembered
+def _joined(world: World, class_id: Id) -> dict[Id, list[hierarchy.Lineage]]:
+    """The classes in those orders, apart from this one's own, each with the orders it is in."""
+    own = set(hierarchy.mro(world, class_id))
+    found: dict[Id, list[hierarchy.Lineage]] = {}
+    for order in joined_orders(world, class_id):
+        for name in order:
+            if name not in own and is_workspace(name):
+                found.setdefault(name, []).append(order)
+    return found
+
+
+def redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
+    """Where an instance of a subclass may find a name instead: the owner, and that subclass."""
+    if not _outline(world, class_id).most or (name.startswith("__") and not name.endswith("__")):
+        return ()
+    return _redefiners(world, class_id, name)
+
+
+@remembered
+def _redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
+    below, mixins = _unrecorded_descendants(world, class_id), _joined(world, class_id)
+    found = []
+    for project in _outline(world, class_id).projects:
+        for owner in hierarchy.definers(world, project, name):
+            if owner in below:
+                found.append((owner, owner))
+            elif owner in mixins:
+                is_member = read.binding(world, owner, name)[0] != ABSENT
+                hosts = [
+                    order[0]
+                    for order in mixins[owner]
+                    if not is_member or hierarchy.first_owner(world, order, name) == owner
+                ]
+                if hosts:
+                    found.append((owner, hosts[0] if len(hosts) == 1 else owner))
+    return tuple(found)
+
+
+def relatives(world: World, class_id: Id) -> list[Id]:
+    """The descendants and the classes that they mix in, unless there are too many."""
+    below = few_descendants(world, class_id, MAX_RELATIVES)
+    return [*below, *_joined(world, class_id)] if below else []
+
+
+@remembered
+def implementers(world: World, protocol: Id, name: str) -> tuple[Id, ...]:
+    """The classes that define a name for some class with all of a Protocol's members."""
+    members = hierarchy.protocol_members(world, protocol)
+    return tuple(
+        owner
+        for project in sorted(world.layout.projects)
+        for owner in hierarchy.definers(world, project, name)
+        if not hierarchy.is_protocol(world, owner)
+        and any(
+            all(hierarchy.has_attribute(world, one, member) for member in members)
+            for one in (owner, *descendants(world, owner))
+        )
+    )
