@@ -50,6 +50,7 @@ class AssignmentReader(OperatorReader):
         body, *clauses = parts(syntax)
         opened = self.current
         outer, opened.captured = opened.captured, dict(opened.captured)
+        was_inside = opened.in_comprehension
         for clause in clauses:
             target = clause.child_by_field_name("left")
             if target:
@@ -59,11 +60,12 @@ class AssignmentReader(OperatorReader):
                 self.assign(target, element)
                 opened.captured |= self.end_branch(mark)
                 opened.assigned = assigned
+                opened.in_comprehension = True
             elif clause.type == "if_clause":
                 opened.captured |= self.condition(parts(clause)[0])[1]
         keys = (self.value(body.children[0]),) if body.type == "pair" else ()
         item = self.value(body.children[-1]) if keys else self.item(body)
-        opened.captured = outer
+        opened.captured, opened.in_comprehension = outer, was_inside
         return self.add(nodes.Display(_DISPLAYS[syntax.type], (item,), keys))
 
     def iterate(self, loop: Syntax) -> Ref:

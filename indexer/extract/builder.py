@@ -33,6 +33,7 @@ class OpenScope:
     returns: list[Ref] = field(default_factory=list)
     yields: list[Ref] = field(default_factory=list)
     receiver: Ref = ABSENT
+    in_comprehension: bool = False  # Past its first iterable, where a class's names are hidden.
 
 
 class Builder:
@@ -128,7 +129,8 @@ class Builder:
         opened = self.current
         if name in opened.captured:
             return opened.captured[name]
-        ref = opened.bindings.get(name, ABSENT)
+        is_hidden = opened.in_comprehension and opened.scope.kind == "class"
+        ref = ABSENT if is_hidden else opened.bindings.get(name, ABSENT)
         # A class body runs in place, so it sees the variables around it as they are now.
         while ref == ABSENT and opened.scope.kind == "class" and opened.parent:
             opened = opened.parent

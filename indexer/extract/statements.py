@@ -217,9 +217,18 @@ class StatementReader(AssignmentReader):
                 changes = self.end_branch(mark)
                 if not exits:
                     branches.append(changes)
+        earlier = {key: self.current.bindings.get(key, ABSENT) for key in tried}
         self.merge(branches or [tried, {}])
         if clauses and clauses[-1].type == "finally_clause":
-            return self.block(clauses[-1].children[-1]) or not branches
+            # The clause also runs if the body stopped short, which the code after it never sees.
+            mark = self.begin_branch()
+            self.merge([{key: ref for key, ref in earlier.items() if ref != ABSENT}, {}])
+            inner = self.begin_branch()
+            exits = self.block(clauses[-1].children[-1])
+            changes = self.changes_since(inner)
+            self.end_branch(mark)
+            self.begin_branch(changes)
+            return exits or not branches
         return not branches
 
     def _except_clause(self, clause: Syntax) -> bool:

@@ -33,6 +33,8 @@ from indexer.resolve.values import (
     Method,
     Outside,
     Partial,
+    Template,
+    Text,
     TypeVariable,
     Value,
     key_of,
@@ -144,6 +146,8 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
     for atom in widening.limit(world, left):
         if node.method == "__or__" and _is_type(atom):
             found.append((Form(typings.instances(world, left + frame.value(node.right))),))
+        elif plain == "__add__" and isinstance(atom, Text) and str(atom.value).isidentifier():
+            found.append((Template(str(atom.value), ""),))
         elif isinstance(atom, Instance):
             methods = members.special(world, atom, node.method) or members.special(
                 world, atom, plain

@@ -200,8 +200,8 @@ def entry(world: World, atom: Builtin, index: Value) -> Value:
     if not position and contributed:  # What is put into a list may shift its entries.
         return type_argument(world, atom, position)
     if own or added:
-        # What is stored under a computed key may replace the entry.
-        doubt = UNKNOWN if None in contributed else ()
+        # Code that is not seen may replace an entry of anything but a tuple.
+        doubt = UNKNOWN if library.is_mutable(atom.name) else ()
         return _taken(atom, union((own, added and added + BY_ARGUMENT, doubt)), CONSTANT_KEY)
     if not position and not atom.keys:
         return type_argument(world, atom, position)

@@ -26,6 +26,9 @@ from indexer.resolve.limits import MAX_PASSED_TO, MAX_UNION
 from indexer.resolve.memo import remembered
 from indexer.resolve.targets import Target
 from indexer.resolve.values import (
+    LIST,
+    NONE,
+    UNKNOWN,
     Atom,
     Builtin,
     Class,
@@ -36,6 +39,7 @@ from indexer.resolve.values import (
     Key,
     Mark,
     Method,
+    Module,
     Outside,
     Parameter,
     Property,
@@ -49,6 +53,7 @@ from indexer.resolve.world import World
 
 _ADDS_ONE = {"append": 0, "add": 0, "appendleft": 0, "put": 0, "put_nowait": 0, "insert": 1}
 _ADDS_ALL = ("extend", "update", "extendleft")
+_SHIFTS = ("pop", "remove", "reverse", "sort")  # After these, a list's positions mean nothing.
 _SETS = ("__setitem__", "setdefault")
 # Outside functions that call back: the position of the callback, and of what it is given.
 _TAKES_ELEMENTS = {"builtins.map": 1, "builtins.filter": 1}
@@ -82,6 +87,8 @@ def passing_sites(world: World, path: str) -> dict[str, list[Site]]:
 
     def passes(site: Site) -> bool:
         node = table[site.ref]
+        if site.name in _SHIFTS and site.action == "call":
+            return True
         if site.name in _SETS and site.action != "write":
             return True  # Even an empty list is worth storing, as it may be filled later.
         if site.action in ("write", "operator"):
@@ -255,6 +262,8 @@ class _Flow:
                     self.write(arguments.at(0), str(attribute.value), arguments.at(2))
         elif name in _TAKES_ARGUMENTS:
             self.call(targets.reach(world, arguments.at(0)).targets, arguments.shifted(-1))
+        elif name in ("heapq.heappush", "bisect.insort"):
+            self.store(arguments.at(0), UNKNOWN, arguments.at(1))
         elif name in _TAKES_TARGET:
             rows = [atom for atom in arguments.named("args") if isinstance(atom, Builtin)]
             for row in rows:
@@ -272,8 +281,14 @@ class _Flow:
             self.call(targets.reach(world, arguments.at(0)).targets, arguments.shifted(-1))
         elif name == "sort" and (reached := targets.reach(world, arguments.named("key")).targets):
             self.call(reached, Arguments((containers.elements(world, (method.receiver,)),)))
-        if name not in _ADDS_ONE and name not in _ADDS_ALL and name not in _SETS:
-            return
+        if name in _SHIFTS and isinstance(table := method.receiver, Builtin) and table.name == LIST:
+            if table.keys and table.origin:
+                self.found[containers.contents_key(table.origin), Entry(None, NONE[0])] = None
+        elif name in _ADDS_ONE or name in _ADDS_ALL or name in _SETS:
+            self._addition(method, arguments)
+
+    def _addition(self, method: Method, arguments: Arguments) -> None:
+        name, world = method.name, self.world
         receiver = library.as_builtin(world, method.receiver, method.owner)
         if receiver is None or not receiver.origin:
             return
@@ -312,6 +327,8 @@ class _Flow:
         owners = [atom.id for atom in receiver if isinstance(atom, Instance | Class | Function)]
         for owner in owners:
             self._put_entry(attributes.written_key(self.world, owner, name), owner, value)
+        for module in (atom for atom in receiver if isinstance(atom, Module)):
+            self._put(frames.rebinding_key(f"{module.source}:{model.MODULE}", name), value)
         if widening.reaches_workspace(value) and not known(receiver):
             key = attributes.written_key(self.world, self.frame.path, name)
             self._put_entry(key, None, value)

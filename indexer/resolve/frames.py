@@ -26,6 +26,7 @@ from indexer.resolve.arguments import Arguments
 from indexer.resolve.limits import MAX_NESTING
 from indexer.resolve.memo import inferred
 from indexer.resolve.values import (
+    BY_ARGUMENT,
     NONE,
     UNKNOWN,
     Builtin,
@@ -127,7 +128,14 @@ class Frame:
 def variable(world: World, scope: Id, name: str) -> Value:
     """What a module's or enclosing function's variable holds."""
     value = Frame(world, path_of(scope)).value(read.binding(world, scope, name)[0])
+    # A variable that starts as None waits for another module to fill it.
+    if NONE[0] in value and (given := read.flowed(world, rebinding_key(scope, name))):
+        value = union((value, widening.limit(world, given), BY_ARGUMENT))
     return stubs.declared(world, scope, name) or value
+
+
+def rebinding_key(scope: Id, name: str) -> str:
+    return f"{scope}|rebound|{name}"
 
 
 def _variable(frame: Frame, node: nodes.Variable, _ref: Ref) -> Value:

@@ -112,16 +112,18 @@ def _graded(
         score = 1.0 if is_certain else round(_PROBABLE_SCORE / reach.ways, 3)
         # A fake that a test passes in says nothing of what production code calls.
         is_passed_in = mark is not None and mark.source != "inference" and mark.access != "getattr"
-        if is_passed_in and not from_test and _is_fake(target):
+        if not from_test and _is_fake(target, is_passed_in):
             confidence, score = "possible", min(score, _MOCK_SCORE)
         key = target.id, target.via if target.kind == "constructor" else ""
         found.setdefault(key, candidate(target.id, confidence, reason, evidence, score, target.via))
     return tuple(sorted(found.values(), key=_is_possible))
 
 
-def _is_fake(target: Target) -> bool:
+def _is_fake(target: Target, is_passed_in: bool) -> bool:
+    if target.fits_protocol:
+        return is_test(path_of(target.id))
     homes = path_of(target.id), path_of(target.via or target.id)
-    return not target.is_alternative and all(map(is_test, homes))
+    return is_passed_in and not target.is_alternative and all(map(is_test, homes))
 
 
 def _reason(target: Target, reach: Reach, is_pointer: bool) -> Reason:

@@ -130,6 +130,9 @@ def special(world: World, receiver: Instance | Class, name: str) -> Value:
     places = [(owner, receiver)] if owner and is_workspace(owner) else []
     if receiver.is_open:
         below = subclasses.redefiners(world, receiver.id, name)
+        if name in hierarchy.protocol_members(world, receiver.id):
+            implementers = subclasses.implementers(world, receiver.id, name)
+            places = [(one, Instance(one, True)) for one in implementers] or places
         places += [(one, Instance(host, True)) for one, host in below]
     return union(
         tuple(

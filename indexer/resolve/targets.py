@@ -45,6 +45,7 @@ class Target(NamedTuple):
     kind: CallKind | None = None  # None where the way that the call is written decides.
     shift: int = 0  # Positional arguments that are given before the call's own.
     is_alternative: bool = False  # An override, or a registered implementation.
+    fits_protocol: bool = False
 
 
 @dataclass(slots=True)
@@ -151,7 +152,9 @@ class _Collector:
     def _function(self, function: Function, shift: int, kind: CallKind | None) -> None:
         self.ways.add(function.id)
         via = function.via
-        self.targets.append(Target(function.id, function, via, kind, shift, bool(via)))
+        # Fitting a Protocol makes no subclass, so such a class counts as passed in.
+        is_fitted = bool(via) and hierarchy.is_protocol(self.world, via.rpartition(".")[0])
+        self.targets.append(Target(function.id, function, via, kind, shift, bool(via), is_fitted))
         if decorators.is_dispatcher(function):
             for one in read.flowed(self.world, decorators.registry_key(function.id)):
                 if isinstance(one, Function):
