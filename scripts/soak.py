@@ -38,6 +38,8 @@ from indexer.workspace import default_database
 
 # No edit touches this file, so there is always something to ask about.
 ANCHOR = "soak_anchor.py"
+# Of each cycle of edits, the first come calmly and the rest in a burst that outruns the daemon.
+CYCLE, CALM = 200, 40
 MOST_GROWTH = 1.1
 WAL_SECONDS = 30
 FAILURE_SIGNS = ("Traceback", "is not updated", "a fault in indexer")
@@ -98,7 +100,7 @@ def soak(root: Path, edits: int, kills: int, chance: random.Random) -> list[tupl
                 time.sleep(chance.choice((0, 0, 0.01, 0.06, 0.15)))
                 if number in kill_after:
                     daemon = restart(daemon, chance)
-                elif number % 10 == 0:
+                elif number % CYCLE <= CALM and number % 5 == 0:
                     settle(daemon, number)  # Or else the edits would merge into a few batches.
                 if number >= edits // 2:
                     memory.append(resident_megabytes(daemon.family()))
