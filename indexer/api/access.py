@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from indexer.errors import IndexerError
 from indexer.query.snapshot import Snapshot
-from indexer.store.database import explained, open_reader, stored_revision
-from indexer.store.errors import ForeignDatabaseError, StorageError
+from indexer.store.database import explained, open_reader, refuse_foreign
 from indexer.vocabulary import Confidence
 from indexer.workspace import default_database, find_root
 
@@ -38,14 +37,8 @@ class Access:
     def refresh(self, *, rebuild: bool) -> "Update":
         from indexer.daemon import refresh
 
-        # The lock's folder would be left beside a file that --db named by mistake.
         if self._names_database:
-            try:
-                stored_revision(self.database)
-            except ForeignDatabaseError:
-                raise
-            except StorageError:
-                pass  # The writer mends or explains anything else.
+            refuse_foreign(self.database)
         return refresh(self.root, self.database, rebuild=rebuild, progress=self._progress)
 
     def is_old(self) -> bool:

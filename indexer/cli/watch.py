@@ -36,8 +36,10 @@ def watch(
     indexer watch --detach path/to/project
     """
     from indexer import daemon
+    from indexer.store.database import refuse_foreign
 
     root, database = _locate(workspace, database)
+    refuse_foreign(database)
     if not detach:
         _watch_here(root, database, poll, as_json)
         return

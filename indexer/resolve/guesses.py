@@ -38,12 +38,12 @@ Grounds = Literal["sole", "attributes", "distance", "tied", "partial", "everyday
 # How often a guess on these grounds named a target that ran: `scripts/accuracy.py` measures it.
 SCORES: dict[Grounds, float] = {
     "sole": 0.98,  # One family fits the call and all that is used.
-    "attributes": 0.95,  # Several fit the call, and one of them has all that is used.
+    "attributes": 0.94,  # Several fit the call, and one of them has all that is used.
     "tied": 0.7,  # Several have all that is used, and are equally near.
-    "distance": 0.35,  # Several have all that is used, and one is nearest.
-    "partial": 0.25,  # No family has all that is used.
-    "everyday": 0.2,  # A str, dict, Path or the like has all that is used.
-    "outranked": 0.1,
+    "distance": 0.3,  # Several have all that is used, and one is nearest.
+    "partial": 0.2,  # No family has all that is used.
+    "everyday": 0.15,  # A str, dict, Path or the like has all that is used.
+    "outranked": 0.09,
 }
 _PROBABLE = 0.9
 _FAR = 3
@@ -104,7 +104,7 @@ def _definitions(
     world: World, project: str, name: str
 ) -> list[tuple[Id, Function | Class | Property]]:
     owners = hierarchy.definers(world, project, name)
-    if len(owners) > MAX_DEFINERS or (name.startswith("__") and name.endswith("__")):
+    if len(owners) > MAX_DEFINERS or hierarchy.is_special(name):
         return []
     found = []
     for owner in owners:

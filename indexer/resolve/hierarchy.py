@@ -50,6 +50,21 @@ def _definers_key(project: str, name: str) -> str:
     return join(project, f"|definers|{name}")
 
 
+def _kin_key(root: Id, name: str) -> str:
+    return f"{root}|definers|{name}"
+
+
+def is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+@remembered
+def _roots(world: World, class_id: Id) -> list[Id]:
+    """The workspace classes that a class descends from or is, and that descend from none."""
+    order = [name for name in mro(world, class_id) if ":" in name]
+    return [one for one in order if not any(map(is_workspace, bases(world, one)))] or order
+
+
 def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
     project = world.layout.project_of(path)
     for key, scope in facts.scopes.items():
@@ -69,6 +84,8 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
             definer = Entry(int.from_bytes(blake2b(order, digest_size=7).digest()), Class(class_id))
             for name in scope.names | scope.attributes:
                 yield _definers_key(project, name), definer
+                if is_special(name):
+                    yield from ((_kin_key(root, name), definer) for root in _roots(world, class_id))
 
 
 @remembered
@@ -156,8 +173,19 @@ def inherits(world: World, class_id: Id, ancestor: str) -> bool:
 @remembered
 def definers(world: World, project: str, name: str) -> dict[Id, None]:
     """The project's classes that bind a name, or assign it to `self`."""
-    found = read.published(world, _definers_key(project, name))
-    return {e.atom.id: None for e in found if type(e) is Entry and type(e.atom) is Class}
+    return _classes(read.published(world, _definers_key(project, name)))
+
+
+def kindred_definers(world: World, class_id: Id, special: str) -> dict[Id, None]:
+    """A special method's definers that share a root with a class, its descendants among them.
+
+    Nearly every class has an `__init__`, so the project's list changes with every new class.
+    """
+    return _classes(read.published(world, _kin_key(_roots(world, class_id)[0], special)))
+
+
+def _classes(entries: Value) -> dict[Id, None]:
+    return {e.atom.id: None for e in entries if type(e) is Entry and type(e.atom) is Class}
 
 
 def first_owner(world: World, order: Lineage, name: str) -> str | None:

@@ -132,20 +132,27 @@ def redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ..
 @remembered
 def _redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
     below, mixins = _unrecorded_descendants(world, class_id), _joined(world, class_id)
+    if hierarchy.is_special(name):
+        owners = [one for one in hierarchy.kindred_definers(world, class_id, name) if one in below]
+        # Of the classes in those orders, the descendants are already among the kindred.
+        mixed = (one for one in mixins if one not in below)
+        owners += [one for one in mixed if read.binding(world, one, name) != read.UNBOUND]
+    else:
+        projects = _outline(world, class_id).projects
+        owners = [one for project in projects for one in hierarchy.definers(world, project, name)]
     found = []
-    for project in _outline(world, class_id).projects:
-        for owner in hierarchy.definers(world, project, name):
-            if owner in below:
-                found.append((owner, owner))
-            elif owner in mixins:
-                is_member = read.binding(world, owner, name)[0] != ABSENT
-                hosts = [
-                    order[0]
-                    for order in mixins[owner]
-                    if not is_member or hierarchy.first_owner(world, order, name) == owner
-                ]
-                if hosts:
-                    found.append((owner, hosts[0] if len(hosts) == 1 else owner))
+    for owner in owners:
+        if owner in below:
+            found.append((owner, owner))
+        elif owner in mixins:
+            is_member = read.binding(world, owner, name)[0] != ABSENT
+            hosts = [
+                order[0]
+                for order in mixins[owner]
+                if not is_member or hierarchy.first_owner(world, order, name) == owner
+            ]
+            if hosts:
+                found.append((owner, hosts[0] if len(hosts) == 1 else owner))
     return tuple(found)
 
 

@@ -31,6 +31,7 @@ __all__ = [
     "open_reader",
     "open_writer",
     "prepare_folder",
+    "refuse_foreign",
     "revision_of",
     "stored_revision",
 ]
@@ -109,6 +110,16 @@ def connect_read_only(path: Path) -> sqlite3.Connection:
             connection.close()
             return _connect(path, "mode=ro&immutable=1")
     return connection
+
+
+def refuse_foreign(path: Path) -> None:
+    """Ask before taking the lock, whose folder would be left beside a file named by mistake."""
+    try:
+        stored_revision(path)
+    except ForeignDatabaseError:
+        raise
+    except StorageError:
+        pass  # The writer mends or explains anything else.
 
 
 def stored_revision(path: Path) -> str | None:

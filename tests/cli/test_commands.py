@@ -107,6 +107,7 @@ def test_two_functions_named_run_stay_apart(run):
         ("sql 'SELECT 1' --csv --json", 2, "either --csv or"),
         ("callers total --db nowhere.db", 1, "indexer rebuild"),
         ("callers total --db main.py", 1, "not an index"),
+        ("watch --db main.py", 1, "not an index"),
         ("calers total", 2, "Did you mean 'callers'?"),
         ("zzz", 2, "No such command"),
     ],
@@ -115,6 +116,7 @@ def test_each_failure_has_its_exit_code_and_a_message(run, command, exit_code, m
     result = run(*shlex.split(command), exit_code=exit_code)
     assert message in result.stderr
     assert result.stdout == ""
+    assert not Path("main.py.writer").exists()
 
 
 @pytest.mark.parametrize(
