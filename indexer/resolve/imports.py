@@ -24,6 +24,7 @@ from indexer.resolve.values import (
 )
 from indexer.resolve.world import World
 
+_SHORT_CHAIN, _LONGEST_LEAP = 8, 16
 _MODULE_STRINGS = ("__name__", "__file__", "__doc__", "__package__")
 
 
@@ -201,6 +202,9 @@ def _defined(world: World, start: Module, name: str) -> Value | str:
             if below := submodule(world, module, name):
                 return (below,)
             continue
+        # In a wide tree of star imports, other branches are waiting and no leap would pay.
+        if len(seen) > _SHORT_CHAIN and pending and pending[-1][2]:
+            module, name = _far_end(world, module, name)
         pending.append((module, name, True))
         path = module.source
         if not path:
@@ -222,14 +226,49 @@ def _defined(world: World, start: Module, name: str) -> Value | str:
         node = world.nodes(path)[ref]
         if isinstance(node, nodes.Definition):
             return decorators.defined(world, f"{path}:{node.scope}")
-        if isinstance(node, nodes.Import) and node.name:
-            sources = modules(world, path, node.module, node.level)
-            sole = sources[0] if len(sources) == 1 else None
-            if isinstance(sole, Module) and not _has_hook(world, sole):
-                pending.append((sole, node.name, False))
-                continue
+        if origin := _reexported(world, path, node):
+            pending.append((*origin, False))
+            continue
         return frames.variable(world, f"{path}:{MODULE}", name) or UNKNOWN
     return outside
+
+
+def _far_end(world: World, module: Module, name: str) -> tuple[Module, str]:
+    """Skip a run of modules that only hand a name on, in leaps that its other users share."""
+    here = module, name
+    for level in range(_LONGEST_LEAP):
+        here, before = _leap(world, *here, level), here
+        if here == before:
+            break
+    return here
+
+
+@remembered
+def _leap(world: World, module: Module, name: str, level: int) -> tuple[Module, str]:
+    """Where a name leads after at most 2 ** level such modules."""
+    here, path = (module, name), module.source
+    if level:
+        half = _leap(world, module, name, level - 1)
+        return half if half == here else _leap(world, *half, level - 1)
+    if module.folders or name in read.exports(world, path).before_stars:
+        return here
+    ref = read.binding(world, f"{path}:{MODULE}", name)[0]
+    if ref != ABSENT:
+        return _reexported(world, path, world.nodes(path)[ref]) or here
+    source, *others = _star_sources(world, path) or UNKNOWN
+    if isinstance(source, Module) and not others and _offers(world, source, name):
+        return source, name
+    return here
+
+
+def _reexported(world: World, path: str, node: nodes.Node) -> tuple[Module, str] | None:
+    """The one module and name that a binding imports, if it is that plain."""
+    if not isinstance(node, nodes.Import) or not node.name:
+        return None
+    source, *others = modules(world, path, node.module, node.level)
+    if others or not isinstance(source, Module) or _has_hook(world, source):
+        return None
+    return source, node.name
 
 
 def _starred(world: World, path: str, name: str) -> Value:

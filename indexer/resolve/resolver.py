@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 from indexer import stdlib
@@ -50,6 +51,7 @@ class Resolver:
     def run_round(self, number: int, paths: Iterable[str]) -> Iterator[tuple[str, Contributions]]:
         """What each file contributes in a round, beyond what it did in this run's earlier ones."""
         self._enter(number)
+        encode = cache(encode_atom)  # Equal atoms share their bytes.
         with deep_stack():
             for path in paths:
                 state = self._open(path)
@@ -57,7 +59,7 @@ class Resolver:
                 for pair in self._contributions(path, state):
                     if pair not in state.given:
                         state.given.add(pair)
-                        found.setdefault(pair[0], []).append(encode_atom(pair[1]))
+                        found.setdefault(pair[0], []).append(encode(pair[1]))
                 state.reads.extend(self._world.reads)
                 yield path, found
 

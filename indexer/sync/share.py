@@ -8,6 +8,7 @@ from indexer.facts.codec import decode
 from indexer.facts.model import Facts
 from indexer.facts.rows import Resolved
 from indexer.resolve.layout import Layout
+from indexer.resolve.limits import FIRST_FLOW_ROUND
 from indexer.resolve.resolver import Resolver
 from indexer.store.records import ContributionRow
 from indexer.sync.ledger import Entries, rows_of
@@ -28,7 +29,9 @@ class Share:
     def facts(self, path: str) -> Facts:
         facts = self._facts.get(path)
         if facts is None:
-            encoded = self._encoded.pop(path, None)
+            encoded = (
+                self._encoded.get(path) if path in self._paths else self._encoded.pop(path, b"")
+            )
             facts = self._facts[path] = decode(encoded) if encoded else _NO_FACTS
             if path not in self._paths:
                 _drop_sites(facts)
@@ -40,10 +43,11 @@ class Share:
     def extract(self, root: Path, stamps: dict[str, str]) -> Iterator[Extracted]:
         for path, stamp in stamps.items():
             extracted, self._facts[path] = read_facts(root, path, stamp)
+            self._encoded[path] = extracted.encoded
             yield extracted
 
     def begin(self, layout: Layout, paths: list[str], others: dict[str, bytes]) -> Iterator[None]:
-        self._encoded = others
+        self._encoded |= others
         self._paths = dict.fromkeys(paths)
         self._given = {path: {} for path in paths}
         self._resolver = Resolver(layout, self)
@@ -56,6 +60,8 @@ class Share:
             for key, encoded in contributions.items():
                 self._given[path].setdefault(key, {}).update(dict.fromkeys(encoded, number))
                 self._fresh.setdefault(key, set()).update(encoded)
+            if number == FIRST_FLOW_ROUND:
+                _drop_sites(self.facts(path))  # The flow rounds keep the few that they need.
             yield None
         yield pickle.dumps(self._fresh)
 
@@ -65,9 +71,15 @@ class Share:
         self._absorb(others)
         # Rows take less room than their entries, and this round needs the most.
         rows = {path: list(rows_of(self._given.pop(path))) for path in self._paths}
-        for resolved in self._resolver.finish(number, self._paths):
+        for resolved in self._resolver.finish(number, map(self._with_sites, self._paths)):
             yield resolved, rows.pop(resolved.path)
             _drop_sites(self.facts(resolved.path))
+
+    def _with_sites(self, path: str) -> str:
+        scopes = self.facts(path).scopes
+        for key, scope in decode(self._encoded.pop(path)).scopes.items():
+            scopes[key].sites = scope.sites
+        return path
 
     def _absorb(self, others: list[bytes]) -> None:
         for given in (self._fresh, *map(pickle.loads, others)):

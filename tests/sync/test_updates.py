@@ -232,3 +232,17 @@ def test_a_method_moves_within_a_long_line_of_ancestors(workspace):
     workspace.replace("line.py", "(C19): pass", "(C19):\n    def run(self): ...")
     workspace.checked_update()
     assert workspace.callees("use.py") == {"line.py:C49", "line.py:C20.run"}
+
+
+@pytest.mark.parametrize("imported", ["origin", "*"])
+def test_a_link_in_a_long_chain_of_imports_is_replaced(workspace, imported):
+    links = {f"m{number}.py": f"from m{number - 1} import {imported}\n" for number in range(1, 60)}
+    ends = {"m0.py": "def origin(): ...\n", "use.py": "from m59 import origin\norigin()\n"}
+    workspace.index(links | ends)
+    assert workspace.callees("use.py") == {"m0.py:origin"}
+    workspace.write("m20.py", "def origin(): ...\n")
+    workspace.checked_update()
+    assert workspace.callees("use.py") == {"m20.py:origin"}
+    workspace.write("m20.py", f"from m45 import {imported}\n")
+    workspace.checked_update()
+    assert workspace.callees("use.py") == set()
