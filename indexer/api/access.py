@@ -1,7 +1,6 @@
 """Find an index, bring it up to date, and open it for one question."""
 
 import os
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from indexer.errors import IndexerError
 from indexer.query.snapshot import Snapshot
 from indexer.store.database import explained, open_reader, refuse_foreign
+from indexer.store.files import load_properties
 from indexer.vocabulary import Confidence
 from indexer.workspace import default_database, find_root
 
@@ -56,7 +56,7 @@ class Access:
         if self.database == default_database(self.database.parent.parent):
             return self.database.parent.parent.resolve()
         with closing(open_reader(self.database)) as connection, explained(self.database):
-            recorded = property_of(connection, "root")
+            recorded = load_properties(connection).get("root")
         return Path(recorded).resolve() if recorded and os.path.isdir(recorded) else None
 
     def require_index(self) -> None:
@@ -93,7 +93,7 @@ class Access:
                     "Calls with the reason bare_name come from an old index, which matched by "
                     "name. They are less accurate."
                 )
-            elif not as_is and property_of(connection, "updated_at") is None:
+            elif not as_is and load_properties(connection).get("updated_at") is None:
                 raise IndexerError(
                     f"The first build of {self.database} has not finished. Run `indexer update`."
                 )
@@ -108,8 +108,3 @@ class Access:
         from indexer.daemon import catch_up
 
         return catch_up(root, self.database, self._progress)
-
-
-def property_of(connection: sqlite3.Connection, name: str) -> str | None:
-    rows = connection.execute("SELECT value FROM properties WHERE name = ?", (name,)).fetchall()
-    return str(rows[0][0]) if rows else None

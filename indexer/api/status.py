@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from indexer.api.access import Access, property_of
+from indexer.api.access import Access
 from indexer.daemon import DaemonStatus, daemon_status
 from indexer.errors import IndexerError
 from indexer.query.answers import Answer
+from indexer.store.files import load_properties
 from indexer.vocabulary import FileStatus
 
 
@@ -42,7 +43,7 @@ def status_of(access: Access) -> Status:
                 behind = pending(snapshot.root, access.database)
             except IndexerError as error:
                 snapshot.notice(str(error))
-        updated_at = property_of(snapshot.connection, "updated_at")
+        updated_at = load_properties(snapshot.connection).get("updated_at")
         problems = snapshot.rows(
             "SELECT path, status, coalesce(detail, '') FROM files"
             " WHERE status IN ('partial', 'skipped') ORDER BY status, path"

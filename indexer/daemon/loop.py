@@ -17,6 +17,7 @@ from indexer.daemon.mailbox import Mailbox
 from indexer.daemon.watchers import Watcher, open_watcher
 from indexer.errors import IndexerError
 from indexer.sync import Engine, Update
+from indexer.workspace import identity_of
 
 # How often an idle daemon looks at its mailbox and its lock.
 TICK_SECONDS = 0.1
@@ -106,14 +107,6 @@ def _require_root(plan: Plan) -> None:
         )
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
-
-
 class _Session:
     """The daemon's work under one holding of the lock."""
 
@@ -124,7 +117,7 @@ class _Session:
         self._hints = Hints()
         self._engine: Engine | None = None
         self._watcher: Watcher | None = None
-        self._root_identity = _identity(plan.root)
+        self._root_identity = identity_of(plan.root)
         self._database_identity: tuple[int, int] | None = None
         self._retry_seconds = 0.0  # Zero unless the last update failed.
         self._idle_scan_seconds = 0.0
@@ -184,7 +177,7 @@ class _Session:
                 engine = self._engine = self._engine or Engine(self._plan.root, self._plan.database)
                 update = engine.rebuild(progress) if rebuild else engine.update(hints, progress)
                 if self._database_identity is None:
-                    self._database_identity = _identity(self._plan.database)
+                    self._database_identity = identity_of(self._plan.database)
                 if engine.scan:
                     self._follow(engine.scan.folders)
         except Exception as error:
@@ -269,8 +262,8 @@ class _Session:
     def _is_in_place(self) -> bool:
         return (
             self._tenure.is_intact()
-            and _identity(self._plan.root) == self._root_identity
-            and self._database_identity in (None, _identity(self._plan.database))
+            and identity_of(self._plan.root) == self._root_identity
+            and self._database_identity in (None, identity_of(self._plan.database))
         )
 
     def _close_engine(self) -> None:

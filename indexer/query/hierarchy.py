@@ -1,7 +1,6 @@
 """Classes, their ancestors and their members, from the `bases` table."""
 
-from collections import Counter
-
+from indexer.facts import c3
 from indexer.query.snapshot import Chunk, Snapshot, id_list
 
 
@@ -72,23 +71,6 @@ class Hierarchy:
                 self._orders.get(base, [base]) if isinstance(base, int) else [base]
                 for base in bases
             ]
-            merged = orders[0] if len(orders) == 1 else _merge([*orders, bases])
+            merged = orders[0] if len(orders) == 1 else c3.merge([*orders, bases])
             self._orders[current] = [current, *(item for item in merged if item != current)]
         return self._orders[class_id]
-
-
-def _merge(orders: list[list[int | str]]) -> list[int | str]:
-    """C3's merge. Where Python would refuse the class, the leftmost base wins."""
-    stacks = [order[::-1] for order in orders if order]
-    in_tails = Counter(item for stack in stacks for item in stack[:-1])
-    merged: dict[int | str, None] = {}
-    while stacks:
-        head = next((stack[-1] for stack in stacks if not in_tails[stack[-1]]), stacks[0][-1])
-        merged[head] = None
-        for stack in stacks:
-            while stack and stack[-1] in merged:
-                stack.pop()
-                if stack:
-                    in_tails[stack[-1]] -= 1
-        stacks = [stack for stack in stacks if stack]
-    return list(merged)

@@ -44,6 +44,7 @@ from indexer.resolve.values import (
     Outside,
     Text,
     Value,
+    by_position,
     container,
     key_of,
     known,
@@ -77,7 +78,7 @@ def display(frame: frames.Frame, node: nodes.Display) -> Value:
     is_table = node.type in ("list", "tuple") and all(type(a) in _CODE for v in items for a in v)
     is_row = node.type == "tuple" and len(items) <= MAX_UNION
     if not has_star and (is_row or (is_table and items[1:])):
-        return (container(_CLASSES[node.type], ((),), tuple(range(len(items))), items),)
+        return (by_position(_CLASSES[node.type], items),)
     return (container(_CLASSES[node.type], (_compact(frame.world, union(items)),)),)
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from hashlib import blake2b
 
 from indexer import stdlib
+from indexer.facts import c3
 from indexer.facts.model import Facts
 from indexer.facts.nodes import ABSENT
 from indexer.resolve import frames, subclasses, typings
@@ -147,18 +147,7 @@ def _joined_order(world: World, class_id: Id) -> Lineage:
 def _merge(orders: list[Lineage]) -> Lineage:
     if len(orders) == 1:
         return orders[0]
-    rests = [list(reversed(order)) for order in (*orders, tuple(order[0] for order in orders))]
-    in_tails = Counter(name for rest in rests for name in rest[:-1])
-    merged: dict[str, None] = {}
-    while rests := [rest for rest in rests if rest]:
-        head = next((rest[-1] for rest in rests if not in_tails[rest[-1]]), rests[0][-1])
-        merged[head] = None
-        for rest in rests:
-            while rest and rest[-1] in merged:
-                rest.pop()
-                if rest:
-                    in_tails[rest[-1]] -= 1
-    return tuple(merged)
+    return tuple(c3.merge([*orders, [order[0] for order in orders]]))
 
 
 def inherits(world: World, class_id: Id, ancestor: str) -> bool:

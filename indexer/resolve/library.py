@@ -26,6 +26,7 @@ from indexer.resolve.values import (
     Method,
     Outside,
     Value,
+    by_position,
     container,
     known,
     union,
@@ -197,7 +198,7 @@ def _evaluate(
     if name == "builtins.type":
         return typings.classes_of(given[0])
     if name == TUPLE and len(given) == len(inner):
-        return (container(name, ((),), tuple(range(len(given))), given),)
+        return (by_position(name, given),)
     return (container(name, given),)
 
 

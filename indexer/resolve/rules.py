@@ -21,7 +21,6 @@ from indexer.resolve.values import (
     STR,
     TUPLE,
     UNKNOWN,
-    Builtin,
     Class,
     Form,
     Function,
@@ -33,6 +32,7 @@ from indexer.resolve.values import (
     Text,
     TypeVariable,
     Value,
+    by_position,
     container,
     known,
     union,
@@ -163,19 +163,17 @@ def _rows(name: str) -> Rule:
         if arguments.has_stars() or arguments.named("repeat"):
             return ()
         row = tuple(containers.elements(world, arguments.value(a)) for a in arguments.positional)
-        return (container(name, ((_tuple(row),),)),)
+        return (container(name, ((by_position(TUPLE, row),),)),)
 
     return rule
-
-
-def _tuple(items: tuple[Value, ...]) -> Builtin:
-    return container(TUPLE, ((),), tuple(range(len(items))), items)
 
 
 def _gather(world: World, arguments: Arguments) -> Value:
     given = (arguments.value(one) for one in arguments.positional)
     results = tuple(containers.derived(world, "await", value) for value in given)
-    done = container(LIST, (union(results),)) if arguments.has_stars() else _tuple(results)
+    done = (
+        container(LIST, (union(results),)) if arguments.has_stars() else by_position(TUPLE, results)
+    )
     return (container("typing.Awaitable", ((done,),)),)
 
 

@@ -28,6 +28,7 @@ from indexer.resolve.values import (
     TypeVariable,
     Unknown,
     Value,
+    by_position,
     container,
     is_workspace,
     known,
@@ -120,7 +121,7 @@ def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Va
     elif name == CALLABLE:
         found = (container(name, given[-1:]),)
     elif name == TUPLE and not is_variadic:
-        found = (container(name, ((),), tuple(range(len(given))), given),)
+        found = (by_position(name, given),)
     elif entry.kind == "class" or name in ("typing.Generic", "typing.Protocol"):
         found = (container(name, given[:1] if is_variadic else given),)
     else:

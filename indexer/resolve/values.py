@@ -231,6 +231,11 @@ def _thinned(value: Value) -> Value:
     return tuple(dict.fromkeys(found))
 
 
+def by_position(name: str, items: tuple[Value, ...]) -> Builtin:
+    """A tuple or list that holds exactly these entries, each under its position."""
+    return container(name, ((),), tuple(range(len(items))), items)
+
+
 def stored_as(atom: Builtin, origin: Id) -> Builtin:
     return replace(atom, origin=origin, depth=atom.depth or 1)
 

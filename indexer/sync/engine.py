@@ -16,7 +16,7 @@ from indexer.sync.partial import index_changes, is_too_many
 from indexer.sync.readers import Readers
 from indexer.sync.survey import Survey, engine_version, outline_of, survey
 from indexer.sync.update import Progress, Update
-from indexer.workspace import Scan, Scanner
+from indexer.workspace import Scan, Scanner, identity_of
 
 _CACHE_KIB = 24 * 1024
 
@@ -86,12 +86,12 @@ class Engine:
         return Update(*changes, resolved, dict(sorted(problems.items())), len(scan.files), seconds)
 
     def _open(self, *, reset: bool) -> tuple[sqlite3.Connection, Memory]:
-        if self._connection and _identity(self._database) != self._identity:
+        if self._connection and identity_of(self._database) != self._identity:
             self.close()
         if self._connection is None:
             self._connection = open_writer(self._database, reset=reset)
             self._connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
-            self._identity = _identity(self._database)
+            self._identity = identity_of(self._database)
         (version,) = self._connection.execute("PRAGMA data_version").fetchall()[0]
         if self._memory is None or version != self._data_version:  # Another program has written.
             self._memory, self._data_version = Memory(self._connection, self._database), version
@@ -161,13 +161,6 @@ class Engine:
 
 def _ignore(_stage: str, _done: int, _total: int) -> None:
     pass
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = os.stat(path)
-        return status.st_dev, status.st_ino
-    return None
 
 
 @contextmanager

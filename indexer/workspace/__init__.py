@@ -7,7 +7,7 @@ stay light.
 from indexer.workspace.location import default_database, find_root
 from indexer.workspace.scanner import Scan, Scanner, is_relevant
 from indexer.workspace.settings import Settings, load_settings
-from indexer.workspace.stamps import is_racy
+from indexer.workspace.stamps import identity_of, is_racy
 
 __all__ = [
     "Scan",
@@ -15,6 +15,7 @@ __all__ = [
     "Settings",
     "default_database",
     "find_root",
+    "identity_of",
     "is_racy",
     "is_relevant",
     "load_settings",

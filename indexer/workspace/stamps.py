@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 _SECOND = 1_000_000_000
 # File times advance in ticks: up to 16 ms on modern file systems, and 2 s on FAT.
@@ -23,3 +24,12 @@ def is_racy(stamp: str) -> bool:
     tick = _COARSE_TICK if is_coarse else _FINE_TICK
     now = time.time_ns()
     return abs(now - modified) < tick or abs(now - changed) < tick
+
+
+def identity_of(path: Path) -> tuple[int, int] | None:
+    """What tells a file or folder from another that takes its place. None if there is none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
