@@ -11,12 +11,13 @@ from pathlib import Path
 
 from indexer.errors import IndexerError
 from indexer.query.errors import QueryError
+from indexer.workspace.listing import SOURCE_SUFFIXES
 
 _LINK_MODE = b"120000"
 
 
 def python_blobs(root: Path, revision: str) -> dict[str, str]:
-    """The blob of each `.py` file under the root at a revision. `A...` is where HEAD left A."""
+    """The blob of each source file under the root at a revision. `A...` is where HEAD left A."""
     if _git(root, "rev-parse", "--git-dir") is None:
         raise IndexerError(
             f"git finds no repository that it can read at {root}, so there is no diff. "
@@ -33,8 +34,9 @@ def python_blobs(root: Path, revision: str) -> dict[str, str]:
     for entry in _read(root, "ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
         description, _, path = entry.partition(b"\t")
         mode, kind, blob = description.split()
-        if kind == b"blob" and mode != _LINK_MODE and path.endswith(b".py"):
-            blobs[path.decode(errors="replace")] = blob.decode()
+        name = path.decode(errors="replace")
+        if kind == b"blob" and mode != _LINK_MODE and name.endswith(SOURCE_SUFFIXES):
+            blobs[name] = blob.decode()
     return blobs
 
 

@@ -11,6 +11,7 @@ from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbol
 from indexer.query.hierarchy import Hierarchy
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.wording import count
+from indexer.workspace.listing import SOURCE_SUFFIXES
 
 _CHUNK_ID = r"(.+):(\d+)-\d+:(\w+)(?::([^:]+))?"
 LOCATION = r"(.+?):(\d{1,9})(?::(\d{1,9}))?:?"
@@ -52,7 +53,7 @@ def find_symbol(snapshot: Snapshot, text: str) -> Target:
         if _is_path(place):
             return _in_file(snapshot, place, name)
         text = f"{place}.{name}"  # `package.module:function`, as in packaging.
-    if "/" in text or "\\" in text or (text.endswith(".py") and _files(snapshot, text)):
+    if "/" in text or "\\" in text or (text.endswith(SOURCE_SUFFIXES) and _files(snapshot, text)):
         return _in_file(snapshot, text, "<module>")
     return _by_name(snapshot, text)
 
@@ -99,7 +100,7 @@ def last_name(text: str) -> str:
 
 
 def _is_path(text: str) -> bool:
-    return text.endswith(".py") or "/" in text or "\\" in text
+    return text.endswith(SOURCE_SUFFIXES) or "/" in text or "\\" in text
 
 
 def _files(snapshot: Snapshot, text: str) -> list[str]:

@@ -368,3 +368,12 @@ def test_a_diff_needs_git_and_a_repository(repository, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(IndexerError, match="needs git"):
         repository.diff_impact()
+
+
+def test_a_stub_is_in_the_diff_only_once_it_changes(tmp_path):
+    index = indexed(tmp_path, {"native.pyi": "def load() -> int: ...\n"})
+    commit(index.root)
+    assert changed(index.diff_impact()) == []
+    replace(index.root, "native.pyi", "int", "str")
+    assert changed(index.diff_impact()) == ["load"]
+    assert changed(index.impact("native.pyi:load")) == ["load"]
