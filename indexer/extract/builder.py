@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from tree_sitter import Node as Syntax
 
-from indexer.facts import nodes
-from indexer.facts.model import MODULE, Action, Chunk, Facts, Form, Scope, Site
+from indexer.facts import nodes, sites
+from indexer.facts.model import MODULE, Action, Chunk, Facts, Form, Operation, Scope
 from indexer.facts.nodes import ABSENT, OPAQUE, Node, Ref
 from indexer.vocabulary import ChunkKind
 
@@ -32,6 +32,7 @@ class OpenScope:
     attributes: dict[str, list[Ref]] = field(default_factory=dict)
     returns: list[Ref] = field(default_factory=list)
     yields: list[Ref] = field(default_factory=list)
+    sites: list[int] = field(default_factory=list)  # The fields of each in turn.
     receiver: Ref = ABSENT
     in_comprehension: bool = False  # Past its first iterable, where a class's names are hidden.
 
@@ -50,6 +51,7 @@ class Builder:
         self.tracked: set[Ref] = set()  # Attributes that some scope assigns or narrows.
         self.before_stars: Bindings = {}  # The module's, as of its last star import.
         self._refs: dict[Node, Ref] = {}
+        self._operations: dict[Operation, int] = {}
         self._ordinals: Counter[str] = Counter()
         self.module = self.current = self._register(MODULE, "module", None)
 
@@ -104,8 +106,9 @@ class Builder:
     ) -> None:
         row, col = start.start_point
         end_row, end_col = end.end_point
-        site = Site(action, ref, name, row + 1, col, end_row + 1, end_col, form, other)
-        self.current.scope.sites.append(site)
+        operations = self._operations
+        number = operations.setdefault(Operation(action, ref, name, form, other), len(operations))
+        self.current.sites += number, row + 1, col, end_row + 1, end_col
 
     def open_scope(self, name: str, kind: ChunkKind, syntax: Syntax) -> tuple[OpenScope, Chunk]:
         parent = self.current
@@ -234,6 +237,7 @@ class Builder:
             opened.scope.names[name] = max(self.choice(values), OPAQUE)
         for opened in self.scopes.values():
             scope = opened.scope
+            scope.sites = sites.pack(opened.sites)
             if scope.kind in ("module", "class"):
                 bound = opened.bindings.items()
                 scope.names = {n: r for n, r in bound if r != ABSENT and n in opened.assigned}
@@ -245,6 +249,7 @@ class Builder:
             else:
                 scope.returns = self.choice(opened.returns)
                 scope.yields = self.choice(opened.yields)
+        self.facts.operations = list(self._operations)
         names = self.module.scope.names
         self.facts.before_stars = [n for n, r in self.before_stars.items() if names.get(n) == r]
         return self.facts

@@ -15,6 +15,7 @@ from indexer.extract.source import MAX_NESTING, UnreadableSource
 from indexer.facts import nodes
 from indexer.facts.model import Form
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
+from indexer.facts.sites import WIDTH
 
 _NAMED_VALUES = (nodes.Variable, nodes.Import, nodes.Definition)
 _GENERIC_NAMES = re.compile(
@@ -264,14 +265,14 @@ class ExpressionReader(Builder):
         source, tree = parse(f"({content})")
         if tree.root_node.has_error or not tree.root_node.named_child_count:
             return OPAQUE
-        sites = self.current.scope.sites
+        sites = self.current.sites
         count = len(sites)
         outer, self.source = self.source, source
         ref = self.inner(tree.root_node.named_children[0])
         self.source = outer
-        inside, sites[count:] = sites[count:], []
-        for site in inside:
-            self.site(site.action, site.ref, site.name, syntax, syntax, site.form, site.other)
+        (row, col), (end_row, end_col) = syntax.start_point, syntax.end_point
+        for at in range(count, len(sites), WIDTH):
+            sites[at + 1 : at + WIDTH] = row + 1, col, end_row + 1, end_col
         return ref
 
 

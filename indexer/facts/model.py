@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from indexer.facts.nodes import ABSENT, Node, Ref
+from indexer.facts.sites import Sites
 from indexer.vocabulary import ChunkKind, FileStatus, Trait
 
 MODULE = "<module>"
@@ -28,16 +29,12 @@ Action = Literal[
 Form = Literal["name", "name.name", "attribute", "subscript", "other"]
 
 
-class Site(Struct, array_like=True, gc=False):
-    """A place where code may run or be referred to."""
+class Operation(Struct, frozen=True, array_like=True, gc=False):
+    """What a site does. Sites that do the same share one, which is resolved once."""
 
     action: Action
     ref: Ref
     name: str
-    line: int
-    col: int
-    end_line: int
-    end_col: int
     form: Form = "other"
     other: Ref = ABSENT
 
@@ -59,7 +56,7 @@ class Scope(Struct, omit_defaults=True, gc=False):
     decorators: tuple[Ref, ...] = ()
     # A module's or class's members, or the variables of a function that its inner scopes use.
     names: dict[str, Ref] = {}
-    sites: list[Site] = []
+    sites: Sites = b""
 
     parameters: tuple[Parameter, ...] = ()
     annotation: Ref = ABSENT
@@ -102,6 +99,7 @@ class Facts(Struct, gc=False):
     status: FileStatus = "indexed"
     detail: str | None = None
     nodes: list[Node] = []
+    operations: list[Operation] = []
     scopes: dict[str, Scope] = {}
     outline: list[Chunk] = []  # Parents come before their children.
     star_imports: list[Ref] = []

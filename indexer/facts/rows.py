@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from indexer.facts.sites import Sites
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
 # The encoded atoms that a file puts under each key in one round.
@@ -10,17 +11,16 @@ Contributions = dict[str, list[bytes]]
 # Callee, confidence, reason, evidence, score, via, collection and access.
 Candidate = tuple[str, Confidence, ReasonName, Evidence, float, str, str | None, str | None]
 
-# The caller's key, line, column, end line, end column, name, syntax, kind, outside name, cause.
-SiteRow = tuple[
-    str, int, int, int, int, str, Syntax, CallKind, str | None, Cause | None, tuple[Candidate, ...]
-]
+# All of a row of `call_sites` but its place: name, syntax, kind, outside name, cause, candidates.
+Outcome = tuple[str, Syntax, CallKind, str | None, Cause | None, tuple[Candidate, ...]]
 
 
 class Resolved(NamedTuple):
     """One file's part of the graph."""
 
     path: str
-    sites: list[SiteRow]
+    sites: list[tuple[str, Sites]]  # With their caller's key.
+    outcomes: list[tuple[Outcome, ...]]  # By operation. A site gets a row for each.
     bases: list[tuple[str, int, str, str | None]]  # Class key, position, base, outside name.
     exports: list[tuple[str, str]]  # Name and definition.
     reads: dict[str, bytes]  # By the project that owns the keys, their sorted hashes.

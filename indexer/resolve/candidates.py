@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from indexer.facts.rows import Candidate
-from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
+from indexer.vocabulary import Confidence, Evidence, ReasonName
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,14 +71,3 @@ def candidate(
             reason.access,
         )
     return target, confidence, reason.name, evidence, score, via, None, None
-
-
-class Outcome(NamedTuple):
-    """All that is known of a site, apart from its place."""
-
-    name: str
-    syntax: Syntax
-    kind: CallKind
-    outside_name: str | None
-    unresolved: Cause | None
-    candidates: tuple[Candidate, ...]

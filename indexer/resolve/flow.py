@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from indexer.facts import model, nodes
-from indexer.facts.model import Site
+from indexer.facts.model import Operation
 from indexer.facts.nodes import ABSENT, Ref
+from indexer.facts.sites import operations_of
 from indexer.resolve import (
     accessors,
     attributes,
@@ -73,7 +74,7 @@ Found = dict[tuple[str, Atom], None]
 
 
 @remembered
-def passing_sites(world: World, path: str) -> dict[str, list[Site]]:
+def passing_sites(world: World, path: str) -> dict[str, list[Operation]]:
     """By scope, the sites that may pass on more than a literal. Only that file asks."""
     facts = world.sources.facts(path)
     table = facts.nodes
@@ -85,31 +86,36 @@ def passing_sites(world: World, path: str) -> dict[str, list[Site]]:
         ):
             literals.add(ref)
 
-    def passes(site: Site) -> bool:
-        node = table[site.ref]
-        if site.name in _SHIFTS and site.action == "call":
+    def passes(operation: Operation) -> bool:
+        node = table[operation.ref]
+        if operation.name in _SHIFTS and operation.action == "call":
             return True
-        if site.name in _SETS and site.action != "write":
+        if operation.name in _SETS and operation.action != "write":
             return True  # Even an empty list is worth storing, as it may be filled later.
-        if site.action in ("write", "operator"):
-            return site.other not in literals and site.name not in _QUERIES
+        if operation.action in ("write", "operator"):
+            return operation.other not in literals and operation.name not in _QUERIES
         assert isinstance(node, nodes.Call)
         if not literals.issuperset(node.arguments):
             return True
         return bool(node.keywords) and not literals.issuperset([ref for _, ref in node.keywords])
 
+    passing = {
+        number: one
+        for number, one in enumerate(facts.operations)
+        if one.action in _PASSING and passes(one)
+    }
     found = {
-        key: [site for site in scope.sites if site.action in _PASSING and passes(site)]
+        key: [passing[n] for n in dict.fromkeys(operations_of(scope.sites)) if n in passing]
         for key, scope in facts.scopes.items()
     }
-    return {key: sites for key, sites in found.items() if sites}
+    return {key: operations for key, operations in found.items() if operations}
 
 
 @remembered
 def contributions(world: World, path: str, key: str) -> Found:
     flow = _Flow(frames.Frame(world, path))
-    for site in passing_sites(world, path)[key]:
-        flow.follow(site)
+    for operation in passing_sites(world, path)[key]:
+        flow.follow(operation)
     return flow.found
 
 
@@ -125,23 +131,23 @@ class _Flow:
         self.world = frame.world
         self.found: Found = {}
 
-    def follow(self, site: Site) -> None:
+    def follow(self, operation: Operation) -> None:
         frame = self.frame
-        node = frame.nodes[site.ref]
-        if site.action == "operator":
-            self._operator(site)
+        node = frame.nodes[operation.ref]
+        if operation.action == "operator":
+            self._operator(operation)
         elif isinstance(node, nodes.Call):
             callee = frame.value(node.callee)
             reach = targets.reach(self.world, callee)
             reached = guesses.for_call(frame, node).probable if reach.is_open else reach.targets
             if reached:
                 self.call(reached, frame.arguments(node))
-            if site.action == "decorate" and reach.targets:
+            if operation.action == "decorate" and reach.targets:
                 self._wrapped_method(callee, node.arguments[0])
             if not reach.targets or reach.outside:
                 self.outside_call(callee, node)
         elif isinstance(node, nodes.Attribute):
-            self._assignment(node, site.other)
+            self._assignment(node, operation.other)
 
     def _wrapped_method(self, decorator: Value, ref: Ref) -> None:
         """Calls go to a method as written, but its wrapper is given the receiver too."""
@@ -153,15 +159,19 @@ class _Flow:
             wrappers = targets.reach(world, decorators.wrappers_of(world, decorator)).targets
             self.call(wrappers, Arguments(((Instance(f"{frame.path}:{scope.parent}", True),),)))
 
-    def _operator(self, site: Site) -> None:
+    def _operator(self, operation: Operation) -> None:
         frame = self.frame
-        given = frame.nodes[site.other]
+        given = frame.nodes[operation.other]
         assert isinstance(given, nodes.Display)
-        receiver = frame.value(site.ref)
-        if site.name == "__setitem__" and not isinstance(frame.nodes[site.ref], nodes.Collection):
+        receiver = frame.value(operation.ref)
+        if operation.name == "__setitem__" and not isinstance(
+            frame.nodes[operation.ref], nodes.Collection
+        ):
             self.store(receiver, frame.value(given.items[0]), frame.value(given.items[1]))
         for atom in receiver:
-            if type(atom) is Instance and (run := members.special(self.world, atom, site.name)):
+            if type(atom) is Instance and (
+                run := members.special(self.world, atom, operation.name)
+            ):
                 self.call(targets.reach(self.world, run).targets, Arguments(given.items, (), frame))
 
     def _assignment(self, node: nodes.Attribute, ref: Ref) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from indexer import stdlib
 from indexer.facts import nodes
-from indexer.facts.model import Form, Site
+from indexer.facts.model import Form, Operation
 from indexer.facts.nodes import ABSENT, Ref
-from indexer.facts.rows import Candidate
+from indexer.facts.rows import Candidate, Outcome
 from indexer.resolve import frames, parameters, typings
 from indexer.resolve import world as read
 from indexer.resolve.candidates import (
@@ -17,7 +17,6 @@ from indexer.resolve.candidates import (
     Direct,
     FunctionReference,
     InterfaceImplementation,
-    Outcome,
     Reason,
     candidate,
 )
@@ -41,14 +40,14 @@ _PROBABLE_SCORE = 0.95
 _MOCK_SCORE = 0.3
 
 
-def of_call(frame: frames.Frame, site: Site, callee: Ref, reach: Reach) -> Outcome:
+def of_call(frame: frames.Frame, operation: Operation, callee: Ref, reach: Reach) -> Outcome:
     node = frame.nodes[callee]
-    is_attribute = isinstance(node, nodes.Attribute) and site.form != "name"
+    is_attribute = isinstance(node, nodes.Attribute) and operation.form != "name"
     cause: Cause | None = None
     found: tuple[Candidate, ...] = ()
     if reach.targets:
-        evidence = _evidence(frame, callee, site.form)
-        is_pointer = not is_attribute and name_of(reach.targets[0].id) != site.name
+        evidence = _evidence(frame, callee, operation.form)
+        is_pointer = not is_attribute and name_of(reach.targets[0].id) != operation.name
         found = _candidates(reach, evidence, is_test(frame.path), is_pointer)
     outside = reach.outside[0] if reach.outside else None
     if not outside and (not found or _is_possible(found[0])):
@@ -57,8 +56,8 @@ def of_call(frame: frames.Frame, site: Site, callee: Ref, reach: Reach) -> Outco
             cause = "missing_attribute" if is_attribute and not on_module else "missing_name"
         else:
             cause = "unknown_receiver" if is_attribute else "unknown_callee"
-    kind = "macro" if site.action == "decorate" else _kind(frame, site, node, reach)
-    return Outcome(site.name, SYNTAX[site.action], kind, outside, cause, found)
+    kind = "macro" if operation.action == "decorate" else _kind(frame, operation, node, reach)
+    return (operation.name, SYNTAX[operation.action], kind, outside, cause, found)
 
 
 def of_implicit(
@@ -68,12 +67,12 @@ def of_implicit(
     receiver = node.target if isinstance(node, nodes.Attribute) and node.name == name else ref
     evidence = _evidence_of_value(frame, receiver, is_named=True)
     found = _candidates(reach, evidence, is_test(frame.path), False)
-    return Outcome(name, syntax, kind, None, None, found)
+    return (name, syntax, kind, None, None, found)
 
 
-def of_reference(frame: frames.Frame, site: Site, named: Value, is_sole: bool) -> Outcome:
-    evidence = _evidence(frame, site.ref, site.form)
-    return _reference(frame.world, site.name, named, is_sole, evidence)
+def of_reference(frame: frames.Frame, operation: Operation, named: Value, is_sole: bool) -> Outcome:
+    evidence = _evidence(frame, operation.ref, operation.form)
+    return _reference(frame.world, operation.name, named, is_sole, evidence)
 
 
 @remembered
@@ -86,7 +85,7 @@ def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: E
         candidate(target, confidence, FunctionReference(), evidence, score, via)
         for target, via in vias.items()
     )
-    return Outcome(name, "reference", "function_pointer", None, None, found)
+    return (name, "reference", "function_pointer", None, None, found)
 
 
 def _is_possible(one: Candidate) -> bool:
@@ -188,11 +187,11 @@ def _is_generic(world: World, function: str) -> bool:
     return any(typings.has_variables(declared) for declared in types if declared)
 
 
-def _kind(frame: frames.Frame, site: Site, node: nodes.Node, reach: Reach) -> CallKind:
+def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Reach) -> CallKind:
     if not reach.targets and not reach.outside:
         return "function_pointer" if isinstance(node, nodes.Argument) else "unknown"
     first = reach.targets[0] if reach.targets else None
-    if isinstance(node, nodes.Subscript) and site.form == "subscript":
+    if isinstance(node, nodes.Subscript) and operation.form == "subscript":
         is_generic = all(isinstance(atom, Class | Outside) for atom in frame.value(node.target))
         return "template_function" if is_generic else "function_pointer"
     if first and first.kind:
@@ -204,22 +203,22 @@ def _kind(frame: frames.Frame, site: Site, node: nodes.Node, reach: Reach) -> Ca
     else:
         scope = read.header(frame.world, first.id)
         is_written = isinstance(node, nodes.Variable | nodes.Import | nodes.Definition)
-        if not is_written and name_of(first.id) != site.name and scope.kind != "method":
+        if not is_written and name_of(first.id) != operation.name and scope.kind != "method":
             return "function_pointer"
-        if site.name == "__del__":
+        if operation.name == "__del__":
             return "destructor"
         if scope.type_parameters or (
             scope.kind == "function" and _is_generic(frame.world, first.id)
         ):
             return "template_function"
-        if site.form != "name" and {"staticmethod", "classmethod"} & set(scope.traits):
+        if operation.form != "name" and {"staticmethod", "classmethod"} & set(scope.traits):
             return "static_method"
-    if isinstance(node, nodes.Attribute) and site.form != "name":
+    if isinstance(node, nodes.Attribute) and operation.form != "name":
         return "namespaced_function" if _is_namespace(frame, node.target) else "member_method"
-    if isinstance(node, nodes.Definition) and name_of(node.scope) != site.name:
+    if isinstance(node, nodes.Definition) and name_of(node.scope) != operation.name:
         return "function_pointer"
     if isinstance(node, nodes.Variable):
-        if node.name != site.name:  # A local variable holds it.
+        if node.name != operation.name:  # A local variable holds it.
             return "function_pointer"
         bound = read.binding(frame.world, f"{frame.path}:{node.scope}", node.name)[0]
         node = node if bound == ABSENT else frame.nodes[bound]

@@ -11,7 +11,8 @@ from indexer import stdlib
 from indexer.errors import IndexerError
 from indexer.facts.model import MODULE
 from indexer.facts.recursion import deep_stack
-from indexer.facts.rows import Contributions, Resolved, SiteRow
+from indexer.facts.rows import Contributions, Resolved
+from indexer.facts.sites import Sites, pack
 from indexer.resolve import (
     decorators,
     exports,
@@ -27,7 +28,7 @@ from indexer.resolve import world as read
 from indexer.resolve.layout import Layout
 from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND
 from indexer.resolve.memo import Cell, reads_of
-from indexer.resolve.values import Atom, encode_atom, is_workspace
+from indexer.resolve.values import Atom, encode_atom, is_workspace, name_of
 from indexer.resolve.world import Sources, World
 
 T = TypeVar("T")
@@ -75,17 +76,15 @@ class Resolver:
         with deep_stack():
             for path in paths:
                 state = self._open(path)
-                resolver = sites.SiteResolver(frames.Frame(world, path))
-                rows: list[SiteRow] = []
-                for key, scope in world.sources.facts(path).scopes.items():
-                    found = _guarded(state, key, resolver.rows, key, scope)
-                    rows += sites.unresolved(key, scope) if found is None else found
+                places, outcomes = _sites(world, path, state)
                 bases, offered = _guarded(state, MODULE, _relations, world, path) or ([], [])
                 codes = reads_of(self._files.pop(path).roots)
                 codes.update(state.reads, world.reads)
                 if state.failure:
                     codes.add(world.code(keys.ANYTHING))  # What the failed question read is lost.
-                yield Resolved(path, rows, bases, offered, world.codes.packed(codes), state.failure)
+                yield Resolved(
+                    path, places, outcomes, bases, offered, world.codes.packed(codes), state.failure
+                )
 
     def _enter(self, number: int) -> None:
         if self._world.round < FIRST_FLOW_ROUND:
@@ -114,7 +113,7 @@ class Resolver:
 
 
 def _guarded(state: _File, key: str, work: Callable[..., T], *arguments: Any) -> T | None:
-    """A fault of ours in one scope costs that scope, not the run."""
+    """A fault of ours in one operation or scope costs that one, not the run."""
     try:
         return work(*arguments)
     except (IndexerError, MemoryError):
@@ -133,6 +132,27 @@ def _structure(world: World, path: str) -> list[tuple[str, Atom]]:
         return [*found, *frameworks.contribute(world, path, facts)]
     found = subclasses.contribute(world, path, facts)
     return [*found, *decorators.contribute_wrappers(world, path, facts)]
+
+
+def _sites(
+    world: World, path: str, state: _File
+) -> tuple[list[tuple[str, Sites]], list[sites.Outcomes]]:
+    facts = world.sources.facts(path)
+    resolver = sites.SiteResolver(frames.Frame(world, path))
+    outcomes = []
+    for operation in facts.operations:
+        found = _guarded(state, operation.name, resolver.outcomes, operation)
+        outcomes.append(sites.unresolved(operation) if found is None else found)
+    places = []
+    for key, scope in facts.scopes.items():
+        packed = scope.sites
+        if implied := _guarded(state, key, frameworks.outcomes, world, path, key):
+            line, col = scope.place
+            packed += pack((len(outcomes), line, col, line, col + len(name_of(key).encode())))
+            outcomes.append(tuple(implied))
+        if packed:
+            places.append((key, packed))
+    return places, outcomes
 
 
 def _relations(world: World, path: str) -> tuple[list[BaseRow], list[tuple[str, str]]]:

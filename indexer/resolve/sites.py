@@ -6,15 +6,14 @@ import re
 from collections.abc import Callable
 
 from indexer.facts import nodes
-from indexer.facts.model import Scope, Site
+from indexer.facts.model import Operation
 from indexer.facts.nodes import Ref
-from indexer.facts.rows import SiteRow
+from indexer.facts.rows import Outcome
 from indexer.resolve import (
     accessors,
     attributes,
     calls,
     frames,
-    frameworks,
     grading,
     guesses,
     hierarchy,
@@ -23,7 +22,7 @@ from indexer.resolve import (
 )
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.candidates import FunctionReference, Outcome, candidate
+from indexer.resolve.candidates import FunctionReference, candidate
 from indexer.resolve.values import (
     Class,
     Function,
@@ -58,73 +57,47 @@ _SPECIAL_FUNCTIONS = {
     "os.fspath": "__fspath__",
 }
 
-Outcomes = list[Outcome]
+Outcomes = tuple[Outcome, ...]
 
 
-def unresolved(key: str, scope: Scope) -> list[SiteRow]:
-    """The written calls of a scope that could not be resolved at all."""
-    return [
-        (
-            key,
-            s.line,
-            s.col,
-            s.end_line,
-            s.end_col,
-            s.name,
-            "call",
-            "unknown",
-            None,
-            "unknown_callee",
-            (),
-        )
-        for s in scope.sites
-        if s.action == "call"
-    ]
+def unresolved(operation: Operation) -> Outcomes:
+    """For an operation that could not be resolved at all."""
+    if operation.action != "call":
+        return ()
+    return ((operation.name, "call", "unknown", None, "unknown_callee", ()),)
 
 
 class SiteResolver:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self._done: dict[tuple[str, Ref, str, str, Ref], Outcomes] = {}
-        self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
+        self._callees: dict[tuple[str, Ref, str, str], tuple[list[Outcome], targets.Reach]] = {}
 
-    def rows(self, key: str, scope: Scope) -> list[SiteRow]:
-        done = self._done
-        rows: list[SiteRow] = []
+    def outcomes(self, operation: Operation) -> Outcomes:
         self.frame.nesting = 0
-        for site in scope.sites:
-            alike = site.action, site.ref, site.name, site.form, site.other
-            found = done.get(alike)
-            if found is None:
-                found = done[alike] = _HANDLERS[site.action](self, site)
-            for outcome in found:
-                rows.append((key, site.line, site.col, site.end_line, site.end_col) + outcome)  # noqa: RUF005
-        for site, outcome in frameworks.sites(self.world, self.frame.path, key):
-            rows.append((key, site.line, site.col, site.end_line, site.end_col, *outcome))
-        return rows
+        return tuple(_HANDLERS[operation.action](self, operation))
 
-    def call(self, site: Site) -> Outcomes:
-        call = self.frame.nodes[site.ref]
+    def call(self, operation: Operation) -> list[Outcome]:
+        call = self.frame.nodes[operation.ref]
         assert isinstance(call, nodes.Call)
-        alike = site.action, call.callee, site.name, site.form
+        alike = operation.action, call.callee, operation.name, operation.form
         found, reach = self._callees.get(alike) or self._callees.setdefault(
-            alike, self._callee(site, call.callee)
+            alike, self._callee(operation, call.callee)
         )
         if reach.outside and call.arguments and reach.outside[0] in _SPECIAL_FUNCTIONS:
             method = _SPECIAL_FUNCTIONS[reach.outside[0]]
             syntax: Syntax = "iteration" if method == "__iter__" else "operator"
             return found + self._special(call.arguments[0], method, syntax)
-        if site.action == "decorate" and reach.targets and self._is_innermost(call):
-            return found + self._kept_in_object(site, call.arguments[0])
-        if reach.is_open and site.action != "raise":
+        if operation.action == "decorate" and reach.targets and self._is_innermost(call):
+            return found + self._kept_in_object(operation, call.arguments[0])
+        if reach.is_open and operation.action != "raise":
             guessed, probable = guesses.for_call(self.frame, call)
             if guessed:
-                kept = [one for one in found if one.syntax == "property"]
+                kept = [one for one in found if one[1] == "property"]
                 cause: Cause | None = None if probable else "unknown_receiver"
-                syntax = grading.SYNTAX[site.action]
+                syntax = grading.SYNTAX[operation.action]
                 kind: CallKind = "macro" if syntax == "decorator" else "member_method"
-                return [*kept, Outcome(site.name, syntax, kind, None, cause, guessed)]
+                return [*kept, (operation.name, syntax, kind, None, cause, guessed)]
         return found
 
     def _is_innermost(self, call: nodes.Call) -> bool:
@@ -134,30 +107,30 @@ class SiteResolver:
             read.header(self.world, f"{self.frame.path}:{node.scope}").decorators[-1] == call.callee
         )
 
-    def _kept_in_object(self, site: Site, ref: Ref) -> Outcomes:
+    def _kept_in_object(self, operation: Operation, ref: Ref) -> list[Outcome]:
         """A function that its decorator turns into an object, such as a command, lives on in it."""
         (defined,) = self.frame.value(ref)
         if type(defined) is not Function or Instance not in map(type, defined.wrapper):
             return []
         found = candidate(defined.id, "certain", FunctionReference(), "scope", 1.0)
-        return [Outcome(name_of(defined.id), "reference", "function_pointer", None, None, (found,))]
+        return [(name_of(defined.id), "reference", "function_pointer", None, None, (found,))]
 
-    def _callee(self, site: Site, ref: Ref) -> tuple[Outcomes, targets.Reach]:
+    def _callee(self, operation: Operation, ref: Ref) -> tuple[list[Outcome], targets.Reach]:
         """All of a call that does not depend on its arguments."""
         frame, world = self.frame, self.world
         callee = frame.value(ref)
-        if site.action == "raise":
+        if operation.action == "raise":
             callee = tuple(atom for atom in callee if isinstance(atom, Class | Mark))
         reach = targets.reach(world, callee)
-        outcome = grading.of_call(frame, site, ref, reach)
+        outcome = grading.of_call(frame, operation, ref, reach)
         written = frame.nodes[ref]
         found = []
-        if type(written) is nodes.Attribute and site.form != "name":
+        if type(written) is nodes.Attribute and operation.form != "name":
             receiver = frame.value(written.target)
             if Property in map(type, attributes.lookup(world, receiver, written.name)):
                 run = accessors.accessed(world, receiver, written.name, "getter")
                 found = self._implicit(written.name, "property", ref, run.functions)
-        if site.action == "call" or outcome.candidates:
+        if operation.action == "call" or outcome[-1]:
             found.append(outcome)
         if reach.hooks:
             found += self._implicit("__post_init__", "operator", ref, reach.hooks)
@@ -165,56 +138,56 @@ class SiteResolver:
 
     def _implicit(
         self, name: str, syntax: Syntax, ref: Ref, callee: Value, kind: CallKind = "member_method"
-    ) -> Outcomes:
+    ) -> list[Outcome]:
         if not callee or not (reach := targets.reach(self.world, callee)).targets:
             return []
         return [grading.of_implicit(self.frame, name, syntax, kind, ref, reach)]
 
-    def name(self, site: Site) -> Outcomes:
-        return self._reference(site, self.frame.value(site.ref))
+    def name(self, operation: Operation) -> list[Outcome]:
+        return self._reference(operation, self.frame.value(operation.ref))
 
-    def _reference(self, site: Site, value: Value) -> Outcomes:
+    def _reference(self, operation: Operation, value: Value) -> list[Outcome]:
         named = tuple([atom for atom in value if type(atom) is Function or type(atom) is Class])
         # Where a function only passes through, the reference is the one that put it there.
         if not named or any(m.source != "inference" for m in value if isinstance(m, Mark)):
             return []
-        outcome = grading.of_reference(self.frame, site, named, len(value) == 1)
-        return [outcome] if outcome.candidates else []
+        outcome = grading.of_reference(self.frame, operation, named, len(value) == 1)
+        return [outcome] if outcome[-1] else []
 
-    def attribute(self, site: Site) -> Outcomes:
+    def attribute(self, operation: Operation) -> list[Outcome]:
         """An attribute that is read, assigned or deleted."""
         frame = self.frame
-        node = frame.nodes[site.ref]
+        node = frame.nodes[operation.ref]
         assert isinstance(node, nodes.Attribute)
-        which, hook = _ACCESSORS[site.action]
+        which, hook = _ACCESSORS[operation.action]
         run = accessors.accessed(self.world, frame.value(node.target), node.name, which)
-        syntax: Syntax = "delete" if site.action == "erase" else "property"
-        found = self._implicit(node.name, syntax, site.ref, run.functions)
+        syntax: Syntax = "delete" if operation.action == "erase" else "property"
+        found = self._implicit(node.name, syntax, operation.ref, run.functions)
         if hook:
             found += self._special(node.target, hook, syntax)
         elif run.named:
-            found += self._reference(site, run.named)
+            found += self._reference(operation, run.named)
         if run.is_unknown:
             guessed, probable = guesses.guess(frame, node, which)
             if guessed:
                 cause: Cause | None = None if probable else "unknown_receiver"
-                found.append(Outcome(node.name, syntax, "member_method", None, cause, guessed))
+                found.append((node.name, syntax, "member_method", None, cause, guessed))
         return found
 
-    def operator(self, site: Site) -> Outcomes:
-        assert site.action in ("operator", "with", "iteration", "delete")
-        found = self._special(site.ref, site.name, site.action)
-        return [] if found and self._is_preempted(site) else found
+    def operator(self, operation: Operation) -> list[Outcome]:
+        assert operation.action in ("operator", "with", "iteration", "delete")
+        found = self._special(operation.ref, operation.name, operation.action)
+        return [] if found and self._is_preempted(operation) else found
 
-    def _is_preempted(self, site: Site) -> bool:
+    def _is_preempted(self, operation: Operation) -> bool:
         """Whether a reflected method is never tried, since the left operand has its own."""
-        given = self.frame.nodes[max(site.other, 0)]
-        if not _REFLECTED.fullmatch(site.name) or not isinstance(given, nodes.Display):
+        given = self.frame.nodes[max(operation.other, 0)]
+        if not _REFLECTED.fullmatch(operation.name) or not isinstance(given, nodes.Display):
             return False
-        left, name = self.frame.value(given.items[0]), f"__{site.name[3:]}"
+        left, name = self.frame.value(given.items[0]), f"__{operation.name[3:]}"
         return all(type(a) is Instance and members.special(self.world, a, name) for a in left)
 
-    def _special(self, ref: Ref, name: str, syntax: Syntax) -> Outcomes:
+    def _special(self, ref: Ref, name: str, syntax: Syntax) -> list[Outcome]:
         world = self.world
         value = self.frame.value(ref)
         objects = [atom for atom in value if type(atom) is Instance or type(atom) is Class]
@@ -243,14 +216,14 @@ class SiteResolver:
             return found + members.special(world, atom, fallback)
         return found
 
-    def subclass(self, site: Site) -> Outcomes:
+    def subclass(self, operation: Operation) -> list[Outcome]:
         """A class statement runs its metaclass, and its bases' `__init_subclass__`."""
         return [
             outcome
-            for made in self.frame.value(site.ref)
+            for made in self.frame.value(operation.ref)
             if isinstance(made, Class)
             for name, hook in targets.class_hooks(self.world, made)
-            for outcome in self._implicit(name, "operator", site.ref, hook)
+            for outcome in self._implicit(name, "operator", operation.ref, hook)
         ]
 
 
@@ -259,7 +232,7 @@ _ACCESSORS: dict[str, tuple[accessors.Accessor, str]] = {
     "write": ("setter", "__setattr__"),
     "erase": ("deleter", "__delattr__"),
 }
-_HANDLERS: dict[str, Callable[[SiteResolver, Site], Outcomes]] = {
+_HANDLERS: dict[str, Callable[[SiteResolver, Operation], list[Outcome]]] = {
     **dict.fromkeys(("call", "decorate", "raise"), SiteResolver.call),
     **dict.fromkeys(_ACCESSORS, SiteResolver.attribute),
     **dict.fromkeys(("operator", "with", "iteration", "delete"), SiteResolver.operator),

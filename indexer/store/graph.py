@@ -11,6 +11,7 @@ from typing import Any
 
 from indexer.facts.model import Chunk
 from indexer.facts.rows import Resolved
+from indexer.facts.sites import unpack
 from indexer.store.files import FileRecord
 from indexer.store.terms import searchable
 
@@ -143,29 +144,15 @@ class GraphWriter:
         ids, id_of, prefix = self._ids, self._id_of, f"{resolved.path}:"
         sites: list[tuple[Any, ...]] = []
         resolutions = []
-        key, caller = "", 0
-        for row, site in zip(resolved.sites, self._site_ids, strict=False):
-            if row[0] != key:
-                key, caller = row[0], id_of(prefix + row[0])
-            sites.append((site, file_id, caller, *row[1:10]))
-            for rank, (to, confidence, reason, evidence, score, via, source, access) in enumerate(
-                row[10]
-            ):
-                callee, via_id = ids.get(to) or id_of(to), id_of(via) if via else None
-                resolutions.append(
-                    (
-                        site,
-                        rank,
-                        callee,
-                        confidence,
-                        reason,
-                        evidence,
-                        score,
-                        via_id,
-                        source,
-                        access,
-                    )
-                )
+        for key, packed in resolved.sites:
+            caller = id_of(prefix + key)
+            for operation, *place in unpack(packed):
+                for *about, candidates in resolved.outcomes[operation]:
+                    site = next(self._site_ids)
+                    sites.append((site, file_id, caller, *place, *about))
+                    for rank, (to, *grade, via, source, access) in enumerate(candidates):
+                        callee, via_id = ids.get(to) or id_of(to), id_of(via) if via else None
+                        resolutions.append((site, rank, callee, *grade, via_id, source, access))
         self._insert("call_sites", 12, sites)
         self._insert("resolutions", 10, resolutions)
         self._insert(

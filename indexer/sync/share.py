@@ -8,7 +8,6 @@ from indexer.facts.codec import decode
 from indexer.facts.model import Facts
 from indexer.facts.rows import Resolved
 from indexer.resolve.layout import Layout
-from indexer.resolve.limits import FIRST_FLOW_ROUND
 from indexer.resolve.resolver import Resolver
 from indexer.store.records import ContributionRow
 from indexer.sync.ledger import Entries, rows_of
@@ -29,12 +28,8 @@ class Share:
     def facts(self, path: str) -> Facts:
         facts = self._facts.get(path)
         if facts is None:
-            encoded = (
-                self._encoded.get(path) if path in self._paths else self._encoded.pop(path, b"")
-            )
+            encoded = self._encoded.pop(path, b"")
             facts = self._facts[path] = decode(encoded) if encoded else _NO_FACTS
-            if path not in self._paths:
-                _drop_sites(facts)
         return facts
 
     def contributed(self, key: str, _before_round: int) -> Sequence[bytes]:
@@ -43,7 +38,6 @@ class Share:
     def extract(self, root: Path, stamps: dict[str, str]) -> Iterator[Extracted]:
         for path, stamp in stamps.items():
             extracted, self._facts[path] = read_facts(root, path, stamp)
-            self._encoded[path] = extracted.encoded
             yield extracted
 
     def begin(self, layout: Layout, paths: list[str], others: dict[str, bytes]) -> Iterator[None]:
@@ -60,8 +54,6 @@ class Share:
             for key, encoded in contributions.items():
                 self._given[path].setdefault(key, {}).update(dict.fromkeys(encoded, number))
                 self._fresh.setdefault(key, set()).update(encoded)
-            if number == FIRST_FLOW_ROUND:
-                _drop_sites(self.facts(path))  # The flow rounds keep the few that they need.
             yield None
         yield pickle.dumps(self._fresh)
 
@@ -71,24 +63,11 @@ class Share:
         self._absorb(others)
         # Rows take less room than their entries, and this round needs the most.
         rows = {path: list(rows_of(self._given.pop(path))) for path in self._paths}
-        for resolved in self._resolver.finish(number, map(self._with_sites, self._paths)):
+        for resolved in self._resolver.finish(number, self._paths):
             yield resolved, rows.pop(resolved.path)
-            _drop_sites(self.facts(resolved.path))
-
-    def _with_sites(self, path: str) -> str:
-        scopes = self.facts(path).scopes
-        for key, scope in decode(self._encoded.pop(path)).scopes.items():
-            scopes[key].sites = scope.sites
-        return path
 
     def _absorb(self, others: list[bytes]) -> None:
         for given in (self._fresh, *map(pickle.loads, others)):
             for key, atoms in given.items():
                 self._board[key] = tuple(sorted(atoms.union(self._board.get(key, ()))))
         self._fresh = {}
-
-
-def _drop_sites(facts: Facts) -> None:
-    """Free the largest part of the Facts, which only the file's own resolution reads."""
-    for scope in facts.scopes.values():
-        scope.sites.clear()

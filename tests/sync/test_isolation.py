@@ -95,21 +95,21 @@ def test_a_fault_in_the_extractor_costs_one_file(workspace, monkeypatch, is_firs
 def test_a_fault_in_the_resolver_costs_one_file(workspace, monkeypatch, is_first):
     from indexer.resolve import sites
 
-    rows = sites.SiteResolver.rows
+    outcomes = sites.SiteResolver.outcomes
 
-    def faulty(resolver, key, scope):
-        if key == "cursed":
+    def faulty(resolver, operation):
+        if operation.name == "cursed":
             raise ZeroDivisionError
-        return rows(resolver, key, scope)
+        return outcomes(resolver, operation)
 
-    monkeypatch.setattr(sites.SiteResolver, "rows", faulty)
+    monkeypatch.setattr(sites.SiteResolver, "outcomes", faulty)
     if not is_first:
         workspace.index({"bad.py": "def fine(): ...\n"})
-    done = workspace.index(PAIR | {"bad.py": "import lib\ndef cursed():\n    lib.helper()\n"})
+    done = workspace.index(PAIR | {"bad.py": "import lib\nlib.cursed()\nlib.helper()\n"})
     assert list(done.problems) == ["bad.py"]
     assert "ZeroDivisionError" in done.problems["bad.py"]
     assert workspace.rows("SELECT path FROM files WHERE status <> 'indexed'") == [("bad.py",)]
-    assert workspace.callees("app.py") == {"lib.py:helper"}
+    assert workspace.callees("app.py") == workspace.callees("bad.py") == {"lib.py:helper"}
     workspace.replace("bad.py", "cursed", "mended")
     assert workspace.checked_update().problems == {}
     assert workspace.callees("bad.py") == {"lib.py:helper"}

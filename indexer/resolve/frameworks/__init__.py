@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from indexer.facts.model import Facts, Site
+from indexer.facts.model import Facts
+from indexer.facts.rows import Outcome
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.candidates import Outcome
 from indexer.resolve.frameworks.django import Django
 from indexer.resolve.frameworks.pytest import Pytest
 from indexer.resolve.values import Atom, Builtin, Class, Id, Instance, Value
@@ -17,8 +17,8 @@ def contribute(world: World, path: str, facts: Facts) -> list[tuple[str, Atom]]:
     return [pair for one in _FRAMEWORKS for pair in one.contribute(world, path, facts)]
 
 
-def sites(world: World, path: str, key: str) -> list[tuple[Site, Outcome]]:
-    return [pair for one in _FRAMEWORKS for pair in one.sites(world, path, key)]
+def outcomes(world: World, path: str, key: str) -> list[Outcome]:
+    return [found for one in _FRAMEWORKS for found in one.outcomes(world, path, key)]
 
 
 def argument(world: World, function: Id, name: str) -> Value:

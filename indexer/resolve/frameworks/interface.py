@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from indexer.facts import nodes
-from indexer.facts.model import MODULE, Facts, Site
+from indexer.facts.model import MODULE, Facts
 from indexer.facts.nodes import ABSENT, Ref
+from indexer.facts.rows import Outcome
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.candidates import Outcome
 from indexer.resolve.values import Atom, Builtin, Class, Id, Instance, Value
 from indexer.resolve.world import World
 
@@ -38,8 +38,8 @@ class Framework:
         """What iterating over or indexing an object gives."""
         return ()
 
-    def sites(self, world: World, path: str, key: str) -> Iterable[tuple[Site, Outcome]]:
-        """What the framework runs on a definition's behalf."""
+    def outcomes(self, world: World, path: str, key: str) -> Iterable[Outcome]:
+        """What the framework runs on a function's behalf. The site is the function's name."""
         return ()
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from indexer.facts import nodes
-from indexer.facts.model import MODULE, Facts, Site
+from indexer.facts.model import MODULE, Facts
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
+from indexer.facts.rows import Outcome
 from indexer.resolve import calls, containers, frames, hierarchy, imports, parameters, subclasses
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.candidates import FunctionReference, Outcome, candidate
+from indexer.resolve.candidates import FunctionReference, candidate
 from indexer.resolve.frameworks.interface import Framework, imported_name
 from indexer.resolve.layout import folders_above, is_test, join, parent
 from indexer.resolve.memo import inferred, remembered
@@ -93,7 +94,7 @@ class Pytest(Framework):
             return (container(_CASE, (), tuple(range(len(items))), items),)
         return ()
 
-    def sites(self, world: World, path: str, key: str) -> Iterator[tuple[Site, Outcome]]:
+    def outcomes(self, world: World, path: str, key: str) -> Iterator[Outcome]:
         function = f"{path}:{key}"
         if not _has_fixtures(world, path) or not _is_called_by_pytest(world, function):
             return
@@ -105,13 +106,11 @@ class Pytest(Framework):
             wanted += [name for ref in call.arguments for name in _strings(frame.value(ref))]
         if _fixture_options(world, function) is None:
             wanted.append(_AUTOUSE)
-        line, col = scope.place
-        site = Site("name", OPAQUE, "", line, col, line, col + len(name_of(function).encode()))
         for name in dict.fromkeys(wanted[scope.kind == "method" :]):
             for fixture in _fixtures(world, function, name):
                 found = candidate(fixture, "probable", FunctionReference(), "fixture", 0.95)
                 written = name_of(fixture) if name == _AUTOUSE else name
-                yield site, Outcome(written, "reference", "function_pointer", None, None, (found,))
+                yield written, "reference", "function_pointer", None, None, (found,)
 
 
 def _fixtures_key(world: World, path: str, name: str) -> str:
