@@ -5,11 +5,8 @@ A key starts with a path, so that it belongs to one project. What it stands for 
 
 from __future__ import annotations
 
-import sys
 import zlib
-from array import array
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import astuple
@@ -26,39 +23,7 @@ _AFFIX = 4
 
 def hashed(key: str) -> int:
     """A collision only costs a file that is resolved again for nothing."""
-    return zlib.crc32(key.encode())
-
-
-class Codes:
-    """Stands a number for each key: its project's number, then its hash."""
-
-    def __init__(self, project_of: Callable[[str], str]) -> None:
-        self._project_of = project_of
-        self._bases: dict[str, int] = {}  # By folder.
-        self._projects: dict[str, int] = {}
-        self._names = [""]
-
-    def of(self, key: str) -> int:
-        folder = key.rpartition("/")[0]
-        base = self._bases.get(folder)
-        if base is None:
-            project = self._project_of(key)
-            if project not in self._projects:
-                self._projects[project] = len(self._names) << 32
-                self._names.append(project)
-            base = self._bases[folder] = self._projects[project]
-        return base | zlib.crc32(key.encode())
-
-    def packed(self, codes: set[int]) -> dict[str, bytes]:
-        """By project, the sorted hashes."""
-        ordered, found, start = sorted(codes), {}, 0
-        while start < len(ordered):
-            number = ordered[start] >> 32
-            end = bisect_left(ordered, (number + 1) << 32)
-            halves = array("I", array("Q", ordered[start:end]).tobytes())
-            found[self._names[number]] = halves[sys.byteorder == "big" :: 2].tobytes()
-            start = end
-        return found
+    return zlib.crc32(key.encode()) >> 2  # Python is quicker with integers of 30 bits.
 
 
 def header(definition: str) -> str:

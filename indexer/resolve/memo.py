@@ -2,32 +2,42 @@
 
 Invariant: an answer depends only on its question, the round and the depth that remains. A cycle
 runs out of depth instead of seeing a half-made answer, so the order of questions cannot matter.
+
+This is the resolver's hottest code, so it spends lines to save calls.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from indexer.resolve.limits import MAX_DEPTH
+from msgspec import Struct
 
-_FOREVER = 1 << 20
+from indexer.resolve.limits import MAX_DEPTH
+from indexer.resolve.reads import NOTHING, Read, Reads
+
+# Heights that no depth reaches.
 _RAN_OUT = 1 << 20
+_STALE = 1 << 24
 
 F = TypeVar("F", bound=Callable[..., Any])
-Arguments = tuple[Any, ...]
+M = TypeVar("M", bound="Memo")
+P = ParamSpec("P")
+T = TypeVar("T")
+
+Question = Any  # A rule's only argument, or the tuple of its arguments.
 
 
 class Rule:
-    """A remembered function. A question is a rule with arguments."""
+    """A remembered function."""
 
-    __slots__ = ("cost", "function", "is_read", "number", "on_exhaustion", "on_recursion")
+    __slots__ = ("cost", "function", "is_unary", "number", "on_exhaustion", "on_recursion")
 
-    def __init__(self, function: Callable[..., Any], cost: int = 0, is_read: bool = False) -> None:
+    def __init__(self, function: Callable[..., Any], cost: int = 0) -> None:
         self.function = function
         self.cost = cost
-        self.is_read = is_read
+        self.is_unary = function.__code__.co_argcount == 2
         self.on_exhaustion: Any = None
         self.on_recursion: Any = None
         self.number = len(_RULES)
@@ -35,122 +45,152 @@ class Rule:
 
 
 _RULES: list[Rule] = []
+_GROWING: list[Rule] = []
 
 
-class Cell:
-    """One answer. It holds at any depth from `height` up, through the round `expires`."""
+class Cell(Struct, eq=False, gc=False):
+    """An answer that takes depth or rests on what may grow. It holds from `height` up."""
 
-    __slots__ = ("arguments", "children", "expires", "height", "reads", "rule", "value")
+    value: Any
+    read: Read  # Those of its children, in order, then its own.
+    height: int
+    rule: Rule
+    question: Question
+    children: tuple[Cell, ...]
 
-    def __init__(
-        self,
-        rule: Rule,
-        arguments: Arguments,
-        value: Any,
-        children: tuple[Cell, ...],
-        reads: tuple[int, ...],
-        height: int,
-        expires: int,
-    ) -> None:
-        self.rule = rule
-        self.arguments = arguments
-        self.value = value
-        self.children = children  # The answers that it asked for, in order.
-        self.reads = reads  # The keys that it read itself, as `Memo.code` gives them.
-        self.height = height
-        self.expires = expires
+
+# Any other answer is settled: it holds at every depth and in every round. Most are.
+Settled = tuple[Any, Read]
 
 
 class Memo:
-    def __init__(self, code: Callable[[str], int]) -> None:
+    def __init__(self, reads: Reads) -> None:
         self.round = 0
-        self.code = code
+        self.reads = reads
+        # What the running questions have read and asked, the innermost one's last.
+        self.read: list[Read] = []
+        self.asked: list[Cell] = []
+        self.depth = MAX_DEPTH
+        self._rule: Rule | None = None
+        self._question: Question = None
         self.forget()
 
     def forget(self) -> None:
-        self.records: list[dict[Arguments, tuple[Any, int]]] = [{} for _ in _RULES]
-        self.tables: list[dict[Arguments, Cell]] = [{} for _ in _RULES]
-        # What the running question has asked and read so far.
-        self.children: dict[Cell, None] = {}
-        self.reads: set[int] = set()
-        self.depth = MAX_DEPTH
-        self._by_depth: dict[tuple[Rule, Arguments, int], Cell] = {}
-        self._rule: Rule | None = None
-        self._arguments: Arguments = ()
+        self.tables: list[dict[Question, Any]] = [{} for _ in _RULES]
+        self._by_depth: dict[tuple[Rule, Question, int], Cell] = {}
+        self._parents: list[Cell] = []  # The fresh cells with children, each after those.
 
-    def cell(self, rule: Rule, arguments: Arguments, known: Cell | None) -> Cell:
+    def drop(self, function: Callable[..., Any]) -> None:
+        """Free the answers of a remembered function that will not be asked again."""
+        rule = cast(Any, function).rule
+        self.tables[rule.number] = {}
+        self._parents = [cell for cell in self._parents if cell.rule is not rule]
+
+    def advance(self, number: int) -> None:
+        """Enter a round. What has grown becomes stale, and so does all that rests on it."""
+        self.round = number
+        stale, fresh = set(), []
+        for rule in _GROWING:
+            table = self.tables[rule.number]
+            for key, cell in table.items():
+                if (value := rule.function(self, key)) != cell.value:
+                    stale.add(cell)
+                    table[key] = Cell(value, cell.read, 0, rule, key, ())
+        for cell in self._parents:
+            if stale.isdisjoint(cell.children):
+                fresh.append(cell)
+            else:
+                stale.add(cell)
+        self._parents = fresh
+        for cell in stale:
+            cell.height = _STALE
+
+    def take(self) -> set[Read]:
+        """What was read since the last call, outside any rule."""
+        found = {*self.read, *[cell.read for cell in self.asked]}
+        self.read.clear()
+        self.asked.clear()
+        return found
+
+    def answer(self, rule: Rule, question: Question, known: Cell | None) -> Cell | Settled:
         """Answer a question for which `known`, the last answer, does not hold."""
-        table, depth, cost = self.tables[rule.number], self.depth, rule.cost
-        if rule.is_read:
-            key, value = rule.function(self, *arguments)
-            read = known.reads if known else (self.code(key),)
-            cell = table[arguments] = Cell(rule, arguments, value, (), read, 0, self.round)
-            return cell
-        if cost:
-            if rule is self._rule and arguments == self._arguments:
-                return Cell(rule, arguments, rule.on_recursion, (), (), 0, _FOREVER)
-            if cost > depth:
-                return Cell(rule, arguments, rule.on_exhaustion, (), (), _RAN_OUT, _FOREVER)
+        depth, height = self.depth, rule.cost
+        outer_rule, outer_question = self._rule, self._question
+        if height:
+            if rule is outer_rule and question == outer_question:
+                return rule.on_recursion, NOTHING
+            if height > depth:
+                return Cell(rule.on_exhaustion, NOTHING, _RAN_OUT, rule, question, ())
         similar = known
-        if known is not None and (exact := self._by_depth.get((rule, arguments, depth))):
-            if exact.expires >= self.round:
+        if known is not None and (exact := self._by_depth.get((rule, question, depth))):
+            if exact.height != _STALE:
                 return exact
             similar = exact
 
-        outer = self.children, self.reads, self._rule, self._arguments
-        children: dict[Cell, None] = {}
-        self.children, self._rule, self._arguments = children, rule, arguments
-        self.depth = depth - cost
+        read, asked = self.read, self.asked
+        first_read, first_asked = len(read), len(asked)
+        self.depth, self._rule, self._question = depth - height, rule, question
         try:
             if similar is not None and self._still_holds(similar):
-                value, read = similar.value, similar.reads
+                value = similar.value
+            elif rule.is_unary:
+                value = rule.function(self, question)
             else:
-                self.reads = set()
-                value = rule.function(self, *arguments)
-                read = tuple(self.reads)
+                value = rule.function(self, *question)
         finally:
-            self.depth = depth
-            self.children, self.reads, self._rule, self._arguments = outer
-        height, expires = 0, _FOREVER
+            self.depth, self._rule, self._question = depth, outer_rule, outer_question
+
+        table = self.tables[rule.number]
+        if len(asked) == first_asked and not height:
+            count = len(read) - first_read
+            if count > 1:
+                settled = value, self.reads.group(set(read[first_read:]))
+                del read[first_read:]
+            else:
+                settled = value, read.pop() if count else NOTHING
+            table[question] = settled
+            return settled
+
+        children = tuple(dict.fromkeys(asked[first_asked:]))
+        parts, tallest = [], 0
         for child in children:
-            if child.height > height:
-                height = child.height
-            if child.expires < expires:
-                expires = child.expires
-        height += cost
-        cell = Cell(rule, arguments, value, tuple(children), read, height, expires)
+            parts.append(child.read)
+            if child.height > tallest:
+                tallest = child.height
+        parts += set(read[first_read:])
+        del read[first_read:], asked[first_asked:]
+        height += tallest
+        cell = Cell(value, self.reads.group(parts), height, rule, question, children)
+        if children:
+            self._parents.append(cell)
         if height > depth:
-            self._by_depth[rule, arguments, depth] = cell
+            self._by_depth[rule, question, depth] = cell
         if height <= depth or known is None or known.height > MAX_DEPTH:
-            table[arguments] = cell
+            table[question] = cell
         return cell
 
     def _still_holds(self, cell: Cell) -> bool:
         """Ask a cell's questions again, in order. If no answer differs, neither does its own."""
-        children, depth, now = self.children, self.depth, self.round
+        read, asked, depth = [], [], self.depth
         for child in cell.children:
-            if child.height > depth or child.expires < now:
-                fresh = self.tables[child.rule.number].get(child.arguments)
-                if fresh is None or fresh.height > depth or fresh.expires < now:
-                    fresh = self.cell(child.rule, child.arguments, fresh)
-                if fresh.value is not child.value and fresh.value != child.value:
-                    children.clear()
-                    return False
-                child = fresh
-            children[child] = None
+            if child.height <= depth:
+                asked.append(child)
+                continue
+            fresh = self.tables[child.rule.number].get(child.question)
+            if type(fresh) is not tuple and (fresh is None or fresh.height > depth):
+                fresh = self.answer(child.rule, child.question, fresh)
+            if type(fresh) is tuple:
+                value = fresh[0]
+                read.append(fresh[1])
+            else:
+                value = fresh.value
+                asked.append(fresh)
+            if value is not child.value and value != child.value:
+                return False
+        self.asked += asked
+        self.read += read
+        self.read += self.reads.parts(cell.read)[len(cell.children) :]
         return True
-
-
-def reads_of(roots: Iterable[Cell]) -> set[int]:
-    """Every key that these answers rest on."""
-    seen = set(roots)
-    frontier = seen
-    found: set[int] = set()
-    while frontier:
-        found.update(*[cell.reads for cell in frontier])
-        frontier = set().union(*[cell.children for cell in frontier]) - seen
-        seen |= frontier
-    return found
 
 
 def remembered(function: F) -> F:
@@ -172,40 +212,72 @@ def inferred(*, on_exhaustion: Any, on_recursion: Any = ()) -> Callable[[F], F]:
 def _asking(rule: Rule) -> Callable[..., Any]:
     number = rule.number
 
-    @wraps(rule.function)
-    def ask(memo: Memo, *arguments: Any) -> Any:
-        cell = memo.tables[number].get(arguments)
-        if cell is None or cell.height > memo.depth or cell.expires < memo.round:
-            cell = memo.cell(rule, arguments, cell)
-        memo.children[cell] = None
-        return cell.value
+    def ask_one(memo: Memo, question: Question) -> Any:
+        known: Any = memo.tables[number].get(question)
+        if type(known) is not tuple:
+            if known is None or known.height > memo.depth:
+                known = memo.answer(rule, question, known)
+            if type(known) is Cell:
+                memo.asked.append(known)
+                return known.value
+        memo.read.append(known[1])
+        return known[0]
 
-    return ask
+    def ask_many(memo: Memo, *question: Any) -> Any:
+        known: Any = memo.tables[number].get(question)
+        if type(known) is not tuple:
+            if known is None or known.height > memo.depth:
+                known = memo.answer(rule, question, known)
+            if type(known) is Cell:
+                memo.asked.append(known)
+                return known.value
+        memo.read.append(known[1])
+        return known[0]
+
+    ask: Any = wraps(rule.function)(ask_one if rule.is_unary else ask_many)
+    ask.rule = rule
+    return cast(Callable[..., Any], ask)
 
 
-M = TypeVar("M", bound=Memo)
-P = ParamSpec("P")
-T = TypeVar("T")
-Read = Callable[Concatenate[M, P], tuple[str, T]]
-
-
-def recorded(function: Read[M, P, T]) -> Callable[Concatenate[M, P], T]:
+def recorded(
+    function: Callable[Concatenate[M, P], tuple[str, T]],
+) -> Callable[Concatenate[M, P], T]:
     """Remember a read of what stays as it is. The function gives the key, and the value."""
     rule = Rule(function)
     number = rule.number
 
+    def ask_one(memo: Memo, question: Question) -> Any:
+        known = memo.tables[number].get(question)
+        if known is None:
+            key, value = rule.function(memo, question)
+            known = memo.tables[number][question] = value, memo.reads.of(key)
+        memo.read.append(known[1])
+        return known[0]
+
+    def ask_many(memo: Memo, *question: Any) -> Any:
+        known = memo.tables[number].get(question)
+        if known is None:
+            key, value = rule.function(memo, *question)
+            known = memo.tables[number][question] = value, memo.reads.of(key)
+        memo.read.append(known[1])
+        return known[0]
+
+    asking = wraps(function)(ask_one if rule.is_unary else ask_many)
+    return cast(Callable[Concatenate[M, P], T], asking)
+
+
+def growing(function: Callable[[M, str], T]) -> Callable[[M, str], T]:
+    """Remember the read of a key whose value may grow from round to round."""
+    rule = Rule(function)
+    _GROWING.append(rule)
+
     @wraps(function)
-    def ask(memo: Any, *arguments: Any) -> Any:
-        record = memo.records[number].get(arguments)
-        if record is None:
-            key, value = rule.function(memo, *arguments)
-            record = memo.records[number][arguments] = value, memo.code(key)
-        memo.reads.add(record[1])
-        return record[0]
+    def ask(memo: M, key: str) -> Any:
+        table = memo.tables[rule.number]
+        cell = table.get(key)
+        if cell is None:
+            cell = table[key] = Cell(function(memo, key), memo.reads.of(key), 0, rule, key, ())
+        memo.asked.append(cell)
+        return cell.value
 
-    return cast(Callable[Concatenate[M, P], T], ask)
-
-
-def recorded_each_round(function: Read[M, P, T]) -> Callable[Concatenate[M, P], T]:
-    """Like `recorded`, for what may grow from round to round."""
-    return _asking(Rule(function, is_read=True))
+    return ask

@@ -27,7 +27,6 @@ from indexer.resolve import (
 from indexer.resolve import world as read
 from indexer.resolve.layout import Layout
 from indexer.resolve.limits import DEFINITIONS_ROUND, FIRST_FLOW_ROUND
-from indexer.resolve.memo import Cell, reads_of
 from indexer.resolve.values import Atom, encode_atom, is_workspace, name_of
 from indexer.resolve.world import Sources, World
 
@@ -37,8 +36,7 @@ BaseRow = tuple[str, int, str, str | None]
 
 class _File:
     def __init__(self) -> None:
-        self.roots: dict[Cell, None] = {}
-        self.reads = array("Q")  # Its own, and those of the answers that have been forgotten.
+        self.reads = array("q")
         self.flows: dict[str, flow.Found | None] | None = None  # By scope, as of the last round.
         self.given: set[tuple[str, Atom]] = set()
         self.failure: str | None = None
@@ -61,43 +59,38 @@ class Resolver:
                     if pair not in state.given:
                         state.given.add(pair)
                         found.setdefault(pair[0], []).append(encode(pair[1]))
-                state.reads.extend(self._world.reads)
+                state.reads.extend(self._world.take())
                 yield path, found
 
     def finish(self, number: int, paths: Iterable[str]) -> Iterator[Resolved]:
         """Resolve each file's sites, with all that the rounds before this one contributed."""
         self._enter(number)
         world = self._world
+        world.drop(flow.contributions)
         for state in self._files.values():
-            # Of the flow rounds' answers, only what they read is still needed.
             state.flows, state.given = None, set()
-            for cell in state.roots:
-                cell.value = None
         with deep_stack():
             for path in paths:
                 state = self._open(path)
                 places, outcomes = _sites(world, path, state)
                 bases, offered = _guarded(state, MODULE, _relations, world, path) or ([], [])
-                codes = reads_of(self._files.pop(path).roots)
-                codes.update(state.reads, world.reads)
+                reads = world.take().union(self._files.pop(path).reads)
                 if state.failure:
-                    codes.add(world.code(keys.ANYTHING))  # What the failed question read is lost.
-                yield Resolved(
-                    path, places, outcomes, bases, offered, world.codes.packed(codes), state.failure
-                )
+                    reads.add(
+                        world.reads.of(keys.ANYTHING)
+                    )  # It may not have got to all its reads.
+                packed = world.reads.packed(reads)
+                yield Resolved(path, places, outcomes, bases, offered, packed, state.failure)
 
     def _enter(self, number: int) -> None:
         if self._world.round < FIRST_FLOW_ROUND:
             self._world.forget()  # The hierarchy was still incomplete.
             for state in self._files.values():
-                state.reads.extend(reads_of(state.roots))
-                state.roots, state.given = {}, set()
-        self._world.round = number
+                state.given = set()
+        self._world.advance(number)
 
     def _open(self, path: str) -> _File:
-        state = self._files.get(path) or self._files.setdefault(path, _File())
-        self._world.children, self._world.reads = state.roots, set()
-        return state
+        return self._files.get(path) or self._files.setdefault(path, _File())
 
     def _contributions(self, path: str, state: _File) -> Iterator[tuple[str, Atom]]:
         world = self._world

@@ -13,7 +13,8 @@ from indexer.facts.model import Facts, Scope
 from indexer.facts.nodes import ABSENT, Node, Ref
 from indexer.resolve import keys
 from indexer.resolve.layout import Layout, Location
-from indexer.resolve.memo import Memo, recorded, recorded_each_round
+from indexer.resolve.memo import Memo, growing, recorded
+from indexer.resolve.reads import Reads
 from indexer.resolve.values import Atom, Id, Value, decode_atom
 
 _NO_SCOPE = Scope("module")
@@ -37,8 +38,7 @@ class Exports(NamedTuple):
 
 class World(Memo):
     def __init__(self, layout: Layout, sources: Sources) -> None:
-        self.codes = keys.Codes(layout.project_of)
-        super().__init__(self.codes.of)
+        super().__init__(Reads(layout.project_of))
         self.layout = layout
         self.sources = sources
         self.atoms: dict[bytes, Atom] = {}
@@ -110,10 +110,10 @@ def published(world: World, key: str) -> tuple[str, Value]:
     return key, _contributed(world, key)
 
 
-@recorded_each_round
-def flowed(world: World, key: str) -> tuple[str, Value]:
+@growing
+def flowed(world: World, key: str) -> Value:
     """What the flow rounds so far put under a key."""
-    return key, _contributed(world, key)
+    return _contributed(world, key)
 
 
 def unrecorded(world: World, key: str) -> Value:
@@ -122,10 +122,7 @@ def unrecorded(world: World, key: str) -> Value:
 
 
 def _contributed(world: World, key: str) -> Value:
-    atoms = world.atoms
-    return tuple(
-        [
-            atoms.get(encoded) or atoms.setdefault(encoded, decode_atom(encoded))
-            for encoded in world.sources.contributed(key, world.round)
-        ]
-    )
+    given, atoms = world.sources.contributed(key, world.round), world.atoms
+    if not given:
+        return ()
+    return tuple([atoms.get(one) or atoms.setdefault(one, decode_atom(one)) for one in given])

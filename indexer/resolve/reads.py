@@ -1,0 +1,57 @@
+"""Number the keys that are read, so that an answer can hand all of its reads on as one number."""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
+
+from indexer.resolve.keys import hashed
+
+# A key is its project's number followed by its hash. A negative number is a group of reads.
+Read = int
+NOTHING: Read = -1
+
+
+class Reads:
+    def __init__(self, project_of: Callable[[str], str]) -> None:
+        self._project_of = project_of
+        self._bases: dict[str, int] = {}  # By folder.
+        self._projects: dict[str, int] = {}
+        self._groups: list[tuple[Read, ...]] = [(), ()]
+
+    def of(self, key: str) -> Read:
+        folder = key.rpartition("/")[0]
+        base = self._bases.get(folder)
+        if base is None:
+            number = self._projects.setdefault(self._project_of(key), len(self._projects))
+            base = self._bases[folder] = number << 32
+        return base | hashed(key)
+
+    def group(self, parts: Iterable[Read]) -> Read:
+        groups = self._groups
+        groups.append(tuple(parts))
+        return 1 - len(groups)
+
+    def parts(self, group: Read) -> tuple[Read, ...]:
+        return self._groups[-group]
+
+    def packed(self, reads: Collection[Read]) -> dict[str, bytes]:
+        """By project, the sorted hashes of all the keys that these reads stand for."""
+        groups, found = self._groups, set(reads)
+        frontier = found
+        while frontier:
+            frontier = set(chain.from_iterable([groups[-one] for one in frontier if one < 0]))
+            frontier -= found
+            found |= frontier
+        ordered, packed = sorted([one for one in found if one >= 0]), {}
+        names, start = list(self._projects), 0
+        while start < len(ordered):
+            number = ordered[start] >> 32
+            end = bisect_left(ordered, (number + 1) << 32)
+            halves = array("I", array("Q", ordered[start:end]).tobytes())
+            packed[names[number]] = halves[sys.byteorder == "big" :: 2].tobytes()
+            start = end
+        return packed
