@@ -4,7 +4,7 @@ A file's nodes stand in one table and refer to each other by index. Local variab
 each use is replaced by the expressions that can reach it. No node holds a position.
 """
 
-from typing import Literal
+from typing import Literal, final
 
 from msgspec import Struct
 
@@ -17,20 +17,24 @@ class _Node(Struct, frozen=True, array_like=True, gc=False, tag_field="node"):
     pass
 
 
+@final
 class Opaque(_Node, frozen=True, tag=0):
     """An expression of which nothing is known."""
 
 
+@final
 class Constant(_Node, frozen=True, tag=1):
     type: str  # A builtin class, "None" or "...".
 
 
+@final
 class Text(_Node, frozen=True, tag=2):
     """A short string or a number, which may select an entry or an attribute."""
 
     value: str | int
 
 
+@final
 class Template(_Node, frozen=True, tag=3):
     """A string of which only the ends are known, such as `"visit_" + name`."""
 
@@ -38,6 +42,7 @@ class Template(_Node, frozen=True, tag=3):
     suffix: str
 
 
+@final
 class Variable(_Node, frozen=True, tag=4):
     """A name that belongs to the module or to an enclosing function."""
 
@@ -45,16 +50,19 @@ class Variable(_Node, frozen=True, tag=4):
     name: str
 
 
+@final
 class Import(_Node, frozen=True, tag=5):
     module: str
     level: int
     name: str  # Empty for the module itself.
 
 
+@final
 class Definition(_Node, frozen=True, tag=6):
     scope: str
 
 
+@final
 class Argument(_Node, frozen=True, tag=7):
     """What a parameter is given."""
 
@@ -62,6 +70,7 @@ class Argument(_Node, frozen=True, tag=7):
     name: str
 
 
+@final
 class Receiver(_Node, frozen=True, tag=8):
     """`self` or `cls`."""
 
@@ -69,26 +78,31 @@ class Receiver(_Node, frozen=True, tag=8):
     is_class: bool
 
 
+@final
 class Attribute(_Node, frozen=True, tag=9):
     target: Ref
     name: str
 
 
+@final
 class Call(_Node, frozen=True, tag=10):
     callee: Ref
     arguments: tuple[Ref, ...]
     keywords: tuple[tuple[str, Ref], ...] = ()  # `**mapping` has an empty name.
 
 
+@final
 class Subscript(_Node, frozen=True, tag=11):
     target: Ref
     index: Ref
 
 
+@final
 class Choice(_Node, frozen=True, tag=12):
     options: tuple[Ref, ...]
 
 
+@final
 class Loop(_Node, frozen=True, tag=13):
     """A variable at the head of a loop. `later` may lead back to this node."""
 
@@ -96,6 +110,7 @@ class Loop(_Node, frozen=True, tag=13):
     later: Ref
 
 
+@final
 class Display(_Node, frozen=True, tag=14):
     """A literal or comprehension. A dict's keys run parallel to its items."""
 
@@ -104,6 +119,7 @@ class Display(_Node, frozen=True, tag=14):
     keys: tuple[Ref, ...] = ()
 
 
+@final
 class Collection(_Node, frozen=True, tag=15):
     """A new container under the name that it is stored as, with what its own scope adds to it.
 
@@ -118,28 +134,33 @@ class Collection(_Node, frozen=True, tag=15):
 Step = Literal["element", "async_element", "enter", "async_enter", "await", "caught", "star"]
 
 
+@final
 class Derived(_Node, frozen=True, tag=16):
     step: Step
     source: Ref
 
 
+@final
 class Unpacked(_Node, frozen=True, tag=17):
     source: Ref
     index: int  # Negative after a starred target.
 
 
+@final
 class Binary(_Node, frozen=True, tag=18):
     method: str
     left: Ref
     right: Ref
 
 
+@final
 class Declared(_Node, frozen=True, tag=19):
     annotation: Ref
     value: Ref
     is_local: bool = False  # No other code can assign to it.
 
 
+@final
 class Narrowed(_Node, frozen=True, tag=20):
     """A value after `isinstance` or `issubclass` has passed or failed."""
 
@@ -149,6 +170,7 @@ class Narrowed(_Node, frozen=True, tag=20):
     is_class: bool = False
 
 
+@final
 class TypeParameter(_Node, frozen=True, tag=21):
     name: str
     bound: Ref

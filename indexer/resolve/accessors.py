@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from indexer.facts import nodes
-from indexer.facts.nodes import ABSENT
 from indexer.resolve import attributes, hierarchy, members, subclasses
 from indexer.resolve import world as read
 from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
-    NONE,
     Atom,
     Class,
     Function,
@@ -22,9 +22,9 @@ from indexer.resolve.values import (
     Super,
     Unknown,
     Value,
+    is_object,
     is_workspace,
     marks,
-    path_of,
     union,
 )
 from indexer.resolve.world import World
@@ -36,7 +36,7 @@ _CODE = frozenset((Function, Class, Property))
 _DATA = (nodes.Constant, nodes.Text, nodes.Template, nodes.Display, nodes.Collection)
 
 
-class Accessed(NamedTuple):
+class Accessed(Struct, frozen=True, gc=False):
     functions: Value  # A property's or descriptor's, which run.
     named: Value  # The functions and classes that the attribute is.
     properties: tuple[Property, ...]
@@ -47,32 +47,36 @@ _NOTHING, _UNKNOWN = Accessed((), (), (), False), Accessed((), (), (), True)
 
 
 def accessed(world: World, receiver: Value, name: str, which: Accessor) -> Accessed:
-    objects = [
-        atom for atom in receiver if not isinstance(atom, Unknown | Mark) and atom != NONE[0]
-    ]
-    coded = tuple([atom for atom in objects if _may_be_code(world, atom, name)])
+    objects = 0
+    coded: list[Atom] = []
+    for atom in receiver:
+        # Only a module or a class body has a say in code. An instance's own data has not.
+        if type(atom) is Instance or type(atom) is Class:
+            if _is_member(world, atom.id, atom.is_open, name):
+                coded.append(atom)
+        elif type(atom) is Module or type(atom) is Super:
+            coded.append(atom)
+        elif not is_object(atom):
+            continue
+        objects += 1
     if not coded:
         return _NOTHING if objects else _UNKNOWN
-    found = attributes.lookup(world, coded, name)
+    found = attributes.lookup(world, tuple(coded), name)
     if _CODE.isdisjoint(map(type, found)):
         return _NOTHING
-    doubt = tuple(atom for atom in receiver if isinstance(atom, Unknown | Mark))
-    bound = tuple(atom for atom in found if isinstance(atom, Property) and atom.arguments)
-    run: list[Value] = [getattr(one, which) for one in bound]
-    descriptors = (d for one in bound for d in one.descriptor if isinstance(d, Instance))
-    run += [members.special(world, descriptor, _HOOKS[which]) for descriptor in descriptors]
-    functions = union(run)
-    named: Value = tuple(atom for atom in found if isinstance(atom, Function | Class))
-    if named and (doubt or len(named) < len(found) or len(coded) < len(objects)):
+    doubt = tuple([atom for atom in receiver if type(atom) is Unknown or type(atom) is Mark])
+    bound = tuple([atom for atom in found if type(atom) is Property and atom.arguments])
+    functions = bound and _run_by(world, bound, which)
+    named: Value = tuple([atom for atom in found if type(atom) is Function or type(atom) is Class])
+    if named and (doubt or len(named) < len(found) or len(coded) < objects):
         named += (Unknown(),)
     return Accessed(functions and functions + doubt + marks(found), named, bound, False)
 
 
-def _may_be_code(world: World, atom: Atom, name: str) -> bool:
-    """Whether a module or class body has a say in the attribute. An instance's own data has not."""
-    if isinstance(atom, Instance | Class):
-        return _is_member(world, atom.id, atom.is_open, name)
-    return isinstance(atom, Module | Super)
+def _run_by(world: World, properties: tuple[Property, ...], which: Accessor) -> Value:
+    descriptors = [d for one in properties for d in one.descriptor if type(d) is Instance]
+    hooks = [members.special(world, descriptor, _HOOKS[which]) for descriptor in descriptors]
+    return union([*[getattr(one, which) for one in properties], *hooks])
 
 
 @remembered
@@ -90,8 +94,8 @@ def _is_member(world: World, class_id: Id, is_open: bool, name: str) -> bool:
 
 
 def _binds_code(world: World, owner: Id, name: str) -> bool:
-    ref = read.binding(world, owner, name)[0]
-    return ref != ABSENT and not isinstance(world.nodes(path_of(owner))[ref], _DATA)
+    node = read.bound_node(world, owner, name)
+    return node is not None and type(node) not in _DATA
 
 
 @remembered

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
+
+from msgspec import Struct
 
 from indexer.facts import nodes
 from indexer.facts.model import Parameter
@@ -18,19 +20,11 @@ Argument = Ref | Value
 _MAX_SPREAD = 8
 
 
-class Arguments:
-    __slots__ = ("frame", "is_spread", "keywords", "positional")
-
-    def __init__(
-        self,
-        positional: Sequence[Argument] = (),
-        keywords: Sequence[tuple[str, Argument]] = (),
-        frame: Frame | None = None,
-    ) -> None:
-        self.positional = positional
-        self.keywords = keywords
-        self.frame = frame
-        self.is_spread = False  # A `*` or `**` may give more than is listed.
+class Arguments(Struct, gc=False):
+    positional: Sequence[Argument] = ()
+    keywords: Sequence[tuple[str, Argument]] = ()
+    frame: Frame | None = None
+    is_spread: bool = False  # A `*` or `**` may give more than is listed.
 
     def value(self, argument: Argument, *, exact: bool = False) -> Value:
         if isinstance(argument, tuple):
@@ -53,13 +47,19 @@ class Arguments:
 
     def _star(self, argument: Argument) -> Ref | None:
         node = self.frame.nodes[argument] if self.frame and isinstance(argument, int) else None
-        return node.source if isinstance(node, nodes.Derived) and node.step == "star" else None
+        return node.source if type(node) is nodes.Derived and node.step == "star" else None
 
     def has_stars(self) -> bool:
-        for argument in self.positional:
-            if self._star(argument) is not None:
-                return True
-        return "" in [keyword for keyword, _ in self.keywords]
+        if self.frame:
+            table = self.frame.nodes
+            for one in self.positional:
+                if (
+                    type(one) is int
+                    and type(table[one]) is nodes.Derived
+                    and self._star(one) is not None
+                ):
+                    return True
+        return bool(self.keywords) and "" in [keyword for keyword, _ in self.keywords]
 
     def spread(self) -> Arguments:
         """With `*` and `**` replaced by the entries that are known."""
@@ -79,9 +79,7 @@ class Arguments:
             if not keyword:
                 entries = _entries(self.value(argument))
                 keywords += [(key, value) for key, value in entries.items() if isinstance(key, str)]
-        spread = Arguments(positional, keywords, self.frame)
-        spread.is_spread = True
-        return spread
+        return Arguments(positional, keywords, self.frame, is_spread=True)
 
     def match(self, parameters: Sequence[Parameter]) -> list[tuple[str, Key | None, Argument]]:
         """Each argument with its parameter's name and, within `*args` or `**kwargs`, its key."""
@@ -102,6 +100,33 @@ class Arguments:
         return matched
 
 
+class Unseen(Exception):
+    """An answer depends on more than the number of positional arguments."""
+
+
+class _Unseen:
+    def __init__(self, count: int) -> None:
+        self.positional = self
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __bool__(self) -> bool:
+        raise Unseen
+
+    def __getitem__(self, position: int) -> Argument:
+        raise Unseen
+
+    def __getattr__(self, name: str) -> object:
+        raise Unseen
+
+
+def unseen(count: int) -> Arguments:
+    """Stands for every call with so many positional arguments. Any closer look raises Unseen."""
+    return cast(Arguments, _Unseen(count))
+
+
 def gathered(parameter: Parameter, entries: dict[Key, Value], rest: Value) -> Value:
     """The tuple or dict that `*args` or `**kwargs` holds."""
     keys, items = tuple(entries), tuple(entries.values())
@@ -113,7 +138,7 @@ def gathered(parameter: Parameter, entries: dict[Key, Value], rest: Value) -> Va
 def _entries(value: Value) -> dict[Key, Value]:
     found: dict[Key, Value] = {}
     for atom in value:
-        if isinstance(atom, Builtin):
+        if type(atom) is Builtin:
             for key, item in zip(atom.keys, atom.items, strict=True):
                 found[key] = union((found[key], item)) if key in found else item
     return found

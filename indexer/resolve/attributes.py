@@ -58,25 +58,38 @@ from indexer.resolve.values import (
 )
 from indexer.resolve.world import World
 
-_CODE = (Function, Property, Method)
+_CODE = frozenset((Function, Property, Method))
 _STRINGS = ("__name__", "__qualname__", "__module__", "__doc__")
 
 
 def attribute(world: World, receiver: Value, name: str) -> Value:
     """The value of `receiver.name`."""
-    if len(receiver) == 1:
-        return _value(world, receiver[0], name)
-    if len(receiver) > MAX_CALLBACKS:
-        return UNKNOWN
-    return _combined(world, [_value(world, atom, name) for atom in receiver])
+    if len(receiver) != 1:
+        return _values(world, receiver, name) if len(receiver) <= MAX_CALLBACKS else UNKNOWN
+    atom = receiver[0]
+    if type(atom) is Mark or type(atom) is Unknown:
+        return receiver if type(atom) is Mark else UNKNOWN
+    found = _lookup(world, atom, name)
+    for one in found:
+        if type(one) is Property:
+            return _computed(world, found)
+    return found
+
+
+@remembered
+def _values(world: World, receiver: Value, name: str) -> Value:
+    return _combined(world, [attribute(world, (atom,), name) for atom in receiver])
 
 
 def lookup(world: World, receiver: Value, name: str) -> Value:
     """Like `attribute`, but a property is left as it is, bound and not yet run."""
     if len(receiver) == 1:
         return _lookup(world, receiver[0], name)
-    if len(receiver) > MAX_CALLBACKS:
-        return UNKNOWN
+    return _lookups(world, receiver, name) if len(receiver) <= MAX_CALLBACKS else UNKNOWN
+
+
+@remembered
+def _lookups(world: World, receiver: Value, name: str) -> Value:
     return _combined(world, [_lookup(world, atom, name) for atom in receiver])
 
 
@@ -88,19 +101,12 @@ def _combined(world: World, values: list[Value]) -> Value:
     return widening.limit(world, value)
 
 
-def _value(world: World, atom: Atom, name: str) -> Value:
-    if type(atom) is Mark or type(atom) is Unknown:
-        return (atom,) if type(atom) is Mark else UNKNOWN
-    found = _lookup(world, atom, name)
-    return _computed(world, found) if Property in map(type, found) else found
-
-
 @remembered
 def _computed(world: World, found: Value) -> Value:
     """With each bound property replaced by what its getter gives."""
     values = [
         calls.result(world, one.getter, Arguments(one.arguments[1:]))
-        if isinstance(one, Property) and one.arguments
+        if type(one) is Property and one.arguments
         else (one,)
         for one in found
     ]
@@ -109,9 +115,9 @@ def _computed(world: World, found: Value) -> Value:
 
 @remembered
 def _lookup(world: World, atom: Atom, name: str) -> Value:
+    if type(atom) is Instance or type(atom) is Class:
+        return frameworks.attribute(world, atom, name) or on_object(world, atom, name)
     match atom:
-        case Instance() | Class():
-            return frameworks.attribute(world, atom, name) or on_object(world, atom, name)
         case Module():
             return imports.module_attribute(world, atom, name)
         case Mark():
@@ -161,12 +167,13 @@ def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
     order = hierarchy.mro(world, receiver.id)
     owner, assigners = hierarchy.places(world, order, name)
     own = members.member(world, owner, name, receiver) if owner else ()
-    others = _redefined(world, receiver, name) if receiver.is_open else []
-    is_code = bool(own) and all(type(atom) in _CODE for atom in own)
-    values = [own, *others]
-    may_be_assigned = isinstance(receiver, Instance) or not is_code
+    values = [own, *_redefined(world, receiver, name)] if receiver.is_open else [own]
+    is_code = bool(own) and _CODE.issuperset(map(type, own))
+    # Code can be replaced only by the class's own methods, and only on an instance.
+    may_be_assigned = not is_code or (assigners and type(receiver) is Instance)
     if may_be_assigned and not (owner and _is_settled(world, owner, name, own)):
-        values += [members.assigned(world, one, name, receiver) for one in assigners]
+        for one in assigners:
+            values.append(members.assigned(world, one, name, receiver))
         if not is_code:
             values.append(written(world, receiver.id, name))
     found = union(values)
@@ -183,74 +190,75 @@ def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
 
 def _is_settled(world: World, owner: str, name: str, value: Value) -> bool:
     """Whether assignments cannot change what a member gives: a property, or a declared type."""
-    if any(isinstance(atom, Property) for atom in value):
-        return all(isinstance(atom, Property) and not atom.arguments[1:] for atom in value)
+    if Property in map(type, value):
+        return all(type(atom) is Property and not atom.arguments[1:] for atom in value)
     if not is_workspace(owner):
         return False
-    node = world.nodes(path_of(owner))[read.binding(world, owner, name)[0]]
-    return isinstance(node, nodes.Declared) and members.is_fully_declared(world, owner, name)
+    node = read.bound_node(world, owner, name)
+    return type(node) is nodes.Declared and members.is_fully_declared(world, owner, name)
 
 
 def _redefined(world: World, receiver: Instance | Class, name: str) -> list[Value]:
     """What subclasses, and a Protocol's implementers, have under a name."""
-    places = list(subclasses.redefiners(world, receiver.id, name))
+    places = subclasses.redefiners(world, receiver.id, name)
     found = []
-    is_protocol = hierarchy.is_protocol(world, receiver.id)
-    if is_protocol and name in hierarchy.protocol_members(world, receiver.id):
-        places += [(one, one) for one in subclasses.implementers(world, receiver.id, name)]
+    if name in hierarchy.protocol_members(world, receiver.id):
+        places += tuple([(one, one) for one in subclasses.implementers(world, receiver.id, name)])
         found.append(BY_INFERENCE)
     for owner, host in places:
         narrower = type(receiver)(host, True)
         member, assigned = read.binding(world, owner, name)
         if member != ABSENT:
             found.append(members.member(world, owner, name, narrower))
-        if assigned != ABSENT and isinstance(receiver, Instance):
+        if assigned != ABSENT and type(receiver) is Instance:
             found.append(members.assigned(world, owner, name, narrower))
     return found
 
 
 def _dispatched(world: World, found: Value, own: Value) -> Value:
     """Drop the declarations that have implementations, and note what those stand in for."""
-    via = next((function for atom in own if (function := _function_of(atom))), "")
-    concrete = tuple(atom for atom in found if not _is_declaration(world, _function_of(atom)))
-    if any(map(_function_of, concrete)):
-        found = concrete
-    return tuple(_through(atom, via) for atom in found) if via else found
+    functions = [_function_of(atom) for atom in found]
+    if not any(functions):
+        return found
+    declarations = {one for one in functions if one and _is_declaration(world, one)}
+    if declarations and not declarations.issuperset(filter(None, functions)):
+        found = tuple([atom for atom in found if _function_of(atom) not in declarations])
+    via = next(filter(None, map(_function_of, own)), "")
+    return tuple([_through(atom, via) for atom in found]) if via else found
 
 
 def _function_of(atom: Atom) -> Id:
-    if isinstance(atom, Property) and atom.getter and not atom.arguments[1:]:
+    if type(atom) is Property and atom.getter and not atom.arguments[1:]:
         atom = atom.getter[0]
-    return atom.id if isinstance(atom, Function) else ""
+    return atom.id if type(atom) is Function else ""
 
 
 def _through(atom: Atom, via: Id) -> Atom:
-    if isinstance(atom, Function) and atom.receiver and atom.id != via:
+    if type(atom) is Function and atom.receiver and atom.id != via:
         return Function(atom.id, atom.receiver, atom.wrapper, via)
-    if isinstance(atom, Property):
+    if type(atom) is Property:
         getter = tuple(_through(one, via) for one in atom.getter)
         return Property(getter, atom.setter, atom.deleter, atom.descriptor, atom.arguments)
     return atom
 
 
 def _is_declaration(world: World, function: Id) -> bool:
-    if not function:
-        return False
     scope = read.header(world, function)
     if "abstract" in scope.traits:
         return True
-    owner = f"{path_of(function)}:{scope.parent}"
-    return scope.kind == "method" and scope.is_placeholder and hierarchy.is_protocol(world, owner)
+    if scope.kind != "method" or not scope.is_placeholder:
+        return False
+    return hierarchy.is_protocol(world, f"{path_of(function)}:{scope.parent}")
 
 
 def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str | None) -> Value:
     """What Python tries when no class has the name."""
-    for ancestor in filter(is_workspace, hierarchy.mro(world, receiver.id)):
+    for ancestor in _stubbed(world, hierarchy.mro(world, receiver.id)):
         if declared := stubs.declared(world, ancestor, name):
             return declared
-    if isinstance(receiver, Instance) and containers.is_typed_dict(world, receiver):
+    if type(receiver) is Instance and containers.is_typed_dict(world, receiver):
         return (Method(receiver, DICT, name),)
-    if isinstance(receiver, Class):
+    if type(receiver) is Class:
         if name in _STRINGS:
             return STR
         meta = hierarchy.metaclass(world, receiver.id)
@@ -273,6 +281,11 @@ def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str |
     if opaque:
         return UNKNOWN if opaque == hierarchy.UNKNOWN_BASE else (Outside(f"{opaque}.{name}"),)
     return written(world, receiver.id, name, by_anyone=True) or MISSING
+
+
+@remembered
+def _stubbed(world: World, order: hierarchy.Lineage) -> list[Id]:
+    return [one for one in hierarchy.inside(order) if stubs.stub_of(world, one)]
 
 
 def _on_super(world: World, atom: Super, name: str) -> Value:
@@ -301,8 +314,8 @@ def _next_owner(world: World, rest: hierarchy.Lineage, name: str) -> str | None:
     return found or (hierarchy.OBJECT if stdlib.member(hierarchy.OBJECT, name) else None)
 
 
-def written_key(world: World, owner: Id, name: str) -> str:
-    return join(world.layout.project_of(owner), f"|written|{name}")
+def written_key(project: str, name: str) -> str:
+    return join(project, f"|written|{name}")
 
 
 def written(world: World, owner: Id, name: str, *, by_anyone: bool = False) -> Value:
@@ -310,7 +323,7 @@ def written(world: World, owner: Id, name: str, *, by_anyone: bool = False) -> V
 
     `by_anyone` counts assignments whose receiver is unknown or unrelated.
     """
-    by_owner = _writes(world, written_key(world, owner, name))
+    by_owner = _writes(world, world.layout.project_of(owner), name)
     if not by_owner:
         return ()
     if by_anyone:
@@ -326,10 +339,10 @@ def written(world: World, owner: Id, name: str, *, by_anyone: bool = False) -> V
 
 
 @remembered
-def _writes(world: World, key: str) -> dict[str | int | None, Value]:
+def _writes(world: World, project: str, name: str) -> dict[str | int | None, Value]:
     found: dict[str | int | None, list[Atom]] = {}
-    for entry in read.flowed(world, key):
-        if isinstance(entry, Entry):
+    for entry in read.flowed(world, written_key(project, name)):
+        if type(entry) is Entry:
             found.setdefault(entry.key, []).append(entry.atom)
     return {owner: tuple(atoms) for owner, atoms in found.items()}
 
@@ -338,29 +351,29 @@ def named_by(world: World, receiver: Value, names: Value) -> Value:
     """The attributes that a computed name may fetch."""
     found = []
     for name in names:
-        if isinstance(name, Text):
+        if type(name) is Text:
             value = attribute(world, receiver, str(name.value))
             found.append(UNKNOWN if value == MISSING else value)
-        elif isinstance(name, Template):
+        elif type(name) is Template:
             found += [_matching(world, atom, name) for atom in receiver]
         else:
-            found.append((name,) if isinstance(name, Mark) else UNKNOWN)
+            found.append((name,) if type(name) is Mark else UNKNOWN)
     return union(found)
 
 
 @remembered
 def _matching(world: World, atom: Atom, template: Template) -> Value:
     """Every attribute whose name fits a template, as `getattr` may fetch it."""
-    if isinstance(atom, Instance | Class):
+    if type(atom) is Instance or type(atom) is Class:
         owners = list(filter(is_workspace, hierarchy.mro(world, atom.id)))
         if atom.is_open:
             owners += subclasses.relatives(world, atom.id)
-    elif isinstance(atom, Module) and atom.source:
+    elif type(atom) is Module and atom.source:
         owners = [f"{atom.source}:<module>"]
     else:
-        return (atom,) if isinstance(atom, Mark) else UNKNOWN
+        return (atom,) if type(atom) is Mark else UNKNOWN
     ends = template.prefix, template.suffix
     fitting = dict.fromkeys(n for owner in owners for n in read.bound_names(world, owner, *ends))
-    found = known(union(_value(world, atom, name) for name in fitting))
+    found = known(union(attribute(world, (atom,), name) for name in fitting))
     label = f"{template.prefix}*{template.suffix}"
     return (*found, Mark("collection", label, "getattr")) if found else UNKNOWN

@@ -15,8 +15,9 @@ from indexer.resolve import (
     typings,
     widening,
 )
-from indexer.resolve.arguments import Arguments
+from indexer.resolve.arguments import Arguments, Unseen, unseen
 from indexer.resolve.limits import MAX_FOLLOWED
+from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
     BY_INFERENCE,
     CALLABLE,
@@ -36,6 +37,7 @@ from indexer.resolve.values import (
     Template,
     Text,
     TypeVariable,
+    Unknown,
     Value,
     key_of,
     known,
@@ -69,23 +71,41 @@ def _owner(method: Id, override: Function) -> Class | Instance | None:
 
 
 def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
-    if found := frameworks.result(world, atom, arguments):
-        return found
+    if type(atom) is Function:
+        found = frameworks.knows(atom.id) and frameworks.result(world, atom, arguments)
+        return found or returns.result(world, atom, arguments)
+    if type(atom) is Unknown or type(atom) is Mark:
+        return UNKNOWN if type(atom) is Unknown else BY_INFERENCE
+    if type(atom) is Class or type(atom) is Outside or type(atom) is Method:
+        fixed = _fixed_result(world, atom, len(arguments.positional))
+        if fixed is not None:
+            return fixed
+    return _worked_out(world, atom, arguments)
+
+
+@remembered
+def _fixed_result(world: World, atom: Atom, count: int) -> Value | None:
+    """What a call gives whatever its arguments are, as most do. None if they matter."""
+    try:
+        return _worked_out(world, atom, unseen(count))
+    except Unseen:
+        return None
+
+
+def _worked_out(world: World, atom: Atom, arguments: Arguments) -> Value:
     match atom:
-        case Function():
-            return returns.result(world, atom, arguments)
-        case Class():
-            return _constructed(world, atom, arguments)
+        case Outside() | Method() if found := frameworks.result(world, atom, arguments):
+            return found
         case Outside():
             return library.function_result(world, atom, arguments)
         case Method():
             return library.method_result(world, atom, arguments)
+        case Class():
+            return _constructed(world, atom, arguments)
         case Instance():
             return result(world, members.special(world, atom, "__call__"), arguments) or UNKNOWN
         case Partial():
             return result(world, atom.callee, arguments.shifted(atom.count))
-        case Mark():
-            return BY_INFERENCE
         case Form():
             return atom.instances
         case Builtin() if atom.name == CALLABLE and atom.arguments:
@@ -106,12 +126,12 @@ def _constructed(world: World, made: Class, arguments: Arguments) -> Value:
     instance = Instance(made.id, made.is_open, made.arguments)
     if not made.arguments and (names := typings.type_parameters(world, made.id)):
         for init in members.special(world, Instance(made.id), "__init__")[:1]:
-            assert isinstance(init, Function)
+            assert type(init) is Function
             given = returns.type_arguments(world, init, arguments, names)
             instance = Instance(made.id, made.is_open, given)
     # `__new__` may hand out an object of another class.
     found = members.special(world, Instance(made.id), "__new__")
-    makers = tuple(Function(one.id, made) for one in found if isinstance(one, Function))
+    makers = tuple(Function(one.id, made) for one in found if type(one) is Function)
     made_by_new = result(world, makers, arguments) if makers else ()
     others = tuple(a for a in made_by_new if type(a) is Instance and a.id != made.id)
     if others and len(others) == len(made_by_new):
@@ -123,7 +143,7 @@ def method_result(world: World, receiver: Instance | Class, name: str, *given: V
     """What a special method gives, whether the workspace or a standard base defines it."""
     arguments = Arguments(given)
     found = result(world, members.special(world, receiver, name), arguments)
-    if isinstance(receiver, Instance):
+    if type(receiver) is Instance:
         order = hierarchy.mro(world, receiver.id)
         owner = hierarchy.first_owner(world, order, name)
         if owner and ":" not in owner:
@@ -146,34 +166,34 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
     for atom in widening.limit(world, left):
         if node.method == "__or__" and _is_type(atom):
             found.append((Form(typings.instances(world, left + frame.value(node.right))),))
-        elif plain == "__add__" and isinstance(atom, Text) and str(atom.value).isidentifier():
+        elif plain == "__add__" and type(atom) is Text and str(atom.value).isidentifier():
             found.append((Template(str(atom.value), ""),))
-        elif isinstance(atom, Instance):
+        elif type(atom) is Instance:
             methods = members.special(world, atom, node.method) or members.special(
                 world, atom, plain
             )
             found.append(result(world, methods, Arguments((node.right,), (), frame)) or UNKNOWN)
-        elif isinstance(atom, Builtin) and atom.depth:
+        elif type(atom) is Builtin and atom.depth:
             found.append(containers.combined(world, atom, frame.value(node.right)))
-        elif isinstance(atom, Builtin) and not atom.name.startswith(("builtins.", "types.")):
+        elif type(atom) is Builtin and not atom.name.startswith(("builtins.", "types.")):
             method = Method(atom, atom.name, plain)
             found.append(library.method_result(world, method, Arguments((node.right,), (), frame)))
-        elif isinstance(atom, Outside):
+        elif type(atom) is Outside:
             found.append(library.outside_value(world, atom))
         else:
             found.append(widening.generalise(world, (atom,)))
     value = union(found)
-    if not any(isinstance(atom, Instance | Form) for atom in value):
+    if not any(type(atom) is Instance or type(atom) is Form for atom in value):
         reflected = f"__r{plain[2:]}"
         for atom in known(frame.value(node.right)):
-            if isinstance(atom, Instance):
+            if type(atom) is Instance:
                 value = method_result(world, atom, reflected, left) or value
-            elif isinstance(atom, Builtin) and atom.depth and not known(value):
+            elif type(atom) is Builtin and atom.depth and not known(value):
                 value = containers.combined(world, atom, UNKNOWN)
     return value
 
 
 def _is_type(atom: Atom) -> bool:
-    if isinstance(atom, Outside):
+    if type(atom) is Outside:
         return library.may_be_class(atom)
-    return isinstance(atom, Class | Form | TypeVariable) or atom == NONE[0]
+    return isinstance(atom, (Class, Form, TypeVariable)) or atom == NONE[0]

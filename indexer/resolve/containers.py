@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT, Ref, Step
 from indexer.resolve import (
@@ -60,7 +62,7 @@ AS_KEY = "\0key"  # Files a contribution as one of a mapping's keys.
 GLOBALS = "<globals>"  # Stands for a module's variables, as the name of a container.
 
 _CLASSES = {"list": LIST, "set": "builtins.set", "tuple": TUPLE, "generator": "typing.Generator"}
-_CODE = (Function, Class)
+_CODE = frozenset((Function, Class))
 _SLICE = nodes.Constant("slice")
 _SPECIAL_METHODS = {"enter": "__enter__", "async_enter": "__aenter__"}
 
@@ -74,12 +76,19 @@ def display(frame: frames.Frame, node: nodes.Display) -> Value:
         pairs = tuple(zip(node.keys, node.items, strict=True))
         return (_with_entries(frame, Builtin(DICT, ((), ())), pairs),)
     items = tuple([frame.value(ref) for ref in node.items])
-    has_star = any(getattr(frame.nodes[ref], "step", "") == "star" for ref in node.items)
-    is_table = node.type in ("list", "tuple") and all(type(a) in _CODE for v in items for a in v)
-    is_row = node.type == "tuple" and len(items) <= MAX_UNION
-    if not has_star and (is_row or (is_table and items[1:])):
+    if _keeps_positions(frame, node, items):
         return (by_position(_CLASSES[node.type], items),)
     return (container(_CLASSES[node.type], (_compact(frame.world, union(items)),)),)
+
+
+def _keeps_positions(frame: frames.Frame, node: nodes.Display, items: tuple[Value, ...]) -> bool:
+    """Whether a display is a short tuple, or a table of functions and classes."""
+    if node.type != "tuple" or len(items) > MAX_UNION:
+        if node.type not in ("list", "tuple") or len(items) < 2:
+            return False
+        if not _CODE.issuperset(map(type, chain.from_iterable(items))):
+            return False
+    return not Arguments(node.items, (), frame).has_stars()
 
 
 def _compact(world: World, value: Value) -> Value:
@@ -95,7 +104,8 @@ def _with_entries(
 ) -> Builtin:
     world = frame.world
     entries: dict[Key, Value] = dict(zip(base.keys, base.items, strict=True))
-    keys, rest = ([value] for value in (*base.arguments, (), ())[:2])
+    given = (*base.arguments, (), ())
+    keys, rest = [given[0]], [given[1]]
     for key_ref, item_ref in pairs:
         item = frame.value(item_ref)
         if key_ref == ABSENT:
@@ -103,7 +113,7 @@ def _with_entries(
             rest.append(mapping_values(world, item))
             continue
         key = frame.value(key_ref)
-        if len(key) == 1 and isinstance(key[0], Text) and widening.reaches_workspace(item):
+        if len(key) == 1 and type(key[0]) is Text and widening.reaches_workspace(item):
             entries[key[0].value] = union((entries.get(key[0].value, ()), item))
         else:
             keys.append(key)
@@ -115,12 +125,12 @@ def _with_entries(
 def collection(frame: frames.Frame, node: nodes.Collection, ref: Ref) -> Value:
     origin = f"{frame.path}:{node.origin}"
     value = frame.value(node.value)
-    first = tuple([stored_as(a, origin) if isinstance(a, Builtin) else a for a in value])
+    first = tuple([stored_as(a, origin) if type(a) is Builtin else a for a in value])
     if not node.added:
         return first
 
     def grown(atom: Atom) -> Atom:
-        if not isinstance(atom, Builtin):
+        if type(atom) is not Builtin:
             return atom
         if library.is_mapping(atom.name):
             return _with_entries(frame, atom, node.added)
@@ -136,7 +146,7 @@ def collection(frame: frames.Frame, node: nodes.Collection, ref: Ref) -> Value:
 def _contributed(world: World, origin: Id) -> dict[Key | None, Value]:
     found: dict[Key | None, list[Atom]] = {}
     for entry in read.flowed(world, contents_key(origin)):
-        if isinstance(entry, Entry):
+        if type(entry) is Entry:
             found.setdefault(entry.key, []).append(entry.atom)
     return {key: _compact(world, tuple(atoms)) for key, atoms in found.items()}
 
@@ -185,12 +195,13 @@ def _taken(source: Builtin, value: Value, access: str) -> Value:
     return (*found, Mark("collection", key_of(source.origin), access))
 
 
+@remembered
 def entry(world: World, atom: Builtin, index: Value) -> Value:
     """`atom[index]`."""
     position = int(library.is_mapping(atom.name))
     if atom.origin.endswith(GLOBALS):
         return attributes.named_by(world, (Module(path_of(atom.origin)),), index) or UNKNOWN
-    if len(index) != 1 or not isinstance(index[0], Text):
+    if len(index) != 1 or type(index[0]) is not Text:
         return type_argument(world, atom, position)
     key = index[0].value
     if not position and isinstance(key, int) and key < 0 and atom.arguments == ((),):
@@ -214,26 +225,26 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
     world = frame.world
     found: list[Value] = []
     for atom in frame.value(node.target):
-        if isinstance(atom, Outside) and not library.may_be_class(atom):
+        if type(atom) is Outside and not library.may_be_class(atom):
             atom = library.outside_value(world, atom)[0]
-        if isinstance(atom, Class) and hierarchy.inherits(world, atom.id, "enum.Enum"):
+        if type(atom) is Class and hierarchy.inherits(world, atom.id, "enum.Enum"):
             found.append((Instance(atom.id),))
-        elif isinstance(atom, Class | Outside):
+        elif type(atom) is Class or type(atom) is Outside:
             found.append(typings.subscripted(frame, atom, node.index))
-        elif isinstance(atom, Form):
+        elif type(atom) is Form:
             found.append(typings.specialised(frame, atom, node.index))
-        elif isinstance(atom, Mark):
+        elif type(atom) is Mark:
             found.append((atom,))
-        elif isinstance(atom, Text):
+        elif type(atom) is Text:
             found.append(STR)
-        elif isinstance(atom, Builtin) and atom != NONE[0]:
+        elif type(atom) is Builtin and atom != NONE[0]:
             if frame.nodes[node.index] == _SLICE:
                 found.append(combined(world, atom, ()) if atom.depth else (atom,))
             elif atom.keys or atom.origin:
                 found.append(entry(world, atom, frame.exact(node.index)))
             else:
                 found.append(library.item(world, atom))
-        elif isinstance(atom, Instance):
+        elif type(atom) is Instance:
             found.append(_instance_item(frame, atom, node.index))
         elif atom != NONE[0]:
             found.append(UNKNOWN)
@@ -250,7 +261,7 @@ def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
     if methods := members.special(world, atom, "__getitem__"):
         return calls.result(world, methods, Arguments((index,), (), frame))
     key = frame.nodes[index]
-    if isinstance(key, nodes.Text) and isinstance(key.value, int):
+    if type(key) is nodes.Text and isinstance(key.value, int):
         return unpacked(world, (atom,), key.value)
     base = library.as_builtin(world, atom)
     return (
@@ -265,7 +276,7 @@ def is_typed_dict(world: World, atom: Instance) -> bool:
 def typed_entry(world: World, atom: Instance, index: Value) -> Value:
     """What a TypedDict declares for a key."""
     order = hierarchy.mro(world, atom.id)
-    names = [str(key.value) if isinstance(key, Text) else "" for key in index]
+    names = [str(key.value) if type(key) is Text else "" for key in index]
     owners = [(hierarchy.first_owner(world, order, name), name) for name in names]
     found = [
         members.member(world, owner, name, atom) if owner else UNKNOWN for owner, name in owners
@@ -275,7 +286,7 @@ def typed_entry(world: World, atom: Instance, index: Value) -> Value:
 
 def combined(world: World, atom: Builtin, other: Value) -> Value:
     """A container joined with another, as by `+` or `|`."""
-    added = tuple(one for one in other if not isinstance(one, Text) and one != INT[0])
+    added = tuple(one for one in other if type(one) is not Text and one != INT[0])
     arguments = [union((type_argument(world, atom, 0), elements(world, added)))]
     if library.is_mapping(atom.name):
         arguments.append(union((type_argument(world, atom, 1), mapping_values(world, added))))
@@ -284,32 +295,41 @@ def combined(world: World, atom: Builtin, other: Value) -> Value:
 
 def elements(world: World, value: Value, *, is_async: bool = False) -> Value:
     """What iterating over a value gives."""
+    if len(value) == 1 and type(value[0]) is Builtin:
+        return _contents(world, value[0])
     return union([_elements(world, atom, is_async) for atom in value])
 
 
+@remembered
+def _contents(world: World, atom: Builtin) -> Value:
+    if atom == NONE[0]:
+        return ()
+    return union([frameworks.contents(world, atom) or library.elements(world, atom)])
+
+
 def _elements(world: World, atom: Atom, is_async: bool) -> Value:
-    if isinstance(atom, Outside):
+    if type(atom) is Outside:
         atom = library.outside_value(world, atom)[0]
-    if isinstance(atom, Instance | Builtin) and (found := frameworks.contents(world, atom)):
+    if type(atom) is Builtin:
+        return _contents(world, atom)
+    if type(atom) is Instance and (found := frameworks.contents(world, atom)):
         return found
-    if isinstance(atom, Builtin):
-        return () if atom == NONE[0] else library.elements(world, atom)
-    if isinstance(atom, Mark | Outside):
+    if type(atom) is Mark or type(atom) is Outside:
         return (atom,)
-    if isinstance(atom, Text):
+    if type(atom) is Text:
         return STR
-    if isinstance(atom, Class) and hierarchy.inherits(world, atom.id, "enum.Enum"):
+    if type(atom) is Class and hierarchy.inherits(world, atom.id, "enum.Enum"):
         return (Instance(atom.id),)
-    if not isinstance(atom, Instance | Class):
+    if type(atom) is not Instance and type(atom) is not Class:
         return UNKNOWN
     first, then = ("__aiter__", "__anext__") if is_async else ("__iter__", "__next__")
     parts = []
     for iterator in calls.method_result(world, atom, first) or (atom,):
-        if isinstance(iterator, Instance):
+        if type(iterator) is Instance:
             item = calls.method_result(world, iterator, then)
             item = item or calls.method_result(world, iterator, "__getitem__", INT)
             parts.append(derived(world, "await", item) if is_async else item)
-        elif isinstance(iterator, Builtin):
+        elif type(iterator) is Builtin:
             parts.append(_elements(world, iterator, is_async))
     return union(parts) or UNKNOWN
 
@@ -317,22 +337,22 @@ def _elements(world: World, atom: Atom, is_async: bool) -> Value:
 def mapping_values(world: World, value: Value) -> Value:
     found = []
     for atom in value:
-        base = library.as_builtin(world, atom) if isinstance(atom, Instance) else atom
-        if isinstance(base, Builtin) and library.is_mapping(base.name):
+        base = library.as_builtin(world, atom) if type(atom) is Instance else atom
+        if type(base) is Builtin and library.is_mapping(base.name):
             found.append(type_argument(world, base, 1))
-        elif isinstance(base, Builtin):  # Pairs, as `dict()` takes them.
+        elif type(base) is Builtin:  # Pairs, as `dict()` takes them.
             found.append(unpacked(world, elements(world, (base,)), 1))
         else:
-            found.append((atom,) if isinstance(atom, Mark) else UNKNOWN)
+            found.append((atom,) if type(atom) is Mark else UNKNOWN)
     return union(found)
 
 
 def unpacked(world: World, value: Value, index: int) -> Value:
     found = []
     for atom in value:
-        if isinstance(atom, Builtin) and atom.name in (TUPLE, LIST) and atom.keys:
+        if type(atom) is Builtin and atom.name in (TUPLE, LIST) and atom.keys:
             found.append(entry(world, atom, (Text(index),)))
-        elif isinstance(atom, Instance) and hierarchy.inherits(world, atom.id, "typing.NamedTuple"):
+        elif type(atom) is Instance and hierarchy.inherits(world, atom.id, "typing.NamedTuple"):
             fields = read.header(world, atom.id).fields
             if -len(fields) <= index < len(fields):
                 found.append(attributes.attribute(world, (atom,), fields[index]))
@@ -350,17 +370,17 @@ def derived(world: World, step: Step, value: Value) -> Value:
         return union([_awaited(world, atom) for atom in value])
     found = []
     for atom in value:
-        if isinstance(atom, Instance):
+        if type(atom) is Instance:
             found.append(calls.method_result(world, atom, _SPECIAL_METHODS[step]) or UNKNOWN)
-        elif isinstance(atom, Builtin):
+        elif type(atom) is Builtin:
             method = Method(atom, atom.name, _SPECIAL_METHODS[step])
             found.append(library.method_result(world, method, Arguments()))
         else:
-            found.append((atom,) if isinstance(atom, Mark | Outside) else UNKNOWN)
+            found.append((atom,) if type(atom) is Mark or type(atom) is Outside else UNKNOWN)
     return derived(world, "await", union(found)) if step == "async_enter" else union(found)
 
 
 def _awaited(world: World, atom: Atom) -> Value:
-    if isinstance(atom, Builtin) and atom.arguments:
+    if type(atom) is Builtin and atom.arguments:
         return atom.arguments[-1]
-    return (atom,) if isinstance(atom, Mark | Outside) else UNKNOWN
+    return (atom,) if type(atom) is Mark or type(atom) is Outside else UNKNOWN

@@ -46,7 +46,7 @@ def defined(world: World, definition: Id) -> Value:
         return (Function(definition),)
     is_plain = _is_plain(world.nodes(path_of(definition)), scope)
     wrapper = () if is_plain else _wrapper(world, definition)
-    objects = tuple(atom for atom in wrapper if not isinstance(atom, Property))
+    objects = tuple(atom for atom in wrapper if type(atom) is not Property)
     descriptors = tuple(atom for atom in objects if _acts_as_property(world, atom, scope))
     if "property" not in scope.traits and not descriptors and len(objects) == len(wrapper):
         return (Function(definition, wrapper=objects),)
@@ -54,12 +54,12 @@ def defined(world: World, definition: Id) -> Value:
         (Function(f"{path_of(definition)}:{key}"),) if (key := scope.accessors.get(one)) else ()
         for one in ("setter", "deleter")
     )
-    getter = Function(definition, wrapper=tuple(a for a in objects if isinstance(a, Outside)))
+    getter = Function(definition, wrapper=tuple(a for a in objects if type(a) is Outside))
     return (Property((getter,), setter, deleter, descriptors),)
 
 
 def _acts_as_property(world: World, atom: object, scope: Scope) -> bool:
-    if not isinstance(atom, Instance) or len(scope.parameters) != 1:
+    if type(atom) is not Instance or len(scope.parameters) != 1:
         return False
     has = hierarchy.has_attribute
     return has(world, atom.id, "__get__") and not has(world, atom.id, "__call__")
@@ -79,7 +79,7 @@ def _wrapper_key(function: Id) -> str:
 
 def _is_plain(table: list[nodes.Node], scope: Scope) -> bool:
     return not scope.decorators or all(
-        isinstance(node := table[ref], nodes.Variable) and node.name in _BUILT_IN
+        type(node := table[ref]) is nodes.Variable and node.name in _BUILT_IN
         for ref in scope.decorators
     )
 
@@ -100,7 +100,7 @@ def _evaluated(world: World, function: Id) -> Value:
 
 @remembered
 def _made_by(world: World, decorator: Atom) -> Value:
-    if isinstance(decorator, Outside):
+    if type(decorator) is Outside:
         entry = stdlib.lookup(decorator.name)
         if entry and entry.name in _KEPT:
             return (Outside(entry.name),)
@@ -110,8 +110,8 @@ def _made_by(world: World, decorator: Atom) -> Value:
         package = decorator.name.partition(".")[0]
         return () if stdlib.is_module(package) else (Outside(f"{decorator.name}()"),)
     made = calls.result(world, (decorator,), Arguments((_ANY_FUNCTION,)))
-    objects = [Property(()) if isinstance(a, Property) else a for a in made if type(a) in _OBJECTS]
-    return union([tuple(objects), *(one.wrapper for one in made if isinstance(one, Function))])
+    objects = [Property(()) if type(a) is Property else a for a in made if type(a) in _OBJECTS]
+    return union([tuple(objects), *(one.wrapper for one in made if type(one) is Function)])
 
 
 @remembered

@@ -15,7 +15,7 @@ def exported(world: World, path: str) -> list[tuple[str, Id]]:
         (name, atom.id): None
         for name in _names(world, path)
         for atom in imports.module_attribute(world, Module(path), name)
-        if isinstance(atom, Class | Function) and read.exists(world, atom.id)
+        if (type(atom) is Class or type(atom) is Function) and read.exists(world, atom.id)
     }
     return sorted(found)
 
@@ -26,7 +26,7 @@ def _names(world: World, path: str) -> set[str]:
     if path.rpartition("/")[2].startswith("__init__.") and (listed is None or has_more):
         facts = world.sources.facts(path)
         for name, ref in facts.scopes[MODULE].names.items():
-            if not name.startswith("_") and not isinstance(facts.nodes[ref], nodes.Definition):
+            if not name.startswith("_") and type(facts.nodes[ref]) is not nodes.Definition:
                 names.add(name)
         names |= imports.starred_names(world, path)
     return names

@@ -61,10 +61,21 @@ _TAKES_ELEMENTS = {"builtins.map": 1, "builtins.filter": 1}
 _TAKES_KEY = ("builtins.sorted", "builtins.min", "builtins.max", "itertools.groupby")
 _TAKES_TARGET = ("threading.Thread", "multiprocessing.Process")
 _TAKES_ARGUMENTS = ("functools.partial", "atexit.register", "asyncio.to_thread")
+_INSERTS = ("heapq.heappush", "bisect.insort")
+_SUBMITS = ("submit", "call_soon")
+_METHODS = {*_ADDS_ONE, *_ADDS_ALL, *_SHIFTS, *_SETS, *_SUBMITS}
+_FUNCTIONS = {
+    "builtins.setattr",
+    *_TAKES_ELEMENTS,
+    *_TAKES_KEY,
+    *_TAKES_TARGET,
+    *_TAKES_ARGUMENTS,
+    *_INSERTS,
+}
 
 # Operators whose operands do not flow: they are many, and seldom kept or called.
 _QUERIES = {f"__{name}__" for name in ("contains", "eq", "ge", "getitem", "gt", "le", "lt", "ne")}
-_LITERALS = (nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template)
+_LITERALS = frozenset((nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template))
 _PASSING = {"call", "decorate", "write", "operator"}
 # Plain data does not flow. It would only tell that a call stays outside, at most of the cost.
 _PLAIN_CLASSES = ("bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple", "...")
@@ -94,7 +105,7 @@ def passing_sites(world: World, path: str) -> dict[str, list[Operation]]:
             return True  # Even an empty list is worth storing, as it may be filled later.
         if operation.action in ("write", "operator"):
             return operation.other not in literals and operation.name not in _QUERIES
-        assert isinstance(node, nodes.Call)
+        assert type(node) is nodes.Call
         if not literals.issuperset(node.arguments):
             return True
         return bool(node.keywords) and not literals.issuperset([ref for _, ref in node.keywords])
@@ -125,6 +136,14 @@ def _flows(atom: Atom) -> bool:
     return type(atom) is not Unknown and type(atom) is not Mark
 
 
+@remembered
+def _flowing(world: World, value: Value) -> Value:
+    if len(value) == 1 and type(value[0]) is Property and not value[0].arguments:
+        return value[0].getter  # A decorator is given the function, not what it makes of it.
+    found = tuple(filter(_flows, widening.generalise(world, value)))
+    return found if len(found) <= MAX_UNION else known(widening.limit(world, found))
+
+
 class _Flow:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
@@ -136,7 +155,7 @@ class _Flow:
         node = frame.nodes[operation.ref]
         if operation.action == "operator":
             self._operator(operation)
-        elif isinstance(node, nodes.Call):
+        elif type(node) is nodes.Call:
             callee = frame.value(node.callee)
             reach = targets.reach(self.world, callee)
             reached = guesses.for_call(frame, node).probable if reach.is_open else reach.targets
@@ -146,14 +165,14 @@ class _Flow:
                 self._wrapped_method(callee, node.arguments[0])
             if not reach.targets or reach.outside:
                 self.outside_call(callee, node)
-        elif isinstance(node, nodes.Attribute):
+        elif type(node) is nodes.Attribute:
             self._assignment(node, operation.other)
 
     def _wrapped_method(self, decorator: Value, ref: Ref) -> None:
         """Calls go to a method as written, but its wrapper is given the receiver too."""
         frame, world = self.frame, self.world
         node = frame.nodes[ref]
-        assert isinstance(node, nodes.Definition)
+        assert type(node) is nodes.Definition
         scope = read.header(world, f"{frame.path}:{node.scope}")
         if scope.kind == "method" and not {"staticmethod", "classmethod"} & set(scope.traits):
             wrappers = targets.reach(world, decorators.wrappers_of(world, decorator)).targets
@@ -162,10 +181,11 @@ class _Flow:
     def _operator(self, operation: Operation) -> None:
         frame = self.frame
         given = frame.nodes[operation.other]
-        assert isinstance(given, nodes.Display)
+        assert type(given) is nodes.Display
         receiver = frame.value(operation.ref)
-        if operation.name == "__setitem__" and not isinstance(
-            frame.nodes[operation.ref], nodes.Collection
+        if (
+            operation.name == "__setitem__"
+            and type(frame.nodes[operation.ref]) is not nodes.Collection
         ):
             self.store(receiver, frame.value(given.items[0]), frame.value(given.items[1]))
         for atom in receiver:
@@ -177,24 +197,18 @@ class _Flow:
     def _assignment(self, node: nodes.Attribute, ref: Ref) -> None:
         frame, world = self.frame, self.world
         receiver = frame.value(node.target)
-        if not isinstance(frame.nodes[node.target], nodes.Receiver):
+        if type(frame.nodes[node.target]) is not nodes.Receiver:
             self.write(receiver, node.name, frame.value(ref))
         for one in accessors.accessed(world, receiver, node.name, "setter").properties:
             given = Arguments([*one.arguments[1:2], ref], (), frame)
             self.call(targets.reach(world, one.setter).targets, given)
 
-    def _atoms(self, value: Value) -> Value:
-        if len(value) == 1 and type(value[0]) is Property and not value[0].arguments:
-            return value[0].getter  # A decorator is given the function, not what it makes of it.
-        found = tuple(filter(_flows, widening.generalise(self.world, value)))
-        return found if len(found) <= MAX_UNION else known(widening.limit(self.world, found))
-
     def _put(self, key: str, value: Value) -> None:
-        for atom in self._atoms(value):
+        for atom in _flowing(self.world, value):
             self.found[key, atom] = None
 
     def _put_entry(self, key: str, entry_key: Key | None, value: Value) -> None:
-        for atom in self._atoms(value):
+        for atom in _flowing(self.world, value):
             self.found[key, Entry(entry_key, atom)] = None
 
     def call(self, reached: tuple[Target, ...], arguments: Arguments) -> None:
@@ -212,27 +226,26 @@ class _Flow:
                 self._fields(target.id, given)
                 continue
             for name, key, argument in given.match(listed):
-                if name in wanted and not self._is_literal(argument):
-                    flow_key = wanted[name]
-                    if key is not None:
-                        if widening.reaches_workspace(value := given.value(argument)):
-                            self._put_entry(flow_key, key, value)
-                    elif handed_on := self._parameter(argument):
-                        self.found[flow_key, handed_on] = None
-                    else:
-                        self._put(flow_key, given.value(argument))
+                if name not in wanted:
+                    continue
+                if key is None:
+                    for atom in self._passed(argument):
+                        self.found[wanted[name], atom] = None
+                elif widening.reaches_workspace(value := given.value(argument)):
+                    self._put_entry(wanted[name], key, value)
 
-    def _is_literal(self, argument: Argument) -> bool:
-        return type(argument) is int and type(self.frame.nodes[argument]) in _LITERALS
-
-    def _parameter(self, argument: Argument) -> Parameter | None:
-        """An argument that is just an undeclared parameter of the caller."""
-        node = self.frame.nodes[argument] if isinstance(argument, int) else None
-        if type(node) is not nodes.Argument:
-            return None
-        function = f"{self.frame.path}:{node.scope}"
-        is_plain = parameters.is_plain(self.world, function, node.name)
-        return Parameter(function, node.name) if is_plain else None
+    def _passed(self, argument: Argument) -> Value:
+        if isinstance(argument, tuple):
+            return _flowing(self.world, argument)
+        frame = self.frame
+        node = frame.nodes[argument]
+        if type(node) in _LITERALS:
+            return ()
+        if type(node) is nodes.Argument:
+            function = f"{frame.path}:{node.scope}"
+            if parameters.is_plain(self.world, function, node.name):
+                return (Parameter(function, node.name),)  # Handed on without a look at it.
+        return _flowing(self.world, frame.value(argument))
 
     def _fields(self, class_id: Id, arguments: Arguments) -> None:
         if targets.generated_init(self.world, class_id):
@@ -248,34 +261,33 @@ class _Flow:
     def outside_call(self, callee: Value, call: nodes.Call) -> None:
         """Follow the standard-library calls that store a value or hand it on."""
         frame = self.frame
-        arguments = frame.arguments(call)
         for atom in callee:
-            if isinstance(atom, Method):
-                self._outside_method(atom, arguments)
-            elif isinstance(atom, Outside):
-                self._outside_function(atom.name, arguments)
+            if type(atom) is Method and atom.name in _METHODS:
+                self._outside_method(atom, frame.arguments(call))
+            elif type(atom) is Outside and atom.name in _FUNCTIONS:
+                self._outside_function(atom.name, frame.arguments(call))
         method = frame.nodes[call.callee]
-        if isinstance(method, nodes.Call):  # `@f.register(int)`
+        if type(method) is nodes.Call:  # `@f.register(int)`
             method = frame.nodes[method.callee]
-        if isinstance(method, nodes.Attribute) and method.name == "register" and call.arguments:
+        if type(method) is nodes.Attribute and method.name == "register" and call.arguments:
             for atom in frame.value(method.target):
-                if isinstance(atom, Function) and decorators.is_dispatcher(atom):
+                if type(atom) is Function and decorators.is_dispatcher(atom):
                     given = frame.value(call.arguments[-1])
-                    functions = tuple(Function(f.id) for f in given if isinstance(f, Function))
+                    functions = tuple(Function(f.id) for f in given if type(f) is Function)
                     self._put(decorators.registry_key(atom.id), functions)
 
     def _outside_function(self, name: str, arguments: Arguments) -> None:
         world = self.world
         if name == "builtins.setattr":
             for attribute in arguments.at(1):
-                if isinstance(attribute, Text):
+                if type(attribute) is Text:
                     self.write(arguments.at(0), str(attribute.value), arguments.at(2))
         elif name in _TAKES_ARGUMENTS:
             self.call(targets.reach(world, arguments.at(0)).targets, arguments.shifted(-1))
-        elif name in ("heapq.heappush", "bisect.insort"):
+        elif name in _INSERTS:
             self.store(arguments.at(0), UNKNOWN, arguments.at(1))
         elif name in _TAKES_TARGET:
-            rows = [atom for atom in arguments.named("args") if isinstance(atom, Builtin)]
+            rows = [atom for atom in arguments.named("args") if type(atom) is Builtin]
             for row in rows:
                 reached = targets.reach(world, arguments.named("target")).targets
                 self.call(reached, Arguments(row.items or row.arguments))
@@ -287,11 +299,11 @@ class _Flow:
 
     def _outside_method(self, method: Method, arguments: Arguments) -> None:
         name, world = method.name, self.world
-        if name in ("submit", "call_soon"):
+        if name in _SUBMITS:
             self.call(targets.reach(world, arguments.at(0)).targets, arguments.shifted(-1))
         elif name == "sort" and (reached := targets.reach(world, arguments.named("key")).targets):
             self.call(reached, Arguments((containers.elements(world, (method.receiver,)),)))
-        if name in _SHIFTS and isinstance(table := method.receiver, Builtin) and table.name == LIST:
+        if name in _SHIFTS and type(table := method.receiver) is Builtin and table.name == LIST:
             if table.keys and table.origin:
                 self.found[containers.contents_key(table.origin), Entry(None, NONE[0])] = None
         elif name in _ADDS_ONE or name in _ADDS_ALL or name in _SETS:
@@ -318,13 +330,11 @@ class _Flow:
     def store(self, receiver: Value, index: Value, value: Value) -> None:
         """`receiver[index] = value`."""
         for atom in receiver:
-            if isinstance(atom, Instance):
+            if type(atom) is Instance:
                 atom = library.as_builtin(self.world, atom) or atom
-            if isinstance(atom, Builtin) and atom.origin:
+            if type(atom) is Builtin and atom.origin:
                 key = containers.contents_key(atom.origin)
-                constant = (
-                    index[0].value if len(index) == 1 and isinstance(index[0], Text) else None
-                )
+                constant = index[0].value if len(index) == 1 and type(index[0]) is Text else None
                 is_keyed = library.is_mapping(atom.name)
                 is_telling = is_keyed and widening.reaches_workspace(value)
                 held = containers.held_by(atom, value)
@@ -334,13 +344,14 @@ class _Flow:
 
     def write(self, receiver: Value, name: str, value: Value) -> None:
         """`receiver.name = value`, from outside the receiver's class."""
-        owners = [atom.id for atom in receiver if isinstance(atom, Instance | Class | Function)]
+        project_of = self.world.layout.project_of
+        owners = [atom.id for atom in receiver if isinstance(atom, (Instance, Class, Function))]
         for owner in owners:
-            self._put_entry(attributes.written_key(self.world, owner, name), owner, value)
-        for module in (atom for atom in receiver if isinstance(atom, Module)):
+            self._put_entry(attributes.written_key(project_of(owner), name), owner, value)
+        for module in (atom for atom in receiver if type(atom) is Module):
             self._put(frames.rebinding_key(f"{module.source}:{model.MODULE}", name), value)
         if widening.reaches_workspace(value) and not known(receiver):
-            key = attributes.written_key(self.world, self.frame.path, name)
+            key = attributes.written_key(project_of(self.frame.path), name)
             self._put_entry(key, None, value)
 
 

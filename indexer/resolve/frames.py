@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, final
 
 from indexer.facts import nodes
 from indexer.facts.model import MODULE
@@ -24,7 +24,7 @@ from indexer.resolve import (
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.limits import MAX_NESTING
-from indexer.resolve.memo import inferred
+from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     BY_ARGUMENT,
     NONE,
@@ -45,11 +45,13 @@ from indexer.resolve.world import World
 RECEIVER = ""  # Stands for `self` or `cls` among a context's parameter names.
 EXACT = "="  # Starts the name of a parameter whose constants are wanted.
 
+_CYCLIC = (nodes.Loop, nodes.Collection)
 _WRITTEN_OUT = (nodes.Collection, nodes.Display)
 
 Context = tuple[tuple[str, Value], ...]
 
 
+@final
 class Need(Exception):
     """An answer depends on an argument that its context lacks. The caller supplies it and retries.
 
@@ -97,7 +99,7 @@ class Frame:
     def exact(self, ref: Ref) -> Value:
         """A value with its constants, even if it is an argument."""
         node = self.nodes[ref]
-        if isinstance(node, nodes.Argument) and node.scope == self.function:
+        if type(node) is nodes.Argument and node.scope == self.function:
             return self.supplied(EXACT + node.name) or self.value(ref)
         return self.value(ref)
 
@@ -119,8 +121,7 @@ class Frame:
         if value != first:
             # What was worked out from `first` is too narrow. Other cycles stay, to bound the work.
             later = [values.popitem() for _ in range(len(values) - count)]
-            cyclic = nodes.Loop | nodes.Collection
-            values.update(item for item in later if isinstance(self.nodes[item[0]], cyclic))
+            values.update([item for item in later if type(self.nodes[item[0]]) in _CYCLIC])
         return value
 
 
@@ -149,15 +150,21 @@ def _constant(_frame: Frame, node: nodes.Constant, _ref: Ref) -> Value:
 
 
 def _receiver(frame: Frame, node: nodes.Receiver, _ref: Ref) -> Value:
-    kind = Class if node.is_class else Instance
-    given = frame.supplied(RECEIVER) if node.owner == frame.owner else ()
-    found = [kind(a.id, a.is_open, a.arguments) for a in given if isinstance(a, Class | Instance)]
-    if found:
-        return tuple(found)
+    if node.owner == frame.owner:
+        kind = Class if node.is_class else Instance
+        given = frame.supplied(RECEIVER)
+        if len(given) == 1 and type(given[0]) is kind:
+            return given
+        objects = [a for a in given if type(a) is Class or type(a) is Instance]
+        if objects:
+            return tuple([kind(a.id, a.is_open, a.arguments) for a in objects])
     owner = f"{frame.path}:{node.owner}"
-    if node.is_class:
-        return (Class(owner, True),)
-    return (Instance(owner, True), *hierarchy.made_by(frame.world, owner))
+    return (Class(owner, True),) if node.is_class else _any_instance(frame.world, owner)
+
+
+@remembered
+def _any_instance(world: World, owner: Id) -> Value:
+    return (Instance(owner, True), *hierarchy.made_by(world, owner))
 
 
 def _loop(frame: Frame, node: nodes.Loop, ref: Ref) -> Value:
@@ -192,7 +199,7 @@ def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
 
 def _type_parameter(frame: Frame, node: nodes.TypeParameter, _ref: Ref) -> Value:
     bound = frame.nodes[max(node.bound, 0)]
-    refs = bound.items if isinstance(bound, nodes.Display) else (node.bound,)
+    refs = bound.items if type(bound) is nodes.Display else (node.bound,)
     return (TypeVariable(node.name, union([typings.declared(frame, ref) for ref in refs])),)
 
 
@@ -212,7 +219,7 @@ _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {
         frame.world, frame.value(node.target), node.name
     ),
     nodes.Call: lambda frame, node, ref: calls.result(
-        frame.world, frame.value(node.callee), frame.arguments(node)
+        frame.world, frame.value(node.callee), Arguments(node.arguments, node.keywords, frame)
     ),
     nodes.Subscript: lambda frame, node, ref: containers.subscript(frame, node),
     nodes.Choice: lambda frame, node, ref: union([frame.value(one) for one in node.options]),

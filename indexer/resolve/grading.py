@@ -42,7 +42,7 @@ _MOCK_SCORE = 0.3
 
 def of_call(frame: frames.Frame, operation: Operation, callee: Ref, reach: Reach) -> Outcome:
     node = frame.nodes[callee]
-    is_attribute = isinstance(node, nodes.Attribute) and operation.form != "name"
+    is_attribute = type(node) is nodes.Attribute and operation.form != "name"
     cause: Cause | None = None
     found: tuple[Candidate, ...] = ()
     if reach.targets:
@@ -52,7 +52,7 @@ def of_call(frame: frames.Frame, operation: Operation, callee: Ref, reach: Reach
     outside = reach.outside[0] if reach.outside else None
     if not outside and (not found or _is_possible(found[0])):
         if reach.is_missing and not reach.is_unknown:
-            on_module = isinstance(node, nodes.Attribute) and _is_namespace(frame, node.target)
+            on_module = type(node) is nodes.Attribute and _is_namespace(frame, node.target)
             cause = "missing_attribute" if is_attribute and not on_module else "missing_name"
         else:
             cause = "unknown_receiver" if is_attribute else "unknown_callee"
@@ -64,7 +64,7 @@ def of_implicit(
     frame: frames.Frame, name: str, syntax: Syntax, kind: CallKind, ref: Ref, reach: Reach
 ) -> Outcome:
     node = frame.nodes[ref]
-    receiver = node.target if isinstance(node, nodes.Attribute) and node.name == name else ref
+    receiver = node.target if type(node) is nodes.Attribute and node.name == name else ref
     evidence = _evidence_of_value(frame, receiver, is_named=True)
     found = _candidates(reach, evidence, is_test(frame.path), False)
     return (name, syntax, kind, None, None, found)
@@ -77,7 +77,7 @@ def of_reference(frame: frames.Frame, operation: Operation, named: Value, is_sol
 
 @remembered
 def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: Evidence) -> Outcome:
-    vias = {a.id: getattr(a, "via", "") for a in named if isinstance(a, Function | Class)}
+    vias = {a.id: getattr(a, "via", "") for a in named if type(a) is Function or type(a) is Class}
     vias = {target: via for target, via in vias.items() if are_defined(world, target, via)}
     confidence: Confidence = "certain" if is_sole else "probable"
     score = 1.0 if is_sole else round(_PROBABLE_SCORE / max(len(vias), 1), 3)
@@ -138,29 +138,29 @@ def _reason(target: Target, reach: Reach, is_pointer: bool) -> Reason:
 
 def _evidence(frame: frames.Frame, ref: Ref, form: Form) -> Evidence:
     node = frame.nodes[ref]
-    if isinstance(node, nodes.Attribute) and form != "name":
+    if type(node) is nodes.Attribute and form != "name":
         return _evidence_of_value(frame, node.target, is_named=form == "name.name")
     return _evidence_of_value(frame, ref, is_named=form == "name")
 
 
 def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evidence:
     world, node = frame.world, frame.nodes[ref]
-    if isinstance(node, nodes.Variable):
+    if type(node) is nodes.Variable:
         bound = read.binding(world, f"{frame.path}:{node.scope}", node.name)[0]
         if bound == ABSENT:
             return "import"
         node, is_named = frame.nodes[bound], True
     if type(node) in _EVIDENCE:
         return _EVIDENCE[type(node)]
-    if isinstance(node, nodes.Argument):
+    if type(node) is nodes.Argument:
         declared = parameters.declared_type(world, f"{frame.path}:{node.scope}", node.name)
         return "annotation" if declared and not typings.has_hole(world, declared) else "argument"
-    if isinstance(node, nodes.Call):
+    if type(node) is nodes.Call:
         if getattr(frame.nodes[node.callee], "name", "") == "super":
             return "super"
-        is_built = any(isinstance(atom, Class) for atom in frame.value(node.callee))
+        is_built = any(type(atom) is Class for atom in frame.value(node.callee))
         return "assignment" if is_named and is_built else "return"
-    if isinstance(node, nodes.Attribute) and not is_named:
+    if type(node) is nodes.Attribute and not is_named:
         return "import" if _is_namespace(frame, node.target) else "attribute"
     return "assignment"
 
@@ -168,7 +168,7 @@ def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evid
 def _is_namespace(frame: frames.Frame, ref: Ref) -> bool:
     value = frame.value(ref)
     return bool(value) and all(
-        isinstance(atom, Module) or (isinstance(atom, Outside) and _may_be_module(atom.name))
+        type(atom) is Module or (type(atom) is Outside and _may_be_module(atom.name))
         for atom in value
     )
 
@@ -189,10 +189,12 @@ def _is_generic(world: World, function: str) -> bool:
 
 def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Reach) -> CallKind:
     if not reach.targets and not reach.outside:
-        return "function_pointer" if isinstance(node, nodes.Argument) else "unknown"
+        return "function_pointer" if type(node) is nodes.Argument else "unknown"
     first = reach.targets[0] if reach.targets else None
-    if isinstance(node, nodes.Subscript) and operation.form == "subscript":
-        is_generic = all(isinstance(atom, Class | Outside) for atom in frame.value(node.target))
+    if type(node) is nodes.Subscript and operation.form == "subscript":
+        is_generic = all(
+            type(atom) is Class or type(atom) is Outside for atom in frame.value(node.target)
+        )
         return "template_function" if is_generic else "function_pointer"
     if first and first.kind:
         return first.kind
@@ -202,7 +204,7 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
             return "constructor"
     else:
         scope = read.header(frame.world, first.id)
-        is_written = isinstance(node, nodes.Variable | nodes.Import | nodes.Definition)
+        is_written = isinstance(node, (nodes.Variable, nodes.Import, nodes.Definition))
         if not is_written and name_of(first.id) != operation.name and scope.kind != "method":
             return "function_pointer"
         if operation.name == "__del__":
@@ -213,14 +215,14 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
             return "template_function"
         if operation.form != "name" and {"staticmethod", "classmethod"} & set(scope.traits):
             return "static_method"
-    if isinstance(node, nodes.Attribute) and operation.form != "name":
+    if type(node) is nodes.Attribute and operation.form != "name":
         return "namespaced_function" if _is_namespace(frame, node.target) else "member_method"
-    if isinstance(node, nodes.Definition) and name_of(node.scope) != operation.name:
+    if type(node) is nodes.Definition and name_of(node.scope) != operation.name:
         return "function_pointer"
-    if isinstance(node, nodes.Variable):
+    if type(node) is nodes.Variable:
         if node.name != operation.name:  # A local variable holds it.
             return "function_pointer"
         bound = read.binding(frame.world, f"{frame.path}:{node.scope}", node.name)[0]
         node = node if bound == ABSENT else frame.nodes[bound]
-    is_direct = isinstance(node, nodes.Variable | nodes.Import | nodes.Definition)
+    is_direct = isinstance(node, (nodes.Variable, nodes.Import, nodes.Definition))
     return "simple_function" if is_direct else "function_pointer"

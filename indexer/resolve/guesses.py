@@ -9,6 +9,8 @@ from __future__ import annotations
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from indexer import stdlib
 from indexer.facts import nodes
 from indexer.facts.model import MODULE
@@ -50,7 +52,7 @@ _FAR = 3
 _SCORE = 4  # Its place in a Candidate.
 
 
-class Shape(NamedTuple):
+class Shape(Struct, frozen=True, gc=False):
     """A call's arguments, as far as they are written out."""
 
     positional: int
@@ -63,10 +65,15 @@ class Guess(NamedTuple):
     probable: tuple[Target, ...] = ()
 
 
+_NO_GUESS = Guess()
+
+
 def for_call(frame: frames.Frame, call: nodes.Call) -> Guess:
     written = frame.nodes[call.callee]
     if type(written) is not nodes.Attribute or _is_super(frame.nodes, written.target):
-        return Guess()
+        return _NO_GUESS
+    if not _is_defined(frame.world, frame.world.layout.project_of(frame.path), written.name):
+        return _NO_GUESS
     has_stars = frame.arguments(call).has_stars()
     keywords = tuple([keyword for keyword, _ in call.keywords if keyword])
     return guess(
@@ -84,7 +91,7 @@ def guess(frame: frames.Frame, node: nodes.Attribute, use: Shape | str) -> Guess
     world, path = frame.world, frame.path
     project = world.layout.project_of(path)
     if not _is_defined(world, project, node.name) or not _fitting(world, project, node.name, use):
-        return Guess()
+        return _NO_GUESS
     others = [name for name in _uses(world, path).get(node.target, ()) if name != node.name]
     return _ranked(world, path, node.name, use, tuple(sorted(others)[:MAX_USES]))
 
@@ -110,10 +117,10 @@ def _definitions(
     for owner in owners:
         ref = read.binding(world, owner, name)[0]
         node = world.nodes(path_of(owner))[ref] if ref != ABSENT else None
-        if isinstance(node, nodes.Definition):
+        if type(node) is nodes.Definition:
             atom = decorators.defined(world, f"{path_of(owner)}:{node.scope}")[0]
             bound = members.bind(world, atom, Instance(owner, True))
-            assert isinstance(bound, Function | Class | Property)
+            assert isinstance(bound, (Function, Class, Property))
             found.append((owner, bound))
     return found
 
@@ -128,9 +135,9 @@ def _fitting(
     owners = {owner for owner, _ in definitions}
     for owner, atom in definitions:
         if isinstance(use, str):
-            functions = getattr(atom, use) if isinstance(atom, Property) else ()
+            functions = getattr(atom, use) if type(atom) is Property else ()
         else:
-            functions = (atom,) if isinstance(atom, Function) and _accepts(world, atom, use) else ()
+            functions = (atom,) if type(atom) is Function and _accepts(world, atom, use) else ()
         for function in functions:
             root = next(one for one in reversed(hierarchy.mro(world, owner)) if one in owners)
             families.setdefault(root, []).append((owner, function))
@@ -228,10 +235,10 @@ def _imported_files(world: World, path: str) -> set[str]:
     found = set()
     for node in world.nodes(path):
         for atom in imports.imported(world, path, node) if type(node) is nodes.Import else ():
-            if isinstance(atom, Module):
+            if type(atom) is Module:
                 found.add(atom.source)
-            elif isinstance(atom, Function):
+            elif type(atom) is Function:
                 found.add(path_of(atom.id))
-            elif isinstance(atom, Class | Instance):
+            elif type(atom) is Class or type(atom) is Instance:
                 found.update(map(path_of, filter(is_workspace, hierarchy.mro(world, atom.id))))
     return found

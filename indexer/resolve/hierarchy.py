@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import blake2b
 
 from indexer import stdlib
@@ -34,6 +35,7 @@ UNKNOWN_BASE = "?"
 OBJECT = "builtins.object"
 
 _LONG_ORDER = 32
+_ORDERS = 1 << 12
 
 Lineage = tuple[str, ...]  # Workspace ids and outside names.
 
@@ -66,7 +68,7 @@ def _roots(world: World, class_id: Id) -> list[Id]:
 
 
 def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
-    project = world.layout.project_of(path)
+    definers_of = _definers_key(world.layout.project_of(path), "")
     for key, scope in facts.scopes.items():
         if scope.kind == "class":
             class_id = f"{path}:{key}"
@@ -83,7 +85,7 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
             order = "\0".join(mro(world, class_id)).encode()
             definer = Entry(int.from_bytes(blake2b(order, digest_size=7).digest()), Class(class_id))
             for name in scope.names | scope.attributes:
-                yield _definers_key(project, name), definer
+                yield definers_of + name, definer
                 if is_special(name):
                     yield from ((_kin_key(root, name), definer) for root in _roots(world, class_id))
 
@@ -93,7 +95,7 @@ def bases(world: World, class_id: Id) -> Lineage:
     if world.round == DEFINITIONS_ROUND:
         return _evaluated_bases(world, class_id)
     found = read.published(world, _bases_key(class_id))
-    return tuple(str(found[0].value).split("\0")) if found and isinstance(found[0], Text) else ()
+    return tuple(str(found[0].value).split("\0")) if found and type(found[0]) is Text else ()
 
 
 @inferred(on_exhaustion=(UNKNOWN_BASE,))
@@ -103,8 +105,10 @@ def _evaluated_bases(world: World, class_id: Id) -> Lineage:
     for ref in read.header(world, class_id).bases:
         value = frame.value(ref)
         options = typings.instances(world, value, keep_special=True)
-        inside = [atom.id for atom in options if isinstance(atom, Instance) and atom.id != class_id]
-        outside = [a.name.removesuffix("()") for a in options if isinstance(a, Builtin | Outside)]
+        inside = [atom.id for atom in options if type(atom) is Instance and atom.id != class_id]
+        outside = [
+            a.name.removesuffix("()") for a in options if type(a) is Builtin or type(a) is Outside
+        ]
         # Of several possible bases none is sure, which an unknown base ahead of them expresses.
         if len(inside) > 1 or not (inside or outside):
             found.append(UNKNOWN_BASE)
@@ -150,13 +154,20 @@ def _merge(orders: list[Lineage]) -> Lineage:
     return tuple(c3.merge([*orders, [order[0] for order in orders]]))
 
 
+@lru_cache(_ORDERS)
+def inside(order: Lineage) -> tuple[Id, ...]:
+    """An order's workspace classes."""
+    return tuple([name for name in order if ":" in name])
+
+
+@lru_cache(_ORDERS)
+def _outside_ancestors(order: Lineage) -> tuple[str, ...]:
+    return (OBJECT, *[one for name in order if ":" not in name for one in stdlib.ancestors(name)])
+
+
 def inherits(world: World, class_id: Id, ancestor: str) -> bool:
     order = mro(world, class_id)
-    if ancestor in order or ancestor == OBJECT:
-        return True
-    return not is_workspace(ancestor) and any(
-        ancestor in stdlib.ancestors(name) for name in order if not is_workspace(name)
-    )
+    return ancestor in order or (":" not in ancestor and ancestor in _outside_ancestors(order))
 
 
 @remembered
@@ -183,11 +194,14 @@ def first_owner(world: World, order: Lineage, name: str) -> str | None:
         if ":" in owner:
             if read.binding(world, owner, name)[0] != ABSENT:
                 return owner
-        elif owner not in ("typing.Generic", "typing.Protocol"):
-            entry = stdlib.member(owner, name)
-            if entry and not entry.name.startswith(OBJECT):
-                return owner
+        elif _has_member(owner, name):
+            return owner
     return None
+
+
+def _has_member(outside: str, name: str) -> bool:
+    entry = outside not in ("typing.Generic", "typing.Protocol") and stdlib.member(outside, name)
+    return bool(entry and not entry.name.startswith(OBJECT))
 
 
 def _worth_reading(world: World, order: Lineage, name: str) -> Lineage:
@@ -210,7 +224,7 @@ def places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[I
     """The first owner of a name in an order, and the classes whose methods assign it to `self`."""
     member, assigned = read.binding(world, order[0], name)
     # Sibling classes share the answer for the rest.
-    owner, assigners = _inherited_places(world, order[1:], name) if order[1:] else (None, ())
+    owner, assigners = _inherited_places(world, order[1:], name) if len(order) > 1 else (None, ())
     if assigned != ABSENT:
         assigners = (order[0], *assigners)
     return owner if member == ABSENT else order[0], assigners
@@ -218,11 +232,20 @@ def places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[I
 
 @remembered
 def _inherited_places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[Id, ...]]:
-    order = _worth_reading(world, order, name)
-    assigners = [one for one in order if ":" in one and read.binding(world, one, name)[1] != ABSENT]
-    return first_owner(world, order, name), tuple(assigners)
+    owner, assigners = None, []
+    for one in _worth_reading(world, order, name):
+        if ":" in one:
+            member, assigned = read.binding(world, one, name)
+            if assigned != ABSENT:
+                assigners.append(one)
+            if not owner and member != ABSENT:
+                owner = one
+        elif not owner and _has_member(one, name):
+            owner = one
+    return owner, tuple(assigners)
 
 
+@lru_cache(_ORDERS)
 def opaque_base(order: Lineage) -> str | None:
     """The first base whose members cannot be listed."""
     for name in order:
@@ -247,17 +270,26 @@ def protocol_members(world: World, protocol: Id) -> tuple[str, ...]:
 
 @remembered
 def has_attribute(world: World, class_id: Id, name: str) -> bool:
-    return any(
-        read.binding(world, owner, name) != (ABSENT, ABSENT)
-        if is_workspace(owner)
-        else stdlib.member(owner, name) is not None
-        for owner in mro(world, class_id)
-    )
+    for owner in mro(world, class_id):
+        if (
+            read.binding(world, owner, name) != read.UNBOUND
+            if ":" in owner
+            else stdlib.member(owner, name)
+        ):
+            return True
+    return False
 
 
 @remembered
 def metaclass(world: World, class_id: Id) -> Id | None:
-    for owner in filter(is_workspace, mro(world, class_id)):
+    if read.header(world, class_id).metaclass != ABSENT:
+        return _own_metaclass(world, class_id)
+    return _inherited_metaclass(world, mro(world, class_id)[1:])
+
+
+@remembered
+def _inherited_metaclass(world: World, order: Lineage) -> Id | None:
+    for owner in inside(order):
         if read.header(world, owner).metaclass != ABSENT:
             return _own_metaclass(world, owner)
     return None
@@ -266,7 +298,7 @@ def metaclass(world: World, class_id: Id) -> Id | None:
 @inferred(on_exhaustion=None, on_recursion=None)
 def _own_metaclass(world: World, class_id: Id) -> Id | None:
     value = frames.Frame(world, path_of(class_id)).value(read.header(world, class_id).metaclass)
-    return next((atom.id for atom in value if isinstance(atom, Class)), None)
+    return next((atom.id for atom in value if type(atom) is Class), None)
 
 
 @remembered

@@ -33,13 +33,13 @@ def imported(world: World, path: str, node: nodes.Import) -> Value:
     for module in modules(world, path, node.module, node.level):
         if not node.name:
             found.append((module,))
-        elif isinstance(module, Module):
+        elif type(module) is Module:
             # In a package's own `__init__`, `from . import x` means the submodule.
             own = submodule(world, module, node.name) if module.source == path else None
             found.append((own,) if own else module_attribute(world, module, node.name))
         else:
             found.append(
-                (outside_attribute(module, node.name) if isinstance(module, Outside) else module,)
+                (outside_attribute(module, node.name) if type(module) is Outside else module,)
             )
     return found[0] if len(found) == 1 else union(found)
 
@@ -63,12 +63,12 @@ def modules(world: World, path: str, dotted: str, level: int) -> Value:
         found = _top_level(world, parent(path), words[0], is_test(path), len(words) > 1)
         # `import json` in a `json.py` does not mean itself.
         found = tuple(m for m in found if m != Module(path)) or (Outside(words[0]),)
-        if isinstance(found[0], Outside):
+        if type(found[0]) is Outside:
             return (Outside(dotted),)
         words.pop(0)
-    is_namespace = not level and all(isinstance(m, Module) and not m.source for m in found)
+    is_namespace = not level and all(type(m) is Module and not m.source for m in found)
     for word in words:
-        below = (submodule(world, m, word) for m in found if isinstance(m, Module))
+        below = (submodule(world, m, word) for m in found if type(m) is Module)
         found = tuple(module for module in below if module)
     return found or ((Outside(dotted),) if is_namespace else MISSING)
 
@@ -212,11 +212,11 @@ def _defined(world: World, start: Module, name: str) -> Value | str:
         ref = read.binding(world, f"{path}:{MODULE}", name)[0]
         if ref == ABSENT:
             for source in _star_sources(world, path):
-                if isinstance(source, Module) and _offers(world, source, name):
+                if type(source) is Module and _offers(world, source, name):
                     pending.append((source, name, False))
-                elif isinstance(source, Outside) and stdlib.lookup(f"{source.name}.{name}"):
+                elif type(source) is Outside and stdlib.lookup(f"{source.name}.{name}"):
                     return (Outside(f"{source.name}.{name}"),)
-                elif isinstance(source, Outside) and not stdlib.lookup(source.name):
+                elif type(source) is Outside and not stdlib.lookup(source.name):
                     outside = source.name
             continue
         if name in read.exports(world, path).before_stars and (
@@ -224,7 +224,7 @@ def _defined(world: World, start: Module, name: str) -> Value | str:
         ):
             return union((later, frames.variable(world, f"{path}:{MODULE}", name)))
         node = world.nodes(path)[ref]
-        if isinstance(node, nodes.Definition):
+        if type(node) is nodes.Definition:
             return decorators.defined(world, f"{path}:{node.scope}")
         if origin := _reexported(world, path, node):
             pending.append((*origin, False))
@@ -256,23 +256,23 @@ def _leap(world: World, module: Module, name: str, level: int) -> tuple[Module, 
     if ref != ABSENT:
         return _reexported(world, path, world.nodes(path)[ref]) or here
     source, *others = _star_sources(world, path) or UNKNOWN
-    if isinstance(source, Module) and not others and _offers(world, source, name):
+    if type(source) is Module and not others and _offers(world, source, name):
         return source, name
     return here
 
 
 def _reexported(world: World, path: str, node: nodes.Node) -> tuple[Module, str] | None:
     """The one module and name that a binding imports, if it is that plain."""
-    if not isinstance(node, nodes.Import) or not node.name:
+    if type(node) is not nodes.Import or not node.name:
         return None
     source, *others = modules(world, path, node.module, node.level)
-    if others or not isinstance(source, Module) or _has_hook(world, source):
+    if others or type(source) is not Module or _has_hook(world, source):
         return None
     return source, node.name
 
 
 def _starred(world: World, path: str, name: str) -> Value:
-    sources = (one for one in _star_sources(world, path) if isinstance(one, Module))
+    sources = (one for one in _star_sources(world, path) if type(one) is Module)
     return union(_offered(world, one, name) for one in sources if _offers(world, one, name))
 
 
@@ -284,7 +284,7 @@ def _offered(world: World, module: Module, name: str) -> Value:
 @remembered
 def _star_sources(world: World, path: str) -> Value:
     stars = [world.nodes(path)[ref] for ref in read.exports(world, path)[0]]
-    return union(imported(world, path, star) for star in stars if isinstance(star, nodes.Import))
+    return union(imported(world, path, star) for star in stars if type(star) is nodes.Import)
 
 
 def _offers(world: World, module: Module, name: str) -> bool:
@@ -302,7 +302,7 @@ def starred_names(world: World, path: str) -> set[str]:
     pending, seen = [path], {path}
     while pending:
         for source in _star_sources(world, pending.pop()):
-            if isinstance(source, Module) and source.source and source.source not in seen:
+            if type(source) is Module and source.source and source.source not in seen:
                 seen.add(source.source)
                 listed = read.exports(world, source.source)[1]
                 if listed is None:

@@ -16,14 +16,14 @@ from indexer.facts.model import MODULE, Facts, Scope
 from indexer.facts.nodes import ABSENT, Ref
 
 ANYTHING = "|anything"  # Every edit changes it.
-
+SPARE_BITS = 2  # Python is quicker with integers of 30 bits.
 
 _AFFIX = 4
 
 
 def hashed(key: str) -> int:
     """A collision only costs a file that is resolved again for nothing."""
-    return zlib.crc32(key.encode()) >> 2  # Python is quicker with integers of 30 bits.
+    return zlib.crc32(key.encode()) >> SPARE_BITS
 
 
 def header(definition: str) -> str:

@@ -66,8 +66,8 @@ def outside_value(world: World, atom: Outside) -> Value:
 
 def as_builtin(world: World, receiver: Receiver, owner: str = "") -> Builtin | None:
     """An instance seen as its standard container base. What it holds is kept under its class."""
-    if not isinstance(receiver, Instance):
-        return receiver if isinstance(receiver, Builtin) else None
+    if type(receiver) is not Instance:
+        return receiver if type(receiver) is Builtin else None
     order = hierarchy.mro(world, receiver.id)
     owner = owner or next((n for n in order if stdlib.member(n, "__getitem__")), "")
     if not owner:
@@ -96,19 +96,19 @@ def method_result(world: World, method: Method, arguments: Arguments) -> Value:
     receiver, name = method.receiver, method.name
     if name == "__new__":
         return _new(world, arguments)
-    if name in ("__getattribute__", "__getattr__") and isinstance(receiver, Instance):
+    if name in ("__getattribute__", "__getattr__") and type(receiver) is Instance:
         return UNKNOWN
-    if name == "__subclasses__" and isinstance(receiver, Class):
+    if name == "__subclasses__" and type(receiver) is Class:
         return (container("builtins.list", ((Class(receiver.id, True),),)),)
     if name in ("__enter__", "__aenter__") and method.owner.startswith("contextlib.Abstract"):
-        entered: Value = (receiver,) if isinstance(receiver, Instance) else ()
+        entered: Value = (receiver,) if type(receiver) is Instance else ()
         if entered:
             return entered if name == "__enter__" else (container("typing.Awaitable", (entered,)),)
     if name == "submit" and "concurrent.futures._base.Executor" in stdlib.ancestors(method.owner):
         done = calls.result(world, arguments.at(0), arguments.shifted(-1))
         return (container("concurrent.futures._base.Future", (done,)),)
     if name in ("get", "pop", "setdefault") and is_mapping(method.owner):
-        if isinstance(receiver, Instance) and containers.is_typed_dict(world, receiver):
+        if type(receiver) is Instance and containers.is_typed_dict(world, receiver):
             return containers.typed_entry(world, receiver, arguments.at(0, exact=True))
         mapping = as_builtin(world, receiver, method.owner)
         if mapping:
@@ -185,7 +185,7 @@ def _evaluate(
         base = as_builtin(world, receiver, owner) if receiver else None
         return containers.type_argument(world, base, int(name[1:])) if base else UNKNOWN
     if not inner:
-        if name == "Self" and isinstance(receiver, Class):
+        if name == "Self" and type(receiver) is Class:
             return (Instance(receiver.id, receiver.is_open),)
         if name == "Self":
             return (receiver,) if receiver else UNKNOWN
@@ -207,7 +207,7 @@ def _from_argument(world: World, term: str, arguments: Arguments) -> Value:
     value = arguments.at(int(term[1 : len(term) - len(step)])) or UNKNOWN
     if step in ("*", ".key"):
         found = containers.elements(world, value)
-        if step == ".key" and not any(isinstance(a, Builtin) and is_mapping(a.name) for a in value):
+        if step == ".key" and not any(type(a) is Builtin and is_mapping(a.name) for a in value):
             return containers.unpacked(world, found, 0)
         return found
     if step == "()":
@@ -220,12 +220,12 @@ def _from_argument(world: World, term: str, arguments: Arguments) -> Value:
 
 
 def _new(world: World, arguments: Arguments) -> Value:
-    made = [Instance(a.id, a.is_open) for a in arguments.at(0) if isinstance(a, Class)]
+    made = [Instance(a.id, a.is_open) for a in arguments.at(0) if type(a) is Class]
     return union([(one, *hierarchy.made_by(world, one.id)) for one in made]) or UNKNOWN
 
 
 def derived_class(world: World, arguments: Arguments) -> Value:
     """`type(name, bases, members)` behaves much as its first workspace base does."""
     bases = containers.elements(world, arguments.at(1))
-    first = next((atom for atom in bases if isinstance(atom, Class)), None)
+    first = next((atom for atom in bases if type(atom) is Class), None)
     return (first, *BY_INFERENCE) if first else ()

@@ -8,7 +8,6 @@ from indexer.resolve import (
     frames,
     hierarchy,
     library,
-    returns,
     stubs,
     subclasses,
     typings,
@@ -31,12 +30,12 @@ from indexer.resolve.values import (
     key_of,
     name_of,
     path_of,
-    union,
 )
 from indexer.resolve.world import World
 
 STATIC = Outside("builtins.staticmethod")
 CLASS_BOUND = Outside("builtins.classmethod")
+_CODE = frozenset((Function, Property))
 
 
 def member(world: World, owner: str, name: str, receiver: Instance | Class) -> Value:
@@ -44,26 +43,33 @@ def member(world: World, owner: str, name: str, receiver: Instance | Class) -> V
     if not is_workspace(owner):
         return library.member(world, receiver, owner, name)
     value = _unbound(world, owner, name, receiver)
-    is_data = name[0] != "_" and not any(isinstance(atom, Function | Property) for atom in value)
+    if len(value) == 1 and type(value[0]) is Function:
+        return (_bound(world, value[0], receiver),)
+    is_data = name[0] != "_" and _CODE.isdisjoint(map(type, value))
     if is_data and hierarchy.inherits(world, owner, "enum.Enum"):
         return (Instance(owner),)
     return tuple([bind(world, atom, receiver) for atom in value])
 
 
 def _unbound(world: World, owner: Id, name: str, receiver: Instance | Class) -> Value:
-    node = world.nodes(path_of(owner))[read.binding(world, owner, name)[0]]
-    if isinstance(node, nodes.Definition):
+    node = read.bound_node(world, owner, name)
+    if type(node) is nodes.Definition:
         return decorators.defined(world, f"{path_of(owner)}:{node.scope}")
-    return returns.in_context(
-        lambda context: _evaluated(world, owner, name, False, context), lambda _: (receiver,)
-    )
+    return _for_receiver(world, owner, name, False, receiver)
 
 
 def assigned(world: World, owner: Id, name: str, receiver: Instance | Class) -> Value:
     """What a class's methods assign to `self.name`."""
-    return returns.in_context(
-        lambda context: _evaluated(world, owner, name, True, context), lambda _: (receiver,)
-    )
+    return _for_receiver(world, owner, name, True, receiver)
+
+
+def _for_receiver(
+    world: World, owner: Id, name: str, is_assigned: bool, receiver: Instance | Class
+) -> Value:
+    context: frames.Context = ()
+    while type(answer := _evaluated(world, owner, name, is_assigned, context)) is frames.Need:
+        context += ((answer.name, (receiver,)),)
+    return answer
 
 
 @inferred(on_exhaustion=UNKNOWN)
@@ -83,25 +89,23 @@ def _evaluated(
 def is_fully_declared(world: World, owner: Id, name: str) -> bool:
     frame = frames.Frame(world, path_of(owner))
     node = frame.nodes[read.binding(world, owner, name)[0]]
-    assert isinstance(node, nodes.Declared)
+    assert type(node) is nodes.Declared
     return not typings.has_hole(world, typings.declared(frame, node.annotation))
 
 
 def bind(world: World, atom: Atom, receiver: Instance | Class) -> Atom:
-    if isinstance(atom, Function):
+    if type(atom) is Function:
         return _bound(world, atom, receiver)
-    if isinstance(atom, Partial) and atom.is_method:
+    if type(atom) is Partial and atom.is_method:
         return Partial(tuple(bind(world, one, receiver) for one in atom.callee), atom.count)
-    if isinstance(atom, Property) and (isinstance(receiver, Instance) or atom.descriptor):
+    if type(atom) is Property and (type(receiver) is Instance or atom.descriptor):
         getter, setter, deleter = (
-            tuple(
-                Function(f.id, receiver, f.wrapper) if isinstance(f, Function) else f for f in one
-            )
+            tuple(Function(f.id, receiver, f.wrapper) if type(f) is Function else f for f in one)
             for one in (atom.getter, atom.setter, atom.deleter)
         )
         return Property(getter, setter, deleter, atom.descriptor, ((receiver,),))
-    if isinstance(atom, Instance) and (getter := special(world, atom, "__get__")):
-        instance = (receiver,) if isinstance(receiver, Instance) else NONE
+    if type(atom) is Instance and (getter := special(world, atom, "__get__")):
+        instance = (receiver,) if type(receiver) is Instance else NONE
         setter, deleter = special(world, atom, "__set__"), special(world, atom, "__delete__")
         arguments = ((atom,), instance, (Class(receiver.id, receiver.is_open),))
         return Property(getter, setter, deleter, (), arguments)
@@ -112,10 +116,11 @@ def _bound(world: World, function: Function, receiver: Instance | Class) -> Func
     traits = read.header(world, function.id).traits
     if function.receiver or "staticmethod" in traits or STATIC in function.wrapper:
         return function
+    special = name_of(function.id) if "__" in function.id else ""
     is_class_bound = "classmethod" in traits or CLASS_BOUND in function.wrapper
-    if is_class_bound or name_of(function.id) in ("__init_subclass__", "__class_getitem__"):
+    if is_class_bound or special in ("__init_subclass__", "__class_getitem__"):
         receiver = Class(receiver.id, receiver.is_open, receiver.arguments)
-    elif isinstance(receiver, Class) or name_of(function.id) == "__new__":
+    elif type(receiver) is Class or special == "__new__":
         return function
     return Function(function.id, receiver, function.wrapper)
 
@@ -123,7 +128,7 @@ def _bound(world: World, function: Function, receiver: Instance | Class) -> Func
 @remembered
 def special(world: World, receiver: Instance | Class, name: str) -> Value:
     """The workspace's definitions of a special method. Python looks for those on the type alone."""
-    if isinstance(receiver, Class):
+    if type(receiver) is Class:
         meta = hierarchy.metaclass(world, receiver.id)
         return special(world, Instance(meta), name) if meta else ()
     owner = hierarchy.first_owner(world, hierarchy.mro(world, receiver.id), name)
@@ -134,12 +139,11 @@ def special(world: World, receiver: Instance | Class, name: str) -> Value:
             implementers = subclasses.implementers(world, receiver.id, name)
             places = [(one, Instance(one, True)) for one in implementers] or places
         places += [(one, Instance(host, True)) for one, host in below]
-    return union(
-        tuple(
-            Function(atom.id, bound, atom.wrapper)
-            for atom in _unbound(world, one, name, bound)
-            if isinstance(atom, Function)
-        )
+    found = {
+        Function(atom.id, bound, atom.wrapper): None
         for one, bound in places
         if read.binding(world, one, name)[0] >= 0
-    )
+        for atom in _unbound(world, one, name, bound)
+        if type(atom) is Function
+    }
+    return tuple(found)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast, final
 
 from msgspec import Struct
 
@@ -48,6 +48,7 @@ _RULES: list[Rule] = []
 _GROWING: list[Rule] = []
 
 
+@final
 class Cell(Struct, eq=False, gc=False):
     """An answer that takes depth or rests on what may grow. It holds from `height` up."""
 
@@ -177,14 +178,14 @@ class Memo:
                 asked.append(child)
                 continue
             fresh = self.tables[child.rule.number].get(child.question)
-            if type(fresh) is not tuple and (fresh is None or fresh.height > depth):
+            if fresh is None or (type(fresh) is Cell and fresh.height > depth):
                 fresh = self.answer(child.rule, child.question, fresh)
-            if type(fresh) is tuple:
-                value = fresh[0]
-                read.append(fresh[1])
-            else:
+            if type(fresh) is Cell:
                 value = fresh.value
                 asked.append(fresh)
+            else:
+                value = fresh[0]
+                read.append(fresh[1])
             if value is not child.value and value != child.value:
                 return False
         self.asked += asked

@@ -30,7 +30,10 @@ def flow_key(function: Id, name: str) -> str:
 
 
 def find(world: World, function: Id, name: str) -> Parameter:
-    return next(one for one in read.header(world, function).parameters if one.name == name)
+    for parameter in read.header(world, function).parameters:
+        if parameter.name == name:
+            return parameter
+    raise KeyError(name)
 
 
 def argument(frame: frames.Frame, node: nodes.Argument) -> Value:
@@ -70,12 +73,12 @@ def declared_type(world: World, function: Id, name: str) -> Value | None:
 @remembered
 def _annotated(world: World, function: Id) -> dict[str, Id]:
     """For each annotated parameter, the function or its stub, whichever has the annotation."""
-    return {
-        parameter.name: source
-        for source in filter(None, (stubs.stub_of(world, function), function))
-        for parameter in read.header(world, source).parameters
-        if parameter.annotation != ABSENT
-    }
+    found = {}
+    for source in filter(None, (stubs.stub_of(world, function), function)):
+        for parameter in read.header(world, source).parameters:
+            if parameter.annotation != ABSENT:
+                found[parameter.name] = source
+    return found
 
 
 @inferred(on_exhaustion=UNKNOWN)
@@ -131,13 +134,17 @@ def is_plain(world: World, function: Id, name: str) -> bool:
 def _handed_down(world: World, start: values.Parameter) -> Value:
     """What callers pass, and what they were passed. A loop, so a chain of calls costs no round."""
     found: list[Value] = []
-    seen = {start: None}
+    seen = {start}
     sources = [start]
     while sources:
-        passed = [_passed(world, one.function, one.name) for one in sources]
-        found += [given for given, _ in passed]
-        sources = list({one: None for _, above in passed for one in above if one not in seen})
-        seen |= dict.fromkeys(sources)
+        level, sources = sources, []
+        for one in level:
+            given, above = _passed(world, one)
+            found.append(given)
+            for source in above:
+                if source not in seen:
+                    seen.add(source)
+                    sources.append(source)
         if len(seen) > MAX_HANDED_ON:
             found.append(UNKNOWN)
             break
@@ -145,19 +152,18 @@ def _handed_down(world: World, start: values.Parameter) -> Value:
 
 
 @remembered
-def _passed(world: World, function: Id, name: str) -> tuple[Value, tuple[values.Parameter, ...]]:
+def _passed(world: World, to: values.Parameter) -> tuple[Value, tuple[values.Parameter, ...]]:
+    function, name = to.function, to.name
     atoms = read.flowed(world, flow_key(function, name))
-    given: Value = tuple([atom for atom in atoms if not isinstance(atom, values.Parameter)])
+    given: Value = tuple([atom for atom in atoms if type(atom) is not values.Parameter])
     if find(world, function, name).default != ABSENT:
         given += default(world, function, name)
-    return widening.limit(world, given), tuple(
-        [a for a in atoms if isinstance(a, values.Parameter)]
-    )
+    return widening.limit(world, given), tuple([a for a in atoms if type(a) is values.Parameter])
 
 
 def _by_key(world: World, entries: Value) -> dict[Key, Value]:
     found: dict[Key, list[Atom]] = {}
     for entry in entries:
-        if isinstance(entry, Entry) and entry.key is not None:
+        if type(entry) is Entry and entry.key is not None:
             found.setdefault(entry.key, []).append(entry.atom)
     return {key: widening.limit(world, tuple(atoms)) for key, atoms in found.items()}

@@ -23,12 +23,16 @@ class Reads:
         self._groups: list[tuple[Read, ...]] = [(), ()]
 
     def of(self, key: str) -> Read:
+        return self.base_of(key) | hashed(key)
+
+    def base_of(self, key: str) -> int:
+        """The part of a key's number that its project decides."""
         folder = key.rpartition("/")[0]
         base = self._bases.get(folder)
         if base is None:
             number = self._projects.setdefault(self._project_of(key), len(self._projects))
             base = self._bases[folder] = number << 32
-        return base | hashed(key)
+        return base
 
     def group(self, parts: Iterable[Read]) -> Read:
         groups = self._groups

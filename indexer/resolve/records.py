@@ -18,10 +18,10 @@ def record_class(world: World, arguments: Arguments) -> Value:
     for atom in (
         listed if all(type(a) is Text for a in listed) else containers.elements(world, listed)
     ):
-        if isinstance(atom, Text):
+        if type(atom) is Text:
             fields |= dict.fromkeys(str(atom.value).replace(",", " ").split(), ())
-        elif isinstance(atom, Builtin) and len(atom.items) == 2:
-            for name in (one.value for one in atom.items[0] if isinstance(one, Text)):
+        elif type(atom) is Builtin and len(atom.items) == 2:
+            for name in (one.value for one in atom.items[0] if type(one) is Text):
                 fields[name] = known(typings.instances(world, atom.items[1]))
     return (container(RECORD_CLASS, (), tuple(fields), tuple(fields.values())),)
 

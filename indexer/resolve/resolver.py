@@ -137,12 +137,13 @@ def _sites(
         found = _guarded(state, operation.name, resolver.outcomes, operation)
         outcomes.append(sites.unresolved(operation) if found is None else found)
     places = []
+    implied = _guarded(state, MODULE, frameworks.outcomes, world, path, facts) or {}
     for key, scope in facts.scopes.items():
         packed = scope.sites
-        if implied := _guarded(state, key, frameworks.outcomes, world, path, key):
+        if key in implied:
             line, col = scope.place
             packed += pack((len(outcomes), line, col, line, col + len(name_of(key).encode())))
-            outcomes.append(tuple(implied))
+            outcomes.append(tuple(implied[key]))
         if packed:
             places.append((key, packed))
     return places, outcomes

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from msgspec import Struct
 
 from indexer.facts.model import Parameter, Scope
 from indexer.facts.nodes import ABSENT
@@ -36,16 +36,6 @@ _MANAGERS = {
 }
 
 
-def in_context(
-    ask: Callable[[frames.Context], Value | frames.Need], supply: Callable[[str], Value]
-) -> Value:
-    """Ask for an answer, supplying each argument that it turns out to need."""
-    context: frames.Context = ()
-    while isinstance(answer := ask(context), frames.Need):
-        context += ((answer.name, supply(answer.name) if len(context) < MAX_CONTEXT else ()),)
-    return answer
-
-
 def unbound_parameters(scope: Scope, function: Function) -> tuple[Parameter, ...]:
     """The parameters that a call's arguments fill."""
     is_bound = function.receiver and scope.parameters and scope.parameters[0].kind == "positional"
@@ -53,19 +43,23 @@ def unbound_parameters(scope: Scope, function: Function) -> tuple[Parameter, ...
 
 
 def result(world: World, function: Function, arguments: Arguments) -> Value:
-    call = _Call(world, function, arguments)
-    signatures = _signatures(world, function.id)
+    scope, signatures = _signatures(world, function.id)
+    call = _Call(world, function, arguments, scope)
     value: Value = UNKNOWN
     if signatures:
         fitting = [one for one in signatures if len(signatures) == 1 or call.fits(one)]
-        value = union(call.declared_result(one) for one in fitting or signatures)
+        value = union([call.declared_result(one) for one in fitting or signatures])
     if not signatures or typings.has_hole(world, value):
-        found = in_context(lambda context: _inferred(world, function.id, context), call.supply)
+        context: frames.Context = ()
+        while type(found := _inferred(world, function.id, context)) is frames.Need:
+            context += (
+                (found.name, call.supply(found.name) if len(context) < MAX_CONTEXT else ()),
+            )
         value = typings.fill(world, value, found) if signatures else found
-    traits = call.scope.traits
+    traits = scope.traits
     for wrapper in function.wrapper:
-        if isinstance(wrapper, Outside) and wrapper in _MANAGERS:
-            yielded = union(a.arguments[0] for a in value if isinstance(a, Builtin) and a.arguments)
+        if type(wrapper) is Outside and wrapper in _MANAGERS:
+            yielded = union(a.arguments[0] for a in value if type(a) is Builtin and a.arguments)
             return (container(_MANAGERS[wrapper], (yielded or UNKNOWN,)),)
     if "async" in traits and "generator" not in traits:
         return (container("typing.Coroutine", ((), (), value)),)
@@ -73,17 +67,18 @@ def result(world: World, function: Function, arguments: Arguments) -> Value:
 
 
 @remembered
-def _signatures(world: World, function: Id) -> tuple[Id, ...]:
-    """The definitions whose annotations say what a function returns."""
+def _signatures(world: World, function: Id) -> tuple[Scope, tuple[Id, ...]]:
+    """A function's header, and the definitions whose annotations say what it returns."""
+    own = read.header(world, function)
     for source in (function, stubs.stub_of(world, function)):
         if source:
             scope = read.header(world, source)
-            overloads = tuple(f"{path_of(source)}:{key}" for key in scope.overloads)
+            overloads = tuple([f"{path_of(source)}:{key}" for key in scope.overloads])
             if overloads and "overload" not in scope.traits:
-                return overloads
+                return own, overloads
             if scope.annotation != ABSENT:
-                return (*overloads, source)
-    return ()
+                return own, (*overloads, source)
+    return own, ()
 
 
 @inferred(on_exhaustion=UNKNOWN)
@@ -108,12 +103,11 @@ def _inferred(world: World, function: Id, context: frames.Context) -> Value | fr
         return frames.Need(need.name)  # A fresh one, which keeps no stack alive.
 
 
-class _Call:
-    def __init__(self, world: World, function: Function, arguments: Arguments) -> None:
-        self.world = world
-        self.function = function
-        self.arguments = arguments
-        self.scope = read.header(world, function.id)
+class _Call(Struct, gc=False):
+    world: World
+    function: Function
+    arguments: Arguments
+    scope: Scope
 
     def receiver(self) -> Value:
         if self.function.receiver:
@@ -124,22 +118,26 @@ class _Call:
         world, function = self.world, self.function
         if name == frames.RECEIVER:
             return self.receiver()
-        is_exact = name.startswith(frames.EXACT)
-        name = name.removeprefix(frames.EXACT)
-        parameter = parameters.find(world, function.id, name)
+        is_exact = name[0] == frames.EXACT
+        name = name[is_exact:]
         listed = unbound_parameters(self.scope, function)
-        if parameter not in listed:
+        for parameter in listed:
+            if parameter.name == name:
+                break
+        else:
             return self.receiver()
         arguments = self.arguments.spread()
         matched = [(key, one) for to, key, one in arguments.match(listed) if to == name]
         if is_exact:
-            value = union(arguments.value(one, exact=True) for key, one in matched if key is None)
-            return value if all(isinstance(atom, Text) for atom in value) else ()
+            value = union([arguments.value(one, exact=True) for key, one in matched if key is None])
+            return value if all(type(atom) is Text for atom in value) else ()
         if parameter.kind in ("*", "**"):
             entries = {key: arguments.value(one) for key, one in matched if key is not None}
             value = gathered(parameter, entries, UNKNOWN if arguments.is_spread else ())
+        elif len(matched) == 1:
+            value = arguments.value(matched[0][1])
         elif matched:
-            value = union(arguments.value(one) for _, one in matched)
+            value = union([arguments.value(one) for _, one in matched])
         elif parameter.default != ABSENT and not arguments.is_spread:
             value = parameters.default(world, function.id, name)
         else:
@@ -165,10 +163,10 @@ class _Call:
     def _may_accept(self, signature: Id, name: str, value: Value) -> bool:
         world = self.world
         declared = parameters.declared_type(world, signature, name) or UNKNOWN
-        if all(isinstance(atom, Text) for atom in declared + value):
+        if all(type(atom) is Text for atom in declared + value):
             return not set(declared).isdisjoint(value)
         declared, value = widening.generalise(world, declared), widening.generalise(world, value)
-        if not all(isinstance(atom, Instance | Builtin) for atom in declared + value):
+        if not all(type(atom) is Instance or type(atom) is Builtin for atom in declared + value):
             return True
         return any(narrowing.may_be(world, one, other) for one in value for other in declared)
 
@@ -204,6 +202,6 @@ def type_arguments(
     world: World, init: Function, arguments: Arguments, names: tuple[str, ...]
 ) -> tuple[Value, ...]:
     """A generic class's type arguments, from what its constructor is given."""
-    call = _Call(world, init, arguments)
+    call = _Call(world, init, arguments, read.header(world, init.id))
     solved = [typings.shallow(call.solve(init.id, TypeVariable(name))) for name in names]
     return tuple(solved) if any(map(known, solved)) else ()

@@ -51,8 +51,8 @@ def _type(world: World, arguments: Arguments) -> Value:
 
 
 def _super(_world: World, arguments: Arguments) -> Value:
-    classes = [atom for atom in arguments.at(0) if isinstance(atom, Class)]
-    receivers = [atom for atom in arguments.at(1) if isinstance(atom, Class | Instance)]
+    classes = [atom for atom in arguments.at(0) if type(atom) is Class]
+    receivers = [atom for atom in arguments.at(1) if type(atom) is Class or type(atom) is Instance]
     found = (Super(c.id, r) for c in classes for r in receivers or [Instance(c.id, True)])
     return tuple(found) or UNKNOWN
 
@@ -75,14 +75,14 @@ def _partial(arguments: Arguments, *, is_method: bool) -> Value:
     # A partial of a partial is flattened, so that nesting cannot grow without end.
     count = len(arguments.positional) - 1
     callee = arguments.at(0)
-    inner = [Partial(a.callee, min(a.count + count, 9)) for a in callee if isinstance(a, Partial)]
-    direct = tuple(atom for atom in callee if not isinstance(atom, Partial))
+    inner = [Partial(a.callee, min(a.count + count, 9)) for a in callee if type(a) is Partial]
+    direct = tuple(atom for atom in callee if type(atom) is not Partial)
     return (*inner, Partial(direct, count, is_method)) if direct else tuple(inner)
 
 
 def _property(_world: World, arguments: Arguments) -> Value:
     getter, setter, deleter = (
-        tuple(a for a in arguments.at(at) or arguments.named(name) if not isinstance(a, Property))
+        tuple(a for a in arguments.at(at) or arguments.named(name) if type(a) is not Property)
         for at, name in enumerate(("fget", "fset", "fdel"))
     )
     return (Property(getter, known(setter), known(deleter)),)
@@ -91,9 +91,7 @@ def _property(_world: World, arguments: Arguments) -> Value:
 def _wrapped_in(wrapper: Outside) -> Rule:
     def rule(_world: World, arguments: Arguments) -> Value:
         return tuple(
-            Function(a.id, a.receiver, union((a.wrapper, (wrapper,))))
-            if isinstance(a, Function)
-            else a
+            Function(a.id, a.receiver, union((a.wrapper, (wrapper,)))) if type(a) is Function else a
             for a in arguments.at(0)
         )
 
@@ -101,7 +99,7 @@ def _wrapped_in(wrapper: Outside) -> Rule:
 
 
 def _type_variable(world: World, arguments: Arguments) -> Value:
-    name = next((str(atom.value) for atom in arguments.at(0) if isinstance(atom, Text)), "?")
+    name = next((str(atom.value) for atom in arguments.at(0) if type(atom) is Text), "?")
     constraints = [arguments.value(one) for one in arguments.positional[1:]]
     bound = typings.instances(world, union([arguments.named("bound"), *constraints]))
     return (TypeVariable(name, bound),)
@@ -122,7 +120,9 @@ def _field(world: World, arguments: Arguments) -> Value:
 
 
 def _cache(_world: World, arguments: Arguments) -> Value:
-    functions = tuple(atom for atom in arguments.at(0) if isinstance(atom, Function | Class))
+    functions = tuple(
+        atom for atom in arguments.at(0) if type(atom) is Function or type(atom) is Class
+    )
     return functions or (IDENTITY,)
 
 
@@ -130,7 +130,7 @@ def _import_module(world: World, arguments: Arguments) -> Value:
     path = arguments.frame.path if arguments.frame else ""
     return union(
         imports.modules(world, path, name.value, 0)
-        if isinstance(name, Text) and isinstance(name.value, str) and name.value[:1].isalpha()
+        if type(name) is Text and isinstance(name.value, str) and name.value[:1].isalpha()
         else UNKNOWN
         for name in arguments.at(0, exact=True)
     )
@@ -139,7 +139,7 @@ def _import_module(world: World, arguments: Arguments) -> Value:
 def _next(world: World, arguments: Arguments) -> Value:
     found = [
         calls.method_result(world, atom, "__next__")
-        if isinstance(atom, Instance)
+        if type(atom) is Instance
         else containers.elements(world, (atom,))
         for atom in arguments.at(0)
     ]

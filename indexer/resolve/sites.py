@@ -79,7 +79,7 @@ class SiteResolver:
 
     def call(self, operation: Operation) -> list[Outcome]:
         call = self.frame.nodes[operation.ref]
-        assert isinstance(call, nodes.Call)
+        assert type(call) is nodes.Call
         alike = operation.action, call.callee, operation.name, operation.form
         found, reach = self._callees.get(alike) or self._callees.setdefault(
             alike, self._callee(operation, call.callee)
@@ -102,7 +102,7 @@ class SiteResolver:
 
     def _is_innermost(self, call: nodes.Call) -> bool:
         node = self.frame.nodes[call.arguments[0]]
-        assert isinstance(node, nodes.Definition)
+        assert type(node) is nodes.Definition
         return (
             read.header(self.world, f"{self.frame.path}:{node.scope}").decorators[-1] == call.callee
         )
@@ -120,7 +120,7 @@ class SiteResolver:
         frame, world = self.frame, self.world
         callee = frame.value(ref)
         if operation.action == "raise":
-            callee = tuple(atom for atom in callee if isinstance(atom, Class | Mark))
+            callee = tuple(atom for atom in callee if type(atom) is Class or type(atom) is Mark)
         reach = targets.reach(world, callee)
         outcome = grading.of_call(frame, operation, ref, reach)
         written = frame.nodes[ref]
@@ -149,7 +149,7 @@ class SiteResolver:
     def _reference(self, operation: Operation, value: Value) -> list[Outcome]:
         named = tuple([atom for atom in value if type(atom) is Function or type(atom) is Class])
         # Where a function only passes through, the reference is the one that put it there.
-        if not named or any(m.source != "inference" for m in value if isinstance(m, Mark)):
+        if not named or any(m.source != "inference" for m in value if type(m) is Mark):
             return []
         outcome = grading.of_reference(self.frame, operation, named, len(value) == 1)
         return [outcome] if outcome[-1] else []
@@ -158,7 +158,7 @@ class SiteResolver:
         """An attribute that is read, assigned or deleted."""
         frame = self.frame
         node = frame.nodes[operation.ref]
-        assert isinstance(node, nodes.Attribute)
+        assert type(node) is nodes.Attribute
         which, hook = _ACCESSORS[operation.action]
         run = accessors.accessed(self.world, frame.value(node.target), node.name, which)
         syntax: Syntax = "delete" if operation.action == "erase" else "property"
@@ -182,7 +182,7 @@ class SiteResolver:
     def _is_preempted(self, operation: Operation) -> bool:
         """Whether a reflected method is never tried, since the left operand has its own."""
         given = self.frame.nodes[max(operation.other, 0)]
-        if not _REFLECTED.fullmatch(operation.name) or not isinstance(given, nodes.Display):
+        if not _REFLECTED.fullmatch(operation.name) or type(given) is not nodes.Display:
             return False
         left, name = self.frame.value(given.items[0]), f"__{operation.name[3:]}"
         return all(type(a) is Instance and members.special(self.world, a, name) for a in left)
@@ -193,7 +193,7 @@ class SiteResolver:
         objects = [atom for atom in value if type(atom) is Instance or type(atom) is Class]
         if not objects or not (found := union([self._special_methods(a, name) for a in objects])):
             return []
-        doubt = tuple(atom for atom in value if isinstance(atom, Mark | Unknown))
+        doubt = tuple(atom for atom in value if type(atom) is Mark or type(atom) is Unknown)
         kind: CallKind = "destructor" if name == "__del__" else "member_method"
         outcomes = self._implicit(name, syntax, ref, found + doubt, kind)
         if name in _THEN:
@@ -205,7 +205,7 @@ class SiteResolver:
     def _special_methods(self, atom: Instance | Class, name: str) -> Value:
         world = self.world
         found = members.special(world, atom, name)
-        if isinstance(atom, Class):
+        if type(atom) is Class:
             if name == "__getitem__" and not found:
                 return members.special(world, Instance(atom.id), "__class_getitem__")
             return found
@@ -221,7 +221,7 @@ class SiteResolver:
         return [
             outcome
             for made in self.frame.value(operation.ref)
-            if isinstance(made, Class)
+            if type(made) is Class
             for name, hook in targets.class_hooks(self.world, made)
             for outcome in self._implicit(name, "operator", operation.ref, hook)
         ]

@@ -31,6 +31,6 @@ def declared(world: World, scope: Id, name: str) -> Value:
     """The type that a stub declares for a module's or class's variable."""
     stub = stub_of(world, scope)
     ref = read.binding(world, stub, name)[0] if stub else ABSENT
-    if not stub or ref == ABSENT or not isinstance(world.nodes(path_of(stub))[ref], nodes.Declared):
+    if not stub or ref == ABSENT or type(world.nodes(path_of(stub))[ref]) is not nodes.Declared:
         return ()
     return known(frames.Frame(world, path_of(stub)).value(ref))

@@ -57,7 +57,7 @@ def _gathered(world: World, class_id: Id) -> Orders:
     pending = [class_id]
     for current in pending:
         for entry in read.published(world, children_key(current)):
-            assert isinstance(entry, Entry) and isinstance(entry.atom, Class)
+            assert type(entry) is Entry and type(entry.atom) is Class
             child = entry.atom.id
             if child not in found and child != class_id:
                 # With one base a class adds nothing that its ancestors' own orders do not tell.

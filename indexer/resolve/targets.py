@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from indexer import stdlib
 from indexer.facts.rows import Candidate
@@ -38,7 +40,7 @@ from indexer.vocabulary import CallKind
 _ANY_RECEIVER = Instance(":")
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True, gc=False):
     id: Id
     function: Function | None  # None for a class without a constructor in the workspace.
     via: Id = ""
@@ -61,6 +63,7 @@ class Reach:
     graded: dict[Any, tuple[Candidate, ...]] = field(default_factory=dict, compare=False)
 
 
+@remembered
 def reach(world: World, callee: Value) -> Reach:
     # Whatever their receivers, calls of one method share an answer.
     return _reach(world, tuple([_unspecific(atom) for atom in callee]))
@@ -104,12 +107,17 @@ def are_defined(world: World, target: Id, via: Id) -> bool:
 def class_hooks(world: World, made: Class) -> Iterator[tuple[str, Value]]:
     """What a class statement runs, by name."""
     name = "__init_subclass__"
-    owner = hierarchy.first_owner(world, hierarchy.mro(world, made.id)[1:], name)
-    if owner and is_workspace(owner):
-        yield name, members.member(world, owner, name, Class(owner))
+    if hook := _inherited_hook(world, hierarchy.mro(world, made.id)[1:], name):
+        yield name, hook
     if meta := hierarchy.metaclass(world, made.id):
         for name in ("__prepare__", "__new__", "__init__"):
             yield name, members.special(world, Instance(meta), name)
+
+
+@remembered
+def _inherited_hook(world: World, order: hierarchy.Lineage, name: str) -> Value:
+    owner = hierarchy.first_owner(world, order, name)
+    return members.member(world, owner, name, Class(owner)) if owner and ":" in owner else ()
 
 
 class _Collector:
@@ -147,7 +155,7 @@ class _Collector:
                     self.outside.append(f"{stdlib.public_name(atom.name)}.__call__")
             case _:
                 self.is_missing |= atom == MISSING[0]
-                self.is_unknown |= not isinstance(atom, Unknown) or not atom.is_missing
+                self.is_unknown |= type(atom) is not Unknown or not atom.is_missing
 
     def _function(self, function: Function, shift: int, kind: CallKind | None) -> None:
         self.ways.add(function.id)
@@ -155,9 +163,9 @@ class _Collector:
         # Fitting a Protocol makes no subclass, so such a class counts as passed in.
         is_fitted = bool(via) and hierarchy.is_protocol(self.world, via.rpartition(".")[0])
         self.targets.append(Target(function.id, function, via, kind, shift, bool(via), is_fitted))
-        if decorators.is_dispatcher(function):
+        if function.wrapper and decorators.is_dispatcher(function):
             for one in read.flowed(self.world, decorators.registry_key(function.id)):
-                if isinstance(one, Function):
+                if type(one) is Function:
                     self.ways.add(one.id)
                     bound = Function(one.id, function.receiver)
                     self.targets.append(Target(one.id, bound, function.id, kind, shift, True))
@@ -165,7 +173,7 @@ class _Collector:
     def _callable_object(self, instance: Instance, shift: int) -> None:
         found = attributes.lookup(self.world, (instance,), "__call__")
         for atom in found:
-            if isinstance(atom, Function | Outside | Method | Mark):
+            if isinstance(atom, (Function, Outside, Method, Mark)):
                 self.add(atom, shift, "call_operator")
             else:
                 self.is_unknown = True
@@ -217,4 +225,4 @@ def _constructors(world: World, class_id: Id) -> tuple[Function, ...]:
     if not generated_init(world, class_id):
         found += members.special(world, instance, "__init__")
     found += members.special(world, Class(class_id), "__call__")
-    return tuple(atom for atom in found if isinstance(atom, Function))
+    return tuple(atom for atom in found if type(atom) is Function)

@@ -58,15 +58,15 @@ def instances(world: World, types: Value, *, keep_special: bool = False) -> Valu
 
 
 def _instances(atom: Atom, keep_special: bool) -> Value:
-    if isinstance(atom, Class):
+    if type(atom) is Class:
         return (Instance(atom.id, True, atom.arguments),)
-    if isinstance(atom, Form):
+    if type(atom) is Form:
         return atom.instances
-    if isinstance(atom, TypeVariable | Mark) or atom == NONE[0]:
+    if type(atom) is TypeVariable or type(atom) is Mark or atom == NONE[0]:
         return (atom,)
-    if isinstance(atom, Builtin) and atom.name == records.RECORD_CLASS:
+    if type(atom) is Builtin and atom.name == records.RECORD_CLASS:
         return records.record(atom)
-    if not isinstance(atom, Outside):
+    if type(atom) is not Outside:
         return UNKNOWN
     entry = stdlib.lookup(atom.name)
     if entry is None:
@@ -88,20 +88,20 @@ def classes_of(value: Value) -> Value:
 
 
 def _class_of(atom: Atom) -> Value:
-    if isinstance(atom, Instance):
+    if type(atom) is Instance:
         return (Class(atom.id, atom.is_open, atom.arguments),)
-    if isinstance(atom, TypeVariable):
+    if type(atom) is TypeVariable:
         return (TypeVariable(atom.name, atom.bound, True),)
-    if isinstance(atom, Builtin | Outside):
+    if type(atom) is Builtin or type(atom) is Outside:
         return (Outside(atom.name.removesuffix("()")),)
-    return (atom,) if isinstance(atom, Mark) else UNKNOWN
+    return (atom,) if type(atom) is Mark else UNKNOWN
 
 
 def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Value:
     """`generic[index]`, as a type."""
     node = frame.nodes[index]
-    refs = node.items if isinstance(node, nodes.Display) and node.type == "tuple" else (index,)
-    entry = stdlib.lookup(generic.name) if isinstance(generic, Outside) else None
+    refs = node.items if type(node) is nodes.Display and node.type == "tuple" else (index,)
+    entry = stdlib.lookup(generic.name) if type(generic) is Outside else None
     name = entry.name if entry else ""
     if name in _TRANSPARENT:
         return (Form(declared(frame, refs[0]) if refs else UNKNOWN),)
@@ -109,7 +109,7 @@ def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Va
         return (Form(union([frame.value(ref) for ref in refs])),)
     is_variadic = bool(refs) and frame.nodes[refs[-1]] == nodes.Constant("...")
     given = tuple(declared(frame, ref) for ref in refs)
-    if isinstance(generic, Class):
+    if type(generic) is Class:
         return (Class(generic.id, generic.is_open, given),)
     if entry is None:
         return (generic,)
@@ -132,7 +132,7 @@ def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Va
 def specialised(frame: frames.Frame, alias: Form, index: Ref) -> Value:
     """A generic alias with arguments, which fill its type variables in the order of first use."""
     node = frame.nodes[index]
-    refs = node.items if isinstance(node, nodes.Display) and node.type == "tuple" else (index,)
+    refs = node.items if type(node) is nodes.Display and node.type == "tuple" else (index,)
     names = dict.fromkeys(variable.name for variable in variables(alias.instances))
     given = {name: declared(frame, ref) for name, ref in zip(names, refs, strict=False)}
     return (Form(substitute(alias.instances, _solver(given))),)
@@ -141,9 +141,9 @@ def specialised(frame: frames.Frame, alias: Form, index: Ref) -> Value:
 def has_hole(world: World, value: Value) -> bool:
     """Whether a declared type leaves open something that inference may know."""
     for atom in value:
-        if isinstance(atom, Unknown | TypeVariable):
+        if type(atom) is Unknown or type(atom) is TypeVariable:
             return True
-        if isinstance(atom, Builtin):
+        if type(atom) is Builtin:
             if atom.name == CALLABLE or (not atom.arguments and _is_generic(atom.name)):
                 return True
             if any(has_hole(world, inner) for inner in atom.arguments + atom.items):
@@ -162,12 +162,12 @@ def fill(world: World, declared: Value, found: Value) -> Value:
     """A declared type with holes, completed by what inference found."""
     if not known(found):
         return declared
-    has_container = any(isinstance(atom, Builtin) and atom.depth for atom in found)
+    has_container = any(type(atom) is Builtin and atom.depth for atom in found)
     kept = tuple(
         atom
         for atom in declared
-        if not isinstance(atom, Unknown)
-        and not (has_container and isinstance(atom, Builtin) and _is_blank(atom))
+        if type(atom) is not Unknown
+        and not (has_container and type(atom) is Builtin and _is_blank(atom))
     )
     return union((found, kept))
 
@@ -175,15 +175,15 @@ def fill(world: World, declared: Value, found: Value) -> Value:
 def _is_blank(atom: Builtin) -> bool:
     """Whether a declared container says nothing of the workspace's objects."""
     inner = union(atom.arguments + atom.items)
-    return all(isinstance(a, Unknown) or (isinstance(a, Builtin) and _is_blank(a)) for a in inner)
+    return all(type(a) is Unknown or (type(a) is Builtin and _is_blank(a)) for a in inner)
 
 
 def variables(value: Value) -> Iterator[TypeVariable]:
     for atom in value:
-        if isinstance(atom, TypeVariable):
+        if type(atom) is TypeVariable:
             yield atom
-        elif isinstance(atom, Builtin | Instance | Class):
-            for inner in atom.arguments + (atom.items if isinstance(atom, Builtin) else ()):
+        elif isinstance(atom, (Builtin, Instance, Class)):
+            for inner in atom.arguments + (atom.items if type(atom) is Builtin else ()):
                 yield from variables(inner)
 
 
@@ -195,16 +195,16 @@ def substitute(value: Value, solve: Solution) -> Value:
     """Replace each type variable by its solution, else by its bound."""
     found: list[Value] = []
     for atom in value:
-        if isinstance(atom, TypeVariable):
+        if type(atom) is TypeVariable:
             solved = solve(atom)
             if not known(solved):
                 solved = tuple(a for a in atom.bound if not has_variables((a,))) or UNKNOWN
             found.append(classes_of(solved) if atom.is_class else solved)
-        elif isinstance(atom, Builtin) and atom.depth:
+        elif type(atom) is Builtin and atom.depth:
             arguments = tuple(substitute(inner, solve) for inner in atom.arguments)
             items = tuple(substitute(inner, solve) for inner in atom.items)
             found.append((container(atom.name, arguments, atom.keys, items),))
-        elif isinstance(atom, Instance | Class) and atom.arguments:
+        elif (type(atom) is Instance or type(atom) is Class) and atom.arguments:
             arguments = tuple(shallow(substitute(inner, solve)) for inner in atom.arguments)
             found.append((type(atom)(atom.id, atom.is_open, arguments),))
         else:
@@ -216,12 +216,12 @@ def shallow(value: Value, levels: int = 2) -> Value:
     """Cut type arguments off below a few levels, so that `Box[Box[...]]` cannot grow for ever."""
     found: list[Atom] = []
     for atom in value:
-        if isinstance(atom, Instance | Class) and atom.arguments:
+        if (type(atom) is Instance or type(atom) is Class) and atom.arguments:
             inner = tuple(shallow(one, levels - 1) for one in atom.arguments) if levels else ()
             atom = type(atom)(atom.id, atom.is_open, inner)
-        elif isinstance(atom, Builtin) and atom.depth > levels:
+        elif type(atom) is Builtin and atom.depth > levels:
             atom = Builtin(atom.name)
-        if not isinstance(atom, Mark):
+        if type(atom) is not Mark:
             found.append(atom)
     return union([tuple(found)])
 
@@ -232,7 +232,7 @@ def for_receiver(world: World, value: Value, owner: Id, receiver: Value) -> Valu
 
 def receiver_solution(world: World, variable: TypeVariable, owner: Id, receiver: Value) -> Value:
     """What `Self`, or one of the owner's type parameters, is for a receiver."""
-    objects = [atom for atom in receiver if isinstance(atom, Instance | Class)]
+    objects = [atom for atom in receiver if type(atom) is Instance or type(atom) is Class]
     if variable.name == SELF:
         found = tuple(Instance(atom.id, atom.is_open, atom.arguments) for atom in objects)
         return found or ((Instance(owner, True),) if read.exists(world, owner) else ())
@@ -248,14 +248,12 @@ def receiver_solution(world: World, variable: TypeVariable, owner: Id, receiver:
 def _generic_bases(world: World, class_id: Id) -> Value:
     frame = frames.Frame(world, path_of(class_id))
     refs = read.header(world, class_id).bases
-    return union(declared(frame, r) for r in refs if isinstance(frame.nodes[r], nodes.Subscript))
+    return union(declared(frame, r) for r in refs if type(frame.nodes[r]) is nodes.Subscript)
 
 
 def _written_generic_bases(world: World, class_id: Id) -> Value:
     table = world.nodes(path_of(class_id))
-    is_generic = any(
-        isinstance(table[r], nodes.Subscript) for r in read.header(world, class_id).bases
-    )
+    is_generic = any(type(table[r]) is nodes.Subscript for r in read.header(world, class_id).bases)
     return _generic_bases(world, class_id) if is_generic else ()
 
 
@@ -264,9 +262,7 @@ def type_parameters(world: World, class_id: Id) -> tuple[str, ...]:
         return listed
     bases = _written_generic_bases(world, class_id)
     explicit = tuple(
-        b
-        for b in bases
-        if isinstance(b, Builtin) and b.name in ("typing.Generic", "typing.Protocol")
+        b for b in bases if type(b) is Builtin and b.name in ("typing.Generic", "typing.Protocol")
     )
     return tuple(dict.fromkeys(variable.name for variable in variables(explicit or bases)))
 
@@ -290,8 +286,8 @@ def arguments_as(world: World, instance: Instance, ancestor: str) -> tuple[Value
         written = (
             atom.arguments
             for atom in _written_generic_bases(world, current)
-            if isinstance(atom, Instance | Builtin)
-            and (atom.id if isinstance(atom, Instance) else atom.name) == step
+            if (type(atom) is Instance or type(atom) is Builtin)
+            and (atom.id if type(atom) is Instance else atom.name) == step
         )
         current = step
         arguments = tuple(substitute(one, _solver(given)) for one in next(written, ()))
@@ -308,15 +304,15 @@ def match(world: World, pattern: Value, actual: Value, name: str) -> Value:
     for atom in pattern:
         if not any(variable.name == name for variable in variables((atom,))):
             continue
-        if isinstance(atom, TypeVariable) and atom.is_class:
-            found.append(tuple(Instance(a.id, a.is_open) for a in actual if isinstance(a, Class)))
-        elif isinstance(atom, TypeVariable):
+        if type(atom) is TypeVariable and atom.is_class:
+            found.append(tuple(Instance(a.id, a.is_open) for a in actual if type(a) is Class))
+        elif type(atom) is TypeVariable:
             found.append(actual)
-        elif isinstance(atom, Builtin):
+        elif type(atom) is Builtin:
             found += [match(world, p, a, name) for p, a in _paired(world, atom, actual)]
-        elif isinstance(atom, Instance | Class):
+        elif type(atom) is Instance or type(atom) is Class:
             for one in actual:
-                if isinstance(one, Instance | Class):
+                if type(one) is Instance or type(one) is Class:
                     given = arguments_as(world, Instance(one.id, False, one.arguments), atom.id)
                     pairs = zip(atom.arguments, given, strict=False)
                     found += [match(world, p, a, name) for p, a in pairs]

@@ -6,8 +6,9 @@ A definition's id is `path:key`. An outside name is dotted and has no colon.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
-from typing import Literal
+from typing import Literal, final
 
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
@@ -22,10 +23,12 @@ class _Atom(Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag
     pass
 
 
+@final
 class Unknown(_Atom, frozen=True, tag=0):
     is_missing: bool = False  # The name was looked for in a known place, and is not there.
 
 
+@final
 class Mark(_Atom, frozen=True, tag=1):
     """No object, but a note on how the value's other atoms were learnt."""
 
@@ -34,23 +37,27 @@ class Mark(_Atom, frozen=True, tag=1):
     access: str = ""
 
 
+@final
 class Module(_Atom, frozen=True, tag=2):
     source: str  # Empty for a namespace package.
     folders: tuple[str, ...] = ()
 
 
+@final
 class Class(_Atom, frozen=True, tag=3):
     id: Id
     is_open: bool = False  # It may be any subclass.
     arguments: tuple[Value, ...] = ()
 
 
+@final
 class Instance(_Atom, frozen=True, tag=4):
     id: Id
     is_open: bool = False
     arguments: tuple[Value, ...] = ()
 
 
+@final
 class Function(_Atom, frozen=True, tag=5):
     id: Id
     receiver: Class | Instance | None = None
@@ -58,12 +65,14 @@ class Function(_Atom, frozen=True, tag=5):
     via: Id = ""  # The declared method through which it is reached.
 
 
+@final
 class Outside(_Atom, frozen=True, tag=6):
     """Something from the standard library or a third party, known by its name."""
 
     name: str
 
 
+@final
 class Builtin(_Atom, frozen=True, tag=7):
     """An instance of a standard-library class. `keys` and `items` are the entries written out."""
 
@@ -77,6 +86,7 @@ class Builtin(_Atom, frozen=True, tag=7):
     holds_code: bool = False  # It holds something that the workspace defines.
 
 
+@final
 class Method(_Atom, frozen=True, tag=8):
     """A standard-library method with its receiver."""
 
@@ -85,21 +95,25 @@ class Method(_Atom, frozen=True, tag=8):
     name: str
 
 
+@final
 class Text(_Atom, frozen=True, tag=9):
     value: Key
 
 
+@final
 class Template(_Atom, frozen=True, tag=10):
     prefix: str
     suffix: str
 
 
+@final
 class Partial(_Atom, frozen=True, tag=11):
     callee: Value
     count: int  # Of positional arguments already given.
     is_method: bool = False  # Made by `partialmethod`.
 
 
+@final
 class Property(_Atom, frozen=True, tag=12):
     getter: Value
     setter: Value = ()
@@ -108,23 +122,27 @@ class Property(_Atom, frozen=True, tag=12):
     arguments: tuple[Value, ...] = ()  # What the getter is called with.
 
 
+@final
 class Super(_Atom, frozen=True, tag=13):
     after: Id
     receiver: Class | Instance
 
 
+@final
 class Form(_Atom, frozen=True, tag=14):
     """A type such as `list[Job]`, as an object. It stands for its instances."""
 
     instances: Value
 
 
+@final
 class TypeVariable(_Atom, frozen=True, tag=15):
     name: str
     bound: Value = ()
     is_class: bool = False  # `type[T]`.
 
 
+@final
 class Entry(_Atom, frozen=True, tag=16):
     """An atom under a key, as contributed to a container, `*args` or an attribute."""
 
@@ -132,6 +150,7 @@ class Entry(_Atom, frozen=True, tag=16):
     atom: Atom
 
 
+@final
 class Parameter(_Atom, frozen=True, tag=17):
     """Whatever a parameter holds, as contributed by a function that hands it on."""
 
@@ -176,24 +195,41 @@ LIST = "builtins.list"
 DICT = "builtins.dict"
 CALLABLE = "typing.Callable"
 
+_CONTAINERS = 1 << 13
+
 encode_atom = msgpack.Encoder().encode
 decode_atom = msgpack.Decoder(Atom).decode
 
 
 def union(values: Iterable[Value]) -> Value:
-    return tuple(dict.fromkeys(chain.from_iterable(values)))
+    found: Value = ()
+    rest = iter(values)
+    for value in rest:
+        if not found:
+            found = value
+        elif value:
+            return tuple(dict.fromkeys(chain(found, value, *rest)))
+    return found if len(found) < 2 else tuple(dict.fromkeys(found))
+
+
+def is_object(atom: Atom) -> bool:
+    """Whether an atom has attributes worth looking for."""
+    if type(atom) is Builtin:
+        return atom != NONE[0]
+    return type(atom) is not Unknown and type(atom) is not Mark
 
 
 def known(value: Value) -> Value:
-    """The atoms that are objects with attributes worth looking for."""
-    none = NONE[0]
-    return tuple([a for a in value if type(a) is not Unknown and type(a) is not Mark and a != none])
+    if len(value) == 1:
+        return value if is_object(value[0]) else ()
+    return tuple(filter(is_object, value))
 
 
 def marks(value: Value) -> Value:
-    return tuple([atom for atom in value if isinstance(atom, Mark)][:1])
+    return tuple([atom for atom in value if type(atom) is Mark][:1])
 
 
+@lru_cache(_CONTAINERS)  # Equal containers are then one object, and quick to compare.
 def container(
     name: str,
     arguments: tuple[Value, ...],

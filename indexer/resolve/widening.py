@@ -33,6 +33,8 @@ from indexer.resolve.values import (
 )
 from indexer.resolve.world import World
 
+_DETAILED = frozenset((Text, Template, Mark, Method, Builtin))
+
 
 def reaches_workspace(value: Value) -> bool:
     """Whether a value is, or holds, something that the workspace defines."""
@@ -46,20 +48,21 @@ def generalise(world: World, value: Value) -> Value:
     """A value without its constants, so that equal kinds of argument share one answer."""
     found = world.generalised.get(value)
     if found is None:
-        found = world.generalised[value] = union([_general(world, atom) for atom in value])
+        general = [_general(world, atom) if type(atom) in _DETAILED else (atom,) for atom in value]
+        found = world.generalised[value] = union(general)
     return found
 
 
 def _general(world: World, atom: Atom) -> Value:
-    if isinstance(atom, Text):
+    if type(atom) is Text:
         return STR if isinstance(atom.value, str) else INT
-    if isinstance(atom, Template):
+    if type(atom) is Template:
         return STR
-    if isinstance(atom, Mark):
+    if type(atom) is Mark:
         return BY_INFERENCE
-    if isinstance(atom, Method) and isinstance(atom.receiver, Builtin) and not atom.receiver.origin:
+    if type(atom) is Method and type(atom.receiver) is Builtin and not atom.receiver.origin:
         return (Method(Builtin(atom.receiver.name), atom.owner, atom.name),)
-    if not isinstance(atom, Builtin) or not (atom.arguments or atom.items):
+    if type(atom) is not Builtin or not (atom.arguments or atom.items):
         return (atom,)
     if not atom.origin and not atom.holds_code:
         return (Builtin(atom.name),)
@@ -70,7 +73,13 @@ def _general(world: World, atom: Atom) -> Value:
 
 def as_context(world: World, value: Value) -> Value:
     """An argument to specialise a result for. Empty if what every caller passes will do as well."""
-    value = generalise(world, value)
+    found = world.contexts.get(value)
+    if found is None:
+        found = world.contexts[value] = _context(generalise(world, value))
+    return found
+
+
+def _context(value: Value) -> Value:
     if not reaches_workspace(value):
         return tuple([a for a in value if type(a) is Outside][:1]) or UNKNOWN
     # Functions weigh nothing: they are mostly handed back, or wrapped, and never looked into.
@@ -93,11 +102,11 @@ def _collapsed(world: World, value: Value) -> Value:
     builtins: dict[str, list[Builtin]] = {}
     rest: list[Atom] = []
     for atom in generalise(world, value):
-        if isinstance(atom, Instance | Class):
+        if type(atom) is Instance or type(atom) is Class:
             objects.append(atom)
-        elif isinstance(atom, Function | Partial):
+        elif type(atom) is Function or type(atom) is Partial:
             functions.append(atom)
-        elif isinstance(atom, Builtin):
+        elif type(atom) is Builtin:
             builtins.setdefault(atom.name, []).append(atom)
         else:
             rest.append(atom)
@@ -114,7 +123,7 @@ def _collapsed(world: World, value: Value) -> Value:
 def _common_bases(world: World, objects: list[Instance | Class]) -> Value:
     families: dict[tuple[bool, Id], list[Instance | Class]] = {}
     for atom in objects:
-        families.setdefault((isinstance(atom, Class), _root(world, atom.id)), []).append(atom)
+        families.setdefault((type(atom) is Class, _root(world, atom.id)), []).append(atom)
     if len(families) > MAX_FAMILIES:
         return UNKNOWN
     found: list[Atom] = []
@@ -130,7 +139,7 @@ def _common_bases(world: World, objects: list[Instance | Class]) -> Value:
 
 
 def _root(world: World, class_id: Id) -> Id:
-    return next(filter(is_workspace, reversed(hierarchy.mro(world, class_id))))
+    return hierarchy.inside(hierarchy.mro(world, class_id))[-1]
 
 
 def _merged(world: World, group: list[Builtin]) -> Builtin:

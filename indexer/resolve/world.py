@@ -7,7 +7,9 @@ Invariant: a read records its key, whether or not it finds anything. Two excepti
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple, Protocol
+from zlib import crc32
 
 from indexer.facts.model import Facts, Scope
 from indexer.facts.nodes import ABSENT, Node, Ref
@@ -43,10 +45,14 @@ class World(Memo):
         self.sources = sources
         self.atoms: dict[bytes, Atom] = {}
         self.generalised: dict[Value, Value] = {}
+        self.contexts: dict[Value, Value] = {}
+        # Unrecorded: a key covers the nodes below the refs that it hands out.
+        self.nodes = cache(lambda path: sources.facts(path).nodes)
+        self.namespaces: dict[Id, _Namespace] = {}
 
-    def nodes(self, path: str) -> list[Node]:
-        """Unrecorded: a key covers the nodes below the refs that it hands out."""
-        return self.sources.facts(path).nodes
+
+# A scope's names and attributes, and what the numbers of their keys start from.
+_Namespace = tuple[dict[str, Ref], dict[str, Ref], int, int]
 
 
 def _scope(world: World, definition: Id) -> Scope:
@@ -71,12 +77,27 @@ def body(world: World, function: Id) -> tuple[str, tuple[Ref, Ref]]:
     return keys.body(function), (scope.returns, scope.yields)
 
 
-@recorded
-def binding(world: World, definition: Id, name: str) -> tuple[str, tuple[Ref, Ref]]:
-    """What a scope binds to a name, and what a class's methods assign to `self.name`."""
-    scope = _scope(world, definition)
-    found = scope.names.get(name, ABSENT), scope.attributes.get(name, ABSENT)
-    return keys.name(definition, name), UNBOUND if found == UNBOUND else found
+def binding(world: World, definition: Id, name: str) -> tuple[Ref, Ref]:
+    """What a scope binds to a name, and what a class's methods assign to `self.name`.
+
+    These reads are too many to remember, so only the start of their keys' hash is.
+    """
+    names, attributes, base, start = world.namespaces.get(definition) or _opened(world, definition)
+    world.read.append(base | crc32(name.encode(), start) >> keys.SPARE_BITS)
+    return names.get(name, ABSENT), attributes.get(name, ABSENT)
+
+
+def _opened(world: World, definition: Id) -> _Namespace:
+    scope, prefix = _scope(world, definition), keys.name(definition, "")
+    opened = scope.names, scope.attributes, world.reads.base_of(prefix), crc32(prefix.encode())
+    world.namespaces[definition] = opened
+    return opened
+
+
+def bound_node(world: World, definition: Id, name: str) -> Node | None:
+    """The expression that a scope binds to a name."""
+    ref = binding(world, definition, name)[0]
+    return None if ref == ABSENT else world.nodes(definition.rpartition(":")[0])[ref]
 
 
 @recorded

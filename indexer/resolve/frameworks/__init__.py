@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from indexer.facts.model import Facts
 from indexer.facts.rows import Outcome
 from indexer.resolve.arguments import Arguments
@@ -17,8 +19,18 @@ def contribute(world: World, path: str, facts: Facts) -> list[tuple[str, Atom]]:
     return [pair for one in _FRAMEWORKS for pair in one.contribute(world, path, facts)]
 
 
-def outcomes(world: World, path: str, key: str) -> list[Outcome]:
-    return [found for one in _FRAMEWORKS for found in one.outcomes(world, path, key)]
+def outcomes(world: World, path: str, facts: Facts) -> dict[str, list[Outcome]]:
+    found: dict[str, list[Outcome]] = {}
+    for one in _FRAMEWORKS:
+        for key, outcome in one.outcomes(world, path, facts):
+            found.setdefault(key, []).append(outcome)
+    return found
+
+
+@lru_cache(1 << 14)
+def knows(function: Id) -> bool:
+    """Whether a function is part of a framework that lies in the workspace."""
+    return any(folder in function for one in _FRAMEWORKS for folder in one.folders)
 
 
 def argument(world: World, function: Id, name: str) -> Value:

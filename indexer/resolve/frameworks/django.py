@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from indexer.facts import nodes
 from indexer.facts.model import Facts
@@ -48,6 +49,8 @@ from indexer.resolve.values import (
 from indexer.resolve.world import World
 
 _MANAGER, _QUERYSET = "django.db.models.Manager", "django.db.models.QuerySet"
+_SOURCE = "django/db/"
+_ROLES = {_MANAGER: "manager", _QUERYSET: "queryset"}
 _ROLE = re.compile(
     r"(?:^|/)django[./](?:[\w./]*[./])?(?:models|auth)\b[\w./]*[.:]"
     r"(?:(?P<manager>[\w.]*Manager)|(?P<queryset>QuerySet)|(?P<model>Model|Abstract\w*User))$"
@@ -74,6 +77,8 @@ _TEXTS = ("CharField", "EmailField", "SlugField", "TextField", "URLField")
 
 
 class Django(Framework):
+    folders = (_SOURCE,)
+
     def contribute(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
         for key, scope in facts.scopes.items():
             fields = (
@@ -88,7 +93,7 @@ class Django(Framework):
                 if field and field[0] in _TO_ONE + _TO_MANY:
                     given = facts.nodes[dict(field[1].keywords).get("related_name", OPAQUE)]
                     usual = name_of(model.id).lower() + "_set" * (field[0] != "OneToOneField")
-                    accessor = str(given.value) if isinstance(given, nodes.Text) else usual
+                    accessor = str(given.value) if type(given) is nodes.Text else usual
                     yield _key(world, path, "related", accessor), Entry(name, model)
 
     def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
@@ -96,16 +101,16 @@ class Django(Framework):
         if not role:
             return ()
         if role == "model":
-            assert not isinstance(receiver, Builtin)
+            assert type(receiver) is not Builtin
             return _on_model(world, receiver, name)
-        if name == "model" and not isinstance(receiver, Class) and receiver.arguments:
+        if name == "model" and type(receiver) is not Class and receiver.arguments:
             return known(typings.classes_of(receiver.arguments[0]))
-        if not isinstance(receiver, Builtin):
+        if type(receiver) is not Builtin:
             order = hierarchy.mro(world, receiver.id)
             if hierarchy.has_attribute(world, receiver.id, name):
                 return ()
             # Django makes a related manager from whichever manager the model has.
-            if isinstance(receiver, Instance) and key_of(receiver.id) in _RELATED.values():
+            if type(receiver) is Instance and key_of(receiver.id) in _RELATED.values():
                 plain = _with(
                     _manager(world, path_of(receiver.id)), *receiver.arguments[:1] or ((),)
                 )
@@ -116,20 +121,20 @@ class Django(Framework):
                 and (role == "queryset" or name in _MAKERS)
             ):
                 return (Method(receiver, _QUERYSET if role == "queryset" else _MANAGER, name),)
-        if role == "manager" and not isinstance(receiver, Class) and name not in _MAKERS:
+        if role == "manager" and type(receiver) is not Class and name not in _MAKERS:
             return known(attributes.lookup(world, _queryset(world, receiver), name))
-        return (Method(receiver, receiver.name, name),) if isinstance(receiver, Builtin) else ()
+        return (Method(receiver, receiver.name, name),) if type(receiver) is Builtin else ()
 
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
-        if isinstance(callee, Outside) and callee.name.startswith("django."):
+        if type(callee) is Outside and callee.name.startswith("django."):
             owner, _, name = callee.name.rpartition(".")
             if name in ("get_object_or_404", "Manager"):
                 return _model_of(world, arguments.at(0)) if name[0] == "g" else (Builtin(_MANAGER),)
             is_maker = name == "from_queryset" and owner.endswith("Manager")
             return _result(world, Builtin(_MANAGER), name, arguments) if is_maker else ()
-        if isinstance(callee, Method) and callee.owner in (_MANAGER, _QUERYSET):
+        if type(callee) is Method and callee.owner in (_MANAGER, _QUERYSET):
             return _result(world, callee.receiver, callee.name, arguments) or UNKNOWN
-        if isinstance(callee, Function) and callee.receiver and "django/db/" in callee.id:
+        if type(callee) is Function and callee.receiver and _SOURCE in callee.id:
             name = name_of(callee.id)
             if name in _KNOWN and _role(world, callee.receiver) in ("manager", "queryset"):
                 return _result(world, callee.receiver, name, arguments)
@@ -144,21 +149,29 @@ def _key(world: World, path: str, kind: str, name: str) -> str:
 
 
 def _role(world: World, atom: Instance | Class | Builtin) -> str | None:
-    if isinstance(atom, Builtin):
-        return {_MANAGER: "manager", _QUERYSET: "queryset"}.get(atom.name)
+    if type(atom) is Builtin:
+        return _ROLES.get(atom.name)
     return _role_of_class(world, atom.id)
 
 
 @remembered
 def _role_of_class(world: World, class_id: Id) -> str | None:
-    names = (name for name in reversed(hierarchy.mro(world, class_id)) if "django" in name)
-    return next((match.lastgroup for name in names if (match := _ROLE.search(name))), None)
+    for name in reversed(hierarchy.mro(world, class_id)):
+        if "django" in name and (role := _role_by_name(name)):
+            return role
+    return None
+
+
+@lru_cache(1 << 12)
+def _role_by_name(name: str) -> str | None:
+    match = _ROLE.search(name)
+    return match.lastgroup if match else None
 
 
 def _own(world: World, path: str, module: str, key: str) -> Instance | None:
     """One of Django's own classes, if Django lies in the workspace."""
     for atom in imports.modules(world, path, f"django.db.models.{module}", 0):
-        if isinstance(atom, Module) and read.exists(world, f"{atom.source}:{key}"):
+        if type(atom) is Module and read.exists(world, f"{atom.source}:{key}"):
             return Instance(f"{atom.source}:{key}")
     return None
 
@@ -169,27 +182,28 @@ def _manager(world: World, path: str) -> Instance | Builtin:
 
 def _with(atom: Instance | Builtin, model: Value, queryset: Value = ()) -> Instance | Builtin:
     arguments = (model, queryset) if queryset else (model,) if model else ()
-    if isinstance(atom, Builtin):
+    if type(atom) is Builtin:
         return container(atom.name, arguments)
     return Instance(atom.id, atom.is_open, arguments)
 
 
 def _model_of(world: World, value: Value) -> Value:
     found = [
-        (Instance(atom.id, atom.is_open),) if isinstance(atom, Class) else atom.arguments[0]
+        (Instance(atom.id, atom.is_open),) if type(atom) is Class else atom.arguments[0]
         for atom in value
-        if isinstance(atom, Class) or (isinstance(atom, Instance | Builtin) and atom.arguments)
+        if type(atom) is Class
+        or ((type(atom) is Instance or type(atom) is Builtin) and atom.arguments)
     ]
     return union(found) or UNKNOWN
 
 
 def _queryset(world: World, manager: Instance | Builtin) -> Value:
     model, chosen = (*manager.arguments, (), ())[:2]
-    if isinstance(manager, Instance):
+    if type(manager) is Instance:
         chosen = chosen or _chosen_queryset(world, manager.id)
         own = _own(world, path_of(manager.id), "query", "QuerySet")
         chosen = chosen or ((own,) if own else ())
-    found = tuple(_with(atom, model) for atom in chosen if isinstance(atom, Instance))
+    found = tuple(_with(atom, model) for atom in chosen if type(atom) is Instance)
     return found or (_with(Builtin(_QUERYSET), model),)
 
 
@@ -197,18 +211,18 @@ def _queryset(world: World, manager: Instance | Builtin) -> Value:
 def _chosen_queryset(world: World, manager: Id) -> Value:
     """The QuerySet that a manager's class asks for, by `get_queryset` or `from_queryset`."""
     for owner in filter(is_workspace, hierarchy.mro(world, manager)):
-        if "django/db/" in owner:
+        if _SOURCE in owner:
             continue
         frame = frames.Frame(world, path_of(owner))
         if read.binding(world, owner, "get_queryset")[0] != ABSENT:
             method = attributes.lookup(world, (Instance(owner),), "get_queryset")
             made = calls.result(world, method, Arguments())
             if found := tuple(
-                a for a in made if isinstance(a, Instance) and _role(world, a) == "queryset"
+                a for a in made if type(a) is Instance and _role(world, a) == "queryset"
             ):
                 return found
         for node in (frame.nodes[ref] for ref in read.header(world, owner).bases):
-            if isinstance(node, nodes.Call) and node.arguments:
+            if type(node) is nodes.Call and node.arguments:
                 return known(_model_of(world, frame.value(node.arguments[0])))
     return ()
 
@@ -218,10 +232,10 @@ def _result(
 ) -> Value:
     if name == "from_queryset":
         arguments = (), known(_model_of(world, given.at(0)))
-        if isinstance(receiver, Builtin):
+        if type(receiver) is Builtin:
             return (Form((container(_MANAGER, arguments),)),)
         return (Class(receiver.id, False, arguments),)
-    if isinstance(receiver, Class):
+    if type(receiver) is Class:
         manager = _manager(world, path_of(receiver.id))
         return (_with(manager, (), (Instance(receiver.id),)),) if name == "as_manager" else ()
     model = _model_of(world, (receiver,))
@@ -243,9 +257,9 @@ def _result(
 def _field(world: World, path: str, ref: Ref) -> tuple[str, nodes.Call] | None:
     """The kind of model field that a class attribute is, and the call that makes it."""
     node = world.nodes(path)[ref]
-    if isinstance(node, nodes.Declared):
+    if type(node) is nodes.Declared:
         node = world.nodes(path)[max(node.value, OPAQUE)]
-    if not isinstance(node, nodes.Call):
+    if type(node) is not nodes.Call:
         return None
     name = imported_name(world, path, node.callee)
     is_field = name.startswith("django.") and ".models." in name and name.endswith(("Field", "Key"))
@@ -260,23 +274,23 @@ def _on_model(world: World, receiver: Instance | Class, name: str) -> Value:
             return (_with(_manager(world, path), model), *BY_INFERENCE)
         if name == "_meta":
             return (options,) if (options := _own(world, path, "options", "Options")) else ()
-        return _reverse(world, receiver.id, name) if isinstance(receiver, Instance) else ()
+        return _reverse(world, receiver.id, name) if type(receiver) is Instance else ()
     if not is_workspace(owner):
         return ()
     ref = read.binding(world, owner, name)[0]
     if field := _field(world, path_of(owner), ref):
-        if isinstance(receiver, Class):
+        if type(receiver) is Class:
             return UNKNOWN
         if field[0] not in _TO_ONE + _TO_MANY:
             return STR if field[0] in _TEXTS else UNKNOWN
         target = _target(world, owner, name)
         return target if field[0] in _TO_ONE else _related(world, path, field[0], target)
-    if not isinstance(world.nodes(path_of(owner))[ref], nodes.Call | nodes.Declared):
+    if not isinstance(world.nodes(path_of(owner))[ref], (nodes.Call, nodes.Declared)):
         return ()
     return tuple(
         _with(atom, model, *atom.arguments[1:2])
         for atom in attributes.on_object(world, Class(receiver.id), name)
-        if isinstance(atom, Instance | Builtin) and _role(world, atom) == "manager"
+        if (type(atom) is Instance or type(atom) is Builtin) and _role(world, atom) == "manager"
     )
 
 
@@ -288,7 +302,7 @@ def _target(world: World, model: Id, name: str) -> Value:
     arguments = frames.Frame(world, path).arguments(field[1]) if field else Arguments()
     found = []
     for atom in arguments.at(0) or arguments.named("to"):
-        if isinstance(atom, Text):
+        if type(atom) is Text:
             label, _, wanted = str(atom.value).rpartition(".")
             nearby = (
                 (Class(model),) if wanted == "self" else imports.global_value(world, path, wanted)
@@ -314,7 +328,7 @@ def _reverse(world: World, model: Id, name: str) -> Value:
     """What the relations that point to a model add to it."""
     order, found = hierarchy.mro(world, model), []
     for entry in read.published(world, _key(world, path_of(model), "related", name)):
-        assert isinstance(entry, Entry) and isinstance(entry.atom, Class)
+        assert type(entry) is Entry and type(entry.atom) is Class
         source, field_name = entry.atom.id, str(entry.key)
         field = _field(world, path_of(source), read.binding(world, source, field_name)[0])
         if field and any(getattr(a, "id", "") in order for a in _target(world, source, field_name)):

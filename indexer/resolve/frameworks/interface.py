@@ -19,6 +19,9 @@ _MAX_STEPS = 12
 class Framework:
     """Each hook gives nothing unless the code in question uses the framework."""
 
+    # Where its own source lies, if `result` speaks for some of the functions there.
+    folders: tuple[str, ...] = ()
+
     def contribute(self, world: World, path: str, facts: Facts) -> Iterable[tuple[str, Atom]]:
         """What a file registers, in the round of definitions."""
         return ()
@@ -32,14 +35,15 @@ class Framework:
         return ()
 
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
+        """What an outside function or method gives, or a function in `folders`."""
         return ()
 
     def contents(self, world: World, receiver: Instance | Builtin) -> Value:
         """What iterating over or indexing an object gives."""
         return ()
 
-    def outcomes(self, world: World, path: str, key: str) -> Iterable[Outcome]:
-        """What the framework runs on a function's behalf. The site is the function's name."""
+    def outcomes(self, world: World, path: str, facts: Facts) -> Iterable[tuple[str, Outcome]]:
+        """What the framework runs on behalf of a function, by its key. The site is its name."""
         return ()
 
 
@@ -49,14 +53,14 @@ def imported_name(world: World, path: str, ref: Ref) -> str:
     words: list[str] = []
     for _ in range(_MAX_STEPS):
         node = table[ref] if ref != ABSENT else None
-        if isinstance(node, nodes.Import):
+        if type(node) is nodes.Import:
             return ".".join(filter(None, (node.module, node.name, *reversed(words))))
-        if isinstance(node, nodes.Call) and not words:
+        if type(node) is nodes.Call and not words:
             ref = node.callee
-        elif isinstance(node, nodes.Attribute):
+        elif type(node) is nodes.Attribute:
             words.append(node.name)
             ref = node.target
-        elif isinstance(node, nodes.Variable) and node.scope == MODULE:
+        elif type(node) is nodes.Variable and node.scope == MODULE:
             ref = read.binding(world, f"{path}:{MODULE}", node.name)[0]
         else:
             break

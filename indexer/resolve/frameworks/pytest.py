@@ -62,7 +62,7 @@ class Pytest(Framework):
             function = f"{path}:{key}"
             if scope.decorators and (options := _fixture_options(world, function)) is not None:
                 named = facts.nodes[options.get("name", OPAQUE)]
-                name = str(named.value) if isinstance(named, nodes.Text) else name_of(function)
+                name = str(named.value) if type(named) is nodes.Text else name_of(function)
                 yield _fixtures_key(world, path, name), Function(function)
                 yield _fixtures_key(world, path, _ANY), Text(_ANY)
                 if "autouse" in options:
@@ -75,7 +75,7 @@ class Pytest(Framework):
         return _argument(world, function, name) if is_filled else ()
 
     def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
-        if isinstance(receiver, Builtin) and (receiver.name, name) in _HELD:
+        if type(receiver) is Builtin and (receiver.name, name) in _HELD:
             return receiver.arguments[0] if receiver.arguments else UNKNOWN
         return ()
 
@@ -94,23 +94,27 @@ class Pytest(Framework):
             return (container(_CASE, (), tuple(range(len(items))), items),)
         return ()
 
-    def outcomes(self, world: World, path: str, key: str) -> Iterator[Outcome]:
-        function = f"{path}:{key}"
-        if not _has_fixtures(world, path) or not _is_called_by_pytest(world, function):
-            return
-        scope = read.header(world, function)
-        given = {name for names, *_ in _parametrised(world, function) for name in names}
-        wanted = [p.name for p in scope.parameters if p.default == ABSENT and p.name not in given]
-        for path_there, call in _marks(world, function, "usefixtures"):
-            frame = frames.Frame(world, path_there)
-            wanted += [name for ref in call.arguments for name in _strings(frame.value(ref))]
-        if _fixture_options(world, function) is None:
-            wanted.append(_AUTOUSE)
-        for name in dict.fromkeys(wanted[scope.kind == "method" :]):
-            for fixture in _fixtures(world, function, name):
-                found = candidate(fixture, "probable", FunctionReference(), "fixture", 0.95)
-                written = name_of(fixture) if name == _AUTOUSE else name
-                yield written, "reference", "function_pointer", None, None, (found,)
+    def outcomes(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Outcome]]:
+        for key in facts.scopes if _has_fixtures(world, path) else ():
+            if _is_called_by_pytest(world, f"{path}:{key}"):
+                yield from ((key, one) for one in _requests(world, f"{path}:{key}"))
+
+
+def _requests(world: World, function: Id) -> Iterator[Outcome]:
+    """The fixtures that run for a test or a fixture."""
+    scope = read.header(world, function)
+    given = {name for names, *_ in _parametrised(world, function) for name in names}
+    wanted = [p.name for p in scope.parameters if p.default == ABSENT and p.name not in given]
+    for path, call in _marks(world, function, "usefixtures"):
+        frame = frames.Frame(world, path)
+        wanted += [name for ref in call.arguments for name in _strings(frame.value(ref))]
+    if _fixture_options(world, function) is None:
+        wanted.append(_AUTOUSE)
+    for name in dict.fromkeys(wanted[scope.kind == "method" :]):
+        for fixture in _fixtures(world, function, name):
+            found = candidate(fixture, "probable", FunctionReference(), "fixture", 0.95)
+            written = name_of(fixture) if name == _AUTOUSE else name
+            yield written, "reference", "function_pointer", None, None, (found,)
 
 
 def _fixtures_key(world: World, path: str, name: str) -> str:
@@ -127,7 +131,7 @@ def _fixture_options(world: World, function: Id) -> dict[str, Ref] | None:
     for ref in read.header(world, function).decorators:
         if imported_name(world, path, ref) in _FIXTURE:
             node = world.nodes(path)[ref]
-            return dict(node.keywords) if isinstance(node, nodes.Call) else {}
+            return dict(node.keywords) if type(node) is nodes.Call else {}
     return None
 
 
@@ -150,14 +154,14 @@ def _marks(world: World, function: Id, mark: str) -> Iterator[tuple[str, nodes.C
     refs.append(max(read.binding(world, f"{path}:{MODULE}", "pytestmark")[0], OPAQUE))
     for ref in refs:
         node = table[ref]
-        if isinstance(node, nodes.Collection | nodes.Display):
-            refs += (node.value,) if isinstance(node, nodes.Collection) else node.items
+        if type(node) is nodes.Collection or type(node) is nodes.Display:
+            refs += (node.value,) if type(node) is nodes.Collection else node.items
         elif type(node) is nodes.Call and imported_name(world, path, ref) == f"pytest.mark.{mark}":
             yield path, node
 
 
 def _strings(value: Value) -> list[str]:
-    return [atom.value for atom in value if isinstance(atom, Text) and isinstance(atom.value, str)]
+    return [atom.value for atom in value if type(atom) is Text and isinstance(atom.value, str)]
 
 
 def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref, bool]]:
@@ -178,9 +182,9 @@ def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref, 
 def _case_values(world: World, path: str, cases: Ref, position: int | None) -> Value:
     found: list[Value] = []
     for case in containers.elements(world, frames.Frame(world, path).value(cases)):
-        if isinstance(case, Builtin) and case.name == _CASE:
+        if type(case) is Builtin and case.name == _CASE:
             found += case.items[position or 0 :][:1]
-        elif not isinstance(case, Mark):
+        elif type(case) is not Mark:
             found.append(
                 (case,) if position is None else containers.unpacked(world, (case,), position)
             )
@@ -223,7 +227,7 @@ def _fixtures(world: World, user: Id, name: str) -> list[Id]:
     published = read.published(world, _fixtures_key(world, path, name))
     homes: dict[Id, list[Id]] = {}
     for atom in published:
-        if isinstance(atom, Function) and atom.id != user:
+        if type(atom) is Function and atom.id != user:
             home = f"{path_of(atom.id)}:{read.header(world, atom.id).parent}"
             homes.setdefault(home, []).append(atom.id)
     if not homes:
@@ -266,9 +270,7 @@ def _visible(
     for module in (path, *(join(folder, "conftest.py") for folder in folders_above(path))):
         if read.exists(world, f"{module}:{MODULE}"):
             bound = union(imports.module_attribute(world, Module(module), one) for one in names)
-            yield [
-                atom.id for atom in bound if isinstance(atom, Function) and atom.id in everything
-            ]
+            yield [atom.id for atom in bound if type(atom) is Function and atom.id in everything]
 
 
 def _is_plugin(fixture: Id) -> bool:
