@@ -59,6 +59,7 @@ from indexer.resolve.values import (
 from indexer.resolve.world import World
 
 _CODE = frozenset((Function, Property, Method))
+_WITHOUT_PROPERTIES = frozenset((Unknown, Mark, Outside, Text, Template))
 _STRINGS = ("__name__", "__qualname__", "__module__", "__doc__")
 
 
@@ -91,6 +92,16 @@ def lookup(world: World, receiver: Value, name: str) -> Value:
 @remembered
 def _lookups(world: World, receiver: Value, name: str) -> Value:
     return _combined(world, [_lookup(world, atom, name) for atom in receiver])
+
+
+def has_property(world: World, receiver: Value, name: str) -> bool:
+    """Whether `lookup` would find one."""
+    for atom in receiver if len(receiver) <= MAX_CALLBACKS else ():
+        if type(atom) not in _WITHOUT_PROPERTIES and Property in map(
+            type, _lookup(world, atom, name)
+        ):
+            return True
+    return False
 
 
 def _combined(world: World, values: list[Value]) -> Value:

@@ -76,12 +76,11 @@ _FUNCTIONS = {
 # Operators whose operands do not flow: they are many, and seldom kept or called.
 _QUERIES = {f"__{name}__" for name in ("contains", "eq", "ge", "getitem", "gt", "le", "lt", "ne")}
 _LITERALS = frozenset((nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template))
-_PASSING = {"call", "decorate", "write", "operator"}
 # Plain data does not flow. It would only tell that a call stays outside, at most of the cost.
 _PLAIN_CLASSES = ("bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple", "...")
 _PLAIN = {"types.NoneType", *(f"builtins.{name}" for name in _PLAIN_CLASSES)}
 
-Found = dict[tuple[str, Atom], None]
+Found = set[tuple[str, Atom]]
 
 
 @remembered
@@ -91,35 +90,32 @@ def passing_sites(world: World, path: str) -> dict[str, list[Operation]]:
     table = facts.nodes
     literals = {ABSENT}
     for ref, node in enumerate(table):
-        kind = type(node)
-        if kind in _LITERALS or (
+        if type(node) in _LITERALS or (
             type(node) is nodes.Display and literals.issuperset(node.items + node.keys)
         ):
             literals.add(ref)
-
-    def passes(operation: Operation) -> bool:
-        node = table[operation.ref]
-        if operation.name in _SHIFTS and operation.action == "call":
-            return True
-        if operation.name in _SETS and operation.action != "write":
-            return True  # Even an empty list is worth storing, as it may be filled later.
-        if operation.action in ("write", "operator"):
-            return operation.other not in literals and operation.name not in _QUERIES
-        assert type(node) is nodes.Call
-        if not literals.issuperset(node.arguments):
-            return True
-        return bool(node.keywords) and not literals.issuperset([ref for _, ref in node.keywords])
-
-    passing = {
-        number: one
-        for number, one in enumerate(facts.operations)
-        if one.action in _PASSING and passes(one)
-    }
-    found = {
-        key: [passing[n] for n in dict.fromkeys(operations_of(scope.sites)) if n in passing]
-        for key, scope in facts.scopes.items()
-    }
-    return {key: operations for key, operations in found.items() if operations}
+    passing = {}
+    for number, operation in enumerate(facts.operations):
+        action, name, node = operation.action, operation.name, table[operation.ref]
+        if action == "call" or action == "decorate":
+            assert type(node) is nodes.Call
+            # Even an empty list is worth storing, as it may be filled later.
+            passes = name in _SETS or name in _SHIFTS or not literals.issuperset(node.arguments)
+            if not passes and node.keywords:
+                passes = not literals.issuperset([ref for _, ref in node.keywords])
+        elif action == "write" or action == "operator":
+            passes = operation.other not in literals and name not in _QUERIES
+            passes = passes or (action == "operator" and name in _SETS)
+        else:
+            continue
+        if passes:
+            passing[number] = operation
+    found = {}
+    for key, scope in facts.scopes.items() if passing else ():
+        numbers = dict.fromkeys(filter(passing.__contains__, operations_of(scope.sites)))
+        if numbers:
+            found[key] = list(map(passing.__getitem__, numbers))
+    return found
 
 
 @remembered
@@ -148,7 +144,8 @@ class _Flow:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self.found: Found = {}
+        self.found: Found = set()
+        self._idle: set[Ref] = set()  # The callees to which nothing flows, whatever is passed.
 
     def follow(self, operation: Operation) -> None:
         frame = self.frame
@@ -156,6 +153,8 @@ class _Flow:
         if operation.action == "operator":
             self._operator(operation)
         elif type(node) is nodes.Call:
+            if node.callee in self._idle:
+                return
             callee = frame.value(node.callee)
             reach = targets.reach(self.world, callee)
             reached = guesses.for_call(frame, node).probable if reach.is_open else reach.targets
@@ -164,7 +163,9 @@ class _Flow:
             if operation.action == "decorate" and reach.targets:
                 self._wrapped_method(callee, node.arguments[0])
             if not reach.targets or reach.outside:
-                self.outside_call(callee, node)
+                is_followed = self.outside_call(callee, node)
+                if not (is_followed or reach.targets or reach.is_open):
+                    self._idle.add(node.callee)
         elif type(node) is nodes.Attribute:
             self._assignment(node, operation.other)
 
@@ -205,11 +206,11 @@ class _Flow:
 
     def _put(self, key: str, value: Value) -> None:
         for atom in _flowing(self.world, value):
-            self.found[key, atom] = None
+            self.found.add((key, atom))
 
     def _put_entry(self, key: str, entry_key: Key | None, value: Value) -> None:
         for atom in _flowing(self.world, value):
-            self.found[key, Entry(entry_key, atom)] = None
+            self.found.add((key, Entry(entry_key, atom)))
 
     def call(self, reached: tuple[Target, ...], arguments: Arguments) -> None:
         if not (arguments.positional or arguments.keywords) or len(reached) > MAX_PASSED_TO:
@@ -230,7 +231,7 @@ class _Flow:
                     continue
                 if key is None:
                     for atom in self._passed(argument):
-                        self.found[wanted[name], atom] = None
+                        self.found.add((wanted[name], atom))
                 elif widening.reaches_workspace(value := given.value(argument)):
                     self._put_entry(wanted[name], key, value)
 
@@ -258,23 +259,27 @@ class _Flow:
             ):
                 self.write((Instance(class_id),), name, arguments.value(one))
 
-    def outside_call(self, callee: Value, call: nodes.Call) -> None:
-        """Follow the standard-library calls that store a value or hand it on."""
-        frame = self.frame
+    def outside_call(self, callee: Value, call: nodes.Call) -> bool:
+        """Follow the standard-library calls that store a value or hand it on, if this is one."""
+        frame, is_followed = self.frame, False
         for atom in callee:
             if type(atom) is Method and atom.name in _METHODS:
                 self._outside_method(atom, frame.arguments(call))
+                is_followed = True
             elif type(atom) is Outside and atom.name in _FUNCTIONS:
                 self._outside_function(atom.name, frame.arguments(call))
+                is_followed = True
         method = frame.nodes[call.callee]
         if type(method) is nodes.Call:  # `@f.register(int)`
             method = frame.nodes[method.callee]
-        if type(method) is nodes.Attribute and method.name == "register" and call.arguments:
-            for atom in frame.value(method.target):
-                if type(atom) is Function and decorators.is_dispatcher(atom):
-                    given = frame.value(call.arguments[-1])
-                    functions = tuple(Function(f.id) for f in given if type(f) is Function)
-                    self._put(decorators.registry_key(atom.id), functions)
+        if type(method) is not nodes.Attribute or method.name != "register":
+            return is_followed
+        for atom in frame.value(method.target) if call.arguments else ():
+            if type(atom) is Function and decorators.is_dispatcher(atom):
+                given = frame.value(call.arguments[-1])
+                functions = tuple(Function(f.id) for f in given if type(f) is Function)
+                self._put(decorators.registry_key(atom.id), functions)
+        return True
 
     def _outside_function(self, name: str, arguments: Arguments) -> None:
         world = self.world
@@ -305,7 +310,7 @@ class _Flow:
             self.call(reached, Arguments((containers.elements(world, (method.receiver,)),)))
         if name in _SHIFTS and type(table := method.receiver) is Builtin and table.name == LIST:
             if table.keys and table.origin:
-                self.found[containers.contents_key(table.origin), Entry(None, NONE[0])] = None
+                self.found.add((containers.contents_key(table.origin), Entry(None, NONE[0])))
         elif name in _ADDS_ONE or name in _ADDS_ALL or name in _SETS:
             self._addition(method, arguments)
 

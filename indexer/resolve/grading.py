@@ -36,8 +36,11 @@ _EVIDENCE: dict[type, Evidence] = {
     nodes.Declared: "annotation",
     nodes.Narrowed: "annotation",
 }
+_WRITTEN = frozenset((nodes.Variable, nodes.Import, nodes.Definition))
+_UNBOUND = frozenset(("staticmethod", "classmethod"))
 _PROBABLE_SCORE = 0.95
 _MOCK_SCORE = 0.3
+_OVERRIDE = InterfaceImplementation()
 
 
 def of_call(frame: frames.Frame, operation: Operation, callee: Ref, reach: Reach) -> Outcome:
@@ -50,7 +53,7 @@ def of_call(frame: frames.Frame, operation: Operation, callee: Ref, reach: Reach
         is_pointer = not is_attribute and name_of(reach.targets[0].id) != operation.name
         found = _candidates(reach, evidence, is_test(frame.path), is_pointer)
     outside = reach.outside[0] if reach.outside else None
-    if not outside and (not found or _is_possible(found[0])):
+    if not outside and (not found or found[0][1] == "possible"):
         if reach.is_missing and not reach.is_unknown:
             on_module = type(node) is nodes.Attribute and _is_namespace(frame, node.target)
             cause = "missing_attribute" if is_attribute and not on_module else "missing_name"
@@ -88,10 +91,6 @@ def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: E
     return (name, "reference", "function_pointer", None, None, found)
 
 
-def _is_possible(one: Candidate) -> bool:
-    return one[1] == "possible"
-
-
 def _candidates(reach: Reach, *how: Any) -> tuple[Candidate, ...]:
     return reach.graded.get(how) or reach.graded.setdefault(how, _graded(reach, *how))
 
@@ -104,31 +103,34 @@ def _graded(
     is_certain = reach.ways == 1 and is_closed and not (reach.is_unknown or reach.is_missing)
     if mark and mark.source == "fixture":
         evidence = "fixture"
-    found: dict[tuple[str, str], Candidate] = {}
+    confidence: Confidence = "certain" if is_certain else "probable"
+    score = 1.0 if is_certain else round(_PROBABLE_SCORE / max(reach.ways, 1), 3)
+    is_passed_in = mark is not None and mark.source != "inference" and mark.access != "getattr"
+    seen, likely, fakes = set(), [], []
     for target in reach.targets:
-        reason = _reason(target, reach, is_pointer)
-        confidence: Confidence = "certain" if is_certain else "probable"
-        score = 1.0 if is_certain else round(_PROBABLE_SCORE / reach.ways, 3)
+        key = (target.id, target.via) if target.kind == "constructor" else (target.id, "")
+        if key in seen:
+            continue
+        seen.add(key)
+        reason = _OVERRIDE if target.is_alternative else _reason(target, reach, is_pointer)
         # A fake that a test passes in says nothing of what production code calls.
-        is_passed_in = mark is not None and mark.source != "inference" and mark.access != "getattr"
-        if not from_test and _is_fake(target, is_passed_in):
-            confidence, score = "possible", min(score, _MOCK_SCORE)
-        key = target.id, target.via if target.kind == "constructor" else ""
-        found.setdefault(key, candidate(target.id, confidence, reason, evidence, score, target.via))
-    return tuple(sorted(found.values(), key=_is_possible))
+        if not from_test and (is_passed_in or target.fits_protocol) and _is_fake(target):
+            low = min(score, _MOCK_SCORE)
+            fakes.append(candidate(target.id, "possible", reason, evidence, low, target.via))
+        else:
+            likely.append(candidate(target.id, confidence, reason, evidence, score, target.via))
+    return (*likely, *fakes)
 
 
-def _is_fake(target: Target, is_passed_in: bool) -> bool:
+def _is_fake(target: Target) -> bool:
     if target.fits_protocol:
         return is_test(path_of(target.id))
     homes = path_of(target.id), path_of(target.via or target.id)
-    return is_passed_in and not target.is_alternative and all(map(is_test, homes))
+    return not target.is_alternative and all(map(is_test, homes))
 
 
 def _reason(target: Target, reach: Reach, is_pointer: bool) -> Reason:
     mark = reach.mark
-    if target.is_alternative:
-        return InterfaceImplementation()
     if mark and mark.source == "collection":
         return CollectionMember(mark.collection, mark.access)
     if mark and mark.source == "argument":
@@ -158,7 +160,7 @@ def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evid
     if type(node) is nodes.Call:
         if getattr(frame.nodes[node.callee], "name", "") == "super":
             return "super"
-        is_built = any(type(atom) is Class for atom in frame.value(node.callee))
+        is_built = Class in map(type, frame.value(node.callee))
         return "assignment" if is_named and is_built else "return"
     if type(node) is nodes.Attribute and not is_named:
         return "import" if _is_namespace(frame, node.target) else "attribute"
@@ -167,10 +169,10 @@ def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evid
 
 def _is_namespace(frame: frames.Frame, ref: Ref) -> bool:
     value = frame.value(ref)
-    return bool(value) and all(
-        type(atom) is Module or (type(atom) is Outside and _may_be_module(atom.name))
-        for atom in value
-    )
+    for atom in value:
+        if type(atom) is not Module and not (type(atom) is Outside and _may_be_module(atom.name)):
+            return False
+    return bool(value)
 
 
 def _may_be_module(name: str) -> bool:
@@ -204,8 +206,8 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
             return "constructor"
     else:
         scope = read.header(frame.world, first.id)
-        is_written = isinstance(node, (nodes.Variable, nodes.Import, nodes.Definition))
-        if not is_written and name_of(first.id) != operation.name and scope.kind != "method":
+        is_function = scope.kind != "method"
+        if is_function and type(node) not in _WRITTEN and name_of(first.id) != operation.name:
             return "function_pointer"
         if operation.name == "__del__":
             return "destructor"
@@ -213,7 +215,7 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
             scope.kind == "function" and _is_generic(frame.world, first.id)
         ):
             return "template_function"
-        if operation.form != "name" and {"staticmethod", "classmethod"} & set(scope.traits):
+        if operation.form != "name" and not _UNBOUND.isdisjoint(scope.traits):
             return "static_method"
     if type(node) is nodes.Attribute and operation.form != "name":
         return "namespaced_function" if _is_namespace(frame, node.target) else "member_method"
@@ -224,5 +226,4 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
             return "function_pointer"
         bound = read.binding(frame.world, f"{frame.path}:{node.scope}", node.name)[0]
         node = node if bound == ABSENT else frame.nodes[bound]
-    is_direct = isinstance(node, (nodes.Variable, nodes.Import, nodes.Definition))
-    return "simple_function" if is_direct else "function_pointer"
+    return "simple_function" if type(node) in _WRITTEN else "function_pointer"

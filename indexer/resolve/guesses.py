@@ -159,6 +159,10 @@ def _accepts(world: World, function: Function, shape: Shape) -> bool:
     return shape.has_stars or all(d != ABSENT or n in shape.keywords for n, d in named.items())
 
 
+def _lacks(world: World, owner: Id, names: list[str]) -> int:
+    return [_may_have(world, owner, name) for name in names].count(False) if names else 0
+
+
 @remembered
 def _may_have(world: World, owner: Id, name: str) -> bool:
     if hierarchy.has_attribute(world, owner, name) or subclasses.redefiners(world, owner, name):
@@ -177,7 +181,7 @@ def _ranked(world: World, path: str, name: str, use: Shape | str, others: tuple[
     families = _fitting(world, project, name, use)
     # A name that no class defines may be set from outside, so it speaks against none of them.
     telling = [o for o in others if _is_defined(world, project, o) or stdlib.is_common_attribute(o)]
-    lacks = {root: sum(not _may_have(world, root, one) for one in telling) for root in families}
+    lacks = {root: _lacks(world, root, telling) for root in families}
     distances = {root: _distance(world, path, root, families[root]) for root in families}
     ranked = sorted(families, key=lambda root: (lacks[root], distances[root], root))
     visible = [root for root in ranked if distances[root] <= _FAR]
@@ -196,8 +200,8 @@ def _ranked(world: World, path: str, name: str, use: Shape | str, others: tuple[
     probable = []
     for root in ranked:
         for owner, function in families[root]:
-            is_fit = root in best and _is_visible(world, path, owner)
-            is_fit = is_fit and sum(not _may_have(world, owner, o) for o in telling) <= lacks[root]
+            is_fit = root in best and _is_visible(world, path, path_of(owner))
+            is_fit = is_fit and _lacks(world, owner, telling) <= lacks[root]
             score = SCORES[grounds if is_fit else "outranked"]
             if "abstract" in read.header(world, function.id).traits and families[root][1:]:
                 continue
@@ -210,16 +214,16 @@ def _ranked(world: World, path: str, name: str, use: Shape | str, others: tuple[
     return Guess(tuple(ordered[: len(probable) + MAX_POSSIBLE]), tuple(probable))
 
 
-def _is_visible(world: World, path: str, owner: Id) -> bool:
+def _is_visible(world: World, path: str, home: str) -> bool:
     """A class that a test defines is known only to the tests beside it, and to its importers."""
-    home = path_of(owner)
     if home == path or not is_test(home):
         return True
     return is_test(path) and (parent(home) == parent(path) or home in _imported_files(world, path))
 
 
 def _distance(world: World, path: str, root: Id, family: list[tuple[Id, Function]]) -> int:
-    homes = {path_of(owner) for owner, _ in family if _is_visible(world, path, owner)}
+    homes = {path_of(owner) for owner, _ in family}
+    homes = {home for home in homes if _is_visible(world, path, home)}
     if not homes:
         return _FAR + 1
     if path_of(root) == path:

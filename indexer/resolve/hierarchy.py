@@ -63,8 +63,8 @@ def is_special(name: str) -> bool:
 @remembered
 def _roots(world: World, class_id: Id) -> list[Id]:
     """The workspace classes that a class descends from or is, and that descend from none."""
-    order = [name for name in mro(world, class_id) if ":" in name]
-    return [one for one in order if not any(map(is_workspace, bases(world, one)))] or order
+    order = inside(mro(world, class_id))
+    return [one for one in order if not inside(bases(world, one))] or list(order)
 
 
 def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
@@ -75,9 +75,7 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
             if scope.bases and (names := bases(world, class_id)):
                 yield _bases_key(class_id), Text("\0".join(names))
                 child = Entry(len(names), Class(class_id))
-                yield from (
-                    (subclasses.children_key(base), child) for base in filter(is_workspace, names)
-                )
+                yield from [(subclasses.children_key(one), child) for one in names if ":" in one]
             if scope.metaclass != ABSENT and (meta := _own_metaclass(world, class_id)):
                 for ancestor in filter(is_workspace, mro(world, meta)):
                     yield _made_key(ancestor), Class(class_id, True)
@@ -86,8 +84,8 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
             definer = Entry(int.from_bytes(blake2b(order, digest_size=7).digest()), Class(class_id))
             for name in scope.names | scope.attributes:
                 yield definers_of + name, definer
-                if is_special(name):
-                    yield from ((_kin_key(root, name), definer) for root in _roots(world, class_id))
+                if name[0] == "_" and is_special(name):
+                    yield from [(_kin_key(root, name), definer) for root in _roots(world, class_id)]
 
 
 @remembered
@@ -181,7 +179,12 @@ def kindred_definers(world: World, class_id: Id, special: str) -> dict[Id, None]
 
     Nearly every class has an `__init__`, so the project's list changes with every new class.
     """
-    return _classes(read.published(world, _kin_key(_roots(world, class_id)[0], special)))
+    return _kindred(world, _roots(world, class_id)[0], special)
+
+
+@remembered
+def _kindred(world: World, root: Id, special: str) -> dict[Id, None]:
+    return _classes(read.published(world, _kin_key(root, special)))
 
 
 def _classes(entries: Value) -> dict[Id, None]:

@@ -62,15 +62,23 @@ def modules(world: World, path: str, dotted: str, level: int) -> Value:
     else:
         found = _top_level(world, parent(path), words[0], is_test(path), len(words) > 1)
         # `import json` in a `json.py` does not mean itself.
-        found = tuple(m for m in found if m != Module(path)) or (Outside(words[0]),)
-        if type(found[0]) is Outside:
+        if Module(path) in found:
+            found = tuple([module for module in found if module != Module(path)])
+        if not found:
             return (Outside(dotted),)
         words.pop(0)
-    is_namespace = not level and all(type(m) is Module and not m.source for m in found)
+    below = _below(world, found, tuple(words)) if words else found
+    if below or level or any(type(module) is Module and module.source for module in found):
+        return below or MISSING
+    return (Outside(dotted),)  # The namespace package has portions elsewhere.
+
+
+@remembered
+def _below(world: World, packages: Value, words: tuple[str, ...]) -> Value:
     for word in words:
-        below = (submodule(world, m, word) for m in found if type(m) is Module)
-        found = tuple(module for module in below if module)
-    return found or ((Outside(dotted),) if is_namespace else MISSING)
+        below = [submodule(world, one, word) for one in packages if type(one) is Module]
+        packages = tuple(filter(None, below))
+    return packages
 
 
 def _module_at(world: World, stems: list[str]) -> Module:

@@ -74,9 +74,11 @@ class Memo:
         self.depth = MAX_DEPTH
         self._rule: Rule | None = None
         self._question: Question = None
+        self.records: list[dict[Question, Settled]] = [{} for _ in _RULES]
         self.forget()
 
     def forget(self) -> None:
+        """Forget every answer, and keep the records."""
         self.tables: list[dict[Question, Any]] = [{} for _ in _RULES]
         self._by_depth: dict[tuple[Rule, Question, int], Cell] = {}
         self._parents: list[Cell] = []  # The fresh cells with children, each after those.
@@ -145,20 +147,22 @@ class Memo:
         if len(asked) == first_asked and not height:
             count = len(read) - first_read
             if count > 1:
-                settled = value, self.reads.group(set(read[first_read:]))
+                settled = value, self.reads.group({*read[first_read:]})
                 del read[first_read:]
             else:
                 settled = value, read.pop() if count else NOTHING
             table[question] = settled
             return settled
 
-        children = tuple(dict.fromkeys(asked[first_asked:]))
+        children = tuple(asked[first_asked:])
+        if len(children) > 2:
+            children = tuple(dict.fromkeys(children))
         parts, tallest = [], 0
         for child in children:
             parts.append(child.read)
             if child.height > tallest:
                 tallest = child.height
-        parts += set(read[first_read:])
+        parts += {*read[first_read:]}
         del read[first_read:], asked[first_asked:]
         height += tallest
         cell = Cell(value, self.reads.group(parts), height, rule, question, children)
@@ -248,18 +252,18 @@ def recorded(
     number = rule.number
 
     def ask_one(memo: Memo, question: Question) -> Any:
-        known = memo.tables[number].get(question)
+        known = memo.records[number].get(question)
         if known is None:
             key, value = rule.function(memo, question)
-            known = memo.tables[number][question] = value, memo.reads.of(key)
+            known = memo.records[number][question] = value, memo.reads.of(key)
         memo.read.append(known[1])
         return known[0]
 
     def ask_many(memo: Memo, *question: Any) -> Any:
-        known = memo.tables[number].get(question)
+        known = memo.records[number].get(question)
         if known is None:
             key, value = rule.function(memo, *question)
-            known = memo.tables[number][question] = value, memo.reads.of(key)
+            known = memo.records[number][question] = value, memo.reads.of(key)
         memo.read.append(known[1])
         return known[0]
 

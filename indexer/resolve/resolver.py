@@ -38,7 +38,7 @@ class _File:
     def __init__(self) -> None:
         self.reads = array("q")
         self.flows: dict[str, flow.Found | None] | None = None  # By scope, as of the last round.
-        self.given: set[tuple[str, Atom]] = set()
+        self.given: flow.Found = set()
         self.failure: str | None = None
 
 
@@ -55,10 +55,11 @@ class Resolver:
             for path in paths:
                 state = self._open(path)
                 found: Contributions = {}
-                for pair in self._contributions(path, state):
-                    if pair not in state.given:
-                        state.given.add(pair)
-                        found.setdefault(pair[0], []).append(encode(pair[1]))
+                for key, atom in self._contributions(path, state):
+                    if key in found:
+                        found[key].append(encode(atom))
+                    else:
+                        found[key] = [encode(atom)]
                 state.reads.extend(self._world.take())
                 yield path, found
 
@@ -76,46 +77,47 @@ class Resolver:
                 bases, offered = _guarded(state, MODULE, _relations, world, path) or ([], [])
                 reads = world.take().union(self._files.pop(path).reads)
                 if state.failure:
-                    reads.add(
-                        world.reads.of(keys.ANYTHING)
-                    )  # It may not have got to all its reads.
+                    reads.add(world.reads.of(keys.ANYTHING))  # It may lack some reads.
                 packed = world.reads.packed(reads)
                 yield Resolved(path, places, outcomes, bases, offered, packed, state.failure)
 
     def _enter(self, number: int) -> None:
         if self._world.round < FIRST_FLOW_ROUND:
             self._world.forget()  # The hierarchy was still incomplete.
-            for state in self._files.values():
-                state.given = set()
         self._world.advance(number)
 
     def _open(self, path: str) -> _File:
         return self._files.get(path) or self._files.setdefault(path, _File())
 
-    def _contributions(self, path: str, state: _File) -> Iterator[tuple[str, Atom]]:
+    def _contributions(self, path: str, state: _File) -> Iterable[tuple[str, Atom]]:
         world = self._world
         if world.round < FIRST_FLOW_ROUND:
-            yield from _guarded(state, MODULE, _structure, world, path) or ()
-            return
+            return _guarded(state, MODULE, _structure, world, path) or ()
         if state.flows is None:
             state.flows = dict.fromkeys(flow.passing_sites(world, path))
+        fresh: flow.Found = set()
         for key, before in state.flows.items():
             found = state.flows[key] = _guarded(state, key, flow.contributions, world, path, key)
             if found and found is not before:
-                yield from found
+                fresh |= found
+        fresh -= state.given
+        state.given |= fresh
+        return fresh
 
 
 def _guarded(state: _File, key: str, work: Callable[..., T], *arguments: Any) -> T | None:
-    """A fault of ours in one operation or scope costs that one, not the run."""
     try:
         return work(*arguments)
-    except (IndexerError, MemoryError):
-        raise
     except Exception as error:
-        state.failure = (
-            f"a fault in indexer left `{key}` unresolved ({error!r:.100}); please report it"
-        )
+        _note_fault(state, key, error)
         return None
+
+
+def _note_fault(state: _File, key: str, error: Exception) -> None:
+    """A fault of ours in one operation or scope costs that one, not the run."""
+    if isinstance(error, IndexerError | MemoryError):
+        raise error
+    state.failure = f"a fault in indexer left `{key}` unresolved ({error!r:.100}); please report it"
 
 
 def _structure(world: World, path: str) -> list[tuple[str, Atom]]:
@@ -134,8 +136,11 @@ def _sites(
     resolver = sites.SiteResolver(frames.Frame(world, path))
     outcomes = []
     for operation in facts.operations:
-        found = _guarded(state, operation.name, resolver.outcomes, operation)
-        outcomes.append(sites.unresolved(operation) if found is None else found)
+        try:
+            outcomes.append(resolver.outcomes(operation))
+        except Exception as error:
+            _note_fault(state, operation.name, error)
+            outcomes.append(sites.unresolved(operation))
     places = []
     implied = _guarded(state, MODULE, frameworks.outcomes, world, path, facts) or {}
     for key, scope in facts.scopes.items():

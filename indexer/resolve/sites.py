@@ -24,11 +24,11 @@ from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.candidates import FunctionReference, candidate
 from indexer.resolve.values import (
+    Atom,
     Class,
     Function,
     Instance,
     Mark,
-    Property,
     Unknown,
     Value,
     name_of,
@@ -45,6 +45,7 @@ _FALLBACKS = {
     "__str__": "__repr__",
 }
 _REFLECTED = re.compile(r"__r(?!shift|epr)\w+")
+_OBJECTS = frozenset((Instance, Class))
 _THEN = {"__iter__": "__next__", "__aiter__": "__anext__"}
 _ITERATES = "iter list tuple set frozenset sorted sum min max any all enumerate zip dict"
 _CONVERTS = "len str repr next hash bool int float abs bytes reversed format dir"
@@ -71,19 +72,20 @@ class SiteResolver:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self._callees: dict[tuple[str, Ref, str, str], tuple[list[Outcome], targets.Reach]] = {}
+        self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
 
     def outcomes(self, operation: Operation) -> Outcomes:
         self.frame.nesting = 0
-        return tuple(_HANDLERS[operation.action](self, operation))
+        return _HANDLERS[operation.action](self, operation)
 
-    def call(self, operation: Operation) -> list[Outcome]:
+    def call(self, operation: Operation) -> Outcomes:
         call = self.frame.nodes[operation.ref]
         assert type(call) is nodes.Call
         alike = operation.action, call.callee, operation.name, operation.form
-        found, reach = self._callees.get(alike) or self._callees.setdefault(
-            alike, self._callee(operation, call.callee)
-        )
+        known = self._callees.get(alike)
+        if known is None:
+            known = self._callees[alike] = self._callee(operation, call.callee)
+        found, reach = known
         if reach.outside and call.arguments and reach.outside[0] in _SPECIAL_FUNCTIONS:
             method = _SPECIAL_FUNCTIONS[reach.outside[0]]
             syntax: Syntax = "iteration" if method == "__iter__" else "operator"
@@ -97,7 +99,7 @@ class SiteResolver:
                 cause: Cause | None = None if probable else "unknown_receiver"
                 syntax = grading.SYNTAX[operation.action]
                 kind: CallKind = "macro" if syntax == "decorator" else "member_method"
-                return [*kept, (operation.name, syntax, kind, None, cause, guessed)]
+                return (*kept, (operation.name, syntax, kind, None, cause, guessed))
         return found
 
     def _is_innermost(self, call: nodes.Call) -> bool:
@@ -107,15 +109,15 @@ class SiteResolver:
             read.header(self.world, f"{self.frame.path}:{node.scope}").decorators[-1] == call.callee
         )
 
-    def _kept_in_object(self, operation: Operation, ref: Ref) -> list[Outcome]:
+    def _kept_in_object(self, operation: Operation, ref: Ref) -> Outcomes:
         """A function that its decorator turns into an object, such as a command, lives on in it."""
         (defined,) = self.frame.value(ref)
         if type(defined) is not Function or Instance not in map(type, defined.wrapper):
-            return []
+            return ()
         found = candidate(defined.id, "certain", FunctionReference(), "scope", 1.0)
-        return [(name_of(defined.id), "reference", "function_pointer", None, None, (found,))]
+        return ((name_of(defined.id), "reference", "function_pointer", None, None, (found,)),)
 
-    def _callee(self, operation: Operation, ref: Ref) -> tuple[list[Outcome], targets.Reach]:
+    def _callee(self, operation: Operation, ref: Ref) -> tuple[Outcomes, targets.Reach]:
         """All of a call that does not depend on its arguments."""
         frame, world = self.frame, self.world
         callee = frame.value(ref)
@@ -124,37 +126,41 @@ class SiteResolver:
         reach = targets.reach(world, callee)
         outcome = grading.of_call(frame, operation, ref, reach)
         written = frame.nodes[ref]
-        found = []
+        found: Outcomes = ()
         if type(written) is nodes.Attribute and operation.form != "name":
             receiver = frame.value(written.target)
-            if Property in map(type, attributes.lookup(world, receiver, written.name)):
+            if attributes.has_property(world, receiver, written.name):
                 run = accessors.accessed(world, receiver, written.name, "getter")
                 found = self._implicit(written.name, "property", ref, run.functions)
         if operation.action == "call" or outcome[-1]:
-            found.append(outcome)
+            found += (outcome,)
         if reach.hooks:
             found += self._implicit("__post_init__", "operator", ref, reach.hooks)
         return found, reach
 
     def _implicit(
         self, name: str, syntax: Syntax, ref: Ref, callee: Value, kind: CallKind = "member_method"
-    ) -> list[Outcome]:
+    ) -> Outcomes:
         if not callee or not (reach := targets.reach(self.world, callee)).targets:
-            return []
-        return [grading.of_implicit(self.frame, name, syntax, kind, ref, reach)]
+            return ()
+        return (grading.of_implicit(self.frame, name, syntax, kind, ref, reach),)
 
-    def name(self, operation: Operation) -> list[Outcome]:
+    def name(self, operation: Operation) -> Outcomes:
         return self._reference(operation, self.frame.value(operation.ref))
 
-    def _reference(self, operation: Operation, value: Value) -> list[Outcome]:
-        named = tuple([atom for atom in value if type(atom) is Function or type(atom) is Class])
-        # Where a function only passes through, the reference is the one that put it there.
-        if not named or any(m.source != "inference" for m in value if type(m) is Mark):
-            return []
-        outcome = grading.of_reference(self.frame, operation, named, len(value) == 1)
-        return [outcome] if outcome[-1] else []
+    def _reference(self, operation: Operation, value: Value) -> Outcomes:
+        named: list[Atom] = []
+        for atom in value:
+            if type(atom) is Function or type(atom) is Class:
+                named.append(atom)
+            elif type(atom) is Mark and atom.source != "inference":
+                return ()  # It only passes through. The reference is the one that put it there.
+        if not named:
+            return ()
+        outcome = grading.of_reference(self.frame, operation, tuple(named), len(value) == 1)
+        return (outcome,) if outcome[-1] else ()
 
-    def attribute(self, operation: Operation) -> list[Outcome]:
+    def attribute(self, operation: Operation) -> Outcomes:
         """An attribute that is read, assigned or deleted."""
         frame = self.frame
         node = frame.nodes[operation.ref]
@@ -171,13 +177,13 @@ class SiteResolver:
             guessed, probable = guesses.guess(frame, node, which)
             if guessed:
                 cause: Cause | None = None if probable else "unknown_receiver"
-                found.append((node.name, syntax, "member_method", None, cause, guessed))
+                found += ((node.name, syntax, "member_method", None, cause, guessed),)
         return found
 
-    def operator(self, operation: Operation) -> list[Outcome]:
+    def operator(self, operation: Operation) -> Outcomes:
         assert operation.action in ("operator", "with", "iteration", "delete")
         found = self._special(operation.ref, operation.name, operation.action)
-        return [] if found and self._is_preempted(operation) else found
+        return () if found and self._is_preempted(operation) else found
 
     def _is_preempted(self, operation: Operation) -> bool:
         """Whether a reflected method is never tried, since the left operand has its own."""
@@ -187,12 +193,14 @@ class SiteResolver:
         left, name = self.frame.value(given.items[0]), f"__{operation.name[3:]}"
         return all(type(a) is Instance and members.special(self.world, a, name) for a in left)
 
-    def _special(self, ref: Ref, name: str, syntax: Syntax) -> list[Outcome]:
+    def _special(self, ref: Ref, name: str, syntax: Syntax) -> Outcomes:
         world = self.world
         value = self.frame.value(ref)
+        if _OBJECTS.isdisjoint(map(type, value)):
+            return ()
         objects = [atom for atom in value if type(atom) is Instance or type(atom) is Class]
-        if not objects or not (found := union([self._special_methods(a, name) for a in objects])):
-            return []
+        if not (found := union([self._special_methods(atom, name) for atom in objects])):
+            return ()
         doubt = tuple(atom for atom in value if type(atom) is Mark or type(atom) is Unknown)
         kind: CallKind = "destructor" if name == "__del__" else "member_method"
         outcomes = self._implicit(name, syntax, ref, found + doubt, kind)
@@ -216,15 +224,13 @@ class SiteResolver:
             return found + members.special(world, atom, fallback)
         return found
 
-    def subclass(self, operation: Operation) -> list[Outcome]:
+    def subclass(self, operation: Operation) -> Outcomes:
         """A class statement runs its metaclass, and its bases' `__init_subclass__`."""
-        return [
-            outcome
-            for made in self.frame.value(operation.ref)
-            if type(made) is Class
-            for name, hook in targets.class_hooks(self.world, made)
-            for outcome in self._implicit(name, "operator", operation.ref, hook)
-        ]
+        found: Outcomes = ()
+        for made in self.frame.value(operation.ref):
+            for name, hook in targets.class_hooks(self.world, made) if type(made) is Class else ():
+                found += self._implicit(name, "operator", operation.ref, hook)
+        return found
 
 
 _ACCESSORS: dict[str, tuple[accessors.Accessor, str]] = {
@@ -232,7 +238,7 @@ _ACCESSORS: dict[str, tuple[accessors.Accessor, str]] = {
     "write": ("setter", "__setattr__"),
     "erase": ("deleter", "__delattr__"),
 }
-_HANDLERS: dict[str, Callable[[SiteResolver, Operation], list[Outcome]]] = {
+_HANDLERS: dict[str, Callable[[SiteResolver, Operation], Outcomes]] = {
     **dict.fromkeys(("call", "decorate", "raise"), SiteResolver.call),
     **dict.fromkeys(_ACCESSORS, SiteResolver.attribute),
     **dict.fromkeys(("operator", "with", "iteration", "delete"), SiteResolver.operator),

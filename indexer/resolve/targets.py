@@ -79,9 +79,9 @@ def _unspecific(atom: Atom) -> Atom:
 def _reach(world: World, callee: Value) -> Reach:
     found = _Collector(world)
     # A callback's Protocol is no target where the callbacks are known.
-    if Function in map(type, callee):
+    if {Function, Instance}.issubset(map(type, callee)):
         callee = tuple(
-            a for a in callee if type(a) is not Instance or not hierarchy.is_protocol(world, a.id)
+            [a for a in callee if type(a) is not Instance or not hierarchy.is_protocol(world, a.id)]
         )
     for atom in callee:
         found.add(atom, 0)

@@ -66,8 +66,8 @@ def _general(world: World, atom: Atom) -> Value:
         return (atom,)
     if not atom.origin and not atom.holds_code:
         return (Builtin(atom.name),)
-    arguments = tuple(generalise(world, value) for value in atom.arguments)
-    items = tuple(generalise(world, value) for value in atom.items)
+    arguments = tuple([generalise(world, value) for value in atom.arguments])
+    items = tuple([generalise(world, value) for value in atom.items])
     return (container(atom.name, arguments, atom.keys, items, atom.origin),)
 
 

@@ -125,10 +125,10 @@ def providers(world: World, name: str) -> tuple[str, list[str]]:
     return keys.providers(name), world.layout.providers.get(name, [])
 
 
-@recorded
-def published(world: World, key: str) -> tuple[str, Value]:
+def published(world: World, key: str) -> Value:
     """What the rounds on definitions and ancestry put under a key."""
-    return key, _contributed(world, key)
+    world.read.append(world.reads.of(key))
+    return _contributed(world, key)
 
 
 @growing
