@@ -13,7 +13,7 @@ from indexer.facts.nodes import ABSENT
 from indexer.resolve import frames, subclasses, typings
 from indexer.resolve import world as read
 from indexer.resolve.layout import join
-from indexer.resolve.limits import DEFINITIONS_ROUND, MAX_UNION
+from indexer.resolve.limits import DEFINITIONS_ROUND, MAX_RECORDED_CHAIN, MAX_UNION
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     BY_INFERENCE,
@@ -117,11 +117,20 @@ def _evaluated_bases(world: World, class_id: Id) -> Lineage:
 @remembered
 def mro(world: World, class_id: Id) -> Lineage:
     """The C3 order. An outside class stands for its own ancestors too."""
+    order = _order(world, class_id)
+    if len(order) > MAX_RECORDED_CHAIN:
+        read.anything(world)
+    return order
+
+
+def _order(world: World, class_id: Id) -> Lineage:
     chain = {class_id: None}
     direct = bases(world, class_id)
-    while len(direct) == 1 and direct[0] not in chain:
-        chain[direct[0]] = None
-        direct = bases(world, direct[0]) if is_workspace(direct[0]) else ()
+    while len(direct) == 1 and (base := direct[0]) not in chain:
+        if world.knows(mro, base) and chain.keys().isdisjoint(rest := mro(world, base)):
+            return (*chain, *rest)
+        chain[base] = None
+        direct = bases(world, base) if ":" in base else ()
     if len(direct) < 2:
         return tuple(chain)
     return tuple(chain | dict.fromkeys(_joined_order(world, next(reversed(chain)))))
@@ -219,8 +228,7 @@ def _worth_reading(world: World, order: Lineage, name: str) -> Lineage:
 @remembered
 def _homes(world: World, order: Lineage) -> tuple[list[str], frozenset[str]]:
     """The projects of an order's classes, and its outside classes."""
-    projects = {world.layout.project_of(one) for one in order if ":" in one}
-    return sorted(projects), frozenset(one for one in order if ":" not in one)
+    return world.layout.projects_of(inside(order)), frozenset(order).difference(inside(order))
 
 
 def places(world: World, order: Lineage, name: str) -> tuple[str | None, tuple[Id, ...]]:
@@ -283,19 +291,15 @@ def has_attribute(world: World, class_id: Id, name: str) -> bool:
     return False
 
 
-@remembered
 def metaclass(world: World, class_id: Id) -> Id | None:
-    if read.header(world, class_id).metaclass != ABSENT:
-        return _own_metaclass(world, class_id)
-    return _inherited_metaclass(world, mro(world, class_id)[1:])
+    return _metaclass(world, mro(world, class_id))
 
 
 @remembered
-def _inherited_metaclass(world: World, order: Lineage) -> Id | None:
-    for owner in inside(order):
-        if read.header(world, owner).metaclass != ABSENT:
-            return _own_metaclass(world, owner)
-    return None
+def _metaclass(world: World, order: Lineage) -> Id | None:
+    if ":" in order[0] and read.header(world, order[0]).metaclass != ABSENT:
+        return _own_metaclass(world, order[0])
+    return _metaclass(world, order[1:]) if len(order) > 1 else None
 
 
 @inferred(on_exhaustion=None, on_recursion=None)

@@ -10,6 +10,7 @@ from indexer.resolve import calls, decorators, frames
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.layout import folders_above, is_test, join, parent
+from indexer.resolve.limits import MAX_RECORDED_CHAIN
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     MISSING,
@@ -248,6 +249,8 @@ def _far_end(world: World, module: Module, name: str) -> tuple[Module, str]:
         here, before = _leap(world, *here, level), here
         if here == before:
             break
+        if 2**level == MAX_RECORDED_CHAIN:
+            read.anything(world)
     return here
 
 

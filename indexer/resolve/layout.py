@@ -89,6 +89,11 @@ class Layout:
             self._projects_by_folder[folder] = project
         return project
 
+    def projects_of(self, keys: Collection[str]) -> list[str]:
+        if len(self.projects) == 1:
+            return [""] if keys else []
+        return sorted(set(map(self.project_of, keys)))
+
     def module_name(self, path: str) -> str:
         above = list(folders_above(path))
         root = next(folder for folder in above if folder in self.roots)

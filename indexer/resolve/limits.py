@@ -49,6 +49,10 @@ MAX_CONTAINER_DEPTH = 3
 # How many containers one container may hold with their contents.
 MAX_CONTAINER_SIZE = 8
 
+# A file that rests on a longer chain of imports or bases is resolved again after every edit.
+# Recording each link for each file would cost the square of the chain's length.
+MAX_RECORDED_CHAIN = 128
+
 # The rounds. Each reads only what earlier ones contributed.
 DEFINITIONS_ROUND = 0  # Bases, who defines which name, fixtures.
 # Round 1 gathers descendants, and applies decorators.

@@ -83,6 +83,11 @@ class Memo:
         self._by_depth: dict[tuple[Rule, Question, int], Cell] = {}
         self._parents: list[Cell] = []  # The fresh cells with children, each after those.
 
+    def knows(self, function: Callable[..., Any], question: Question) -> bool:
+        """Whether an answer is at hand. That may change what another one costs, and no more."""
+        known = self.tables[cast(Any, function).rule.number].get(question)
+        return known is not None and (type(known) is tuple or known.height <= self.depth)
+
     def drop(self, function: Callable[..., Any]) -> None:
         """Free the answers of a remembered function that will not be asked again."""
         rule = cast(Any, function).rule

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 
-from indexer.resolve.keys import hashed
+from indexer.resolve.keys import ANYTHING, hashed
 
 # A key is its project's number followed by its hash. A negative number is a group of reads.
 Read = int
@@ -45,8 +45,11 @@ class Reads:
     def packed(self, reads: Collection[Read]) -> dict[str, bytes]:
         """By project, the sorted hashes of all the keys that these reads stand for."""
         groups, found = self._groups, set(reads)
-        frontier = found
+        frontier, anything = found, self.of(ANYTHING)
         while frontier:
+            if anything in frontier:
+                found = {anything}  # It covers the rest.
+                break
             frontier = set(chain.from_iterable([groups[-one] for one in frontier if one < 0]))
             frontier -= found
             found |= frontier

@@ -20,7 +20,6 @@ from indexer.resolve import (
     frames,
     frameworks,
     hierarchy,
-    keys,
     sites,
     subclasses,
 )
@@ -75,10 +74,9 @@ class Resolver:
                 state = self._open(path)
                 places, outcomes = _sites(world, path, state)
                 bases, offered = _guarded(state, MODULE, _relations, world, path) or ([], [])
-                reads = world.take().union(self._files.pop(path).reads)
                 if state.failure:
-                    reads.add(world.reads.of(keys.ANYTHING))  # It may lack some reads.
-                packed = world.reads.packed(reads)
+                    read.anything(world)  # The fault may have come before some of its reads.
+                packed = world.reads.packed(world.take().union(self._files.pop(path).reads))
                 yield Resolved(path, places, outcomes, bases, offered, packed, state.failure)
 
     def _enter(self, number: int) -> None:

@@ -6,7 +6,8 @@ read only where it is needed whole; other questions read keys that change less o
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from indexer.facts.model import Facts
@@ -33,22 +34,28 @@ def children_key(class_id: Id) -> str:
 def contribute(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
     """Gather what is below each class once, so that others read one key and not thousands."""
     for key, scope in facts.scopes.items():
-        class_id = f"{path}:{key}"
-        if scope.kind == "class" and (below := _gathered(world, class_id)):
-            yield f"{class_id}|descendants", _as_text(below)
-            if joins := {name: order for name, order in below.items() if order}:
-                yield f"{class_id}|joins", _as_text(joins)
+        if scope.kind == "class" and _children(world, class_id := f"{path}:{key}"):
+            if not (below := _gathered(world, class_id)):
+                continue
+            yield f"{class_id}|descendants", Text("\0".join(below))
+            if joins := ["\0".join(order) for order in filter(None, below.values())]:
+                yield f"{class_id}|joins", Text("\0\0".join(joins))
             most, projects = _outlined(world, below)
             yield f"{class_id}|outline", Entry(most, Text("\0".join(projects)))
 
 
-def _as_text(orders: Orders) -> Text:
-    return Text("\0\0".join("\0".join(order) or name for name, order in orders.items()))
+def _split(value: Value, separator: str = "\0") -> list[str]:
+    return str(value[0].value).split(separator) if value and type(value[0]) is Text else []
 
 
-def _from_text(value: Value) -> Orders:
-    lines = (line for atom in value if type(atom) is Text for line in str(atom.value).split("\0\0"))
-    return {names[0]: names[1:] and names for names in (tuple(line.split("\0")) for line in lines)}
+@remembered
+def _children(world: World, class_id: Id) -> Orders:
+    found: Orders = {}
+    for entry in read.published(world, children_key(class_id)):
+        assert type(entry) is Entry and type(entry.atom) is Class
+        # With one base a class adds nothing that its ancestors' own orders do not tell.
+        found[entry.atom.id] = () if entry.key == 1 else hierarchy.mro(world, entry.atom.id)
+    return found
 
 
 @remembered
@@ -56,20 +63,17 @@ def _gathered(world: World, class_id: Id) -> Orders:
     found: Orders = {}
     pending = [class_id]
     for current in pending:
-        for entry in read.published(world, children_key(current)):
-            assert type(entry) is Entry and type(entry.atom) is Class
-            child = entry.atom.id
+        for child, order in _children(world, current).items():
             if child not in found and child != class_id:
-                # With one base a class adds nothing that its ancestors' own orders do not tell.
-                found[child] = () if entry.key == 1 else hierarchy.mro(world, child)
+                found[child] = order
                 pending.append(child)
     return found
 
 
 def _outlined(world: World, below: Orders) -> _Outline:
     most = next((limit for limit in (0, MAX_UNION, MAX_RELATIVES) if len(below) <= limit), -1)
-    classes = {*below, *(name for order in below.values() for name in order if ":" in name)}
-    return _Outline(most, tuple(sorted(set(map(world.layout.project_of, classes)))))
+    classes = set(below).union(*map(hierarchy.inside, filter(None, below.values())))
+    return _Outline(most, tuple(world.layout.projects_of(classes)))
 
 
 @remembered
@@ -83,23 +87,23 @@ def _outline(world: World, class_id: Id) -> _Outline:
 
 
 @remembered
-def descendants(world: World, class_id: Id) -> Orders:
+def descendants(world: World, class_id: Id) -> Collection[Id]:
     if world.round < FIRST_FLOW_ROUND:
         return _gathered(world, class_id)
-    return _from_text(read.published(world, f"{class_id}|descendants"))
+    return _split(read.published(world, f"{class_id}|descendants"))
 
 
-def few_descendants(world: World, class_id: Id, limit: int) -> Orders | None:
+def few_descendants(world: World, class_id: Id, limit: int) -> Collection[Id] | None:
     """None if there are more than the limit, which is MAX_UNION or MAX_RELATIVES."""
     return descendants(world, class_id) if 0 <= _outline(world, class_id).most <= limit else None
 
 
 @remembered
-def _unrecorded_descendants(world: World, class_id: Id) -> Orders:
+def _unrecorded_descendants(world: World, class_id: Id) -> Collection[Id]:
     """Only to test a name's definers against: their entries change when their ancestors do."""
     if world.round < FIRST_FLOW_ROUND:
         return _gathered(world, class_id)
-    return _from_text(read.unrecorded(world, f"{class_id}|descendants"))
+    return set(_split(read.unrecorded(world, f"{class_id}|descendants")))
 
 
 @remembered
@@ -107,7 +111,8 @@ def joined_orders(world: World, class_id: Id) -> list[hierarchy.Lineage]:
     """The orders of the descendants that have several bases."""
     if world.round < FIRST_FLOW_ROUND:
         return [order for order in _gathered(world, class_id).values() if order]
-    return list(_from_text(read.published(world, f"{class_id}|joins")).values())
+    lines = _split(read.published(world, f"{class_id}|joins"), "\0\0")
+    return [tuple(map(sys.intern, line.split("\0"))) for line in lines]
 
 
 @remembered

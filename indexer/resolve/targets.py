@@ -207,15 +207,19 @@ class _Collector:
 _STRENGTH = {"inference": 0, "argument": 1, "fixture": 2, "collection": 3}
 
 
-@remembered
 def generated_init(world: World, class_id: Id) -> bool:
     """Whether the `__init__` that runs is one that a dataclass or the like generates."""
-    for owner in filter(is_workspace, hierarchy.mro(world, class_id)):
-        if read.binding(world, owner, "__init__")[0] >= 0:
+    return _generated_init(world, hierarchy.mro(world, class_id))
+
+
+@remembered
+def _generated_init(world: World, order: hierarchy.Lineage) -> bool:
+    if is_workspace(order[0]):
+        if read.binding(world, order[0], "__init__")[0] >= 0:
             return False
-        if "generated_init" in read.header(world, owner).traits:
+        if "generated_init" in read.header(world, order[0]).traits:
             return True
-    return False
+    return len(order) > 1 and _generated_init(world, order[1:])
 
 
 @remembered

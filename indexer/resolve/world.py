@@ -125,6 +125,11 @@ def providers(world: World, name: str) -> tuple[str, list[str]]:
     return keys.providers(name), world.layout.providers.get(name, [])
 
 
+def anything(world: World) -> None:
+    """Have the file that is being resolved go through the rounds again after every edit."""
+    world.read.append(world.reads.of(keys.ANYTHING))
+
+
 def published(world: World, key: str) -> Value:
     """What the rounds on definitions and ancestry put under a key."""
     world.read.append(world.reads.of(key))
