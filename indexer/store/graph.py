@@ -4,15 +4,16 @@ Invariant: a chunk keeps its id for as long as its file has a definition of that
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
 from indexer.facts.model import Chunk
-from indexer.facts.rows import Resolved
+from indexer.facts.rows import Outcome, Resolved
 from indexer.facts.sites import unpack
 from indexer.store.files import FileRecord
+from indexer.store.inserts import NULL, insert
 from indexer.store.terms import searchable
 
 _CHUNK_COLUMNS = (
@@ -22,13 +23,17 @@ _CHUNK_COLUMNS = (
 _LEGACY_FILES = "SELECT id FROM files WHERE status = 'legacy'"
 _REFILLED = ("call_sites", "resolutions", "contributions")
 
+Values = tuple[Any, ...]
+# An Outcome as the end of a row of `call_sites`, and the ends of its rows of `resolutions`.
+_Tails = tuple[Values, list[Values]]
+
 
 class GraphWriter:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self._file_ids = count(self._last_id("files") + 1)
         self._chunk_ids = count(self._last_id("chunks") + 1)
-        self._site_ids = count(self._last_id("call_sites") + 1)
+        self._last_site = self._last_id("call_sites")
         self._ids: dict[str, int] = {}  # By definition.
 
     def _last_id(self, table: str) -> int:
@@ -135,38 +140,67 @@ class GraphWriter:
             db.execute("DELETE FROM resolutions")
         for table in ("bases", "exports", "contributions", "reads"):
             db.execute(f"DELETE FROM {table}")
-        self._site_ids = count(self._last_id("call_sites") + 1)
+        self._last_site = self._last_id("call_sites")
         yield
         for _, statement in indexes:
             db.execute(statement)
 
     def add_sites(self, file_id: int, resolved: Resolved) -> None:
-        ids, id_of, prefix = self._ids, self._id_of, f"{resolved.path}:"
-        sites: list[tuple[Any, ...]] = []
-        resolutions = []
+        db, id_of, prefix = self._db, self._id_of, f"{resolved.path}:"
+        tails = self._tails_by_operation(resolved.outcomes)
+        site = self._last_site
+        sites: list[Any] = []
+        resolutions: list[Any] = []
         for key, packed in resolved.sites:
             caller = id_of(prefix + key)
-            for operation, *place in unpack(packed):
-                for *about, candidates in resolved.outcomes[operation]:
-                    site = next(self._site_ids)
-                    sites.append((site, file_id, caller, *place, *about))
-                    for rank, (to, *grade, via, source, access) in enumerate(candidates):
-                        callee, via_id = ids.get(to) or id_of(to), id_of(via) if via else None
-                        resolutions.append((site, rank, callee, *grade, via_id, source, access))
-        self._insert("call_sites", 12, sites)
-        self._insert("resolutions", 10, resolutions)
-        self._insert(
-            "bases",
-            5,
-            (
-                (file_id, id_of(prefix + key), position, id_of(base) if base else None, outside)
-                for key, position, base, outside in resolved.bases
-            ),
-        )
-        self._insert("exports", 3, ((file_id, name, id_of(to)) for name, to in resolved.exports))
+            for operation, line, col, end_line, end_col in unpack(packed):
+                for about, candidates in tails[operation]:
+                    site += 1
+                    sites += (site, file_id, caller, line, col, end_line, end_col)
+                    sites += about
+                    for candidate in candidates:
+                        resolutions.append(site)
+                        resolutions += candidate
+        self._last_site = site
+        insert(db, "call_sites", 12, sites)
+        insert(db, "resolutions", 10, resolutions)
+        bases: list[Any] = []
+        for key, position, base, outside in resolved.bases:
+            base_id = id_of(base) if base else NULL
+            bases += (file_id, id_of(prefix + key), position, base_id, outside)
+        insert(db, "bases", 5, bases)
+        exports = [one for name, to in resolved.exports for one in (file_id, name, id_of(to))]
+        insert(db, "exports", 3, exports)
 
-    def _insert(self, table: str, width: int, rows: Iterable[tuple[Any, ...]]) -> None:
-        self._db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * width)})", rows)
+    def _tails_by_operation(self, by_operation: list[tuple[Outcome, ...]]) -> list[list[_Tails]]:
+        known: dict[tuple[Outcome, ...], list[_Tails]] = {}  # Most operations have a twin.
+        found = []
+        for outcomes in by_operation:
+            tails = known.get(outcomes)
+            if tails is None:
+                tails = known[outcomes] = [*map(self._tails, outcomes)]
+            found.append(tails)
+        return found
+
+    def _tails(self, outcome: Outcome) -> _Tails:
+        name, syntax, kind, outside, cause, candidates = outcome
+        ids, id_of = self._ids, self._id_of
+        rows: list[Values] = []
+        for to, confidence, reason, evidence, score, via, collection, access in candidates:
+            rows.append(
+                (
+                    len(rows),
+                    ids.get(to) or id_of(to),
+                    confidence,
+                    reason,
+                    evidence,
+                    score,
+                    id_of(via) if via else NULL,
+                    NULL if collection is None else collection,
+                    NULL if access is None else access,
+                )
+            )
+        return (name, syntax, kind, NULL if outside is None else outside, cause or NULL), rows
 
     def _id_of(self, definition: str) -> int:
         if definition not in self._ids:
