@@ -4,7 +4,7 @@ Invariant: a chunk keeps its id for as long as its file has a definition of that
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
@@ -14,7 +14,7 @@ from indexer.facts.rows import Outcome, Resolved
 from indexer.facts.sites import unpack
 from indexer.store.files import FileRecord
 from indexer.store.inserts import NULL, insert
-from indexer.store.terms import searchable
+from indexer.store.words import Words
 
 _CHUNK_COLUMNS = (
     "id, file_id, parent_id, kind, name, qualified_name, ordinal, start_line, end_line, "
@@ -31,6 +31,7 @@ _Tails = tuple[Values, list[Values]]
 class GraphWriter:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
+        self.words = Words(connection)
         self._file_ids = count(self._last_id("files") + 1)
         self._chunk_ids = count(self._last_id("chunks") + 1)
         self._last_site = self._last_id("call_sites")
@@ -59,16 +60,18 @@ class GraphWriter:
         db, ids = self._db, self._ids
         stored = db.execute(f"SELECT {_CHUNK_COLUMNS} FROM chunks WHERE file_id = ?", (file.id,))
         old = {(row[5], row[6]): row for row in stored}
-        rows, words = [], []
+        prefix = f"{path}:"
+        added: list[Any] = []
+        changed = []
         for chunk in outline:
-            name, ordinal = chunk.qualified_name, chunk.ordinal
-            before = old.pop((name, ordinal), None)
-            own = ids[f"{path}:{chunk.key}"] = before[0] if before else next(self._chunk_ids)
+            name, ordinal, kind = chunk.qualified_name, chunk.ordinal, chunk.kind
+            before = old.pop((name, ordinal), None) if old else None
+            own = ids[prefix + chunk.key] = before[0] if before else next(self._chunk_ids)
             row = (
                 own,
                 file.id,
-                ids[f"{path}:{chunk.parent}"] if chunk.parent else None,
-                chunk.kind,
+                ids[prefix + chunk.parent] if chunk.parent else None,
+                kind,
                 name.rpartition(".")[2],
                 name,
                 ordinal,
@@ -78,14 +81,14 @@ class GraphWriter:
                 chunk.docstring,
                 chunk.decorators,
                 chunk.traits,
-                f"{path}:{chunk.start_line}-{chunk.end_line}:{chunk.kind}:{name}",
+                f"{prefix}{chunk.start_line}-{chunk.end_line}:{kind}:{name}",
             )
-            if row != before:
-                rows.append(row)
-            is_module = chunk.kind == "module"
-            if chunk.kind != "lambda" and (is_module or not before or before[9:11] != row[9:11]):
-                texts = file.module if is_module else name, chunk.signature, chunk.docstring
-                words.append((own, *[text and searchable(text) for text in texts]))
+            if not before:
+                added += row
+            elif row != before:
+                changed.append(row)
+            if kind != "lambda" and (not before or kind == "module" or before[9:11] != row[9:11]):
+                self.words.owe(own)
                 if before:
                     db.execute("DELETE FROM chunk_search WHERE rowid = ?", (own,))
         if gone := [row[:1] for row in old.values()]:
@@ -93,19 +96,13 @@ class GraphWriter:
             db.executemany("DELETE FROM chunk_search WHERE rowid = ?", gone)
             # Other files are resolved again, but an old index's calls are not.
             db.executemany("DELETE FROM resolutions WHERE callee_id = ?", gone)
-        db.executemany(f"INSERT OR REPLACE INTO chunks VALUES ({', '.join('?' * 14)})", rows)
-        db.executemany(
-            "INSERT INTO chunk_search (rowid, name, signature, docstring) VALUES (?, ?, ?, ?)",
-            words,
-        )
+        if changed:
+            db.executemany(f"INSERT OR REPLACE INTO chunks VALUES ({', '.join('?' * 14)})", changed)
+        insert(db, "chunks", 14, [NULL if value is None else value for value in added])
 
     def rename_module(self, file: FileRecord) -> None:
         self._db.execute("UPDATE files SET module = ? WHERE id = ?", (file.module, file.id))
-        self._db.execute(
-            "UPDATE chunk_search SET name = ?"
-            " WHERE rowid = (SELECT id FROM chunks WHERE file_id = ? AND kind = 'module')",
-            (searchable(file.module), file.id),
-        )
+        self.words.rename_module(file)
 
     def clear_sites(self, file_id: int) -> None:
         self._db.execute(
@@ -123,8 +120,11 @@ class GraphWriter:
         self._db.execute(f"UPDATE chunks SET signature = '' WHERE id IN (SELECT id {with_source})")
 
     @contextmanager
-    def replacing_all_sites(self) -> Iterator[None]:
-        """Empty what resolution fills. An index is quicker to build at the end than to maintain."""
+    def replacing_all_sites(self) -> Iterator[Callable[[], None]]:
+        """Empty what resolution fills. An index is quicker to build late than to maintain.
+
+        Yield the function that builds the indexes, for a caller that wants them before the end.
+        """
         db = self._db
         indexes = db.execute(
             "SELECT name, sql FROM sqlite_master"
@@ -141,9 +141,13 @@ class GraphWriter:
         for table in ("bases", "exports", "contributions", "reads"):
             db.execute(f"DELETE FROM {table}")
         self._last_site = self._last_id("call_sites")
-        yield
-        for _, statement in indexes:
-            db.execute(statement)
+
+        def build_indexes() -> None:
+            while indexes:
+                db.execute(indexes.pop()[1])
+
+        yield build_indexes
+        build_indexes()
 
     def add_sites(self, file_id: int, resolved: Resolved) -> None:
         db, id_of, prefix = self._db, self._id_of, f"{resolved.path}:"

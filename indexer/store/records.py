@@ -3,10 +3,12 @@
 import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from indexer.store.errors import explained
+from indexer.store.inserts import insert
 
-# A key's hash, the key, and a file's encoded entries under it.
+# A key's hash, the key, and a file's encoded entries under it. These may fill several rows.
 ContributionRow = tuple[int, str, bytes]
 
 
@@ -42,7 +44,10 @@ class Records:
         return self._db.execute(query, (file_id,)).fetchall()
 
     def add_contributions(self, file_id: int, rows: Iterable[ContributionRow]) -> None:
-        self._db.executemany(f"INSERT INTO contributions VALUES ({file_id:d}, ?, ?, ?)", rows)
+        values: list[Any] = []
+        for key_hash, key, entries in rows:
+            values += (file_id, key_hash, key, bytearray(entries))  # Quicker to bind than bytes.
+        insert(self._db, "contributions", 4, values)
 
     def drop_contributions(self, file_id: int) -> None:
         self._db.execute("DELETE FROM contributions WHERE file_id = ?", (file_id,))

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import struct
 import subprocess
 import sys
 import threading
@@ -13,7 +14,11 @@ from typing import IO, Any
 
 from indexer.errors import IndexerError
 
+# Before each pickled list of a worker's items: its size, and whether it ends the answer.
+HEADER = struct.Struct("Q?")
+
 _WAIT_SECONDS = 0.2
+_PIPE_BYTES = 1 << 20
 
 
 class WorkerError(IndexerError):
@@ -28,7 +33,7 @@ def usable_cores() -> int:
 class Crew:
     def __init__(self, size: int) -> None:
         self.size = size
-        self._replies: SimpleQueue[tuple[int, list[Any] | None, bool]] = SimpleQueue()
+        self._replies: SimpleQueue[tuple[int, bytes | None, bool]] = SimpleQueue()
         self._processes: list[subprocess.Popen[bytes]] = []
         if size == 1:
             from indexer.sync.share import Share
@@ -43,9 +48,17 @@ class Crew:
             raise
 
     def ask(
-        self, method: str, arguments: Sequence[tuple[Any, ...]], waiting: Callable[[], None]
+        self,
+        method: str,
+        arguments: Sequence[tuple[Any, ...]],
+        waiting: Callable[[bool], bool],
+        *,
+        is_final: bool = False,
     ) -> Iterator[tuple[int, Any]]:
-        """Call a method of every Share. Yield each item with the number of its Share."""
+        """Call a method of every Share. Yield each item with the number of its Share.
+
+        With no reply at hand, `waiting` is told whether a worker is idle. It says if it did work.
+        """
         if not self._processes:
             for item in getattr(self._share, method)(*arguments[0]):
                 yield 0, item
@@ -55,20 +68,26 @@ class Crew:
             with suppress(OSError):  # A worker's death shows in its replies.
                 pickle.dump((method, given), process.stdin)
                 process.stdin.flush()
-        busy = self.size
+        busy = set(range(self.size))
         while busy:
-            try:
-                number, items, is_last = self._replies.get(timeout=_WAIT_SECONDS)
-            except Empty:
-                waiting()
+            if self._replies.empty() and waiting(len(busy) < self.size):
                 continue
-            if items is None:
+            try:
+                number, data, is_last = self._replies.get(timeout=_WAIT_SECONDS)
+            except Empty:
+                continue
+            if data is None:
+                if is_final and number not in busy:
+                    continue
                 raise WorkerError(
                     "A worker process ended early, perhaps for lack of memory. The index is as it "
                     "was. Try again, or exclude some folders under [tool.indexer]."
                 )
-            busy -= is_last
-            for item in items:
+            if is_last:
+                busy.remove(number)
+                if is_final:
+                    self._processes[number].kill()  # This frees its memory at once.
+            for item in pickle.loads(data):
                 yield number, item
 
     def close(self) -> None:
@@ -99,13 +118,29 @@ class Crew:
                 f"Cannot start a worker process: {error.strerror}. Free some memory and try again."
             ) from error
         self._processes.append(process)
+        for pipe in (process.stdin, process.stdout):
+            assert pipe
+            _widen(pipe)
         threading.Thread(target=self._listen, args=(number, process.stdout), daemon=True).start()
 
     def _listen(self, number: int, stream: IO[bytes]) -> None:
+        """Replies wait as bytes, which take a fraction of the room that their objects do."""
         try:
-            with stream, suppress(EOFError, OSError, pickle.UnpicklingError):
+            with stream, suppress(OSError, struct.error):
                 while True:
-                    items, is_last = pickle.load(stream)
-                    self._replies.put((number, items, is_last))
+                    size, is_last = HEADER.unpack(stream.read(HEADER.size))
+                    data = stream.read(size)
+                    if len(data) < size:
+                        break
+                    self._replies.put((number, data, is_last))
         finally:
             self._replies.put((number, None, True))
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """Let a writer go on while its reader waits for a core."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)

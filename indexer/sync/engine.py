@@ -152,6 +152,7 @@ class Engine:
             batch.leave_out(path, why)
         if old is None or any("__init__." in path for path in found.added + found.removed):
             batch.rename_modules()
+        batch.graph.words.write_all()
         batch.drop_unused_facts()
         return resolved
 

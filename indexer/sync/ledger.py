@@ -1,6 +1,7 @@
 """What files contribute, round by round, and which keys an edit makes different."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from msgspec import DecodeError, msgpack
 
@@ -12,12 +13,20 @@ from indexer.store.records import ContributionRow, Records
 # Encoded atoms, each with the first round in which it was contributed.
 Entries = dict[bytes, int]
 
+K = TypeVar("K")
+
 _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(Entries).decode
 
 
 def rows_of(by_key: dict[str, Entries]) -> Iterator[ContributionRow]:
     return ((hashed(key), key, _encode(entries)) for key, entries in by_key.items() if entries)
+
+
+def rows_of_round(number: int, given: Contributions) -> list[ContributionRow]:
+    return [
+        (hashed(key), key, _encode(dict.fromkeys(atoms, number))) for key, atoms in given.items()
+    ]
 
 
 class Ledger:
@@ -32,8 +41,7 @@ class Ledger:
 
     def reopen(self, file_id: int, first_round: int) -> None:
         """Withdraw what a file contributed from a round on."""
-        stored = self._records.contributions_of(file_id)
-        old = self._old[file_id] = {key: self._decoded(entries) for key, entries in stored}
+        old = self._old[file_id] = self._gathered(self._records.contributions_of(file_id))
         self._new[file_id] = {
             key: {atom: at for atom, at in entries.items() if at < first_round}
             for key, entries in old.items()
@@ -81,7 +89,18 @@ class Ledger:
         found = self._stored.get(key)
         if found is None:
             rows = self._records.contributions_to(hashed(key), key)
-            found = self._stored[key] = {file: self._decoded(entries) for file, entries in rows}
+            found = self._stored[key] = self._gathered(rows)
+        return found
+
+    def _gathered(self, rows: Iterable[tuple[K, bytes]]) -> dict[K, Entries]:
+        """Resolving everything leaves a row for each round."""
+        found: dict[K, Entries] = {}
+        for owner, encoded in rows:
+            entries = self._decoded(encoded)
+            known = found.setdefault(owner, entries)
+            if known is not entries:
+                for atom, at in entries.items():
+                    known[atom] = min(at, known.get(atom, at))
         return found
 
     def _decoded(self, entries: bytes) -> Entries:

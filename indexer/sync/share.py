@@ -10,10 +10,13 @@ from indexer.facts.rows import Resolved
 from indexer.resolve.layout import Layout
 from indexer.resolve.resolver import Resolver
 from indexer.store.records import ContributionRow
-from indexer.sync.ledger import Entries, rows_of
+from indexer.sync.ledger import rows_of_round
 from indexer.sync.reading import Extracted, read_facts
 
 _NO_FACTS = Facts()
+
+# Under each key, its atoms in order.
+Board = dict[str, tuple[bytes, ...]]
 
 
 class Share:
@@ -21,9 +24,8 @@ class Share:
         self._encoded: dict[str, bytes] = {}
         self._facts: dict[str, Facts] = {}
         self._paths: dict[str, None] = {}  # The files that this share resolves.
-        self._board: dict[str, tuple[bytes, ...]] = {}  # What all files gave in the rounds so far.
-        self._fresh: dict[str, set[bytes]] = {}  # What this share gave in the latest round.
-        self._given: dict[str, dict[str, Entries]] = {}
+        self._board: Board = {}  # What all files gave in the rounds so far.
+        self._fresh: Board = {}  # What this share gave in the latest round.
 
     def facts(self, path: str) -> Facts:
         facts = self._facts.get(path)
@@ -43,31 +45,34 @@ class Share:
     def begin(self, layout: Layout, paths: list[str], others: dict[str, bytes]) -> Iterator[None]:
         self._encoded |= others
         self._paths = dict.fromkeys(paths)
-        self._given = {path: {} for path in paths}
         self._resolver = Resolver(layout, self)
         yield None
 
-    def run_round(self, number: int, others: list[bytes]) -> Iterator[bytes | None]:
-        """Yield None for each file, then the contributions for the other shares."""
+    def run_round(
+        self, number: int, others: list[bytes]
+    ) -> Iterator[tuple[str, list[ContributionRow]] | bytes]:
+        """Yield each file's rows, then the contributions for the other shares."""
         self._absorb(others)
+        fresh: dict[str, list[bytes]] = {}
         for path, contributions in self._resolver.run_round(number, self._paths):
-            for key, encoded in contributions.items():
-                self._given[path].setdefault(key, {}).update(dict.fromkeys(encoded, number))
-                self._fresh.setdefault(key, set()).update(encoded)
-            yield None
+            for key, atoms in contributions.items():
+                fresh.setdefault(key, []).extend(atoms)
+            yield path, rows_of_round(number, contributions)
+        self._fresh = {
+            key: tuple(sorted(set(atoms)) if len(atoms) > 1 else atoms)
+            for key, atoms in fresh.items()
+        }
         yield pickle.dumps(self._fresh)
 
-    def finish(
-        self, number: int, others: list[bytes]
-    ) -> Iterator[tuple[Resolved, list[ContributionRow]]]:
+    def finish(self, number: int, others: list[bytes]) -> Iterator[Resolved]:
         self._absorb(others)
-        # Rows take less room than their entries, and this round needs the most.
-        rows = {path: list(rows_of(self._given.pop(path))) for path in self._paths}
-        for resolved in self._resolver.finish(number, self._paths):
-            yield resolved, rows.pop(resolved.path)
+        return self._resolver.finish(number, self._paths)
 
     def _absorb(self, others: list[bytes]) -> None:
+        board = self._board
         for given in (self._fresh, *map(pickle.loads, others)):
-            for key, atoms in given.items():
-                self._board[key] = tuple(sorted(atoms.union(self._board.get(key, ()))))
+            for key in given.keys() & board.keys():
+                given[key] = tuple(sorted({*board[key], *given[key]}))
+            board |= given
         self._fresh = {}
+        others.clear()  # The caller would hold them all through the round.

@@ -1,6 +1,6 @@
 """Resolve every file, on all cores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -15,63 +15,95 @@ from indexer.sync.update import Progress
 _BYTES_PER_WORKER = 250_000
 # Each worker holds its own copy of what the shared code resolves to.
 _MAX_WORKERS = 8
+# The indexes are built when this much source is left, so that the workers are still busy.
+_LAST_PART, _LAST_BYTES = 0.25, 5_000_000
 
 
 class _Stage:
-    def __init__(self, progress: Progress, name: str, total: int) -> None:
-        self._progress, self._name, self._total = progress, name, total
+    def __init__(self, batch: Batch, crew: Crew, name: str, total: int) -> None:
+        self._batch, self._crew, self._name, self._total = batch, crew, name, total
         self._done = 0
+        self.is_pressing = False  # Whether the work kept for a lull can wait no longer.
 
-    def _report(self) -> None:
-        self._progress(self._name, self._done, self._total)
-
-    def ask(
-        self, crew: Crew, method: str, arguments: Sequence[tuple[Any, ...]]
-    ) -> Iterator[tuple[int, Any]]:
-        for reply in crew.ask(method, arguments, self._report):
+    def ask(self, method: str, arguments: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, Any]]:
+        replies = self._crew.ask(method, arguments, self._waiting, is_final=method == "finish")
+        for reply in replies:
             self._report()
             self._done = min(self._done + 1, self._total)
             yield reply
+
+    def _report(self) -> None:
+        self._batch.progress(self._name, self._done, self._total)
+
+    def _waiting(self, is_core_idle: bool) -> bool:
+        self._report()
+        return (is_core_idle or self.is_pressing) and self._batch.graph.words.write_some()
 
 
 def index_everything(
     batch: Batch, root: Path, stamps: dict[str, str], to_read: set[str], workers: int | None
 ) -> list[str]:
     """Read the files in `to_read`, take the others' Facts as stored, and resolve them all."""
-    memory, progress = batch.memory, batch.progress
     sizes = {path: int(stamps[path].partition(":")[0]) for path in sorted(stamps)}
     useful = max(1, sum(sizes.values()) // _BYTES_PER_WORKER)
     with closing(Crew(workers or min(usable_cores(), _MAX_WORKERS, useful))) as crew:
         shares = _divide(sizes, batch.layout, crew.size)
-        encoded = {}
         wanted = [{path: stamps[path] for path in share if path in to_read} for share in shares]
-        reading = _Stage(progress, "reading", len(to_read))
-        for _, extracted in reading.ask(crew, "extract", [(root, one) for one in wanted]):
-            batch.put_source(extracted)
-            encoded[extracted.path] = extracted.encoded
+        encoded = _read(batch, crew, root, wanted)
         for path in stamps.keys() - to_read:
-            encoded[path] = memory.encoded(memory.files[path].content_hash or "")
+            encoded[path] = batch.memory.encoded(batch.memory.files[path].content_hash or "")
 
-        resolving = _Stage(progress, "resolving", (len(stamps) + crew.size) * LAST_ROUND)
+        resolving = _Stage(batch, crew, "resolving", (len(stamps) + crew.size) * LAST_ROUND)
         starts = [
             (batch.layout, share, {p: facts for p, facts in encoded.items() if p not in own})
             for share, own in zip(shares, wanted, strict=True)
         ]
-        list(resolving.ask(crew, "begin", starts))
+        list(resolving.ask("begin", starts))
         del starts, encoded
-        given: dict[int, bytes] = {}
-        for number in range(LAST_ROUND):
-            replies = resolving.ask(crew, "run_round", _news(number, given, crew.size))
-            given = {giver: one for giver, one in replies if one}
-
-        writing = _Stage(progress, "writing", len(stamps))
-        with batch.graph.replacing_all_sites():
-            news = _news(LAST_ROUND, given, crew.size)
-            for _, (resolved, rows) in writing.ask(crew, "finish", news):
-                batch.put_resolved(resolved)
-                memory.records.add_contributions(memory.files[resolved.path].id, rows)
-            crew.close()  # Their memory is better spent on building the indexes.
+        with batch.graph.replacing_all_sites() as build_indexes:
+            news = _run_rounds(batch, resolving, crew.size)
+            _finish(batch, crew, sizes, news, build_indexes)
     return list(sizes)
+
+
+def _read(batch: Batch, crew: Crew, root: Path, wanted: list[dict[str, str]]) -> dict[str, bytes]:
+    encoded = {}
+    reading = _Stage(batch, crew, "reading", sum(map(len, wanted)))
+    for _, extracted in reading.ask("extract", [(root, one) for one in wanted]):
+        batch.put_source(extracted)
+        encoded[extracted.path] = extracted.encoded
+    return encoded
+
+
+def _run_rounds(batch: Batch, stage: _Stage, count: int) -> list[tuple[int, list[bytes]]]:
+    files, records = batch.memory.files, batch.memory.records
+    given: dict[int, bytes] = {}
+    for number in range(LAST_ROUND):
+        stage.is_pressing = number == LAST_ROUND - 1
+        for giver, item in stage.ask("run_round", _news(number, given, count)):
+            if isinstance(item, bytes):
+                given[giver] = item
+            elif item[1]:
+                records.add_contributions(files[item[0]].id, item[1])
+    return _news(LAST_ROUND, given, count)
+
+
+def _finish(
+    batch: Batch,
+    crew: Crew,
+    sizes: dict[str, int],
+    news: list[tuple[int, list[bytes]]],
+    build_indexes: Callable[[], None],
+) -> None:
+    left = sum(sizes.values())
+    last = min(left * _LAST_PART, _LAST_BYTES) if crew.size > 1 else 0
+    writing = _Stage(batch, crew, "writing", len(sizes))
+    writing.is_pressing = True
+    for _, resolved in writing.ask("finish", news):
+        batch.put_resolved(resolved)
+        left -= sizes[resolved.path]
+        if left < last:
+            build_indexes()
 
 
 def _news(number: int, given: dict[int, bytes], count: int) -> list[tuple[int, list[bytes]]]:

@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 
+from indexer.sync.crew import HEADER
 from indexer.sync.share import Share
 
 _BATCH_SECONDS = 0.05
@@ -15,18 +16,23 @@ _BATCH_SECONDS = 0.05
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The engine decides when to stop.
     gc.disable()  # Nearly all that is made here lives until the process ends.
-    share, replies = Share(), sys.stdout.buffer
+    share = Share()
     while True:
         method, arguments = pickle.load(sys.stdin.buffer)
         batch, due = [], time.monotonic() + _BATCH_SECONDS
         for item in getattr(share, method)(*arguments):
             batch.append(item)
             if time.monotonic() > due:
-                pickle.dump((batch, False), replies)
-                replies.flush()
+                _send(batch, is_last=False)
                 batch, due = [], time.monotonic() + _BATCH_SECONDS
-        pickle.dump((batch, True), replies)
-        replies.flush()
+        _send(batch, is_last=True)
+
+
+def _send(items: list[object], *, is_last: bool) -> None:
+    data, replies = pickle.dumps(items), sys.stdout.buffer
+    replies.write(HEADER.pack(len(data), is_last))
+    replies.write(data)
+    replies.flush()
 
 
 if __name__ == "__main__":
