@@ -61,10 +61,12 @@ class Batch:
         self.graph = GraphWriter(connection)
         self.problems: dict[str, str] = {}
         self._released: set[str] = set()
+        self._named: set[str] = set()  # The files whose module is as this layout names it.
 
     def put_source(self, one: Extracted) -> None:
         self._release(one.path)
         module = self.layout.module_name(one.path)
+        self._named.add(one.path)
         about = one.content_hash, one.stamp, one.status, one.detail
         record = self.put_file(one.path, FileRecord(self._id_of(one.path), module, *about))
         self.graph.put_chunks(one.path, record, one.outline)
@@ -88,7 +90,7 @@ class Batch:
 
     def rename_modules(self) -> None:
         files = self.memory.files
-        for path in self.layout.paths:
+        for path in self.layout.paths - self._named:
             module = self.layout.module_name(path)
             if files[path].module != module:
                 files[path] = files[path]._replace(module=module)

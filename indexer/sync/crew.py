@@ -8,15 +8,23 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from indexer.errors import IndexerError
+
+if TYPE_CHECKING:
+    from indexer.sync.share import Share
 
 # Before each pickled list of a worker's items: its size, and whether it ends the answer.
 HEADER = struct.Struct("Q?")
 
+# Less source than this does not repay a process's start.
+_BYTES_PER_WORKER = 250_000
+# Each worker holds its own copy of what the shared code resolves to.
+_MAX_WORKERS = 8
 _WAIT_SECONDS = 0.2
 _PIPE_BYTES = 1 << 20
 
@@ -31,21 +39,22 @@ def usable_cores() -> int:
 
 
 class Crew:
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, workers: int | None) -> None:
+        self._least = workers or 1
+        self._most = workers or min(usable_cores(), _MAX_WORKERS)
         self._replies: SimpleQueue[tuple[int, bytes | None, bool]] = SimpleQueue()
         self._processes: list[subprocess.Popen[bytes]] = []
-        if size == 1:
-            from indexer.sync.share import Share
 
-            self._share = Share()
-            return
-        try:
-            for number in range(size):
+    @property
+    def size(self) -> int:
+        return len(self._processes) or 1
+
+    def grow_for(self, source_bytes: int) -> None:
+        """Start the workers that this much source repays. Do so before asking anything."""
+        size = max(self._least, min(self._most, source_bytes // _BYTES_PER_WORKER))
+        if size > 1:
+            for number in range(len(self._processes), size):
                 self._start(number)
-        except BaseException:
-            self.close()
-            raise
 
     def ask(
         self,
@@ -98,6 +107,12 @@ class Crew:
             with suppress(OSError):
                 assert process.stdin
                 process.stdin.close()
+
+    @cached_property
+    def _share(self) -> "Share":
+        from indexer.sync.share import Share
+
+        return Share()
 
     def _start(self, number: int) -> None:
         # Not multiprocessing, which would import the caller's main module in each worker.

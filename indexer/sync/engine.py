@@ -6,17 +6,21 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from indexer.resolve.layout import Layout
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
 from indexer.store.files import put_properties
 from indexer.sync.batch import Batch, Memory
-from indexer.sync.partial import index_changes, is_too_many
 from indexer.sync.readers import Readers
 from indexer.sync.survey import Survey, engine_version, outline_of, survey
 from indexer.sync.update import Progress, Update
 from indexer.workspace import Scan, Scanner, identity_of
+
+if TYPE_CHECKING:
+    from indexer.sync.crew import Crew
 
 _CACHE_KIB = 24 * 1024
 
@@ -32,11 +36,13 @@ class Engine:
         self._identity: tuple[int, int] | None = None
         self._memory: Memory | None = None
         self._data_version = 0
+        self._crew: Crew | None = None
 
     def update(
         self, hints: Collection[str] | None = None, progress: Progress | None = None
     ) -> Update:
         """Index what changed. Hints, if given, must cover every change since the last batch."""
+        import_module("indexer.sync.partial")  # A daemon's first edit should not wait for this.
         return self._run(hints, progress, is_rebuild=False)
 
     def rebuild(self, progress: Progress | None = None) -> Update:
@@ -64,7 +70,30 @@ class Engine:
         self, hints: Collection[str] | None, progress: Progress | None, *, is_rebuild: bool
     ) -> Update:
         started = time.monotonic()
-        scan = self.scan = self._scanner.scan(hints)
+        try:
+            # If every file is to be read, the workers start up during the scan.
+            is_whole = is_rebuild or not (self._connection or os.path.exists(self._database))
+            on_source = self._hired().grow_for if is_whole else None
+            scan = self.scan = self._scanner.scan(hints, on_source)
+            found, resolved, problems = self._sync(scan, progress or _ignore, is_rebuild)
+        finally:
+            crew, self._crew = self._crew, None
+            if crew:
+                crew.close()
+        changes = found.added, found.changed, found.removed
+        seconds = round(time.monotonic() - started, 3)
+        return Update(*changes, resolved, dict(sorted(problems.items())), len(scan.files), seconds)
+
+    def _hired(self) -> "Crew":
+        """This batch's crew."""
+        from indexer.sync.crew import Crew
+
+        self._crew = self._crew or Crew(self._workers)
+        return self._crew
+
+    def _sync(
+        self, scan: Scan, progress: Progress, is_rebuild: bool
+    ) -> tuple[Survey, list[str], dict[str, str]]:
         try:
             with explained(self._database), _without_collection():
                 connection, memory = self._open(reset=is_rebuild)
@@ -75,15 +104,10 @@ class Engine:
                         for path, record in memory.files.items()
                     }
                 found = survey(self._root, scan, memory.files)
-                resolved, problems = self._apply(
-                    connection, memory, scan, found, progress or _ignore, is_rebuild
-                )
+                return found, *self._apply(connection, memory, scan, found, progress, is_rebuild)
         except BaseException:
             self.close()
             raise
-        changes = found.added, found.changed, found.removed
-        seconds = round(time.monotonic() - started, 3)
-        return Update(*changes, resolved, dict(sorted(problems.items())), len(scan.files), seconds)
 
     def _open(self, *, reset: bool) -> tuple[sqlite3.Connection, Memory]:
         if self._connection and identity_of(self._database) != self._identity:
@@ -138,16 +162,19 @@ class Engine:
     def _index(self, batch: Batch, scan: Scan, found: Survey, old: Layout | None) -> list[str]:
         to_read = {path: scan.files[path] for path in sorted(found.added + found.changed)}
         resolved, removed = None, found.removed
-        if old and not is_too_many(len(to_read) + len(removed), len(scan.files)):
-            resolved = index_changes(batch, self._root, to_read, removed, old)
-            to_read, removed = {}, []
+        if old:
+            from indexer.sync.partial import index_changes, is_too_many
+
+            if not is_too_many(len(to_read) + len(removed), len(scan.files)):
+                resolved = index_changes(batch, self._root, to_read, removed, old)
+                to_read, removed = {}, []
         if resolved is None:
             from indexer.sync.whole import index_everything
 
             batch.memory.readers = Readers(batch.memory.records)
             for path in removed:
                 batch.remove(path)
-            resolved = index_everything(batch, self._root, scan.files, set(to_read), self._workers)
+            resolved = index_everything(batch, self._root, scan.files, set(to_read), self._hired())
         for path, why in found.left_out.items():
             batch.leave_out(path, why)
         if old is None or any("__init__." in path for path in found.added + found.removed):

@@ -1,20 +1,15 @@
 """Resolve every file, on all cores."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from indexer.resolve.layout import Layout, parent
 from indexer.resolve.limits import LAST_ROUND
 from indexer.sync.batch import Batch
-from indexer.sync.crew import Crew, usable_cores
-from indexer.sync.update import Progress
+from indexer.sync.crew import Crew
+from indexer.workspace import size_of
 
-# Less source than this does not repay a process's start.
-_BYTES_PER_WORKER = 250_000
-# Each worker holds its own copy of what the shared code resolves to.
-_MAX_WORKERS = 8
 # The indexes are built when this much source is left, so that the workers are still busy.
 _LAST_PART, _LAST_BYTES = 0.25, 5_000_000
 
@@ -41,28 +36,27 @@ class _Stage:
 
 
 def index_everything(
-    batch: Batch, root: Path, stamps: dict[str, str], to_read: set[str], workers: int | None
+    batch: Batch, root: Path, stamps: dict[str, str], to_read: set[str], crew: Crew
 ) -> list[str]:
     """Read the files in `to_read`, take the others' Facts as stored, and resolve them all."""
-    sizes = {path: int(stamps[path].partition(":")[0]) for path in sorted(stamps)}
-    useful = max(1, sum(sizes.values()) // _BYTES_PER_WORKER)
-    with closing(Crew(workers or min(usable_cores(), _MAX_WORKERS, useful))) as crew:
-        shares = _divide(sizes, batch.layout, crew.size)
-        wanted = [{path: stamps[path] for path in share if path in to_read} for share in shares]
-        encoded = _read(batch, crew, root, wanted)
-        for path in stamps.keys() - to_read:
-            encoded[path] = batch.memory.encoded(batch.memory.files[path].content_hash or "")
+    sizes = {path: size_of(stamps[path]) for path in sorted(stamps)}
+    crew.grow_for(sum(sizes.values()))
+    shares = _divide(sizes, batch.layout, crew.size)
+    wanted = [{path: stamps[path] for path in share if path in to_read} for share in shares]
+    encoded = _read(batch, crew, root, wanted)
+    for path in stamps.keys() - to_read:
+        encoded[path] = batch.memory.encoded(batch.memory.files[path].content_hash or "")
 
-        resolving = _Stage(batch, crew, "resolving", (len(stamps) + crew.size) * LAST_ROUND)
-        starts = [
-            (batch.layout, share, {p: facts for p, facts in encoded.items() if p not in own})
-            for share, own in zip(shares, wanted, strict=True)
-        ]
-        list(resolving.ask("begin", starts))
-        del starts, encoded
-        with batch.graph.replacing_all_sites() as build_indexes:
-            news = _run_rounds(batch, resolving, crew.size)
-            _finish(batch, crew, sizes, news, build_indexes)
+    resolving = _Stage(batch, crew, "resolving", (len(stamps) + crew.size) * LAST_ROUND)
+    starts = [
+        (batch.layout, share, {p: facts for p, facts in encoded.items() if p not in own})
+        for share, own in zip(shares, wanted, strict=True)
+    ]
+    list(resolving.ask("begin", starts))
+    del starts, encoded
+    with batch.graph.replacing_all_sites() as build_indexes:
+        news = _run_rounds(batch, resolving, crew.size)
+        _finish(batch, crew, sizes, news, build_indexes)
     return list(sizes)
 
 
@@ -103,6 +97,7 @@ def _finish(
         batch.put_resolved(resolved)
         left -= sizes[resolved.path]
         if left < last:
+            batch.graph.words.write_all()
             build_indexes()
 
 

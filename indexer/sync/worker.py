@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 
+from indexer.extract import extract
 from indexer.sync.crew import HEADER
 from indexer.sync.share import Share
 
@@ -17,6 +18,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The engine decides when to stop.
     gc.disable()  # Nearly all that is made here lives until the process ends.
     share = Share()
+    extract(b"")  # This loads the parser while the engine is still scanning.
     while True:
         method, arguments = pickle.load(sys.stdin.buffer)
         batch, due = [], time.monotonic() + _BATCH_SECONDS

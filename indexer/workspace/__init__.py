@@ -7,7 +7,7 @@ stay light.
 from indexer.workspace.location import default_database, find_root
 from indexer.workspace.scanner import Scan, Scanner, is_relevant
 from indexer.workspace.settings import Settings, load_settings
-from indexer.workspace.stamps import identity_of, is_racy
+from indexer.workspace.stamps import identity_of, is_racy, size_of
 
 __all__ = [
     "Scan",
@@ -19,4 +19,5 @@ __all__ = [
     "is_racy",
     "is_relevant",
     "load_settings",
+    "size_of",
 ]

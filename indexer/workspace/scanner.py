@@ -4,7 +4,7 @@ Invariant: given a hint for every path that changed, a scan equals a full walk.
 """
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from indexer.errors import IndexerError
 from indexer.workspace.checkout import Checkout
 from indexer.workspace.listing import MARKERS, SOURCE_SUFFIXES, Lister, Listing, Scope
 from indexer.workspace.settings import Settings, load_settings
+from indexer.workspace.stamps import size_of
 
 
 class WorkspaceError(IndexerError):
@@ -40,10 +41,18 @@ class Scanner:
         self._root = Path(os.path.realpath(root))
         self._checkout = Checkout(self._root)
         self._lister: Lister | None = None
+        self._on_source: Callable[[int], None] | None = None
+        self._bytes_met = 0
         self._clear()
 
-    def scan(self, hints: Collection[str] | None = None) -> Scan:
-        """Walk everything, or only the hinted files and folders, which need not exist."""
+    def scan(
+        self, hints: Collection[str] | None = None, on_source: Callable[[int], None] | None = None
+    ) -> Scan:
+        """Walk everything, or only the hinted files and folders, which need not exist.
+
+        `on_source` is told how many bytes of source the walk has met so far.
+        """
+        self._on_source, self._bytes_met = on_source, 0
         try:
             return self._scan(hints)
         except BaseException:
@@ -110,6 +119,9 @@ class Scanner:
                     self._forget_tree(child)
             if listing:
                 self._remember(folder, listing)
+                if self._on_source and listing.files:
+                    self._bytes_met += sum(map(size_of, listing.files.values()))
+                    self._on_source(self._bytes_met)
             for child, child_scope in children.items():
                 known = self._listings.get(child)
                 if known is None or known.scope != child_scope:

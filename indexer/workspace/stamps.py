@@ -14,6 +14,10 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
+def size_of(stamp: str) -> int:
+    return int(stamp.partition(":")[0])
+
+
 def is_racy(stamp: str) -> bool:
     """Say whether the file changed so lately that another write could leave the same stamp.
 
