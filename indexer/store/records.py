@@ -63,4 +63,5 @@ class Records:
 
     def put_reads(self, file_id: int, reads: dict[str, bytes]) -> None:
         self._db.execute("DELETE FROM reads WHERE file_id = ?", (file_id,))
-        self._db.executemany(f"INSERT INTO reads VALUES ({file_id:d}, ?, ?)", reads.items())
+        rows = [(file_id, project, hashes) for project, hashes in reads.items()]
+        self._db.executemany("INSERT INTO reads VALUES (?, ?, ?)", rows)

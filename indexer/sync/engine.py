@@ -70,32 +70,36 @@ class Engine:
         self, hints: Collection[str] | None, progress: Progress | None, *, is_rebuild: bool
     ) -> Update:
         started = time.monotonic()
-        try:
-            # If every file is to be read, the workers start up during the scan.
-            is_whole = is_rebuild or not (self._connection or os.path.exists(self._database))
-            on_source = self._hired().grow_for if is_whole else None
-            scan = self.scan = self._scanner.scan(hints, on_source)
-            found, resolved, problems = self._sync(scan, progress or _ignore, is_rebuild)
-        finally:
-            crew, self._crew = self._crew, None
-            if crew:
-                crew.close()
+        with _without_collection():
+            try:
+                # If every file is to be read, the workers start up during the scan.
+                is_whole = is_rebuild or not (self._connection or os.path.exists(self._database))
+                scan = self._scanner.scan(hints, self._hire().grow_for if is_whole else None)
+                self.scan = scan
+                found, resolved, problems = self._sync(scan, progress or _ignore, is_rebuild)
+            finally:
+                self._dismiss()
         changes = found.added, found.changed, found.removed
         seconds = round(time.monotonic() - started, 3)
         return Update(*changes, resolved, dict(sorted(problems.items())), len(scan.files), seconds)
 
-    def _hired(self) -> "Crew":
+    def _hire(self) -> "Crew":
         """This batch's crew."""
         from indexer.sync.crew import Crew
 
         self._crew = self._crew or Crew(self._workers)
         return self._crew
 
+    def _dismiss(self) -> None:
+        crew, self._crew = self._crew, None
+        if crew:
+            crew.close()
+
     def _sync(
         self, scan: Scan, progress: Progress, is_rebuild: bool
     ) -> tuple[Survey, list[str], dict[str, str]]:
         try:
-            with explained(self._database), _without_collection():
+            with explained(self._database):
                 connection, memory = self._open(reset=is_rebuild)
                 is_rebuild = is_rebuild or memory.properties.get("engine") != engine_version()
                 if is_rebuild:
@@ -174,7 +178,7 @@ class Engine:
             batch.memory.readers = Readers(batch.memory.records)
             for path in removed:
                 batch.remove(path)
-            resolved = index_everything(batch, self._root, scan.files, set(to_read), self._hired())
+            resolved = index_everything(batch, self._root, scan.files, set(to_read), self._hire())
         for path, why in found.left_out.items():
             batch.leave_out(path, why)
         if old is None or any("__init__." in path for path in found.added + found.removed):

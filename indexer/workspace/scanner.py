@@ -14,6 +14,9 @@ from indexer.workspace.listing import MARKERS, SOURCE_SUFFIXES, Lister, Listing,
 from indexer.workspace.settings import Settings, load_settings
 from indexer.workspace.stamps import size_of
 
+# Told how many bytes of source a walk has met so far.
+OnSource = Callable[[int], None] | None
+
 
 class WorkspaceError(IndexerError):
     """The workspace's own folder is gone or unreadable."""
@@ -41,25 +44,17 @@ class Scanner:
         self._root = Path(os.path.realpath(root))
         self._checkout = Checkout(self._root)
         self._lister: Lister | None = None
-        self._on_source: Callable[[int], None] | None = None
-        self._bytes_met = 0
         self._clear()
 
-    def scan(
-        self, hints: Collection[str] | None = None, on_source: Callable[[int], None] | None = None
-    ) -> Scan:
-        """Walk everything, or only the hinted files and folders, which need not exist.
-
-        `on_source` is told how many bytes of source the walk has met so far.
-        """
-        self._on_source, self._bytes_met = on_source, 0
+    def scan(self, hints: Collection[str] | None = None, on_source: OnSource = None) -> Scan:
+        """Walk everything, or only the hinted files and folders, which need not exist."""
         try:
-            return self._scan(hints)
+            return self._scan(hints, on_source)
         except BaseException:
             self._clear()  # The hints are spent, so only a full walk can be trusted next.
             raise
 
-    def _scan(self, hints: Collection[str] | None) -> Scan:
+    def _scan(self, hints: Collection[str] | None, on_source: OnSource) -> Scan:
         settings = load_settings(self._root)
         tracking_changed = self._checkout.refresh()
         scope = Scope(self._checkout.rules)
@@ -67,7 +62,7 @@ class Scanner:
         if hints is None or lister is None or lister.settings != settings:
             self._clear()
             lister = self._lister = Lister(self._root, settings, self._checkout)
-            self._visit(lister, "", scope, ())
+            self._visit(lister, "", scope, (), on_source)
         else:
             stale = {self._holder(path) for path in (*hints, *tracking_changed)} | self._volatile
             if scope != self._listings[""].scope:
@@ -105,11 +100,18 @@ class Scanner:
                 break
         return path
 
-    def _visit(self, lister: Lister, start: str, scope: Scope, replaced: Collection[str]) -> None:
+    def _visit(
+        self,
+        lister: Lister,
+        start: str,
+        scope: Scope,
+        replaced: Collection[str],
+        on_source: OnSource = None,
+    ) -> None:
         """List a folder, and the folders below it that are new, replaced or under other rules."""
         if start == "" and "" in replaced:
             self._forget_tree("")
-        stack = [(start, scope)]
+        stack, bytes_met = [(start, scope)], 0
         while stack:
             folder, scope = stack.pop()
             listing = lister.list(folder, scope)
@@ -119,9 +121,9 @@ class Scanner:
                     self._forget_tree(child)
             if listing:
                 self._remember(folder, listing)
-                if self._on_source and listing.files:
-                    self._bytes_met += sum(map(size_of, listing.files.values()))
-                    self._on_source(self._bytes_met)
+                if on_source and listing.files:
+                    bytes_met += sum(map(size_of, listing.files.values()))
+                    on_source(bytes_met)
             for child, child_scope in children.items():
                 known = self._listings.get(child)
                 if known is None or known.scope != child_scope:

@@ -82,3 +82,12 @@ def test_changes_inside_git_need_no_hint(tree):
     assert set(scanner.scan([]).files) == {"pkg/build/deep/b.py"}
     tree.git("rm", "-r", "--cached", "pkg/build")
     assert scanner.scan([]).files == {}
+
+
+def test_a_walk_tells_how_much_source_it_has_met(tmp_path):
+    (tmp_path / "inner").mkdir()
+    for path, size in {"a.py": 3, "inner/b.py": 4, "inner/c.txt": 50}.items():
+        (tmp_path / path).write_bytes(b"#" * size)
+    told = []
+    Scanner(tmp_path).scan(None, told.append)
+    assert told == [3, 7]
