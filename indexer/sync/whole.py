@@ -11,7 +11,7 @@ from indexer.sync.crew import Crew
 from indexer.workspace import size_of
 
 # The indexes are built when this much source is left, so that the workers are still busy.
-_LAST_PART, _LAST_BYTES = 0.25, 5_000_000
+_LAST_PART, _LAST_BYTES = 0.2, 5_000_000
 
 
 class _Stage:

@@ -11,7 +11,7 @@ from indexer.extract import extract
 from indexer.sync.crew import HEADER
 from indexer.sync.share import Share
 
-_BATCH_SECONDS = 0.05
+_BATCH_SECONDS = 0.1
 
 
 def main() -> None:
