@@ -11,9 +11,10 @@ _MIXED_CASE = re.compile(r"\b\w*?(?:[a-z0-9][A-Z]|[A-Z][A-Z][a-z])\w*")
 
 def searchable(text: str) -> str:
     """The text followed by the parts of its camelCase names. FTS5 splits snake_case itself."""
+    if not _HAS_HUMP.search(text):
+        return text
     pieces = filterfalse(str.islower, text.replace(".", " ").split())
-    parts = " ".join(filter(None, map(_parts, pieces)))
-    return f"{text} {parts}" if parts else text
+    return " ".join((text, *filter(None, map(_parts, pieces))))
 
 
 @lru_cache(1 << 12)
