@@ -284,6 +284,7 @@ def typed_entry(world: World, atom: Instance, index: Value) -> Value:
     return union(found) or UNKNOWN
 
 
+@remembered
 def combined(world: World, atom: Builtin, other: Value) -> Value:
     """A container joined with another, as by `+` or `|`."""
     added = tuple(one for one in other if type(one) is not Text and one != INT[0])
@@ -297,6 +298,11 @@ def elements(world: World, value: Value, *, is_async: bool = False) -> Value:
     """What iterating over a value gives."""
     if len(value) == 1 and type(value[0]) is Builtin:
         return _contents(world, value[0])
+    return _all_elements(world, value, is_async)
+
+
+@remembered
+def _all_elements(world: World, value: Value, is_async: bool) -> Value:
     return union([_elements(world, atom, is_async) for atom in value])
 
 
@@ -334,6 +340,7 @@ def _elements(world: World, atom: Atom, is_async: bool) -> Value:
     return union(parts) or UNKNOWN
 
 
+@remembered
 def mapping_values(world: World, value: Value) -> Value:
     found = []
     for atom in value:
@@ -347,6 +354,7 @@ def mapping_values(world: World, value: Value) -> Value:
     return union(found)
 
 
+@remembered
 def unpacked(world: World, value: Value, index: int) -> Value:
     found = []
     for atom in value:

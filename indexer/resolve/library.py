@@ -13,6 +13,7 @@ from indexer.resolve import (
     typings,
 )
 from indexer.resolve.arguments import Arguments
+from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
     BY_INFERENCE,
     MISSING,
@@ -68,6 +69,11 @@ def as_builtin(world: World, receiver: Receiver, owner: str = "") -> Builtin | N
     """An instance seen as its standard container base. What it holds is kept under its class."""
     if type(receiver) is not Instance:
         return receiver if type(receiver) is Builtin else None
+    return _as_base(world, receiver, owner)
+
+
+@remembered
+def _as_base(world: World, receiver: Instance, owner: str) -> Builtin | None:
     order = hierarchy.mro(world, receiver.id)
     owner = owner or next((n for n in order if stdlib.member(n, "__getitem__")), "")
     if not owner:
@@ -192,7 +198,7 @@ def _evaluate(
         if name in ("?", "builtins.type", "builtins.object"):
             return UNKNOWN
         return NONE if name == "None" else (Builtin(name),)
-    given = tuple(_evaluate(world, t, receiver, owner, arguments) for t in inner if t[0] != "...")
+    given = tuple([_evaluate(world, t, receiver, owner, arguments) for t in inner if t[0] != "..."])
     if name == "|":
         return union(given)
     if name == "builtins.type":

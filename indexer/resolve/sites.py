@@ -23,6 +23,7 @@ from indexer.resolve import (
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.candidates import FunctionReference, candidate
+from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
     Atom,
     Class,
@@ -34,6 +35,7 @@ from indexer.resolve.values import (
     name_of,
     union,
 )
+from indexer.resolve.world import World
 from indexer.vocabulary import CallKind, Cause, Syntax
 
 # What Python tries when a special method is lacking.
@@ -198,31 +200,16 @@ class SiteResolver:
         value = self.frame.value(ref)
         if _OBJECTS.isdisjoint(map(type, value)):
             return ()
-        objects = [atom for atom in value if type(atom) is Instance or type(atom) is Class]
-        if not (found := union([self._special_methods(atom, name) for atom in objects])):
+        objects = tuple([atom for atom in value if type(atom) is Instance or type(atom) is Class])
+        if not (found := _special_methods(world, objects, name)):
             return ()
         doubt = tuple(atom for atom in value if type(atom) is Mark or type(atom) is Unknown)
         kind: CallKind = "destructor" if name == "__del__" else "member_method"
         outcomes = self._implicit(name, syntax, ref, found + doubt, kind)
         if name in _THEN:
-            iterators = [a for a in calls.result(world, found, Arguments()) if type(a) is Instance]
-            steps = [members.special(world, atom, _THEN[name]) for atom in iterators]
-            outcomes += self._implicit(_THEN[name], syntax, ref, union([*steps, doubt]))
+            steps = _steps(world, found, _THEN[name])
+            outcomes += self._implicit(_THEN[name], syntax, ref, steps and union([steps, doubt]))
         return outcomes
-
-    def _special_methods(self, atom: Instance | Class, name: str) -> Value:
-        world = self.world
-        found = members.special(world, atom, name)
-        if type(atom) is Class:
-            if name == "__getitem__" and not found:
-                return members.special(world, Instance(atom.id), "__class_getitem__")
-            return found
-        fallback = _FALLBACKS.get(name) or calls.without_in_place(name)
-        if fallback != name and not hierarchy.first_owner(
-            world, hierarchy.mro(world, atom.id), name
-        ):
-            return found + members.special(world, atom, fallback)
-        return found
 
     def subclass(self, operation: Operation) -> Outcomes:
         """A class statement runs its metaclass, and its bases' `__init_subclass__`."""
@@ -231,6 +218,30 @@ class SiteResolver:
             for name, hook in targets.class_hooks(self.world, made) if type(made) is Class else ():
                 found += self._implicit(name, "operator", operation.ref, hook)
         return found
+
+
+@remembered
+def _special_methods(world: World, objects: tuple[Instance | Class, ...], name: str) -> Value:
+    """What Python runs for a special method, with what it tries where that is lacking."""
+    fallback = _FALLBACKS.get(name) or calls.without_in_place(name)
+    found = []
+    for atom in objects:
+        found.append(members.special(world, atom, name))
+        if type(atom) is Class:
+            if name == "__getitem__" and not found[-1]:
+                found.append(members.special(world, Instance(atom.id), "__class_getitem__"))
+        elif fallback != name and not hierarchy.first_owner(
+            world, hierarchy.mro(world, atom.id), name
+        ):
+            found.append(members.special(world, atom, fallback))
+    return union(found)
+
+
+@remembered
+def _steps(world: World, iter_methods: Value, name: str) -> Value:
+    """The methods that advance the iterators which these give."""
+    iterators = [a for a in calls.result(world, iter_methods, Arguments()) if type(a) is Instance]
+    return union([members.special(world, atom, name) for atom in iterators])
 
 
 _ACCESSORS: dict[str, tuple[accessors.Accessor, str]] = {
