@@ -9,15 +9,15 @@ import re
 import tokenize
 import warnings
 
-import tree_sitter_python
-from tree_sitter import Language, Node, Parser, Tree
+from tree_sitter import Node, Parser, Tree
 
-_LANGUAGE = Language(tree_sitter_python.language())
+from indexer.extract.grammar import LANGUAGE
 
 # Each repair parses the file again, twice, so their number shrinks as the file grows.
 _MAX_REPAIRS = 40
 _MAX_REPAIRED_CHARACTERS = 3_000_000
 
+_COMMENTS = re.compile(r"#.*(?:\n[ \t\n]*#.*)*")  # Far quicker to find than a long run.
 _COMMENT_RUN = re.compile(r"(?:\n[ \t]*#[^\n]*(?:\n[ \t]*(?=\n))*){100,}")
 _LONG_TEMPLATE = re.compile(r"""(?i)\b(?:[ft]r?|r[ft])(?:\"\"\"|''')""")
 _TYPE_PARAMETERS = re.compile(r"^[ \t]*(?:async[ \t]+)?(?:def|class|type)[ \t]+\w+[ \t]*\[", re.M)
@@ -34,11 +34,11 @@ _AFTER_CLOSING = re.compile(r"[ \t]*(?:[\n),.%\]}#+]|\Z)")
 
 
 def parse(text: str) -> tuple[bytes, Tree]:
-    if text.count("#") >= 100:
+    if text.count("#") >= 100 and any(run.count("\n") >= 99 for run in _COMMENTS.findall(text)):
         keep = ('"""', "'''", "{") if _LONG_TEMPLATE.search(text) else ('"""', "'''")
         text = _COMMENT_RUN.sub(lambda run: _without_comments(run[0], keep), text)
     source = text.encode()
-    return source, Parser(_LANGUAGE).parse(source)
+    return source, Parser(LANGUAGE).parse(source)
 
 
 def repair(text: str) -> tuple[bytes, Tree, str | None]:

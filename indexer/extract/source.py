@@ -9,7 +9,7 @@ MAX_NESTING = 4000
 
 _CODING = re.compile(rb"(?:[ \t\f]*(?:#[^\n]*)?\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 # Random bytes hold about 800 control characters in a sample, and source holds next to none.
-_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_CONTROLS = bytes([*range(0x01, 0x09), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 _SAMPLE_CHARACTERS, _MOST_CONTROLS = 8000, 400
 _EDITOR_SUFFIX = re.compile(r"-(unix|dos|mac)$")
 _WIDE_MARKS = (
@@ -36,7 +36,8 @@ def read_source(data: bytes) -> tuple[str, str | None]:
     text, warning = _decode(data)
     if "\0" in text:
         raise UnreadableSource("binary: it holds NUL bytes")
-    if len(_CONTROL.findall(text, 0, _SAMPLE_CHARACTERS)) > _MOST_CONTROLS:
+    sample = text[:_SAMPLE_CHARACTERS].encode()
+    if len(sample) - len(sample.translate(None, _CONTROLS)) > _MOST_CONTROLS:
         raise UnreadableSource("binary: it is full of control characters")
     return text, warning
 
