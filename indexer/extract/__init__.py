@@ -20,10 +20,10 @@ def extract(data: bytes) -> Facts:
         with deep_stack():
             source, tree = parse(text)
             reader = ModuleReader(source)
-            facts = None if tree.root_node.has_error else reader.read(tree.root_node)
+            facts = None if tree.root_node.has_error else reader.read(tree)
             if facts is None or reader.saw_dangling_line:
                 source, tree, damage = repair(text)
-                facts = ModuleReader(source).read(tree.root_node)
+                facts = ModuleReader(source).read(tree)
                 warning = "; ".join(filter(None, (warning, damage)))
     except UnreadableSource as error:
         return Facts(status="skipped", detail=str(error))

@@ -1,11 +1,14 @@
 """Read assignments, and the displays and comprehensions that fill containers."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from tree_sitter import Node as Syntax
 
 from indexer.extract.builder import parts
+from indexer.extract.dispatch import HANDLERS
+from indexer.extract.grammar import IDENTIFIER, PAIR, by_kind
 from indexer.extract.operators import BINARY, OperatorReader
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
@@ -19,6 +22,7 @@ STARRED_TARGETS = frozenset({"list_splat_pattern", "list_splat"})
 _CONTAINER_CLASS = re.compile(
     r"list|set|deque|ib|attrib|[Ff]ield|\w*([Dd]ict|Dictionary|Set|Queue)"
 )
+_is_container_class = lru_cache(1 << 12)(_CONTAINER_CLASS.fullmatch)
 _UNTYPED_FIELDS = ("ib", "attrib", "field")
 _DISPLAYS: dict[str, Literal["list", "set", "tuple", "dict", "generator"]] = {
     "list": "list",
@@ -35,15 +39,22 @@ _DISPLAYS: dict[str, Literal["list", "set", "tuple", "dict", "generator"]] = {
 
 class AssignmentReader(OperatorReader):
     def display(self, syntax: Syntax) -> Ref:
-        items = [self.item(child) for child in syntax.named_children if not child.is_extra]
+        items = []
+        for child in syntax.named_children:
+            if not child.is_extra:
+                items.append(self.item(child))
         return self.add(nodes.Display(_DISPLAYS[syntax.type], tuple(items)))
 
     def dictionary(self, syntax: Syntax) -> Ref:
         keys, items = [], []
-        for child in parts(syntax):
-            is_pair = child.type == "pair"
-            keys.append(self.value(child.children[0]) if is_pair else ABSENT)
-            items.append(self.value(child.children[-1]) if is_pair else self.inner(child))
+        for child in syntax.named_children:
+            if child.kind_id == PAIR:
+                key, item = child.child(0), child.child(child.child_count - 1)
+                keys.append(self.handlers[key.kind_id](self, key))
+                items.append(self.handlers[item.kind_id](self, item))
+            elif not child.is_extra:
+                keys.append(ABSENT)
+                items.append(self.inner(child))
         return self.add(nodes.Display("dict", tuple(items), tuple(keys)))
 
     def comprehension(self, syntax: Syntax) -> Ref:
@@ -77,8 +88,10 @@ class AssignmentReader(OperatorReader):
         return self.add(nodes.Derived("async_element" if is_async else "element", ref))
 
     def assignment(self, syntax: Syntax) -> Ref:
+        target, last = syntax.child(0), syntax.child(syntax.child_count - 1)
+        if self.source[target.end_byte : last.start_byte] == b" = ":
+            return self.assign(target, self.handlers[last.kind_id](self, last))
         children = syntax.children
-        target, last = children[0], children[-1]
         declared = syntax.child_by_field_name("type") if children[1].type == ":" else None
         annotation = self.annotation(declared)
         if declared and last == declared:
@@ -111,17 +124,18 @@ class AssignmentReader(OperatorReader):
             else:
                 self.assign_name(self.text(target), self.add(nodes.Binary(method, left, right)))
         elif isinstance(node, nodes.Attribute):
-            self.site("write", left, node.name, target.children[-1], target, "attribute", OPAQUE)
+            span = target.children[-1].start_point + target.end_point
+            self.site("write", left, node.name, span, "attribute", OPAQUE)
         elif isinstance(node, nodes.Subscript):
             self.implicit("operator", node.target, "__setitem__", target, node.index, OPAQUE)
         return OPAQUE
 
     def assign(self, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Ref:
+        if target.kind_id == IDENTIFIER:
+            return self._assign_variable(self.name(target), ref, annotation)
         kind = target.type
         self.descend()
-        if kind == "identifier":
-            ref = self._assign_variable(self.text(target), ref, annotation)
-        elif kind == "attribute":
+        if kind == "attribute":
             ref = self._assign_attribute(target, ref, annotation)
         elif kind == "subscript":
             container, index = self.subscript_parts(target)
@@ -174,16 +188,15 @@ class AssignmentReader(OperatorReader):
         elif opened.scope.kind == "class" and self.called_name(ref) in _UNTYPED_FIELDS:
             opened.scope.fields += (name,)
         ref = self._as_collection(ref, opened.key, name)
-        annotation = opened.annotations.get(name, ABSENT)
-        is_local = opened.scope.kind not in ("module", "class") and name not in opened.foreign
-        declared = (
-            ref if annotation == ABSENT else self.add(nodes.Declared(annotation, ref, is_local))
-        )
+        declared = ref
+        if name in opened.annotations:
+            is_local = opened.scope.kind not in ("module", "class") and name not in opened.foreign
+            declared = self.add(nodes.Declared(opened.annotations[name], ref, is_local))
         self.assign_name(name, declared)
         return ref
 
     def _assign_attribute(self, target: Syntax, ref: Ref, annotation: Ref) -> Ref:
-        attribute, name, last, form = self.plain_attribute(target)
+        attribute, name, start, form = self.plain_attribute(target)
         node = self.nodes[attribute]
         assert isinstance(node, nodes.Attribute)
         receiver = self.nodes[node.target]
@@ -194,19 +207,20 @@ class AssignmentReader(OperatorReader):
         if is_own:
             self.scopes[owner].attributes.setdefault(name, []).append(declared)
         if ref != ABSENT:
-            self.site("write", attribute, name, last, target, form, ref)
+            self.site("write", attribute, name, start + target.end_point, form, ref)
             # Only a new object is sure enough: None or an empty list waits to be filled elsewhere.
             is_sure = isinstance(self.nodes[ref], nodes.Call)
             if is_sure or attribute in self.tracked:
-                self.bind(self.attribute_key(attribute, target), declared if is_sure else attribute)
+                key = self.attribute_key(attribute, self.text(target))
+                self.bind(key, declared if is_sure else attribute)
         return ref
 
     def _as_collection(self, ref: Ref, scope: str, name: str) -> Ref:
-        node = self.nodes[max(ref, OPAQUE)]
-        if isinstance(node, nodes.Call):
-            if not _CONTAINER_CLASS.fullmatch(self.called_name(ref)):
+        node = self.nodes[OPAQUE if ref == ABSENT else ref]
+        if type(node) is nodes.Call:
+            if not _is_container_class(self.last_name(node.callee)):
                 return ref
-        elif not isinstance(node, nodes.Display) or node.type in ("tuple", "generator"):
+        elif type(node) is not nodes.Display or node.type in ("tuple", "generator"):
             return ref
         origin = name if scope == self.module.key else f"{scope}.{name}"
         return self.add_unshared(nodes.Collection(origin, ref))
@@ -241,16 +255,20 @@ class AssignmentReader(OperatorReader):
         return OPAQUE
 
 
-AssignmentReader.handlers.update(
+HANDLERS |= by_kind(
     {
         kind: AssignmentReader.display
         if kind in SEQUENCE_TARGETS or kind == "set"
         else AssignmentReader.comprehension
         for kind in _DISPLAYS
-    },
-    assignment=AssignmentReader.assignment,
-    augmented_assignment=AssignmentReader.augmented_assignment,
-    dictionary=AssignmentReader.dictionary,
+    }
 )
-AssignmentReader.handlers["await"] = AssignmentReader.awaited
-AssignmentReader.handlers["yield"] = AssignmentReader.yielded
+HANDLERS |= by_kind(
+    {
+        "assignment": AssignmentReader.assignment,
+        "augmented_assignment": AssignmentReader.augmented_assignment,
+        "await": AssignmentReader.awaited,
+        "dictionary": AssignmentReader.dictionary,
+        "yield": AssignmentReader.yielded,
+    }
+)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
+from collections import deque
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -14,8 +14,8 @@ from indexer.facts.nodes import ABSENT, OPAQUE, Node, Ref
 from indexer.vocabulary import ChunkKind
 
 Bindings = dict[str, Ref]
-
-_PLAIN_VALUES = (nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template, nodes.Display)
+Point = tuple[int, int]  # A line, counted from 1, and a column.
+Span = tuple[int, ...]  # The Point of a start, plus that of an end.
 
 
 @dataclass(slots=True)
@@ -23,6 +23,7 @@ class OpenScope:
     key: str
     scope: Scope
     parent: OpenScope | None
+    functions: tuple[OpenScope, ...]  # Those around it, from the inside out.
     bindings: Bindings = field(default_factory=dict)  # As of the statement being read.
     trail: list[tuple[str, Ref]] = field(default_factory=list)  # To undo a branch.
     assigned: dict[str, list[Ref]] = field(default_factory=dict)  # Every value, for closures.
@@ -52,15 +53,17 @@ class Builder:
         self.before_stars: Bindings = {}  # The module's, as of its last star import.
         self._refs: dict[Node, Ref] = {}
         self._operations: dict[Operation, int] = {}
-        self._ordinals: Counter[str] = Counter()
+        self._constants: Bindings = {}
+        self._globals: Bindings = {}
+        self._ordinals: dict[str, int] = {}
         self.module = self.current = self._register(MODULE, "module", None)
 
     def text(self, syntax: Syntax) -> str:
-        return self.source[syntax.start_byte : syntax.end_byte].decode(errors="replace")
+        return self.source[syntax.start_byte : syntax.end_byte].decode()
 
     def name(self, syntax: Syntax) -> str:
         """An identifier. Equal names share one string."""
-        return _identifier(self.source[syntax.start_byte : syntax.end_byte])
+        return shared_name(self.source[syntax.start_byte : syntax.end_byte])
 
     def add(self, node: Node) -> Ref:
         ref = self._refs.get(node)
@@ -75,90 +78,115 @@ class Builder:
         return len(self.nodes) - 1
 
     def constant(self, type_name: str) -> Ref:
-        return self.add(nodes.Constant(type_name))
+        ref = self._constants.get(type_name)
+        if ref is None:
+            ref = self._constants[type_name] = self.add(nodes.Constant(type_name))
+        return ref
 
     def choice(self, options: list[Ref]) -> Ref:
-        distinct = tuple(ref for ref in dict.fromkeys(options) if ref != ABSENT)
+        if len(options) < 2:
+            return options[0] if options else ABSENT
+        distinct = dict.fromkeys(options)
+        distinct.pop(ABSENT, None)
         if len(distinct) > 1:
-            return self.add(nodes.Choice(distinct))
-        return distinct[0] if distinct else ABSENT
+            return self.add(nodes.Choice(tuple(distinct)))
+        return next(iter(distinct), ABSENT)
+
+    def last_name(self, ref: Ref) -> str:
+        """The name of a variable, attribute or import. Empty for any other node."""
+        node = self.nodes[ref]
+        if type(node) is nodes.Attribute or type(node) is nodes.Variable:
+            return node.name
+        return node.name if type(node) is nodes.Import else ""
 
     def called_name(self, ref: Ref) -> str:
         """The last name of a call's callee. Empty for any other node."""
         node = self.nodes[max(ref, OPAQUE)]
-        callee = self.nodes[node.callee] if type(node) is nodes.Call else None
-        is_named = isinstance(callee, nodes.Variable | nodes.Attribute | nodes.Import)
-        return getattr(callee, "name", "") if is_named else ""
-
-    def is_plain(self, ref: Ref) -> bool:
-        """Whether no workspace method can be found on the value."""
-        return isinstance(self.nodes[ref], _PLAIN_VALUES)
+        return self.last_name(node.callee) if type(node) is nodes.Call else ""
 
     def site(
         self,
         action: Action,
         ref: Ref,
         name: str,
-        start: Syntax,
-        end: Syntax,
+        span: Span,
         form: Form = "other",
         other: Ref = ABSENT,
     ) -> None:
-        row, col = start.start_point
-        end_row, end_col = end.end_point
-        operations = self._operations
-        number = operations.setdefault(Operation(action, ref, name, form, other), len(operations))
-        self.current.sites += number, row + 1, col, end_row + 1, end_col
+        operations, sites = self._operations, self.current.sites
+        operation = Operation(action, ref, name, form, other)
+        sites.append(operations.setdefault(operation, len(operations)))
+        sites += span
 
     def open_scope(self, name: str, kind: ChunkKind, syntax: Syntax) -> tuple[OpenScope, Chunk]:
         parent = self.current
         if parent is not self.module:
             name = f"{parent.key.partition('#')[0]}.{name}"
-        ordinal = self._ordinals[name]
-        self._ordinals[name] += 1
+        ordinal = self._ordinals.get(name, 0)
+        self._ordinals[name] = ordinal + 1
         opened = self._register(f"{name}#{ordinal}" if ordinal else name, kind, parent)
-        opened.captured = dict(parent.captured)
-        chunk = Chunk(opened.key, parent.key, kind, syntax.start_point[0] + 1, _last_line(syntax))
+        opened.captured |= parent.captured
+        chunk = Chunk(opened.key, parent.key, kind, syntax.start_point[0], self._last_line(syntax))
         self.facts.outline.append(chunk)
         return opened, chunk
 
     def _register(self, key: str, kind: ChunkKind, parent: OpenScope | None) -> OpenScope:
         scope = self.facts.scopes[key] = Scope(kind, parent.key if parent else "")
-        opened = self.scopes[key] = OpenScope(key, scope, parent)
+        functions = parent.functions if parent else ()
+        if parent and parent.scope.kind not in ("module", "class"):
+            functions = (parent, *functions)
+        opened = self.scopes[key] = OpenScope(key, scope, parent, functions)
         return opened
+
+    def _last_line(self, syntax: Syntax) -> int:
+        """The line of a definition's last code. The grammar counts trailing comments in."""
+        (line, column), end = syntax.end_point, syntax.end_byte
+        written = self.source[end - column : end] if column < 200 else b""
+        if written.strip() and b"#" not in written and not syntax.has_error:
+            return line
+        while code := [child for child in syntax.children if not child.is_extra]:
+            syntax = code[-1]
+            if syntax.type in ("expression_statement", "return_statement"):
+                break
+        return syntax.end_point[0]
 
     def look_up(self, name: str) -> Ref:
         """What a name holds at this point."""
         opened = self.current
         if name in opened.captured:
             return opened.captured[name]
-        is_hidden = opened.in_comprehension and opened.scope.kind == "class"
-        ref = ABSENT if is_hidden else opened.bindings.get(name, ABSENT)
-        # A class body runs in place, so it sees the variables around it as they are now.
-        while ref == ABSENT and opened.scope.kind == "class" and opened.parent:
-            opened = opened.parent
-            if opened.scope.kind != "class":
-                ref = opened.bindings.get(name, ABSENT)
-        if ref == ABSENT:
-            owner = opened.foreign.get(name) or self.owner_of(name, opened.parent)
-            if owner is self.module:
-                return self.add(nodes.Variable(MODULE, name))
-            if owner.assigned[name] == [owner.receiver]:
-                return owner.receiver
-            self.closed_over[owner.key, name] = None
-            return self.add(nodes.Variable(owner.key, name))
-        return ref
+        ref = opened.bindings.get(name, ABSENT)
+        if opened.scope.kind == "class":
+            ref = ABSENT if opened.in_comprehension else ref
+            # A class body runs in place, so it sees the variables around it as they are now.
+            while ref == ABSENT and opened.scope.kind == "class" and opened.parent:
+                opened = opened.parent
+                if opened.scope.kind != "class":
+                    ref = opened.bindings.get(name, ABSENT)
+        if ref != ABSENT:
+            return ref
+        if opened.functions or opened.foreign:
+            owner = opened.foreign.get(name) or self.owner_of(name, opened)
+            if owner is not self.module:
+                if owner.assigned[name] == [owner.receiver]:
+                    return owner.receiver
+                self.closed_over[owner.key, name] = None
+                return self.add(nodes.Variable(owner.key, name))
+        if name not in self._globals:
+            self._globals[name] = self.add(nodes.Variable(MODULE, name))
+        return self._globals[name]
 
-    def owner_of(self, name: str, opened: OpenScope | None) -> OpenScope:
-        while opened:
-            if name in opened.assigned and opened.scope.kind != "class":
+    def owner_of(self, name: str, inner: OpenScope) -> OpenScope:
+        """The scope around `inner` that a name belongs to."""
+        for opened in inner.functions:
+            if name in opened.assigned:
                 return opened
-            opened = opened.parent
         return self.module
 
     def assign_name(self, name: str, ref: Ref) -> None:
         opened = self.current
-        opened.captured.pop(name, None)
+        if opened.captured:
+            opened.captured.pop(name, None)
         owner = opened.foreign.get(name, opened)
         if owner is not opened:
             owner.attributes.setdefault(name, []).append(ref)
@@ -171,15 +199,16 @@ class Builder:
         opened.trail.append((key, opened.bindings.get(key, ABSENT)))
         opened.bindings[key] = ref
 
-    def attribute_key(self, ref: Ref, syntax: Syntax) -> str:
+    def attribute_key(self, ref: Ref, written: str) -> str:
         """The key under which `a.b` is bound. It changes when `a` does."""
         self.tracked.add(ref)
-        return f"{ref}:{self.text(syntax)}"
+        return f"{ref}:{written}"
 
     def begin_branch(self, known: Bindings | None = None) -> int:
         mark = len(self.current.trail)
-        for key, ref in (known or {}).items():
-            self.bind(key, ref)
+        if known:
+            for key, ref in known.items():
+                self.bind(key, ref)
         return mark
 
     def changes_since(self, mark: int) -> Bindings:
@@ -188,8 +217,10 @@ class Builder:
 
     def end_branch(self, mark: int) -> Bindings:
         """Undo a branch, and return what it bound."""
-        changes = self.changes_since(mark)
         trail, bindings = self.current.trail, self.current.bindings
+        if len(trail) == mark:
+            return {}
+        changes = self.changes_since(mark)
         while len(trail) > mark:
             key, ref = trail.pop()
             bindings[key] = ref
@@ -220,7 +251,7 @@ class Builder:
             passed = False
             while ref != before:
                 node = self.nodes[ref]
-                if not isinstance(node, nodes.Narrowed):
+                if type(node) is not nodes.Narrowed:
                     return False
                 passed, ref = passed or node.passed, node.value
             has_remainder = has_remainder or not passed
@@ -255,25 +286,17 @@ class Builder:
         return self.facts
 
 
-@lru_cache(1 << 16)
-def _identifier(written: bytes) -> str:
-    return written.decode(errors="replace")
+shared_name = lru_cache(1 << 16)(bytes.decode)
 
 
-def _last_line(syntax: Syntax) -> int:
-    """The line of a definition's last code. The grammar counts trailing comments in."""
-    while count := syntax.child_count:
-        last: Syntax | None = syntax.child(count - 1)
-        while last and last.is_extra:
-            last = last.prev_sibling
-        if last is None:
-            break
-        syntax = last
-        if syntax.type in ("expression_statement", "return_statement"):
-            break
-    return syntax.end_point[0] + 1
+def span_of(syntax: Syntax) -> Span:
+    return syntax.start_point + syntax.end_point
 
 
 def parts(syntax: Syntax) -> list[Syntax]:
     """The named children, without comments and line continuations."""
-    return [child for child in syntax.named_children if not child.is_extra]
+    children = syntax.named_children
+    for child in children:
+        if child.is_extra:
+            return [child for child in children if not child.is_extra]
+    return children

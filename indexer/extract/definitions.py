@@ -3,13 +3,29 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from tree_sitter import Node as Syntax
+from tree_sitter import Tree
 
 from indexer.extract import literals
-from indexer.extract.builder import OpenScope, parts
-from indexer.extract.statements import StatementReader
+from indexer.extract.builder import OpenScope, parts, span_of
+from indexer.extract.dispatch import HANDLERS
+from indexer.extract.grammar import (
+    BODY_FIELD,
+    CALL,
+    CLASS_DEFINITION,
+    COLON,
+    DECORATED_DEFINITION,
+    NAME_FIELD,
+    PARAMETERS_FIELD,
+    RETURN_TYPE_FIELD,
+    TYPE_PARAMETERS_FIELD,
+    by_kind,
+)
+from indexer.extract.statements import STATEMENTS, StatementReader
 from indexer.facts import nodes
 from indexer.facts.model import MODULE, Chunk, Facts, Parameter
 from indexer.facts.nodes import ABSENT, Ref
@@ -25,11 +41,16 @@ _TRAITS: tuple[tuple[re.Pattern[str], Trait], ...] = (
 )
 _GENERATES_INIT = re.compile(r"(\w+\.)*(dataclass|define|frozen|mutable|attrs)|attr\.s")
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
+_BARE_PARAMETERS = re.compile(rb"\(\w+(?:, \w+)*\)")
+_COMMENT = re.compile(r"\s#\s.*")
 _PLACEHOLDER = re.compile(rb"raise NotImplementedError\b|\.\.\.$")
 
 
 class ModuleReader(StatementReader):
-    def read(self, root: Syntax) -> Facts:
+    def read(self, tree: Tree) -> Facts:
+        root = tree.root_node_with_offset(0, (1, 0))  # So that lines count from 1.
+        assert root
+        self.limit_nesting(root)
         lines = self.source.count(b"\n") + (not self.source.endswith(b"\n"))
         chunk = Chunk(MODULE, "", "module", 1, lines, docstring=literals.docstring(self, root))
         self.facts.outline.append(chunk)
@@ -44,64 +65,72 @@ class ModuleReader(StatementReader):
             if self.current.yields:
                 self.current.scope.traits += ("generator",)
         for chunk in self.facts.outline:
-            chunk.traits = " ".join(sorted(set(self.facts.scopes[chunk.key].traits))) or None
+            if traits := self.facts.scopes[chunk.key].traits:
+                chunk.traits = " ".join(sorted(set(traits)))
         return self.finish()
 
     def definition(self, outer: Syntax) -> None:
-        *decorators, syntax = parts(outer) if outer.type == "decorated_definition" else [outer]
-        decorators = [parts(child)[0] for child in decorators if child.type == "decorator"]
-        named, body = syntax.child_by_field_name("name"), syntax.child_by_field_name("body")
+        syntax, decorators = outer, []
+        if outer.kind_id == DECORATED_DEFINITION:
+            *above, syntax = parts(outer)
+            decorators = [parts(child)[0] for child in above if child.type == "decorator"]
+        named, body = syntax.child_by_field_id(NAME_FIELD), syntax.child_by_field_id(BODY_FIELD)
         if named is None or body is None:
             return
         name = self.text(named)
-        applied = [self.callee(decorator) for decorator in decorators]
-        written = [self._decorator_name(decorator) for decorator in decorators]
-        is_class = syntax.type == "class_definition"
+        applied, written = [], []
+        for decorator in decorators:
+            applied.append(self.callee(decorator))
+            written.append(self._decorator_name(decorator))
+        is_class = syntax.kind_id == CLASS_DEFINITION
         in_class = self.current.scope.kind == "class"
         kind: Literal["class", "method", "function"]
         kind = "class" if is_class else "method" if in_class else "function"
         opened, chunk = self.open_scope(name, kind, outer)
-        opened.scope.decorators = tuple(ref for ref, *_ in applied)
-        chunk.decorators = "\n".join(written) or None
+        if decorators:
+            opened.scope.decorators = tuple(ref for ref, *_ in applied)
+            chunk.decorators = "\n".join(written) or None
         chunk.docstring = literals.docstring(self, body)
         chunk.signature = self._signature(syntax)
         captured = self.current.captured
-        self.current.captured = captured | self._type_parameters(syntax, opened)
+        listed = syntax.child_by_field_id(TYPE_PARAMETERS_FIELD)
+        self.current.captured = captured | (self._type_parameters(listed, opened) if listed else {})
         if is_class:
             self._class(syntax, body, opened, written)
         else:
-            row, col = named.start_point
-            opened.scope.place = row + 1, col
+            line, column = named.start_point
+            opened.scope.place = line, column
             self._function(syntax, body, opened, written, name)
         self.current.captured = captured
         ref = self.add(nodes.Definition(opened.key))
-        for decorator, last, (callee, word, start, form) in zip(
-            decorators, written, applied, strict=True
-        ):
+        for at, (callee, word, start, form) in enumerate(applied):
             call = self.add(nodes.Call(callee, (ref,)))
-            self.site("decorate", call, word or last.rpartition(".")[2], start, decorator, form)
+            word = word or written[at].rpartition(".")[2]
+            self.site("decorate", call, word, start + decorators[at].end_point, form)
         if is_class and (opened.scope.bases or opened.scope.metaclass != ABSENT):
-            self.site("subclass", ref, name, named, named)
+            self.site("subclass", ref, name, span_of(named))
         if not self._joins_earlier_definition(name, opened, written):
             self.assign_name(name, ref)
 
     def _decorator_name(self, syntax: Syntax) -> str:
-        while syntax.type == "call":
-            syntax = syntax.children[0]
+        while syntax.kind_id == CALL:
+            syntax = syntax.child(0)
         return " ".join(self.text(syntax).split())[:200]
 
     def _signature(self, syntax: Syntax) -> str:
-        colon = next((child for child in syntax.children if child.type == ":"), syntax)
-        header = self.source[syntax.start_byte : colon.start_byte].decode(errors="replace")
+        header = ""
+        for child in syntax.children:
+            if child.kind_id == COLON:
+                header = self.source[syntax.start_byte : child.start_byte].decode()
+                break
         if "\n" in header:
-            header = " ".join(re.sub(r"\s#\s.*", "", header).split())
+            header = " ".join(_COMMENT.sub("", header).split())
             header = header.replace("( ", "(").replace(", )", ")").replace(" )", ")")
         return header[:_MAX_SIGNATURE]
 
-    def _type_parameters(self, syntax: Syntax, opened: OpenScope) -> dict[str, Ref]:
-        listed = syntax.child_by_field_name("type_parameters")
+    def _type_parameters(self, listed: Syntax, opened: OpenScope) -> dict[str, Ref]:
         found = {}
-        for parameter in parts(listed) if listed else ():
+        for parameter in parts(listed):
             inner = parts(parameter)[0] if parts(parameter) else parameter
             is_bound = inner.type == "constrained_type"
             name = self.text(parts(inner)[0] if is_bound else inner).lstrip("*")
@@ -113,7 +142,9 @@ class ModuleReader(StatementReader):
 
     def _joins_earlier_definition(self, name: str, opened: OpenScope, written: list[str]) -> bool:
         """Link overloads and a property's accessors. An accessor leaves the name to its getter."""
-        earlier = self.nodes[max(self.current.bindings.get(name, ABSENT), 0)]
+        if name not in self.current.bindings:
+            return False
+        earlier = self.nodes[max(self.current.bindings[name], 0)]
         if not isinstance(earlier, nodes.Definition):
             return False
         scope = self.facts.scopes[earlier.scope]
@@ -152,40 +183,56 @@ class ModuleReader(StatementReader):
         self, syntax: Syntax, body: Syntax, opened: OpenScope, written: list[str], name: str
     ) -> None:
         scope = opened.scope
-        for word in (dotted.rpartition(".")[2] for dotted in written):
-            scope.traits += tuple(trait for pattern, trait in _TRAITS if pattern.fullmatch(word))
+        for decorator in written:
+            scope.traits += _traits_of(decorator)
         if syntax.children[0].type == "async":
             scope.traits += ("async",)
         if scope.kind == "method" and "staticmethod" not in scope.traits:
             is_class = "classmethod" in scope.traits or name in _IMPLICIT_CLASS_METHODS
             opened.receiver = self.add(nodes.Receiver(self.current.key, is_class))
-        self._parameters(syntax.child_by_field_name("parameters"), opened)
-        scope.annotation = self.annotation(syntax.child_by_field_name("return_type"))
+        self._parameters(syntax.child_by_field_id(PARAMETERS_FIELD), opened)
+        scope.annotation = self.annotation(syntax.child_by_field_id(RETURN_TYPE_FIELD))
         if 0 < body.named_child_count <= 3:
             *before, last = parts(body) or [body]
-            text = self.source[last.start_byte : last.end_byte]
-            only_docstring = all(self.source[child.end_byte - 1] in b"\"'" for child in before)
-            scope.is_placeholder = only_docstring and bool(_PLACEHOLDER.match(text))
+            if _PLACEHOLDER.match(self.source, last.start_byte, last.end_byte):
+                scope.is_placeholder = all(self.source[c.end_byte - 1] in b"\"'" for c in before)
         self.deferred.append((opened, body))
 
     def lambda_(self, syntax: Syntax) -> Ref:
         opened, chunk = self.open_scope("<lambda>", "lambda", syntax)
         chunk.signature = self._signature(syntax)
-        self._parameters(syntax.child_by_field_name("parameters"), opened)
+        self._parameters(syntax.child_by_field_id(PARAMETERS_FIELD), opened)
         self.deferred.append((opened, syntax.children[-1]))
         ref = self.add(nodes.Definition(opened.key))
-        self.site("name", ref, "<lambda>", syntax, syntax)
+        self.site("name", ref, "<lambda>", span_of(syntax))
         return ref
 
     def _parameters(self, listed: Syntax | None, opened: OpenScope) -> None:
+        if listed is None:
+            return
+        bare = _bare_parameters(self.source[listed.start_byte : listed.end_byte])
         parameters: list[Parameter] = []
+        for parameter in bare or self._read_parameters(listed):
+            name = parameter.name
+            if not parameters and parameter.kind == "positional" and opened.receiver != ABSENT:
+                ref = opened.receiver
+            else:
+                ref = self.add(nodes.Argument(opened.key, name))
+            opened.captured.pop(name, None)
+            opened.bindings[name] = ref
+            opened.assigned[name] = [ref]
+            parameters.append(parameter)
+        opened.scope.parameters = bare or tuple(parameters)
+
+    def _read_parameters(self, listed: Syntax) -> Iterator[Parameter]:
         kind: Literal["positional", "keyword"] = "positional"
-        for child in parts(listed) if listed else ():
-            if child.type.endswith("_separator"):
-                kind = "keyword" if child.type == "keyword_separator" else kind
+        for child in parts(listed):
+            shape = child.type
+            if shape.endswith("_separator"):
+                kind = "keyword" if shape == "keyword_separator" else kind
                 continue
-            is_compound = child.type.endswith("_parameter")
-            written = self.text(child.children[0] if is_compound else child)
+            is_compound = shape.endswith("_parameter")
+            written = self.name(child.child(0) if is_compound else child)
             parameter = Parameter(written.lstrip("* "), kind)
             if written.startswith("*"):
                 parameter.kind, kind = "**" if written.startswith("**") else "*", "keyword"
@@ -193,20 +240,27 @@ class ModuleReader(StatementReader):
                 parameter.annotation = self.annotation(child.child_by_field_name("type"))
                 if default := child.child_by_field_name("value"):
                     parameter.default = self.value(default)
-            if not parameters and parameter.kind == "positional" and opened.receiver != ABSENT:
-                ref = opened.receiver
-            else:
-                ref = self.add(nodes.Argument(opened.key, parameter.name))
-            opened.captured.pop(parameter.name, None)
-            opened.bindings[parameter.name] = ref
-            opened.assigned[parameter.name] = [ref]
-            parameters.append(parameter)
-        opened.scope.parameters = tuple(parameters)
+            yield parameter
 
 
-ModuleReader.handlers["lambda"] = ModuleReader.lambda_
-ModuleReader.statements.update(
-    class_definition=ModuleReader.definition,
-    decorated_definition=ModuleReader.definition,
-    function_definition=ModuleReader.definition,
+@lru_cache(1 << 12)
+def _bare_parameters(written: bytes) -> tuple[Parameter, ...]:
+    """Those of a list that holds only names, such as `(self)`. Functions share them."""
+    names = written[1:-1].decode().split(", ") if _BARE_PARAMETERS.fullmatch(written) else ()
+    return tuple(Parameter(name, "positional") for name in names)
+
+
+@lru_cache(1 << 10)
+def _traits_of(decorator: str) -> tuple[Trait, ...]:
+    word = decorator.rpartition(".")[2]
+    return tuple(trait for pattern, trait in _TRAITS if pattern.fullmatch(word))
+
+
+HANDLERS |= by_kind({"lambda": ModuleReader.lambda_})
+STATEMENTS |= by_kind(
+    {
+        "class_definition": ModuleReader.definition,
+        "decorated_definition": ModuleReader.definition,
+        "function_definition": ModuleReader.definition,
+    }
 )

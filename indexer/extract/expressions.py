@@ -3,68 +3,80 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import Any, ClassVar, Literal
+from functools import lru_cache
+from typing import Literal
 
 from tree_sitter import Node as Syntax
 
 from indexer.extract import literals
-from indexer.extract.builder import Builder, parts
+from indexer.extract.builder import Point, Span, parts, shared_name, span_of
+from indexer.extract.dispatch import HANDLERS, Dispatcher
+from indexer.extract.grammar import (
+    ATTRIBUTE,
+    DICTIONARY_SPLAT,
+    GENERATOR_EXPRESSION,
+    IDENTIFIER,
+    KEYWORD_ARGUMENT,
+    LIST_SPLAT,
+    STRING,
+    by_kind,
+)
 from indexer.extract.repair import parse
-from indexer.extract.source import MAX_NESTING, UnreadableSource
 from indexer.facts import nodes
 from indexer.facts.model import Form
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
 from indexer.facts.sites import WIDTH
 
-_NAMED_VALUES = (nodes.Variable, nodes.Import, nodes.Definition)
+# Busy paths test nodes with `type`, since their metaclass makes a failing `isinstance` slow.
+_NAMED_VALUES = {nodes.Variable, nodes.Import, nodes.Definition}
+_MAYBE_NAMED = {*_NAMED_VALUES, nodes.Choice}
+# No workspace method can be found on these.
+_PLAIN_VALUES = {nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template, nodes.Display}
+
+_CONSTANTS = by_kind(
+    {"none": "None", "true": "bool", "false": "bool", "float": "float", "ellipsis": "..."}
+)
 _GENERIC_NAMES = re.compile(
     r"Optional|Union|Callable|ClassVar|Final|Annotated|Generic|Sequence|Mapping|Itera(ble|tor)"
     r"|[Tt]ype|[Ll]ist|[Dd]ict|[Ss]et|[Tt]uple"
 )
 _ADDERS = {"append": 1, "add": 1, "appendleft": 1, "insert": 2}
+_DOTTED_NAME = re.compile(rb"(?!(?:None|True|False)\.)[A-Za-z_]\w*(?:\.\w+)+")
+_MAX_DOTTED_NAME = 100
+_STAR = ord("*")
+_NEVER_STARRED = set(by_kind(dict.fromkeys(("identifier", "string", "integer", "list", "tuple"))))
 
 
-class ExpressionReader(Builder):
-    """Names, attributes, calls, subscripts and strings. Subclasses add to `handlers`."""
+class ExpressionReader(Dispatcher):
+    """Names, attributes, calls, subscripts and strings."""
 
-    handlers: ClassVar[dict[str, Callable[[Any, Syntax], Ref]]] = {}
-    nesting = 0
-    in_annotation = False
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.in_annotation = False
+        self._literals: dict[bytes, Ref] = {}  # Numbers and plain strings, as they are written.
 
-    def value(self, syntax: Syntax | None) -> Ref:
-        if syntax is None:
-            return OPAQUE
-        kind = syntax.type
-        if kind == "identifier":
-            name = self.name(syntax)
-            ref = self.look_up(name)
-            node = self.nodes[ref]
-            if type(node) is nodes.Choice:  # Such as one `def` in each branch.
-                node = self.nodes[node.options[-1]]
-            if type(node) in _NAMED_VALUES:
-                self.site("name", ref, name, syntax, syntax, "name")
-            return ref
-        self.descend()
-        handler = self.handlers.get(kind)
-        ref = handler(self, syntax) if handler else self.other(syntax)
-        self.nesting -= 1
+    def identifier(self, syntax: Syntax) -> Ref:
+        name = shared_name(self.source[syntax.start_byte : syntax.end_byte])
+        ref = self.look_up(name)
+        if type(self.nodes[ref]) in _MAYBE_NAMED:
+            self._mention(ref, name, syntax.start_point + syntax.end_point)
         return ref
 
-    def descend(self) -> None:
-        self.nesting += 1
-        if self.nesting > MAX_NESTING:
-            raise UnreadableSource(f"nested deeper than the limit of {MAX_NESTING:,} levels")
+    def _mention(self, ref: Ref, name: str, span: Span) -> None:
+        node = self.nodes[ref]
+        # A Choice can be one `def` in each branch.
+        if type(node) is not nodes.Choice or type(self.nodes[node.options[-1]]) in _NAMED_VALUES:
+            self.site("name", ref, name, span, "name")
 
     def field(self, syntax: Syntax, name: str) -> Ref:
         return self.value(syntax.child_by_field_name(name))
 
-    def other(self, syntax: Syntax) -> Ref:
-        if syntax.type in literals.CONSTANTS:
-            return self.constant(literals.CONSTANTS[syntax.type])
-        for child in parts(syntax):
-            self.value(child)
-        return self.constant("slice") if syntax.type == "slice" else OPAQUE
+    def simple_constant(self, syntax: Syntax) -> Ref:
+        return self.constant(_CONSTANTS[syntax.kind_id])
+
+    def slice(self, syntax: Syntax) -> Ref:
+        self.other(syntax)
+        return self.constant("slice")
 
     def annotation(self, syntax: Syntax | None) -> Ref:
         """Read an expression in which a string stands for a type."""
@@ -81,14 +93,15 @@ class ExpressionReader(Builder):
 
     def operand(self, syntax: Syntax | None) -> Ref:
         # In `[*a.b()]` the grammar binds the star to `a`; `item` finds it there.
-        if syntax and syntax.type == "list_splat":
+        if syntax and syntax.kind_id == LIST_SPLAT:
             return self.inner(syntax)
         return self.value(syntax)
 
     def item(self, syntax: Syntax) -> Ref:
         """An element of a display or an argument, which may be starred."""
-        if self.source[syntax.start_byte : syntax.start_byte + 1] != b"*":
-            return self.value(syntax)
+        kind = syntax.kind_id
+        if kind in _NEVER_STARRED or self.source[syntax.start_byte] != _STAR:
+            return self.handlers[kind](self, syntax)
         ref = self.operand(syntax)
         self.implicit("iteration", ref, "__iter__", syntax)
         return self.add(nodes.Derived("star", ref))
@@ -101,110 +114,136 @@ class ExpressionReader(Builder):
         syntax: Syntax,
         *arguments: Ref,
     ) -> None:
-        if not self.is_plain(ref) and not self.in_annotation:
+        if type(self.nodes[ref]) not in _PLAIN_VALUES and not self.in_annotation:
             other = self.add(nodes.Display("tuple", arguments)) if arguments else ABSENT
-            self.site(action, ref, method, syntax, syntax, other=other)
+            self.site(action, ref, method, span_of(syntax), "other", other)
 
-    def plain_attribute(self, syntax: Syntax) -> tuple[Ref, str, Syntax, Form]:
-        """`a.b` without a site of its own: the node, `b` as text and as syntax, and the form."""
+    def plain_attribute(self, syntax: Syntax) -> tuple[Ref, str, Point, Form]:
+        """`a.b` without a site of its own: the node, `b` and where it starts, and the form."""
+        start, end = syntax.start_byte, syntax.end_byte
+        # Most attributes are dotted names, whose text is quicker to read than their syntax.
+        dotted = _split_dotted(self.source[start:end]) if end - start < _MAX_DOTTED_NAME else None
+        if dotted is None:
+            return self._attribute_of_expression(syntax)
+        first, between, last = dotted
+        line, column = syntax.start_point
+        ref = self.look_up(first)
+        if type(self.nodes[ref]) in _MAYBE_NAMED:
+            self._mention(ref, first, (line, column, line, column + len(first)))
+        form: Form = "name.name"
+        for name, written in between:
+            ref = self.add(nodes.Attribute(ref, name))
+            stop = column + len(written)
+            self.site("read", ref, name, (line, stop - len(name), line, stop), form)
+            if ref in self.tracked:
+                ref = self._refined(ref, written)
+            form = "attribute"
+        point = line, column + end - start - len(last)
+        return self.add(nodes.Attribute(ref, last)), last, point, form
+
+    def _attribute_of_expression(self, syntax: Syntax) -> tuple[Ref, str, Point, Form]:
         children = syntax.children
         target, last = children[0], children[-1]
-        start = last.start_byte
-        if self.source[start - 1] != 46 and last.start_point[0] != target.end_point[0]:
+        point = last.start_point
+        if self.source[last.start_byte - 1] != 46 and point[0] != target.end_point[0]:
             self.saw_dangling_line = True  # The grammar joins `self.` to the next line.
         name = self.name(last)
-        if target.type == "identifier":
-            return self.add(nodes.Attribute(self.value(target), name)), name, last, "name.name"
-        return self.add(nodes.Attribute(self.operand(target), name)), name, last, "attribute"
+        form: Form = "name.name" if target.kind_id == IDENTIFIER else "attribute"
+        return self.add(nodes.Attribute(self.operand(target), name)), name, point, form
 
     def attribute(self, syntax: Syntax) -> Ref:
-        ref, name, last, form = self.plain_attribute(syntax)
-        self.site("read", ref, name, last, syntax, form)
-        return self.refined(ref, syntax)
+        ref, name, start, form = self.plain_attribute(syntax)
+        self.site("read", ref, name, start + syntax.end_point, form)
+        return self._refined(ref, self.text(syntax)) if ref in self.tracked else ref
 
-    def refined(self, ref: Ref, syntax: Syntax) -> Ref:
-        if ref in self.tracked:
-            bound = self.current.bindings.get(self.attribute_key(ref, syntax), ABSENT)
-            if bound != ABSENT:
-                return bound
-        return ref
+    def _refined(self, ref: Ref, written: str) -> Ref:
+        """What a tracked attribute holds at this point."""
+        bound = self.current.bindings.get(self.attribute_key(ref, written), ABSENT)
+        return ref if bound == ABSENT else bound
 
-    def callee(self, syntax: Syntax) -> tuple[Ref, str, Syntax, Form]:
+    def callee(self, syntax: Syntax) -> tuple[Ref, str, Point, Form]:
         """What is called, its last identifier, where that starts, and how it is written."""
-        kind = syntax.type
-        if kind == "attribute":
-            ref, name, last, form = self.plain_attribute(syntax)
-            return self.refined(ref, syntax), name, last, form
-        if kind == "identifier":
-            name = self.name(syntax)
-            return self.look_up(name), name, syntax, "name"
-        if kind in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
+        kind = syntax.kind_id
+        if kind == ATTRIBUTE:
+            found = self.plain_attribute(syntax)
+            if found[0] in self.tracked:
+                return self._refined(found[0], self.text(syntax)), *found[1:]
+            return found
+        if kind == IDENTIFIER:
+            name = shared_name(self.source[syntax.start_byte : syntax.end_byte])
+            return self.look_up(name), name, syntax.start_point, "name"
+        if syntax.type in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
             self.descend()
             found = self.callee(parts(syntax)[0])
             self.nesting -= 1
             return found
-        return self.value(syntax), "", syntax, "subscript" if kind == "subscript" else "other"
+        form: Form = "subscript" if syntax.type == "subscript" else "other"
+        return self.value(syntax), "", syntax.start_point, form
 
     def call(self, syntax: Syntax) -> Ref:
-        children = syntax.children
-        callee, name, start, form = self.callee(children[0])
-        listed = children[-1]
+        function = syntax.child(0)
+        callee, name, start, form = self.callee(function)
         before, self.in_annotation = self.in_annotation, False
-        arguments, keywords = self.arguments(listed, name)
+        arguments, keywords = self.arguments(syntax.child(syntax.child_count - 1), name)
         self.in_annotation = before
         if name == "super" and not arguments:
             arguments = self._implicit_super_arguments()
-        elif _ADDERS.get(name) == len(arguments):
+        elif name in _ADDERS and _ADDERS[name] == len(arguments):
             method = self.nodes[callee]
             if isinstance(method, nodes.Attribute):
                 self.note_addition(method.target, ABSENT, arguments[-1])
-        ref = self.add(nodes.Call(callee, tuple(arguments), tuple(keywords)))
-        self.site("call", ref, name, start, syntax, form)
-        if name == "format" and (template := literals.formatted(self, children[0])):
+        ref = self.add(nodes.Call(callee, arguments, keywords))
+        self.site("call", ref, name, start + syntax.end_point, form)
+        if name == "format" and (template := literals.formatted(self, function)):
             return self.add(template)
         return ref
 
-    def arguments(self, listed: Syntax, name: str) -> tuple[list[Ref], list[tuple[str, Ref]]]:
-        if listed.type == "generator_expression":
-            return [self.value(listed)], []
+    def arguments(
+        self, listed: Syntax, name: str
+    ) -> tuple[tuple[Ref, ...], tuple[tuple[str, Ref], ...]]:
+        if not listed.named_child_count:
+            return (), ()
+        if listed.kind_id == GENERATOR_EXPRESSION:
+            return (self.value(listed),), ()
         arguments: list[Ref] = []
         keywords = []
         for child in listed.named_children:
-            kind = child.type
-            if kind == "keyword_argument":
-                pair = child.children
-                keyword = self.name(pair[0])
-                is_type = keyword == "bound" and name == "TypeVar"
-                keywords.append((keyword, (self.annotation if is_type else self.value)(pair[-1])))
-            elif kind == "dictionary_splat":
+            kind = child.kind_id
+            if kind == KEYWORD_ARGUMENT:
+                key, given = child.child(0), child.child(child.child_count - 1)
+                keyword = shared_name(self.source[key.start_byte : key.end_byte])
+                if keyword == "bound" and name == "TypeVar":
+                    keywords.append((keyword, self.annotation(given)))
+                else:
+                    keywords.append((keyword, self.handlers[given.kind_id](self, given)))
+            elif kind in _NEVER_STARRED and name not in ("cast", "namedtuple"):
+                arguments.append(self.handlers[kind](self, child))
+            elif kind == DICTIONARY_SPLAT:
                 keywords.append(("", self.inner(child)))
             elif name == "cast" and not arguments and not child.is_extra:
                 arguments.append(self.annotation(child))
-            elif name == "namedtuple" and kind == "string":
+            elif name == "namedtuple" and kind == STRING:
                 arguments.append(self.add(nodes.Text(literals.split_string(self.text(child))[1])))
             elif not child.is_extra:
                 arguments.append(self.item(child))
-        return arguments, keywords
+        return tuple(arguments), tuple(keywords)
 
-    def _implicit_super_arguments(self) -> list[Ref]:
+    def _implicit_super_arguments(self) -> tuple[Ref, ...]:
         opened = self.current
         while opened.receiver == ABSENT and opened.parent:
             opened = opened.parent
         if opened.receiver == ABSENT or not opened.parent:
-            return []
-        return [self.add(nodes.Definition(opened.parent.key)), opened.receiver]
+            return ()
+        return self.add(nodes.Definition(opened.parent.key)), opened.receiver
 
     def note_addition(self, target: Ref, key: Ref, item: Ref) -> None:
-        if isinstance(self.nodes[target], nodes.Collection):
+        if type(self.nodes[target]) is nodes.Collection:
             self.additions.setdefault(target, []).append((key, item))
 
     def subscript_parts(self, syntax: Syntax) -> tuple[Ref, Ref]:
         first, *rest = parts(syntax)
         target = self.operand(first)
-        node = self.nodes[target]
-        name = (
-            node.name if isinstance(node, nodes.Attribute | nodes.Variable | nodes.Import) else ""
-        )
+        name = self.last_name(target)
         if syntax.type == "generic_type":
             rest = parts(rest[0])
         before = self.in_annotation
@@ -225,12 +264,20 @@ class ExpressionReader(Builder):
         return self.add(nodes.Attribute(self.value(first), self.text(last)))
 
     def integer(self, syntax: Syntax) -> Ref:
-        text = self.text(syntax)
-        is_small = text.isdigit() and len(text) < 5
-        return self.add(nodes.Text(int(text))) if is_small else self.constant("int")
+        written = self.source[syntax.start_byte : syntax.end_byte]
+        ref = self._literals.get(written)
+        if ref is None:
+            is_small = written.isdigit() and len(written) < 5
+            ref = self.add(nodes.Text(int(written))) if is_small else self.constant("int")
+            self._literals[written] = ref
+        return ref
 
     def string(self, syntax: Syntax) -> Ref:
-        prefix, content = literals.split_string(self.text(syntax))
+        written = self.source[syntax.start_byte : syntax.end_byte]
+        ref = self._literals.get(written)
+        if ref is not None and not self.in_annotation:
+            return ref
+        prefix, content = literals.split_string(written.decode())
         if "f" in prefix or "t" in prefix:
             for child in syntax.named_children:
                 if child.type == "interpolation":
@@ -240,9 +287,9 @@ class ExpressionReader(Builder):
             return self.constant("bytes")
         if self.in_annotation:
             return self._quoted_type(content, syntax)
-        if literals.KEY.fullmatch(content):
-            return self.add(nodes.Text(content))
-        return self.constant("str")
+        ref = self.add(nodes.Text(content)) if literals.is_key(content) else self.constant("str")
+        self._literals[written] = ref
+        return ref
 
     def interpolation(self, syntax: Syntax) -> Ref:
         first, *rest = parts(syntax)
@@ -270,22 +317,39 @@ class ExpressionReader(Builder):
         outer, self.source = self.source, source
         ref = self.inner(tree.root_node.named_children[0])
         self.source = outer
-        (row, col), (end_row, end_col) = syntax.start_point, syntax.end_point
         for at in range(count, len(sites), WIDTH):
-            sites[at + 1 : at + WIDTH] = row + 1, col, end_row + 1, end_col
+            sites[at + 1 : at + WIDTH] = span_of(syntax)
         return ref
 
 
-ExpressionReader.handlers.update(
-    attribute=ExpressionReader.attribute,
-    call=ExpressionReader.call,
-    concatenated_string=ExpressionReader.concatenated_string,
-    format_expression=ExpressionReader.interpolation,
-    generic_type=ExpressionReader.subscript,
-    integer=ExpressionReader.integer,
-    member_type=ExpressionReader.member_type,
-    parenthesized_expression=ExpressionReader.inner,
-    string=ExpressionReader.string,
-    subscript=ExpressionReader.subscript,
-    type=ExpressionReader.inner,
+@lru_cache(1 << 15)
+def _split_dotted(written: bytes) -> tuple[str, tuple[tuple[str, str], ...], str] | None:
+    """The first name, those between with the text up to each, and the last."""
+    if not _DOTTED_NAME.fullmatch(written):
+        return None
+    first, *names, last = map(shared_name, written.split(b"."))
+    between, text = [], first
+    for name in names:
+        text += "." + name
+        between.append((name, text))
+    return first, tuple(between), last
+
+
+HANDLERS |= dict.fromkeys(_CONSTANTS, ExpressionReader.simple_constant)
+HANDLERS |= by_kind(
+    {
+        "attribute": ExpressionReader.attribute,
+        "call": ExpressionReader.call,
+        "concatenated_string": ExpressionReader.concatenated_string,
+        "format_expression": ExpressionReader.interpolation,
+        "generic_type": ExpressionReader.subscript,
+        "identifier": ExpressionReader.identifier,
+        "integer": ExpressionReader.integer,
+        "member_type": ExpressionReader.member_type,
+        "parenthesized_expression": ExpressionReader.inner,
+        "slice": ExpressionReader.slice,
+        "string": ExpressionReader.string,
+        "subscript": ExpressionReader.subscript,
+        "type": ExpressionReader.inner,
+    }
 )

@@ -6,13 +6,12 @@ import re
 from tree_sitter import Node as Syntax
 
 from indexer.extract.builder import Builder, parts
+from indexer.extract.grammar import EXPRESSION_STATEMENT, STRING
 from indexer.facts import nodes
 
 # Strings worth keeping: a key, a name, or a list of names. Prose would only bloat the Facts.
-KEY = re.compile(r"\S{0,100}|\w+(?:, ?\w+){1,30}")
+_KEY = re.compile(r"\S{0,100}|\w+(?:, ?\w+){1,30}")
 _MAX_DOCSTRING = 2000
-
-CONSTANTS = {"none": "None", "true": "bool", "false": "bool", "float": "float", "ellipsis": "..."}
 
 _OPENING = re.compile(r"""(\w*)(\"\"\"|'''|"|'|`)""")
 _NAME_PART = re.compile(r"\w*")
@@ -20,10 +19,18 @@ _NAME_PART = re.compile(r"\w*")
 
 def split_string(text: str) -> tuple[str, str]:
     """A literal's prefix, in lower case, and what stands between its quotes."""
+    if text[:1] in "\"'" and text[:1] != text[1:2]:
+        return "", text[1:-1]
     opening = _OPENING.match(text)
     if not opening:
         return "", text
     return opening[1].lower(), text[opening.end() : -len(opening[2])]
+
+
+def is_key(content: str) -> bool:
+    if " " in content:
+        return ", " in content and bool(_KEY.fullmatch(content))
+    return (len(content) <= 100 and content.isprintable()) or bool(_KEY.fullmatch(content))
 
 
 def with_ends(prefix: str, suffix: str) -> nodes.Template | nodes.Constant:
@@ -46,11 +53,12 @@ def formatted(builder: Builder, callee: Syntax) -> nodes.Template | nodes.Consta
 
 def docstring(builder: Builder, body: Syntax) -> str | None:
     first = body.named_child(0) if body.named_child_count else None
-    while first and first.is_extra:
-        first = first.next_named_sibling
-    if first is None or first.type != "expression_statement":
+    if first and first.is_extra:
+        first = next(iter(parts(body)), None)
+    if first is None or first.kind_id != EXPRESSION_STATEMENT:
         return None
-    literal = parts(first)[0]
-    if literal.type != "string":
+    literal = first.named_child(0)
+    if literal.kind_id != STRING:
         return None
-    return inspect.cleandoc(split_string(builder.text(literal))[1][:_MAX_DOCSTRING]).strip()
+    content = split_string(builder.text(literal))[1][:_MAX_DOCSTRING]
+    return (inspect.cleandoc(content) if "\n" in content else content.expandtabs()).strip()

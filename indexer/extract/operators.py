@@ -4,7 +4,9 @@ from tree_sitter import Node as Syntax
 
 from indexer.extract import literals
 from indexer.extract.builder import Bindings, parts
+from indexer.extract.dispatch import HANDLERS
 from indexer.extract.expressions import ExpressionReader
+from indexer.extract.grammar import by_kind
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT, Ref
 
@@ -45,9 +47,9 @@ class OperatorReader(ExpressionReader):
 
     @staticmethod
     def _is_string(node: nodes.Node) -> bool:
-        if isinstance(node, nodes.Text):
+        if type(node) is nodes.Text:
             return isinstance(node.value, str)
-        return isinstance(node, nodes.Template) or node == nodes.Constant("str")
+        return type(node) is nodes.Template or (type(node) is nodes.Constant and node.type == "str")
 
     def unary(self, syntax: Syntax) -> Ref:
         ref = self.value(syntax.children[-1])
@@ -186,7 +188,7 @@ class OperatorReader(ExpressionReader):
             ref = node.value
             node = self.nodes[ref]
         if syntax.type == "attribute" and isinstance(node, nodes.Attribute):
-            return self.attribute_key(ref, syntax)
+            return self.attribute_key(ref, self.text(syntax))
         return None
 
 
@@ -196,13 +198,15 @@ def _ends(node: nodes.Node) -> tuple[str, str]:
     return (str(node.value), str(node.value)) if isinstance(node, nodes.Text) else ("", "")
 
 
-OperatorReader.handlers.update(
-    binary_operator=OperatorReader.binary,
-    boolean_operator=OperatorReader.logical,
-    comparison_operator=OperatorReader.comparison,
-    conditional_expression=OperatorReader.conditional,
-    named_expression=OperatorReader.walrus,
-    not_operator=OperatorReader.logical,
-    unary_operator=OperatorReader.unary,
-    union_type=OperatorReader.binary,
+HANDLERS |= by_kind(
+    {
+        "binary_operator": OperatorReader.binary,
+        "boolean_operator": OperatorReader.logical,
+        "comparison_operator": OperatorReader.comparison,
+        "conditional_expression": OperatorReader.conditional,
+        "named_expression": OperatorReader.walrus,
+        "not_operator": OperatorReader.logical,
+        "unary_operator": OperatorReader.unary,
+        "union_type": OperatorReader.binary,
+    }
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 from tree_sitter import Node as Syntax
 
@@ -14,17 +14,20 @@ from indexer.extract.assignments import (
     AssignmentReader,
 )
 from indexer.extract.builder import Bindings, parts
+from indexer.extract.grammar import STRING, by_kind
 from indexer.facts import nodes
 from indexer.facts.model import MODULE
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
 
 _NESTED_TARGETS = SEQUENCE_TARGETS | STARRED_TARGETS | WRAPPED_TARGETS
 
+# By kind of syntax.
+STATEMENTS: dict[int, Callable[[Any, Syntax], bool | None]] = {}
+
 
 class StatementReader(AssignmentReader):
     """Each handler returns True if control cannot reach the next statement."""
 
-    statements: ClassVar[dict[str, Callable[[Any, Syntax], bool | None]]] = {}
     # For each open loop, where its trail starts and the bindings at each `break` and `continue`.
     loops: list[tuple[int, list[Bindings]]]
 
@@ -32,33 +35,38 @@ class StatementReader(AssignmentReader):
         exits = False
         self.descend()
         for child in syntax.named_children if syntax else ():
-            handler = self.statements.get(child.type)
-            if handler:
-                exits = handler(self, child) or exits
+            kind = child.kind_id
+            if kind in STATEMENTS:
+                exits = STATEMENTS[kind](self, child) or exits
             elif child.is_error or not child.is_extra:
                 self.value(child)
         self.nesting -= 1
         return exits
 
     def expression_statement(self, syntax: Syntax) -> None:
-        for child in syntax.named_children:
-            if child.type == "string" and self.source[child.start_byte] in b"\"'":
+        for child in (syntax.child(0),) if syntax.child_count == 1 else syntax.named_children:
+            kind = child.kind_id
+            if kind == STRING and self.source[child.start_byte] in b"\"'":
                 continue
-            ref = self.value(child)
-            if self.current is self.module and self.text(child).startswith("__all__."):
+            ref = self.handlers[kind](self, child)
+            if self.current is self.module and self.source.startswith(
+                b"__all__.", child.start_byte
+            ):
                 call = self.nodes[ref]
                 for argument in call.arguments if isinstance(call, nodes.Call) else ():
                     self.note_exports(argument, extends=True)
 
     def return_statement(self, syntax: Syntax) -> bool:
-        self.current.returns.append(self.inner(syntax) if parts(syntax) else self.constant("None"))
+        given = parts(syntax)
+        self.current.returns.append(self.value(given[0]) if given else self.constant("None"))
         return True
 
     def raise_statement(self, syntax: Syntax) -> bool:
         for index, child in enumerate(parts(syntax)):
             if index == 0 and child.type in ("identifier", "attribute"):
                 ref, name, start, form = self.callee(child)
-                self.site("raise", self.add(nodes.Call(ref, ())), name, start, child, form)
+                call = self.add(nodes.Call(ref, ()))
+                self.site("raise", call, name, start + child.end_point, form)
             else:
                 self.value(child)
         return True
@@ -75,8 +83,8 @@ class StatementReader(AssignmentReader):
         while pending:
             target = pending.pop(0)
             if target.type == "attribute":
-                ref, name, last, form = self.plain_attribute(target)
-                self.site("erase", ref, name, last, target, form)
+                ref, name, start, form = self.plain_attribute(target)
+                self.site("erase", ref, name, start + target.end_point, form)
             elif target.type == "subscript":
                 container, index = self.subscript_parts(target)
                 self.implicit("delete", container, "__delitem__", target, index)
@@ -91,7 +99,7 @@ class StatementReader(AssignmentReader):
         opened = self.current
         for name in map(self.text, parts(syntax)):
             is_global = syntax.type == "global_statement"
-            opened.foreign[name] = self.module if is_global else self.owner_of(name, opened.parent)
+            opened.foreign[name] = self.module if is_global else self.owner_of(name, opened)
 
     def import_statement(self, syntax: Syntax) -> None:
         for child in parts(syntax):
@@ -113,6 +121,8 @@ class StatementReader(AssignmentReader):
                 self.assign_name(alias or name, self.add(nodes.Import(module, level, name)))
 
     def _imported(self, syntax: Syntax) -> tuple[str, str]:
+        if (written := self.text(syntax)).isidentifier():
+            return written, ""
         if syntax.type != "aliased_import":
             return ".".join(map(self.text, parts(syntax))), ""
         return self._imported(syntax.children[0])[0], self.text(syntax.children[-1])
@@ -331,29 +341,31 @@ class StatementReader(AssignmentReader):
             name = parts(name)[0]
         if self.source[left.start_byte] == ord("("):
             call = nodes.Call(self.add(nodes.Variable(MODULE, "type")), (OPAQUE,))
-            self.site("call", self.add(call), "type", syntax, name, "name")
+            self.site("call", self.add(call), "type", syntax.start_point + name.end_point, "name")
 
 
-StatementReader.statements.update(
-    ERROR=StatementReader.block,
-    assert_statement=StatementReader.assert_statement,
-    block=StatementReader.block,
-    break_statement=StatementReader.leave_iteration,
-    continue_statement=StatementReader.leave_iteration,
-    delete_statement=StatementReader.delete_statement,
-    expression_statement=StatementReader.expression_statement,
-    for_statement=StatementReader.loop,
-    future_import_statement=lambda _reader, _syntax: None,
-    global_statement=StatementReader.global_statement,
-    if_statement=StatementReader.if_statement,
-    import_from_statement=StatementReader.import_from_statement,
-    import_statement=StatementReader.import_statement,
-    match_statement=StatementReader.match_statement,
-    nonlocal_statement=StatementReader.global_statement,
-    raise_statement=StatementReader.raise_statement,
-    return_statement=StatementReader.return_statement,
-    try_statement=StatementReader.try_statement,
-    type_alias_statement=StatementReader.type_alias_statement,
-    while_statement=StatementReader.loop,
-    with_statement=StatementReader.with_statement,
+STATEMENTS |= by_kind(
+    {
+        "ERROR": StatementReader.block,
+        "assert_statement": StatementReader.assert_statement,
+        "block": StatementReader.block,
+        "break_statement": StatementReader.leave_iteration,
+        "continue_statement": StatementReader.leave_iteration,
+        "delete_statement": StatementReader.delete_statement,
+        "expression_statement": StatementReader.expression_statement,
+        "for_statement": StatementReader.loop,
+        "future_import_statement": lambda _reader, _syntax: None,
+        "global_statement": StatementReader.global_statement,
+        "if_statement": StatementReader.if_statement,
+        "import_from_statement": StatementReader.import_from_statement,
+        "import_statement": StatementReader.import_statement,
+        "match_statement": StatementReader.match_statement,
+        "nonlocal_statement": StatementReader.global_statement,
+        "raise_statement": StatementReader.raise_statement,
+        "return_statement": StatementReader.return_statement,
+        "try_statement": StatementReader.try_statement,
+        "type_alias_statement": StatementReader.type_alias_statement,
+        "while_statement": StatementReader.loop,
+        "with_statement": StatementReader.with_statement,
+    }
 )
