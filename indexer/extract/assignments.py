@@ -8,6 +8,7 @@ from tree_sitter import Node as Syntax
 
 from indexer.extract.builder import parts
 from indexer.extract.dispatch import HANDLERS
+from indexer.extract.expressions import NEVER_STARRED
 from indexer.extract.grammar import IDENTIFIER, PAIR, by_kind
 from indexer.extract.operators import BINARY, OperatorReader
 from indexer.facts import nodes
@@ -41,7 +42,10 @@ class AssignmentReader(OperatorReader):
     def display(self, syntax: Syntax) -> Ref:
         items = []
         for child in syntax.named_children:
-            if not child.is_extra:
+            kind = child.kind_id
+            if kind in NEVER_STARRED:
+                items.append(self.handlers[kind](self, child))
+            elif not child.is_extra:
                 items.append(self.item(child))
         return self.add(nodes.Display(_DISPLAYS[syntax.type], tuple(items)))
 
@@ -132,7 +136,7 @@ class AssignmentReader(OperatorReader):
 
     def assign(self, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Ref:
         if target.kind_id == IDENTIFIER:
-            return self._assign_variable(self.name(target), ref, annotation)
+            return self._assign_variable(self.text(target), ref, annotation)
         kind = target.type
         self.descend()
         if kind == "attribute":

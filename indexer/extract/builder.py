@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from tree_sitter import Node as Syntax
 
@@ -61,14 +60,10 @@ class Builder:
     def text(self, syntax: Syntax) -> str:
         return self.source[syntax.start_byte : syntax.end_byte].decode()
 
-    def name(self, syntax: Syntax) -> str:
-        """An identifier. Equal names share one string."""
-        return shared_name(self.source[syntax.start_byte : syntax.end_byte])
-
     def add(self, node: Node) -> Ref:
-        ref = self._refs.get(node)
-        if ref is None:
-            ref = self._refs[node] = len(self.nodes)
+        count = len(self.nodes)
+        ref = self._refs.setdefault(node, count)
+        if ref == count:
             self.nodes.append(node)
         return ref
 
@@ -125,7 +120,8 @@ class Builder:
         ordinal = self._ordinals.get(name, 0)
         self._ordinals[name] = ordinal + 1
         opened = self._register(f"{name}#{ordinal}" if ordinal else name, kind, parent)
-        opened.captured |= parent.captured
+        if parent.captured:
+            opened.captured = dict(parent.captured)
         chunk = Chunk(opened.key, parent.key, kind, syntax.start_point[0], self._last_line(syntax))
         self.facts.outline.append(chunk)
         return opened, chunk
@@ -141,8 +137,11 @@ class Builder:
     def _last_line(self, syntax: Syntax) -> int:
         """The line of a definition's last code. The grammar counts trailing comments in."""
         (line, column), end = syntax.end_point, syntax.end_byte
-        written = self.source[end - column : end] if column < 200 else b""
-        if written.strip() and b"#" not in written and not syntax.has_error:
+        if (
+            0 < column < 200
+            and self.source.find(b"#", end - column, end) < 0
+            and not syntax.has_error
+        ):
             return line
         while code := [child for child in syntax.children if not child.is_extra]:
             syntax = code[-1]
@@ -187,9 +186,8 @@ class Builder:
         opened = self.current
         if opened.captured:
             opened.captured.pop(name, None)
-        owner = opened.foreign.get(name, opened)
-        if owner is not opened:
-            owner.attributes.setdefault(name, []).append(ref)
+        if name in opened.foreign and opened.foreign[name] is not opened:
+            opened.foreign[name].attributes.setdefault(name, []).append(ref)
         else:
             opened.assigned.setdefault(name, []).append(ref)
         self.bind(name, ref)
@@ -284,9 +282,6 @@ class Builder:
         names = self.module.scope.names
         self.facts.before_stars = [n for n, r in self.before_stars.items() if names.get(n) == r]
         return self.facts
-
-
-shared_name = lru_cache(1 << 16)(bytes.decode)
 
 
 def span_of(syntax: Syntax) -> Span:

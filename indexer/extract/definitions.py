@@ -14,15 +14,18 @@ from indexer.extract import literals
 from indexer.extract.builder import OpenScope, parts, span_of
 from indexer.extract.dispatch import HANDLERS
 from indexer.extract.grammar import (
-    BODY_FIELD,
+    ARGUMENT_LIST,
+    ASYNC,
+    BLOCK,
     CALL,
     CLASS_DEFINITION,
     COLON,
     DECORATED_DEFINITION,
-    NAME_FIELD,
-    PARAMETERS_FIELD,
-    RETURN_TYPE_FIELD,
-    TYPE_PARAMETERS_FIELD,
+    IDENTIFIER,
+    LAMBDA_PARAMETERS,
+    PARAMETERS,
+    TYPE,
+    TYPE_PARAMETER,
     by_kind,
 )
 from indexer.extract.statements import STATEMENTS, StatementReader
@@ -30,6 +33,8 @@ from indexer.facts import nodes
 from indexer.facts.model import MODULE, Chunk, Facts, Parameter
 from indexer.facts.nodes import ABSENT, Ref
 from indexer.vocabulary import Trait
+
+Pieces = dict[int, Syntax]  # A definition's children by kind: no two that matter share one.
 
 _MAX_SIGNATURE = 500
 _TRAITS: tuple[tuple[re.Pattern[str], Trait], ...] = (
@@ -52,7 +57,9 @@ class ModuleReader(StatementReader):
         assert root
         self.limit_nesting(root)
         lines = self.source.count(b"\n") + (not self.source.endswith(b"\n"))
-        chunk = Chunk(MODULE, "", "module", 1, lines, docstring=literals.docstring(self, root))
+        chunk = Chunk(
+            MODULE, "", "module", 1, lines, docstring=literals.docstring(self, parts(root))
+        )
         self.facts.outline.append(chunk)
         self.loops = []
         self.block(root)
@@ -74,9 +81,10 @@ class ModuleReader(StatementReader):
         if outer.kind_id == DECORATED_DEFINITION:
             *above, syntax = parts(outer)
             decorators = [parts(child)[0] for child in above if child.type == "decorator"]
-        named, body = syntax.child_by_field_id(NAME_FIELD), syntax.child_by_field_id(BODY_FIELD)
-        if named is None or body is None:
+        pieces = _pieces(syntax)
+        if IDENTIFIER not in pieces or BLOCK not in pieces:
             return
+        named, statements = pieces[IDENTIFIER], parts(pieces[BLOCK])
         name = self.text(named)
         applied, written = [], []
         for decorator in decorators:
@@ -90,17 +98,18 @@ class ModuleReader(StatementReader):
         if decorators:
             opened.scope.decorators = tuple(ref for ref, *_ in applied)
             chunk.decorators = "\n".join(written) or None
-        chunk.docstring = literals.docstring(self, body)
-        chunk.signature = self._signature(syntax)
+        chunk.docstring = literals.docstring(self, statements)
+        chunk.signature = self._signature(syntax, pieces)
         captured = self.current.captured
-        listed = syntax.child_by_field_id(TYPE_PARAMETERS_FIELD)
+        listed = pieces.get(TYPE_PARAMETER)
         self.current.captured = captured | (self._type_parameters(listed, opened) if listed else {})
         if is_class:
-            self._class(syntax, body, opened, written)
+            self._class(pieces, opened, written)
         else:
             line, column = named.start_point
             opened.scope.place = line, column
-            self._function(syntax, body, opened, written, name)
+            self._function(pieces, opened, written, name)
+            opened.scope.is_placeholder = self._is_placeholder(pieces[BLOCK], statements)
         self.current.captured = captured
         ref = self.add(nodes.Definition(opened.key))
         for at, (callee, word, start, form) in enumerate(applied):
@@ -117,12 +126,8 @@ class ModuleReader(StatementReader):
             syntax = syntax.child(0)
         return " ".join(self.text(syntax).split())[:200]
 
-    def _signature(self, syntax: Syntax) -> str:
-        header = ""
-        for child in syntax.children:
-            if child.kind_id == COLON:
-                header = self.source[syntax.start_byte : child.start_byte].decode()
-                break
+    def _signature(self, syntax: Syntax, pieces: Pieces) -> str:
+        header = self.source[syntax.start_byte : pieces.get(COLON, syntax).start_byte].decode()
         if "\n" in header:
             header = " ".join(_COMMENT.sub("", header).split())
             header = header.replace("( ", "(").replace(", )", ")").replace(" )", ")")
@@ -156,9 +161,9 @@ class ModuleReader(StatementReader):
                 return True
         return False
 
-    def _class(self, syntax: Syntax, body: Syntax, opened: OpenScope, written: list[str]) -> None:
+    def _class(self, pieces: Pieces, opened: OpenScope, written: list[str]) -> None:
         scope = opened.scope
-        listed = syntax.child_by_field_name("superclasses")
+        listed = pieces.get(ARGUMENT_LIST)
         bases = []
         for child in parts(listed) if listed else ():
             if child.type == "keyword_argument":
@@ -176,32 +181,35 @@ class ModuleReader(StatementReader):
             scope.traits += ("generated_init",)
         outer, loops = self.current, self.loops
         self.current, self.loops = opened, []
-        self.block(body)
+        self.block(pieces[BLOCK])
         self.current, self.loops = outer, loops
 
-    def _function(
-        self, syntax: Syntax, body: Syntax, opened: OpenScope, written: list[str], name: str
-    ) -> None:
+    def _function(self, pieces: Pieces, opened: OpenScope, written: list[str], name: str) -> None:
         scope = opened.scope
         for decorator in written:
             scope.traits += _traits_of(decorator)
-        if syntax.children[0].type == "async":
+        if ASYNC in pieces:
             scope.traits += ("async",)
         if scope.kind == "method" and "staticmethod" not in scope.traits:
             is_class = "classmethod" in scope.traits or name in _IMPLICIT_CLASS_METHODS
             opened.receiver = self.add(nodes.Receiver(self.current.key, is_class))
-        self._parameters(syntax.child_by_field_id(PARAMETERS_FIELD), opened)
-        scope.annotation = self.annotation(syntax.child_by_field_id(RETURN_TYPE_FIELD))
-        if 0 < body.named_child_count <= 3:
-            *before, last = parts(body) or [body]
-            if _PLACEHOLDER.match(self.source, last.start_byte, last.end_byte):
-                scope.is_placeholder = all(self.source[c.end_byte - 1] in b"\"'" for c in before)
-        self.deferred.append((opened, body))
+        self._parameters(pieces.get(PARAMETERS), opened)
+        if TYPE in pieces:
+            scope.annotation = self.annotation(pieces[TYPE])
+        self.deferred.append((opened, pieces[BLOCK]))
+
+    def _is_placeholder(self, body: Syntax, statements: list[Syntax]) -> bool:
+        if not statements or body.named_child_count > 3:
+            return False
+        if not _PLACEHOLDER.match(self.source, statements[-1].start_byte, statements[-1].end_byte):
+            return False
+        return all(self.source[earlier.end_byte - 1] in b"\"'" for earlier in statements[:-1])
 
     def lambda_(self, syntax: Syntax) -> Ref:
         opened, chunk = self.open_scope("<lambda>", "lambda", syntax)
-        chunk.signature = self._signature(syntax)
-        self._parameters(syntax.child_by_field_id(PARAMETERS_FIELD), opened)
+        pieces = _pieces(syntax)
+        chunk.signature = self._signature(syntax, pieces)
+        self._parameters(pieces.get(LAMBDA_PARAMETERS), opened)
         self.deferred.append((opened, syntax.children[-1]))
         ref = self.add(nodes.Definition(opened.key))
         self.site("name", ref, "<lambda>", span_of(syntax))
@@ -232,7 +240,7 @@ class ModuleReader(StatementReader):
                 kind = "keyword" if shape == "keyword_separator" else kind
                 continue
             is_compound = shape.endswith("_parameter")
-            written = self.name(child.child(0) if is_compound else child)
+            written = self.text(child.child(0) if is_compound else child)
             parameter = Parameter(written.lstrip("* "), kind)
             if written.startswith("*"):
                 parameter.kind, kind = "**" if written.startswith("**") else "*", "keyword"
@@ -241,6 +249,10 @@ class ModuleReader(StatementReader):
                 if default := child.child_by_field_name("value"):
                     parameter.default = self.value(default)
             yield parameter
+
+
+def _pieces(syntax: Syntax) -> Pieces:
+    return {child.kind_id: child for child in syntax.children}
 
 
 @lru_cache(1 << 12)

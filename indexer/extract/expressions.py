@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from sys import intern
 from typing import Literal
 
 from tree_sitter import Node as Syntax
 
 from indexer.extract import literals
-from indexer.extract.builder import Point, Span, parts, shared_name, span_of
+from indexer.extract.builder import Point, Span, parts, span_of
 from indexer.extract.dispatch import HANDLERS, Dispatcher
 from indexer.extract.grammar import (
     ATTRIBUTE,
+    CALL,
     DICTIONARY_SPLAT,
     GENERATOR_EXPRESSION,
     IDENTIFIER,
@@ -41,10 +44,12 @@ _GENERIC_NAMES = re.compile(
     r"|[Tt]ype|[Ll]ist|[Dd]ict|[Ss]et|[Tt]uple"
 )
 _ADDERS = {"append": 1, "add": 1, "appendleft": 1, "insert": 2}
-_DOTTED_NAME = re.compile(rb"(?!(?:None|True|False)\.)[A-Za-z_]\w*(?:\.\w+)+")
+_DOTTED_NAME = re.compile(rb"(?!None\.|True\.|False\.)[A-Za-z_]\w*+(?:\.\w++)+")
 _MAX_DOTTED_NAME = 100
+_TAKE_NAMES = {"cast", "namedtuple"}  # Their strings name a type or fields.
+_CHAINS = {ATTRIBUTE, CALL}
 _STAR = ord("*")
-_NEVER_STARRED = set(by_kind(dict.fromkeys(("identifier", "string", "integer", "list", "tuple"))))
+NEVER_STARRED = set(by_kind(dict.fromkeys(("identifier", "string", "integer", "list", "tuple"))))
 
 
 class ExpressionReader(Dispatcher):
@@ -56,7 +61,7 @@ class ExpressionReader(Dispatcher):
         self._literals: dict[bytes, Ref] = {}  # Numbers and plain strings, as they are written.
 
     def identifier(self, syntax: Syntax) -> Ref:
-        name = shared_name(self.source[syntax.start_byte : syntax.end_byte])
+        name = self.source[syntax.start_byte : syntax.end_byte].decode()
         ref = self.look_up(name)
         if type(self.nodes[ref]) in _MAYBE_NAMED:
             self._mention(ref, name, syntax.start_point + syntax.end_point)
@@ -100,7 +105,7 @@ class ExpressionReader(Dispatcher):
     def item(self, syntax: Syntax) -> Ref:
         """An element of a display or an argument, which may be starred."""
         kind = syntax.kind_id
-        if kind in _NEVER_STARRED or self.source[syntax.start_byte] != _STAR:
+        if kind in NEVER_STARRED or self.source[syntax.start_byte] != _STAR:
             return self.handlers[kind](self, syntax)
         ref = self.operand(syntax)
         self.implicit("iteration", ref, "__iter__", syntax)
@@ -147,7 +152,7 @@ class ExpressionReader(Dispatcher):
         point = last.start_point
         if self.source[last.start_byte - 1] != 46 and point[0] != target.end_point[0]:
             self.saw_dangling_line = True  # The grammar joins `self.` to the next line.
-        name = self.name(last)
+        name = intern(self.text(last))
         form: Form = "name.name" if target.kind_id == IDENTIFIER else "attribute"
         return self.add(nodes.Attribute(self.operand(target), name)), name, point, form
 
@@ -170,8 +175,8 @@ class ExpressionReader(Dispatcher):
                 return self._refined(found[0], self.text(syntax)), *found[1:]
             return found
         if kind == IDENTIFIER:
-            name = shared_name(self.source[syntax.start_byte : syntax.end_byte])
-            return self.look_up(name), name, syntax.start_point, "name"
+            name = self.source[syntax.start_byte : syntax.end_byte].decode()
+            return self.look_up(name), intern(name), syntax.start_point, "name"
         if syntax.type in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
             self.descend()
             found = self.callee(parts(syntax)[0])
@@ -183,9 +188,7 @@ class ExpressionReader(Dispatcher):
     def call(self, syntax: Syntax) -> Ref:
         function = syntax.child(0)
         callee, name, start, form = self.callee(function)
-        before, self.in_annotation = self.in_annotation, False
         arguments, keywords = self.arguments(syntax.child(syntax.child_count - 1), name)
-        self.in_annotation = before
         if name == "super" and not arguments:
             arguments = self._implicit_super_arguments()
         elif name in _ADDERS and _ADDERS[name] == len(arguments):
@@ -201,31 +204,45 @@ class ExpressionReader(Dispatcher):
     def arguments(
         self, listed: Syntax, name: str
     ) -> tuple[tuple[Ref, ...], tuple[tuple[str, Ref], ...]]:
-        if not listed.named_child_count:
+        count = listed.named_child_count
+        if not count:
             return (), ()
+        # `named_children` makes an object of each bracket and comma too.
+        children: Sequence[Syntax]
         if listed.kind_id == GENERATOR_EXPRESSION:
-            return (self.value(listed),), ()
+            children = (listed,)
+        elif count == 1:
+            children = (listed.named_child(0),)
+        elif count == 2:
+            children = listed.named_child(0), listed.named_child(1)
+        else:
+            children = listed.named_children
+        before, self.in_annotation = self.in_annotation, False
         arguments: list[Ref] = []
         keywords = []
-        for child in listed.named_children:
+        for child in children:
             kind = child.kind_id
             if kind == KEYWORD_ARGUMENT:
                 key, given = child.child(0), child.child(child.child_count - 1)
-                keyword = shared_name(self.source[key.start_byte : key.end_byte])
+                keyword = intern(self.source[key.start_byte : key.end_byte].decode())
                 if keyword == "bound" and name == "TypeVar":
                     keywords.append((keyword, self.annotation(given)))
                 else:
                     keywords.append((keyword, self.handlers[given.kind_id](self, given)))
-            elif kind in _NEVER_STARRED and name not in ("cast", "namedtuple"):
+            elif name not in _TAKE_NAMES and (
+                kind in NEVER_STARRED
+                or (kind in _CHAINS and self.source[child.start_byte] != _STAR)
+            ):
                 arguments.append(self.handlers[kind](self, child))
             elif kind == DICTIONARY_SPLAT:
                 keywords.append(("", self.inner(child)))
-            elif name == "cast" and not arguments and not child.is_extra:
+            elif name == "cast" and not arguments and not child.is_extra and child is not listed:
                 arguments.append(self.annotation(child))
             elif name == "namedtuple" and kind == STRING:
                 arguments.append(self.add(nodes.Text(literals.split_string(self.text(child))[1])))
             elif not child.is_extra:
                 arguments.append(self.item(child))
+        self.in_annotation = before
         return tuple(arguments), tuple(keywords)
 
     def _implicit_super_arguments(self) -> tuple[Ref, ...]:
@@ -327,12 +344,11 @@ def _split_dotted(written: bytes) -> tuple[str, tuple[tuple[str, str], ...], str
     """The first name, those between with the text up to each, and the last."""
     if not _DOTTED_NAME.fullmatch(written):
         return None
-    first, *names, last = map(shared_name, written.split(b"."))
-    between, text = [], first
-    for name in names:
-        text += "." + name
-        between.append((name, text))
-    return first, tuple(between), last
+    names = written.decode().split(".")
+    between = []
+    for at in range(1, len(names) - 1):
+        between.append((intern(names[at]), ".".join(names[: at + 1])))
+    return intern(names[0]), tuple(between), intern(names[-1])
 
 
 HANDLERS |= dict.fromkeys(_CONSTANTS, ExpressionReader.simple_constant)

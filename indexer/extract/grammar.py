@@ -1,7 +1,6 @@
-"""The grammar's numbers for kinds and fields of syntax.
+"""The grammar's numbers for kinds of syntax.
 
-`Node.type` makes a string each time, and a field's name is searched for. So the paths that most
-syntax takes go by number.
+`Node.type` makes a string each time, so the paths that most syntax takes go by number.
 """
 
 from typing import TypeVar
@@ -20,12 +19,6 @@ def _kind(name: str, *, is_named: bool = True) -> int:
     return number
 
 
-def _field(name: str) -> int:
-    number = LANGUAGE.field_id_for_name(name)
-    assert number is not None, name
-    return number
-
-
 KINDS = {
     number: LANGUAGE.node_kind_for_id(number) or ""
     for number in (*range(LANGUAGE.node_kind_count), _kind("ERROR"))
@@ -36,7 +29,10 @@ def by_kind(table: dict[str, T]) -> dict[int, T]:
     return {number: table[name] for number, name in KINDS.items() if name in table}
 
 
+ARGUMENT_LIST = _kind("argument_list")
+ASYNC = _kind("async", is_named=False)
 ATTRIBUTE = _kind("attribute")
+BLOCK = _kind("block")
 CALL = _kind("call")
 CLASS_DEFINITION = _kind("class_definition")
 COLON = _kind(":", is_named=False)
@@ -46,12 +42,10 @@ EXPRESSION_STATEMENT = _kind("expression_statement")
 GENERATOR_EXPRESSION = _kind("generator_expression")
 IDENTIFIER = _kind("identifier")
 KEYWORD_ARGUMENT = _kind("keyword_argument")
+LAMBDA_PARAMETERS = _kind("lambda_parameters")
 LIST_SPLAT = _kind("list_splat")
 PAIR = _kind("pair")
+PARAMETERS = _kind("parameters")
 STRING = _kind("string")
-
-BODY_FIELD = _field("body")
-NAME_FIELD = _field("name")
-PARAMETERS_FIELD = _field("parameters")
-RETURN_TYPE_FIELD = _field("return_type")
-TYPE_PARAMETERS_FIELD = _field("type_parameters")
+TYPE = _kind("type")
+TYPE_PARAMETER = _kind("type_parameter")

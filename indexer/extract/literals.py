@@ -5,7 +5,7 @@ import re
 
 from tree_sitter import Node as Syntax
 
-from indexer.extract.builder import Builder, parts
+from indexer.extract.builder import Builder
 from indexer.extract.grammar import EXPRESSION_STATEMENT, STRING
 from indexer.facts import nodes
 
@@ -51,13 +51,10 @@ def formatted(builder: Builder, callee: Syntax) -> nodes.Template | nodes.Consta
     return template(split_string(builder.text(callee.children[0]))[1], "{", "}")
 
 
-def docstring(builder: Builder, body: Syntax) -> str | None:
-    first = body.named_child(0) if body.named_child_count else None
-    if first and first.is_extra:
-        first = next(iter(parts(body)), None)
-    if first is None or first.kind_id != EXPRESSION_STATEMENT:
+def docstring(builder: Builder, statements: list[Syntax]) -> str | None:
+    if not statements or statements[0].kind_id != EXPRESSION_STATEMENT:
         return None
-    literal = first.named_child(0)
+    literal = statements[0].named_child(0)
     if literal.kind_id != STRING:
         return None
     content = split_string(builder.text(literal))[1][:_MAX_DOCSTRING]
