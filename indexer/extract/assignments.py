@@ -94,7 +94,10 @@ class AssignmentReader(OperatorReader):
     def assignment(self, syntax: Syntax) -> Ref:
         target, last = syntax.child(0), syntax.child(syntax.child_count - 1)
         if self.source[target.end_byte : last.start_byte] == b" = ":
-            return self.assign(target, self.handlers[last.kind_id](self, last))
+            ref = self.handlers[last.kind_id](self, last)
+            if target.kind_id == IDENTIFIER:
+                return self._assign_variable(self.text(target), ref, ABSENT)
+            return self.assign(target, ref)
         children = syntax.children
         declared = syntax.child_by_field_name("type") if children[1].type == ":" else None
         annotation = self.annotation(declared)
@@ -187,9 +190,9 @@ class AssignmentReader(OperatorReader):
             self.note_exports(ref, extends=False)
         if annotation != ABSENT:
             opened.annotations[name] = annotation
-            if opened.scope.kind == "class":
+            if opened.is_class:
                 opened.scope.fields += (name,)
-        elif opened.scope.kind == "class" and self.called_name(ref) in _UNTYPED_FIELDS:
+        elif opened.is_class and self.called_name(ref) in _UNTYPED_FIELDS:
             opened.scope.fields += (name,)
         ref = self._as_collection(ref, opened.key, name)
         declared = ref

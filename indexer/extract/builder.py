@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass, field
 
 from tree_sitter import Node as Syntax
 
@@ -17,24 +16,28 @@ Point = tuple[int, int]  # A line, counted from 1, and a column.
 Span = tuple[int, ...]  # The Point of a start, plus that of an end.
 
 
-@dataclass(slots=True)
 class OpenScope:
-    key: str
-    scope: Scope
-    parent: OpenScope | None
-    functions: tuple[OpenScope, ...]  # Those around it, from the inside out.
-    bindings: Bindings = field(default_factory=dict)  # As of the statement being read.
-    trail: list[tuple[str, Ref]] = field(default_factory=list)  # To undo a branch.
-    assigned: dict[str, list[Ref]] = field(default_factory=dict)  # Every value, for closures.
-    annotations: Bindings = field(default_factory=dict)
-    foreign: dict[str, OpenScope] = field(default_factory=dict)  # `global` and `nonlocal` names.
-    captured: Bindings = field(default_factory=dict)  # Comprehension and type variables around it.
-    attributes: dict[str, list[Ref]] = field(default_factory=dict)
-    returns: list[Ref] = field(default_factory=list)
-    yields: list[Ref] = field(default_factory=list)
-    sites: list[int] = field(default_factory=list)  # The fields of each in turn.
-    receiver: Ref = ABSENT
-    in_comprehension: bool = False  # Past its first iterable, where a class's names are hidden.
+    def __init__(self, key: str, scope: Scope, parent: OpenScope | None) -> None:
+        self.key = key
+        self.scope = scope
+        self.parent = parent
+        self.is_class = scope.kind == "class"
+        # Those around it, from the inside out.
+        self.functions: tuple[OpenScope, ...] = parent.functions if parent else ()
+        if parent and parent.parent and not parent.is_class:
+            self.functions = (parent, *self.functions)
+        self.bindings: Bindings = {}  # As of the statement being read.
+        self.trail: list[tuple[str, Ref]] = []  # To undo a branch.
+        self.assigned: dict[str, list[Ref]] = {}  # Every value, for closures.
+        self.annotations: Bindings = {}
+        self.foreign: dict[str, OpenScope] = {}  # `global` and `nonlocal` names.
+        self.captured: Bindings = {}  # Comprehension and type variables around it.
+        self.attributes: dict[str, list[Ref]] = {}
+        self.returns: list[Ref] = []
+        self.yields: list[Ref] = []
+        self.sites: list[int] = []  # The fields of each in turn.
+        self.receiver = ABSENT
+        self.in_comprehension = False  # Past its first iterable, where a class's names are hidden.
 
 
 class Builder:
@@ -128,10 +131,7 @@ class Builder:
 
     def _register(self, key: str, kind: ChunkKind, parent: OpenScope | None) -> OpenScope:
         scope = self.facts.scopes[key] = Scope(kind, parent.key if parent else "")
-        functions = parent.functions if parent else ()
-        if parent and parent.scope.kind not in ("module", "class"):
-            functions = (parent, *functions)
-        opened = self.scopes[key] = OpenScope(key, scope, parent, functions)
+        opened = self.scopes[key] = OpenScope(key, scope, parent)
         return opened
 
     def _last_line(self, syntax: Syntax) -> int:
@@ -155,12 +155,12 @@ class Builder:
         if name in opened.captured:
             return opened.captured[name]
         ref = opened.bindings.get(name, ABSENT)
-        if opened.scope.kind == "class":
+        if opened.is_class:
             ref = ABSENT if opened.in_comprehension else ref
             # A class body runs in place, so it sees the variables around it as they are now.
-            while ref == ABSENT and opened.scope.kind == "class" and opened.parent:
+            while ref == ABSENT and opened.is_class and opened.parent:
                 opened = opened.parent
-                if opened.scope.kind != "class":
+                if not opened.is_class:
                     ref = opened.bindings.get(name, ABSENT)
         if ref != ABSENT:
             return ref
@@ -190,7 +190,8 @@ class Builder:
             opened.foreign[name].attributes.setdefault(name, []).append(ref)
         else:
             opened.assigned.setdefault(name, []).append(ref)
-        self.bind(name, ref)
+        opened.trail.append((name, opened.bindings.get(name, ABSENT)))
+        opened.bindings[name] = ref
 
     def bind(self, key: str, ref: Ref) -> None:
         opened = self.current
