@@ -138,11 +138,11 @@ class AssignmentReader(OperatorReader):
         return OPAQUE
 
     def assign(self, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Ref:
-        if target.kind_id == IDENTIFIER:
-            return self._assign_variable(self.text(target), ref, annotation)
         kind = target.type
         self.descend()
-        if kind == "attribute":
+        if kind == "identifier":
+            ref = self._assign_variable(self.text(target), ref, annotation)
+        elif kind == "attribute":
             ref = self._assign_attribute(target, ref, annotation)
         elif kind == "subscript":
             container, index = self.subscript_parts(target)

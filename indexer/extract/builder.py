@@ -16,7 +16,7 @@ Point = tuple[int, int]  # A line, counted from 1, and a column.
 Span = tuple[int, ...]  # The Point of a start, plus that of an end.
 
 
-class OpenScope:
+class OpenScope:  # Not a dataclass, whose default factories cost a call each.
     def __init__(self, key: str, scope: Scope, parent: OpenScope | None) -> None:
         self.key = key
         self.scope = scope

@@ -20,6 +20,7 @@ class Dispatcher(Builder):
         # The busiest loops call these themselves, which saves a call of `value` for each node.
         self.handlers = HANDLERS
         self.nesting = 0
+        self.is_deep = False
 
     def value(self, syntax: Syntax | None) -> Ref:
         return OPAQUE if syntax is None else self.handlers[syntax.kind_id](self, syntax)
@@ -31,7 +32,8 @@ class Dispatcher(Builder):
 
     def limit_nesting(self, root: Syntax) -> None:
         """Count the levels of expressions too, if the tree is deep enough to reach the limit."""
-        if _is_deeper(root, _SAFE_DEPTH):
+        self.is_deep = _is_deeper(root, _SAFE_DEPTH)
+        if self.is_deep:
             self.handlers = dict.fromkeys(KINDS, Dispatcher._counted)
             self.handlers[IDENTIFIER] = HANDLERS[IDENTIFIER]
 

@@ -15,7 +15,6 @@ from indexer.extract.builder import Point, Span, parts, span_of
 from indexer.extract.dispatch import HANDLERS, Dispatcher
 from indexer.extract.grammar import (
     ATTRIBUTE,
-    CALL,
     DICTIONARY_SPLAT,
     GENERATOR_EXPRESSION,
     IDENTIFIER,
@@ -44,10 +43,9 @@ _GENERIC_NAMES = re.compile(
     r"|[Tt]ype|[Ll]ist|[Dd]ict|[Ss]et|[Tt]uple"
 )
 _ADDERS = {"append": 1, "add": 1, "appendleft": 1, "insert": 2}
-_DOTTED_NAME = re.compile(rb"(?!None\.|True\.|False\.)[A-Za-z_]\w*+(?:\.\w++)+")
+_DOTTED_NAME = re.compile(rb"(?!None\.|True\.|False\.)[A-Za-z_]\w*(?:\.\w+)+")
 _MAX_DOTTED_NAME = 100
 _TAKE_NAMES = {"cast", "namedtuple"}  # Their strings name a type or fields.
-_CHAINS = {ATTRIBUTE, CALL}
 _STAR = ord("*")
 NEVER_STARRED = set(by_kind(dict.fromkeys(("identifier", "string", "integer", "list", "tuple"))))
 
@@ -127,7 +125,8 @@ class ExpressionReader(Dispatcher):
         """`a.b` without a site of its own: the node, `b` and where it starts, and the form."""
         start, end = syntax.start_byte, syntax.end_byte
         # Most attributes are dotted names, whose text is quicker to read than their syntax.
-        dotted = _split_dotted(self.source[start:end]) if end - start < _MAX_DOTTED_NAME else None
+        is_short = end - start < _MAX_DOTTED_NAME and not self.is_deep
+        dotted = _split_dotted(self.source[start:end]) if is_short else None
         if dotted is None:
             return self._attribute_of_expression(syntax)
         first, between, last = dotted
@@ -229,10 +228,7 @@ class ExpressionReader(Dispatcher):
                     keywords.append((keyword, self.annotation(given)))
                 else:
                     keywords.append((keyword, self.handlers[given.kind_id](self, given)))
-            elif name not in _TAKE_NAMES and (
-                kind in NEVER_STARRED
-                or (kind in _CHAINS and self.source[child.start_byte] != _STAR)
-            ):
+            elif kind in NEVER_STARRED and name not in _TAKE_NAMES:
                 arguments.append(self.handlers[kind](self, child))
             elif kind == DICTIONARY_SPLAT:
                 keywords.append(("", self.inner(child)))
@@ -344,7 +340,7 @@ def _split_dotted(written: bytes) -> tuple[str, tuple[tuple[str, str], ...], str
     """The first name, those between with the text up to each, and the last."""
     if not _DOTTED_NAME.fullmatch(written):
         return None
-    names = written.decode().split(".")
+    names = written.decode().split(".")  # Those that stay in the Facts are shared.
     between = []
     for at in range(1, len(names) - 1):
         between.append((intern(names[at]), ".".join(names[: at + 1])))
