@@ -152,7 +152,7 @@ class Memo:
         if len(asked) == first_asked and not height:
             count = len(read) - first_read
             if count > 1:
-                settled = value, self.reads.group({*read[first_read:]})
+                settled = value, self.reads.group([*{*read[first_read:]}])
                 del read[first_read:]
             else:
                 settled = value, read.pop() if count else NOTHING

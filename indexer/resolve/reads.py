@@ -5,8 +5,7 @@ from __future__ import annotations
 import sys
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable
-from itertools import chain
+from collections.abc import Callable, Collection, Sequence
 
 from indexer.resolve.keys import ANYTHING, hashed
 
@@ -20,7 +19,8 @@ class Reads:
         self._project_of = project_of
         self._bases: dict[str, int] = {}  # By folder.
         self._projects: dict[str, int] = {}
-        self._groups: list[tuple[Read, ...]] = [(), ()]
+        # A group is the place where it ends, followed by its parts. It is known by its own place.
+        self._groups = array("q", (0, 2))
 
     def of(self, key: str) -> Read:
         return self.base_of(key) | hashed(key)
@@ -34,13 +34,15 @@ class Reads:
             base = self._bases[folder] = number << 32
         return base
 
-    def group(self, parts: Iterable[Read]) -> Read:
+    def group(self, parts: list[Read]) -> Read:
         groups = self._groups
-        groups.append(tuple(parts))
-        return 1 - len(groups)
+        start = len(groups)
+        groups.append(start + 1 + len(parts))
+        groups.fromlist(parts)
+        return -start
 
-    def parts(self, group: Read) -> tuple[Read, ...]:
-        return self._groups[-group]
+    def parts(self, group: Read) -> Sequence[Read]:
+        return self._groups[1 - group : self._groups[-group]]
 
     def packed(self, reads: Collection[Read]) -> dict[str, bytes]:
         """By project, the sorted hashes of all the keys that these reads stand for."""
@@ -50,8 +52,11 @@ class Reads:
             if anything in frontier:
                 found = {anything}  # It covers the rest.
                 break
-            frontier = set(chain.from_iterable([groups[-one] for one in frontier if one < 0]))
-            frontier -= found
+            below = array("q")
+            for one in frontier:
+                if one < 0:
+                    below += groups[1 - one : groups[-one]]
+            frontier = set(below) - found
             found |= frontier
         ordered, packed = sorted([one for one in found if one >= 0]), {}
         names, start = list(self._projects), 0
