@@ -115,7 +115,10 @@ def measure(
 
     def sample() -> None:
         while not finished.wait(0.1):
-            samples.append(resident_megabytes(psutil.Process().children(recursive=True)))
+            # Finding the processes costs much more than reading them, and the cores are busy.
+            if len(samples) < 20 or len(samples) % 10 == 0:
+                processes = psutil.Process().children(recursive=True)
+            samples.append(resident_megabytes(processes))
 
     sampler = threading.Thread(target=sample)
     before = os.times()

@@ -157,7 +157,9 @@ class _Flow:
                 return
             callee = frame.value(node.callee)
             reach = targets.reach(self.world, callee)
-            reached = guesses.for_call(frame, node).probable if reach.is_open else reach.targets
+            reached = reach.targets
+            if reach.is_open:
+                reached = guesses.for_call(frame, node, only_probable=True).probable
             if reached:
                 self.call(reached, frame.arguments(node))
             if operation.action == "decorate" and reach.targets:

@@ -68,17 +68,18 @@ class Guess(NamedTuple):
 _NO_GUESS = Guess()
 
 
-def for_call(frame: frames.Frame, call: nodes.Call) -> Guess:
+def for_call(frame: frames.Frame, call: nodes.Call, *, only_probable: bool = False) -> Guess:
     written = frame.nodes[call.callee]
     if type(written) is not nodes.Attribute or _is_super(frame.nodes, written.target):
+        return _NO_GUESS
+    if only_probable and _is_everyday(written.name, _others(frame, written)):
         return _NO_GUESS
     if not _is_defined(frame.world, frame.world.layout.project_of(frame.path), written.name):
         return _NO_GUESS
     has_stars = frame.arguments(call).has_stars()
     keywords = tuple([keyword for keyword, _ in call.keywords if keyword])
-    return guess(
-        frame, written, Shape(0 if has_stars else len(call.arguments), keywords, has_stars)
-    )
+    shape = Shape(0 if has_stars else len(call.arguments), keywords, has_stars)
+    return guess(frame, written, shape)
 
 
 def _is_super(table: list[nodes.Node], ref: Ref) -> bool:
@@ -92,8 +93,17 @@ def guess(frame: frames.Frame, node: nodes.Attribute, use: Shape | str) -> Guess
     project = world.layout.project_of(path)
     if not _is_defined(world, project, node.name) or not _fitting(world, project, node.name, use):
         return _NO_GUESS
-    others = [name for name in _uses(world, path).get(node.target, ()) if name != node.name]
-    return _ranked(world, path, node.name, use, tuple(sorted(others)[:MAX_USES]))
+    return _ranked(world, path, node.name, use, _others(frame, node))
+
+
+def _others(frame: frames.Frame, node: nodes.Attribute) -> tuple[str, ...]:
+    """The other attributes that are used on a receiver."""
+    used = _uses(frame.world, frame.path).get(node.target, ())
+    return tuple(sorted([name for name in used if name != node.name])[:MAX_USES])
+
+
+def _is_everyday(name: str, others: tuple[str, ...]) -> bool:
+    return bool(frozenset.intersection(*map(stdlib.owners, (name, *others))))
 
 
 @remembered
@@ -188,7 +198,7 @@ def _ranked(world: World, path: str, name: str, use: Shape | str, others: tuple[
     whole = [root for root in visible if lacks[root] == lacks[visible[0]]]
     best = [root for root in whole if distances[root] == distances[whole[0]]]
     grounds: Grounds
-    if frozenset.intersection(*map(stdlib.owners, (name, *others))):
+    if _is_everyday(name, others):
         grounds = "everyday"
     elif not best or lacks[best[0]] * 4 > len(telling):
         grounds = "partial"

@@ -12,6 +12,7 @@ from indexer.sync.crew import HEADER
 from indexer.sync.share import Share
 
 _BATCH_SECONDS = 0.1
+_LARGE_FRAME = 1 << 17
 
 
 def main() -> None:
@@ -38,6 +39,9 @@ def _send(items: list[object], *, is_last: bool) -> None:
 
 
 if __name__ == "__main__":
+    # CPython maps and unmaps a small block of memory each time that a recursion crosses its end.
+    # One large frame gets a block with room for all the frames above it.
+    main.__code__ = main.__code__.replace(co_stacksize=_LARGE_FRAME)
     try:
         main()
     except (EOFError, OSError, pickle.UnpicklingError):
