@@ -1,10 +1,10 @@
 """Resolve every file, on all cores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from indexer.resolve.layout import Layout, parent
+from indexer.resolve.layout import Layout
 from indexer.resolve.limits import LAST_ROUND
 from indexer.sync.batch import Batch
 from indexer.sync.crew import Crew
@@ -107,20 +107,31 @@ def _news(number: int, given: dict[int, bytes], count: int) -> list[tuple[int, l
 
 
 def _divide(sizes: dict[str, int], layout: Layout, count: int) -> list[list[str]]:
-    """Even shares that keep together what uses the same code: projects, else folders."""
+    """Even shares that keep together what uses the same code: projects, else whole folders."""
     fair = sum(sizes.values()) / count
-    units: list[list[str]] = [list(sizes)]
-    for unit_of, largest in ((layout.project_of, 0.0), (parent, fair / 2), (str, fair / 8)):
-        finer: dict[tuple[int, str], list[str]] = {}
-        for index, unit in enumerate(units):
-            is_large = sum(map(sizes.__getitem__, unit)) > largest
-            for path in unit:
-                finer.setdefault((index, unit_of(path) if is_large else ""), []).append(path)
-        units = list(finer.values())
+
+    def size(paths: list[str]) -> int:
+        return sum(map(sizes.__getitem__, paths)) + len(paths)
+
+    def parts(paths: list[str], depth: int, largest: float) -> Iterator[list[str]]:
+        if len(paths) == 1 or size(paths) <= largest:
+            yield paths
+            return
+        for part in _grouped(paths, lambda path: path.split("/")[depth]):
+            yield from parts(part, depth + 1, fair / 8)
+
     shares: list[list[str]] = [[] for _ in range(count)]
     loads = [0] * count
-    for unit in units:
-        lightest = loads.index(min(loads))
-        shares[lightest] += unit
-        loads[lightest] += sum(map(sizes.__getitem__, unit)) + len(unit)
+    for project in _grouped(sizes, layout.project_of):
+        for part in parts(project, 0, fair / 2):
+            lightest = loads.index(min(loads))
+            shares[lightest] += part
+            loads[lightest] += size(part)
     return shares
+
+
+def _grouped(paths: Iterable[str], key: Callable[[str], str]) -> Iterable[list[str]]:
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault(key(path), []).append(path)
+    return groups.values()
