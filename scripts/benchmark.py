@@ -67,7 +67,7 @@ def main() -> int:
     parser.add_argument("--edits", type=int, default=200, help="saves under the daemon")
     parser.add_argument("--copies", type=int, default=10, help="copies of Django in one workspace")
     parser.add_argument("--idle", type=float, default=IDLE_SECONDS, help="seconds to idle for")
-    parser.add_argument("--repeat", type=int, default=1, help="rebuilds to take the median of")
+    parser.add_argument("--repeat", type=int, default=5, help="rebuilds to take the median of")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a new folder to work in, kept for profiling")
     options = parser.parse_args()
@@ -110,18 +110,28 @@ class Benchmark:
         self._edits = 0
 
     def rebuild(self) -> None:
-        cost = self._django_cost
-        self._ratio("`rebuild` from nothing", _describe(cost), cost.seconds / self._floor, 6)
-        self._limit("Peak memory, all processes", cost.megabytes, 1000, "MB")
+        """Each turn takes its own references, as a machine's speed can drift within minutes."""
+        floors, costs, peers = [parse_floor(self._django)], [], []
+        for _ in range(self._options.repeat):
+            costs.append(self._rebuild_django())
+            floors.append(parse_floor(self._django))
+            if self._peer:
+                peers.append(self._rebuild_peer())
+                floors.append(parse_floor(self._django))
+        self._floor, self._django_cost = self._reported_floor(floors), _middle(costs)
+        ratios = [cost.seconds / self._floor for cost in costs]
+        name = f"`rebuild` from nothing, median of {len(costs)}"
+        self._ratio(name, f"{_describe(_middle(costs))}; {_range(ratios)}", median(ratios), 6)
+        self._limit("Peak memory, all processes", max(cost.megabytes for cost in costs), 1000, "MB")
         self._limit("Size of `.indexer/`", folder_megabytes(self._django / ".indexer"), 160, "MB")
-        if self._peer:
-            root, peer = self._peer_index
-            size = folder_megabytes(root / ".codegraph")
-            self._row("codegraph, full index", f"{_describe(peer)}, {size:.0f} MB on disk")
-            speed = peer.seconds / cost.seconds
-            self._row("Speed against codegraph", "", f"{speed:.2f} x", "at least 1.5", speed >= 1.5)
-        else:
+        if not peers:
             self._row("codegraph", "not installed")
+            return
+        size = folder_megabytes(self._peer_root / ".codegraph")
+        self._row("codegraph, full index", f"{_describe(_middle(peers))}, {size:.0f} MB on disk")
+        speeds = [peer.seconds / cost.seconds for peer, cost in zip(peers, costs, strict=True)]
+        speed, name = median(speeds), "Speed against codegraph"
+        self._row(name, _range(speeds), f"{speed:.2f} x", "at least 1.5", speed >= 1.5)
 
     def update(self) -> None:
         root = self._indexed_django
@@ -129,7 +139,7 @@ class Benchmark:
         name = f"`update` after a new function in `{LEAF}`"
         self._ratio(name, _ms(seconds), seconds / self._floor, 0.4)
         if self._peer:
-            root, _ = self._peer_index
+            root = self._indexed_peer
             seconds = median(self._time_update(root, [self._peer, "sync"]) for _ in range(3))
             self._row("codegraph, the same", _ms(seconds))
 
@@ -144,7 +154,7 @@ class Benchmark:
         self._ratio("`callers --no-update`", _ms(as_is), as_is / start, 3, "start-up")
         self._row("`callers`, checking the disk first", _ms(caught_up))
         if self._peer:
-            root, _ = self._peer_index
+            root = self._indexed_peer
             command = [self._peer, "callers", "slugify"]
             seconds = median(run(command, root, self._peer_environment) for _ in range(5))
             self._row("codegraph, callers", _ms(seconds))
@@ -229,17 +239,20 @@ class Benchmark:
 
     @cached_property
     def _floor(self) -> float:
-        seconds = median(parse_floor(self._django) for _ in range(3))
-        self._row(f"The floor on {self._django_source.name}", f"{seconds:.2f} s")
-        return seconds
+        return self._reported_floor([parse_floor(self._django) for _ in range(3)])
+
+    def _reported_floor(self, times: list[float]) -> float:
+        result = f"{median(times):.2f} s ({min(times):.2f} to {max(times):.2f})"
+        self._row(f"The floor on {self._django_source.name}", result)
+        return median(times)
 
     @cached_property
     def _django_cost(self) -> Cost:
-        costs = []
-        for _ in range(self._options.repeat):
-            remove_index(self._django)
-            costs.append(measure([INDEXER, "rebuild"], self._django))
-        return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+        return self._rebuild_django()
+
+    def _rebuild_django(self) -> Cost:
+        remove_index(self._django)
+        return measure([INDEXER, "rebuild"], self._django)
 
     @property
     def _indexed_django(self) -> Path:
@@ -252,12 +265,22 @@ class Benchmark:
         return {**CODEGRAPH_SWITCHES, "HOME": str(self._scratch / "home")}
 
     @cached_property
-    def _peer_index(self) -> tuple[Path, Cost]:
+    def _peer_root(self) -> Path:
         root = copy_sources(self._django_source, self._scratch / "peer")
         git = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
         for arguments in ["init"], ["add", "--all"], ["commit", "--message=Django"]:
             run([*git, *arguments], root, self._peer_environment)
-        return root, measure([str(self._peer), "init", "-y"], root, self._peer_environment)
+        return root
+
+    def _rebuild_peer(self) -> Cost:
+        shutil.rmtree(self._peer_root / ".codegraph", ignore_errors=True)
+        return measure([str(self._peer), "init", "-y"], self._peer_root, self._peer_environment)
+
+    @property
+    def _indexed_peer(self) -> Path:
+        if not (self._peer_root / ".codegraph").exists():
+            self._rebuild_peer()
+        return self._peer_root
 
     def _time_update(self, root: Path, command: Sequence[str]) -> float:
         (root / LEAF).write_bytes(self._with_new_function(root / LEAF))
@@ -316,6 +339,14 @@ def _contents(root: Path) -> str:
         files, flawed, edges, unresolved = connection.execute(query).fetchone()
     flaws = f" ({flawed:,} partial or skipped)" if flawed else ""
     return f"files {files:,}{flaws}, edges {edges:,}, unresolved {unresolved:,}"
+
+
+def _middle(costs: list[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
+
+
+def _range(ratios: list[float]) -> str:
+    return f"from {min(ratios):.2f} x to {max(ratios):.2f} x"
 
 
 def _describe(cost: Cost) -> str:
