@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 
 from benchmark_cases import CASES, Sources
 from benchmark_edits import add_function, add_method, random_edit
@@ -118,7 +118,7 @@ class Benchmark:
             if self._peer:
                 peers.append(self._rebuild_peer())
                 floors.append(parse_floor(self._django))
-        self._floor, self._django_cost = self._reported_floor(floors), _middle(costs)
+        self._floor = self._reported_floor(floors)
         ratios = [cost.seconds / self._floor for cost in costs]
         name = f"`rebuild` from nothing, median of {len(costs)}"
         self._ratio(name, f"{_describe(_middle(costs))}; {_range(ratios)}", median(ratios), 6)
@@ -193,15 +193,20 @@ class Benchmark:
         self._row("Idle daemon", f"{share:.2f}% of a core", "", "under 1%", share < 1)
 
     def copies(self) -> None:
-        one, count, root = self._django_cost, self._options.copies, self._scratch / "copies"
+        count, root = self._options.copies, self._scratch / "copies"
         for number in range(count):
             # Equal files would be parsed once for all, which ten real projects do not allow.
             copy_sources(self._django_source, root / f"copy{number}", f"\n# Copy {number}\n")
+        # The machine's speed drifts, so one copy is measured on both sides of the many.
+        before = self._rebuild_django()
         many = measure([INDEXER, "rebuild"], root)
+        ones = before, self._rebuild_django()
+        seconds, megabytes = mean(one.seconds for one in ones), mean(one.megabytes for one in ones)
         name, most = f"{count} copies of Django", 1.2 * count
-        self._ratio(f"{name}: time", _describe(many), many.seconds / one.seconds, most, "one")
+        result = f"{_describe(many)}, against {seconds:.1f} s"
+        self._ratio(f"{name}: time", result, many.seconds / seconds, most, "one")
         memory = f"{many.megabytes:,.0f} MB"
-        self._ratio(f"{name}: memory", memory, many.megabytes / one.megabytes, most, "one")
+        self._ratio(f"{name}: memory", memory, many.megabytes / megabytes, most, "one")
         alone, among = self._time_saves(self._django, LEAF), self._time_saves(root, f"copy0/{LEAF}")
         self._ratio(
             f"{name}: a save", f"{_ms(among)} against {_ms(alone)}", among / alone, 2, "one"
@@ -246,17 +251,14 @@ class Benchmark:
         self._row(f"The floor on {self._django_source.name}", result)
         return median(times)
 
-    @cached_property
-    def _django_cost(self) -> Cost:
-        return self._rebuild_django()
-
     def _rebuild_django(self) -> Cost:
         remove_index(self._django)
         return measure([INDEXER, "rebuild"], self._django)
 
     @property
     def _indexed_django(self) -> Path:
-        _ = self._django_cost
+        if not default_database(self._django).exists():
+            self._rebuild_django()
         return self._django
 
     @cached_property
