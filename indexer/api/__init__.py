@@ -9,7 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 
-from indexer.api.access import Access, Progress
+from indexer.api.access import Access
+from indexer.progress import Progress
 from indexer.query import answers
 from indexer.query.errors import UnknownSymbolError
 from indexer.query.paging import DEFAULT_LIMIT, Page

@@ -1,12 +1,13 @@
 """Find an index, bring it up to date, and open it for one question."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from indexer.errors import IndexerError
+from indexer.progress import Progress
 from indexer.query.snapshot import Snapshot
 from indexer.store.database import explained, open_reader, refuse_foreign
 from indexer.store.files import load_properties
@@ -15,8 +16,6 @@ from indexer.workspace import default_database, find_root
 
 if TYPE_CHECKING:
     from indexer.sync import Update
-
-Progress = Callable[[str, int, int], None]
 
 
 class Access:

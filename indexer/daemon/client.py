@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from indexer.daemon.errors import BusyError, DaemonError
-from indexer.daemon.holder import Holder, Progress, Role, Tenure, current_holder, new_token
+from indexer.daemon.holder import Holder, Role, Tenure, current_holder, new_token
 from indexer.daemon.lock import is_locked, writer_folder
 from indexer.daemon.mailbox import Request
 from indexer.errors import IndexerError
+from indexer.progress import Progress
 from indexer.workspace import default_database
 
 if TYPE_CHECKING:

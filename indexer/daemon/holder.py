@@ -7,14 +7,14 @@ import json
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from indexer.daemon.lock import Lock, is_locked, try_lock, writer_folder
+from indexer.progress import Progress
 
-Progress = Callable[[str, int, int], None]
 # A command writes once and leaves. The other roles are daemons.
 Role = Literal["command", "foreground", "detached", "mcp"]
 

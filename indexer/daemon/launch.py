@@ -10,7 +10,8 @@ from typing import IO, TYPE_CHECKING
 
 from indexer.daemon.client import DaemonStatus, status_of
 from indexer.daemon.errors import DaemonError
-from indexer.daemon.holder import Progress, Role, current_holder, new_token
+from indexer.daemon.holder import Role, current_holder, new_token
+from indexer.progress import Progress
 
 if TYPE_CHECKING:
     from subprocess import Popen

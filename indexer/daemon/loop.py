@@ -12,10 +12,11 @@ from pathlib import Path
 from indexer.daemon.client import wait_for
 from indexer.daemon.errors import BusyError, DaemonError, describe
 from indexer.daemon.hints import Hints
-from indexer.daemon.holder import Progress, Role, Tenure, current_holder, new_token
+from indexer.daemon.holder import Role, Tenure, current_holder, new_token
 from indexer.daemon.mailbox import Mailbox
 from indexer.daemon.watchers import Watcher, open_watcher
 from indexer.errors import IndexerError
+from indexer.progress import Progress
 from indexer.sync import Engine, Update
 from indexer.workspace import identity_of
 

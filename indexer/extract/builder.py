@@ -190,8 +190,7 @@ class Builder:
             opened.foreign[name].attributes.setdefault(name, []).append(ref)
         else:
             opened.assigned.setdefault(name, []).append(ref)
-        opened.trail.append((name, opened.bindings.get(name, ABSENT)))
-        opened.bindings[name] = ref
+        self.bind(name, ref)
 
     def bind(self, key: str, ref: Ref) -> None:
         opened = self.current

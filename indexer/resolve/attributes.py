@@ -376,7 +376,7 @@ def named_by(world: World, receiver: Value, names: Value) -> Value:
 def _matching(world: World, atom: Atom, template: Template) -> Value:
     """Every attribute whose name fits a template, as `getattr` may fetch it."""
     if type(atom) is Instance or type(atom) is Class:
-        owners = list(filter(is_workspace, hierarchy.mro(world, atom.id)))
+        owners = list(hierarchy.inside(hierarchy.mro(world, atom.id)))
         if atom.is_open:
             owners += subclasses.relatives(world, atom.id)
     elif type(atom) is Module and atom.source:

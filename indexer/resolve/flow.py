@@ -84,8 +84,8 @@ Found = set[tuple[str, Atom]]
 
 
 @remembered
-def passing_sites(world: World, path: str) -> dict[str, list[Operation]]:
-    """By scope, the sites that may pass on more than a literal. Only that file asks."""
+def passing_operations(world: World, path: str) -> dict[str, list[Operation]]:
+    """By scope, the operations that may pass on more than a literal. Only that file asks."""
     facts = world.sources.facts(path)
     table = facts.nodes
     literals = {ABSENT}
@@ -121,7 +121,7 @@ def passing_sites(world: World, path: str) -> dict[str, list[Operation]]:
 @remembered
 def contributions(world: World, path: str, key: str) -> Found:
     flow = _Flow(frames.Frame(world, path))
-    for operation in passing_sites(world, path)[key]:
+    for operation in passing_operations(world, path)[key]:
         flow.follow(operation)
     return flow.found
 

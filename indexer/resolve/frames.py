@@ -219,7 +219,7 @@ _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {
         frame.world, frame.value(node.target), node.name
     ),
     nodes.Call: lambda frame, node, ref: calls.result(
-        frame.world, frame.value(node.callee), Arguments(node.arguments, node.keywords, frame)
+        frame.world, frame.value(node.callee), frame.arguments(node)
     ),
     nodes.Subscript: lambda frame, node, ref: containers.subscript(frame, node),
     nodes.Choice: lambda frame, node, ref: union([frame.value(one) for one in node.options]),

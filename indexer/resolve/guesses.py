@@ -30,7 +30,6 @@ from indexer.resolve.values import (
     Instance,
     Module,
     Property,
-    is_workspace,
     path_of,
 )
 from indexer.resolve.world import World
@@ -125,8 +124,7 @@ def _definitions(
         return []
     found = []
     for owner in owners:
-        ref = read.binding(world, owner, name)[0]
-        node = world.nodes(path_of(owner))[ref] if ref != ABSENT else None
+        node = read.bound_node(world, owner, name)
         if type(node) is nodes.Definition:
             atom = decorators.defined(world, f"{path_of(owner)}:{node.scope}")[0]
             bound = members.bind(world, atom, Instance(owner, True))
@@ -254,5 +252,5 @@ def _imported_files(world: World, path: str) -> set[str]:
             elif type(atom) is Function:
                 found.add(path_of(atom.id))
             elif type(atom) is Class or type(atom) is Instance:
-                found.update(map(path_of, filter(is_workspace, hierarchy.mro(world, atom.id))))
+                found.update(map(path_of, hierarchy.inside(hierarchy.mro(world, atom.id))))
     return found

@@ -77,7 +77,7 @@ def contribute_definitions(world: World, path: str, facts: Facts) -> Iterator[tu
                 child = Entry(len(names), Class(class_id))
                 yield from [(subclasses.children_key(one), child) for one in names if ":" in one]
             if scope.metaclass != ABSENT and (meta := _own_metaclass(world, class_id)):
-                for ancestor in filter(is_workspace, mro(world, meta)):
+                for ancestor in inside(mro(world, meta)):
                     yield _made_key(ancestor), Class(class_id, True)
             # With its order in it, the entry also changes when the class's ancestors do.
             order = "\0".join(mro(world, class_id)).encode()
@@ -103,14 +103,14 @@ def _evaluated_bases(world: World, class_id: Id) -> Lineage:
     for ref in read.header(world, class_id).bases:
         value = frame.value(ref)
         options = typings.instances(world, value, keep_special=True)
-        inside = [atom.id for atom in options if type(atom) is Instance and atom.id != class_id]
+        own = [atom.id for atom in options if type(atom) is Instance and atom.id != class_id]
         outside = [
             a.name.removesuffix("()") for a in options if type(a) is Builtin or type(a) is Outside
         ]
         # Of several possible bases none is sure, which an unknown base ahead of them expresses.
-        if len(inside) > 1 or not (inside or outside):
+        if len(own) > 1 or not (own or outside):
             found.append(UNKNOWN_BASE)
-        found += inside[:1] or outside[:1]
+        found += own[:1] or outside[:1]
     return tuple(name for name in dict.fromkeys(found) if name != OBJECT)
 
 
@@ -274,7 +274,7 @@ def protocol_members(world: World, protocol: Id) -> tuple[str, ...]:
     """Empty for a class that is no Protocol."""
     if not is_protocol(world, protocol):
         return ()
-    owners = filter(is_workspace, mro(world, protocol))
+    owners = inside(mro(world, protocol))
     names = (name for owner in owners for name in read.bound_names(world, owner, "", ""))
     return tuple(name for name in dict.fromkeys(names) if name != "__slots__")
 

@@ -249,7 +249,7 @@ def _far_end(world: World, module: Module, name: str) -> tuple[Module, str]:
         here, before = _leap(world, *here, level), here
         if here == before:
             break
-        if 2**level == MAX_RECORDED_CHAIN:
+        if 2**level >= MAX_RECORDED_CHAIN:
             read.anything(world)
     return here
 

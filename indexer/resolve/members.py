@@ -88,7 +88,7 @@ def _evaluated(
 @inferred(on_exhaustion=False, on_recursion=False)
 def is_fully_declared(world: World, owner: Id, name: str) -> bool:
     frame = frames.Frame(world, path_of(owner))
-    node = frame.nodes[read.binding(world, owner, name)[0]]
+    node = read.bound_node(world, owner, name)
     assert type(node) is nodes.Declared
     return not typings.has_hole(world, typings.declared(frame, node.annotation))
 

@@ -92,7 +92,7 @@ class Resolver:
         if world.round < FIRST_FLOW_ROUND:
             return _guarded(state, MODULE, _structure, world, path) or ()
         if state.flows is None:
-            state.flows = dict.fromkeys(flow.passing_sites(world, path))
+            state.flows = dict.fromkeys(flow.passing_operations(world, path))
         fresh: flow.Found = set()
         for key, before in state.flows.items():
             found = state.flows[key] = _guarded(state, key, flow.contributions, world, path, key)

@@ -6,6 +6,7 @@ Invariant: a chunk keeps its id for as long as its file has a definition of that
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -151,7 +152,8 @@ class GraphWriter:
 
     def add_sites(self, file_id: int, resolved: Resolved) -> None:
         db, id_of, prefix = self._db, self._id_of, f"{resolved.path}:"
-        tails = self._tails_by_operation(resolved.outcomes)
+        tails_of = cache(self._tails)  # Most outcomes have a twin.
+        tails = [[*map(tails_of, outcomes)] for outcomes in resolved.outcomes]
         site = self._last_site
         sites: list[Any] = []
         resolutions: list[Any] = []
@@ -175,16 +177,6 @@ class GraphWriter:
         insert(db, "bases", 5, bases)
         exports = [one for name, to in resolved.exports for one in (file_id, name, id_of(to))]
         insert(db, "exports", 3, exports)
-
-    def _tails_by_operation(self, by_operation: list[tuple[Outcome, ...]]) -> list[list[_Tails]]:
-        known: dict[tuple[Outcome, ...], list[_Tails]] = {}  # Most operations have a twin.
-        found = []
-        for outcomes in by_operation:
-            tails = known.get(outcomes)
-            if tails is None:
-                tails = known[outcomes] = [*map(self._tails, outcomes)]
-            found.append(tails)
-        return found
 
     def _tails(self, outcome: Outcome) -> _Tails:
         name, syntax, kind, outside, cause, candidates = outcome

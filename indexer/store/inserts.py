@@ -13,7 +13,7 @@ _ROWS_PER_STATEMENT = (64, 16, 4, 1)
 
 
 def insert(connection: sqlite3.Connection, table: str, width: int, values: list[Any]) -> None:
-    """Insert rows, given as the values of one after another. On an error, roll back."""
+    """Insert rows, given as the values of one after another. After an error some may remain."""
     start, total = 0, len(values)
     for rows in _ROWS_PER_STATEMENT:
         size = rows * width

@@ -8,12 +8,12 @@ imported only when it is used.
 from typing import TYPE_CHECKING
 
 from indexer.sync.survey import pending
-from indexer.sync.update import Progress, Update
+from indexer.sync.update import Update
 
 if TYPE_CHECKING:
     from indexer.sync.engine import Engine
 
-__all__ = ["Engine", "Progress", "Update", "pending"]
+__all__ = ["Engine", "Update", "pending"]
 
 
 def __getattr__(name: str) -> object:

@@ -9,6 +9,7 @@ from msgspec import DecodeError
 from indexer.facts.codec import decode
 from indexer.facts.model import Facts
 from indexer.facts.rows import Resolved
+from indexer.progress import Progress
 from indexer.resolve.layout import Layout, is_test
 from indexer.store.errors import DamagedIndexError
 from indexer.store.files import FileRecord, load_files, load_properties
@@ -16,7 +17,6 @@ from indexer.store.graph import GraphWriter
 from indexer.store.records import Records
 from indexer.sync.readers import Readers
 from indexer.sync.reading import Extracted
-from indexer.sync.update import Progress
 
 _NO_FACTS = Facts()
 

@@ -10,13 +10,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from indexer.progress import Progress
 from indexer.resolve.layout import Layout
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
 from indexer.store.files import put_properties
 from indexer.sync.batch import Batch, Memory
 from indexer.sync.readers import Readers
 from indexer.sync.survey import Survey, engine_version, outline_of, survey
-from indexer.sync.update import Progress, Update
+from indexer.sync.update import Update
 from indexer.workspace import Scan, Scanner, identity_of
 
 if TYPE_CHECKING:

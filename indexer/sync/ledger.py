@@ -24,9 +24,7 @@ def rows_of(by_key: dict[str, Entries]) -> Iterator[ContributionRow]:
 
 
 def rows_of_round(number: int, given: Contributions) -> list[ContributionRow]:
-    return [
-        (hashed(key), key, _encode(dict.fromkeys(atoms, number))) for key, atoms in given.items()
-    ]
+    return list(rows_of({key: dict.fromkeys(atoms, number) for key, atoms in given.items()}))
 
 
 class Ledger:

@@ -1,10 +1,6 @@
 """What a batch reports."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-
-# Called with a stage, and how many of its steps are done out of how many.
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)

@@ -210,7 +210,7 @@ def _queryset(world: World, manager: Instance | Builtin) -> Value:
 @inferred(on_exhaustion=())
 def _chosen_queryset(world: World, manager: Id) -> Value:
     """The QuerySet that a manager's class asks for, by `get_queryset` or `from_queryset`."""
-    for owner in filter(is_workspace, hierarchy.mro(world, manager)):
+    for owner in hierarchy.inside(hierarchy.mro(world, manager)):
         if _SOURCE in owner:
             continue
         frame = frames.Frame(world, path_of(owner))

@@ -30,7 +30,6 @@ from indexer.resolve.values import (
     Text,
     Value,
     container,
-    is_workspace,
     known,
     name_of,
     path_of,
@@ -235,7 +234,7 @@ def _fixtures(world: World, user: Id, name: str) -> list[Id]:
     found, classes = [], []
     if scope.kind == "method":
         owner = f"{path}:{scope.parent}"
-        classes = list(filter(is_workspace, hierarchy.mro(world, owner)))
+        classes = list(hierarchy.inside(hierarchy.mro(world, owner)))
         found = [
             one for below in subclasses.descendants(world, owner) for one in homes.get(below, ())
         ]
