@@ -110,7 +110,7 @@ class Benchmark:
         self._edits = 0
 
     def rebuild(self) -> None:
-        """Each turn takes its own references, as a machine's speed can drift within minutes."""
+        """The references take turns with the rebuild, as the speed of a machine drifts."""
         floors, costs, peers = [parse_floor(self._django)], [], []
         for _ in range(self._options.repeat):
             costs.append(self._rebuild_django())
