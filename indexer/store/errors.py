@@ -24,6 +24,10 @@ class DamagedIndexError(StorageError):
         )
 
 
+class DamagedRecordsError(DamagedIndexError):
+    """Only private records are damaged. They derive from the source, so a rebuild loses nothing."""
+
+
 class ForeignDatabaseError(StorageError):
     def __init__(self, path: Path) -> None:
         super().__init__(

@@ -11,7 +11,7 @@ from indexer.facts.model import Facts
 from indexer.facts.rows import Resolved
 from indexer.progress import Progress
 from indexer.resolve.layout import Layout, is_test
-from indexer.store.errors import DamagedIndexError
+from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import FileRecord, load_files, load_properties
 from indexer.store.graph import GraphWriter
 from indexer.store.records import Records
@@ -41,13 +41,13 @@ class Memory:
             try:
                 facts = self.decoded[path] = decode(self.encoded(record.content_hash))
             except (DecodeError, TypeError, zlib.error) as error:
-                raise DamagedIndexError(self.records.path, "it holds unreadable data") from error
+                raise DamagedRecordsError(self.records.path, "it holds unreadable data") from error
         return facts
 
     def encoded(self, content_hash: str) -> bytes:
         encoded = self.records.facts(content_hash)
         if encoded is None:
-            raise DamagedIndexError(self.records.path, "a file's Facts are missing")
+            raise DamagedRecordsError(self.records.path, "a file's Facts are missing")
         return encoded
 
 

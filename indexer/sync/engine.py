@@ -13,11 +13,13 @@ from typing import TYPE_CHECKING
 from indexer.progress import Progress
 from indexer.resolve.layout import Layout
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
+from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import put_properties
 from indexer.sync.batch import Batch, Memory
 from indexer.sync.readers import Readers
-from indexer.sync.survey import Survey, engine_version, outline_of, survey
+from indexer.sync.survey import Survey, outline_of, survey
 from indexer.sync.update import Update
+from indexer.sync.version import engine_version
 from indexer.workspace import Scan, Scanner, identity_of
 
 if TYPE_CHECKING:
@@ -103,13 +105,14 @@ class Engine:
             with explained(self._database):
                 connection, memory = self._open(reset=is_rebuild)
                 is_rebuild = is_rebuild or memory.properties.get("engine") != engine_version()
-                if is_rebuild:
-                    memory.files = {
-                        path: record._replace(content_hash=None, stamp=None)
-                        for path, record in memory.files.items()
-                    }
-                found = survey(self._root, scan, memory.files)
+                found = survey(self._root, scan, memory.files, afresh=is_rebuild)
                 return found, *self._apply(connection, memory, scan, found, progress, is_rebuild)
+        except DamagedRecordsError:
+            self.close()
+            if is_rebuild:
+                raise
+            self._dismiss()
+            return self._sync(scan, progress, is_rebuild=True)
         except BaseException:
             self.close()
             raise

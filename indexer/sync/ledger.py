@@ -7,7 +7,7 @@ from msgspec import DecodeError, msgpack
 
 from indexer.facts.rows import Contributions
 from indexer.resolve.keys import hashed
-from indexer.store.errors import DamagedIndexError
+from indexer.store.errors import DamagedRecordsError
 from indexer.store.records import ContributionRow, Records
 
 # Encoded atoms, each with the first round in which it was contributed.
@@ -105,7 +105,7 @@ class Ledger:
         try:
             return _decode(entries)
         except (DecodeError, TypeError) as error:
-            raise DamagedIndexError(self._records.path, "it holds unreadable data") from error
+            raise DamagedRecordsError(self._records.path, "it holds unreadable data") from error
 
 
 def _of_round(entries: Entries, number: int) -> set[bytes]:

@@ -2,20 +2,16 @@
 
 import os
 import sqlite3
-import zlib
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from indexer.extract.source import MAX_FILE_BYTES
 from indexer.store.database import explained, open_reader
 from indexer.store.files import FileRecord, load_files, load_properties
+from indexer.sync.version import engine_version
 from indexer.workspace import Scan, Scanner, is_racy
-
-# The code that decides what the index holds.
-_DECIDING = ("extract", "facts", "resolve", "resolve/frameworks", "stdlib", "store", "sync")
 
 
 class Source(NamedTuple):
@@ -55,11 +51,12 @@ def read_source(root: Path, path: str, stamp: str) -> Source:
     return Source(data, error, digest.hexdigest(), trusted)
 
 
-def survey(root: Path, scan: Scan, known: dict[str, FileRecord]) -> Survey:
+def survey(root: Path, scan: Scan, known: dict[str, FileRecord], *, afresh: bool = False) -> Survey:
+    """With `afresh`, every file on disk counts as added. What is gone still counts as removed."""
     found = Survey()
     for path, stamp in scan.files.items():
         record = known.get(path)
-        if record is None or record.content_hash is None:
+        if afresh or record is None or record.content_hash is None:
             found.added.append(path)
         elif record.stamp != stamp:
             source = read_source(root, path, stamp)
@@ -79,17 +76,6 @@ def survey(root: Path, scan: Scan, known: dict[str, FileRecord]) -> Survey:
     for paths in (found.added, found.changed, found.removed):
         paths.sort()
     return found
-
-
-@cache
-def engine_version() -> str:
-    """A digest of our own code. An index that other code wrote is rebuilt."""
-    digest = 0
-    for name in _DECIDING:
-        for path in sorted(Path(__file__).parent.parent.joinpath(name).iterdir()):
-            if path.suffix in (".py", ".tsv"):
-                digest = zlib.crc32(path.read_bytes(), digest)
-    return f"{digest:08x}"
 
 
 def outline_of(root: Path, scan: Scan) -> str:

@@ -1,0 +1,37 @@
+"""The engine's version: a digest of all that shapes rows. Under another, an index is rebuilt."""
+
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+# Whatever is not listed here counts, so a new folder cannot be forgotten.
+_NOT_SHAPING = {"api", "cli", "daemon", "mcp_server", "migrations", "query"}
+_PARSERS = ("tree_sitter", "tree_sitter_python")
+_CODE = (".py", ".tsv", ".sql", ".so", ".pyd")
+
+
+@cache
+def engine_version() -> str:
+    # Python's own parser helps to mend broken files, and differs between minor versions.
+    digest = zlib.crc32(f"{sys.version_info.major}.{sys.version_info.minor}".encode())
+    # Every query asks, and reading a parser's files is quicker than importing its metadata.
+    parsers = [spec.origin for spec in map(find_spec, _PARSERS) if spec and spec.origin]
+    for folder in (_PACKAGE, *map(os.path.dirname, parsers)):
+        for path in _code_in(folder, _NOT_SHAPING):
+            with open(path, "rb") as stream:
+                digest = zlib.crc32(stream.read(), digest)
+    return f"{digest:08x}"
+
+
+def _code_in(folder: str, left_out: set[str]) -> Iterator[str]:
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: entry.name)
+    for entry in entries:
+        if entry.name.endswith(_CODE):
+            yield entry.path
+        elif entry.is_dir() and entry.name not in left_out and entry.name != "__pycache__":
+            yield from _code_in(entry.path, set())
