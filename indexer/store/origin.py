@@ -1,0 +1,63 @@
+"""Which workspace an index describes. Bringing it in step with another would wipe it."""
+
+import os
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from indexer.store.database import connect_read_only, explained
+from indexer.store.errors import DamagedIndexError, ForeignDatabaseError, MissingIndexError
+from indexer.workspace import default_database
+
+_ESCAPED = "hex:"  # Starts a root whose name is not UTF-8, and so cannot be SQLite's text.
+
+
+def origin_properties(root: Path, database: Path) -> dict[str, str]:
+    try:
+        name = str(root).encode().decode()
+    except UnicodeEncodeError:
+        name = _ESCAPED + os.fsencode(root).hex()
+    return {"root": name, "place": "default" if _folder_of(database) == root else "named"}
+
+
+def origin_of(database: Path) -> Path | None:
+    """The workspace's root, which may be gone. None if the file does not tell.
+
+    An index in its workspace's default place moves, and is copied, with that workspace.
+    """
+    properties = dict(_rows(database, "SELECT name, value FROM properties"))
+    if properties.get("place") != "named" and (folder := _folder_of(database)):
+        return folder
+    if not (name := properties.get("root")):
+        return None
+    if name.startswith(_ESCAPED):
+        name = os.fsdecode(bytes.fromhex(name.removeprefix(_ESCAPED)))
+    return Path(name).resolve()
+
+
+def fits(database: Path, root: Path) -> bool:
+    """Whether most of the indexed files are in a folder, as after a move or in a second clone."""
+    paths = [path for (path,) in _rows(database, "SELECT path FROM files WHERE content_hash > ''")]
+    return not paths or 2 * sum(os.path.isfile(root / path) for path in paths) > len(paths)
+
+
+def _folder_of(database: Path) -> Path | None:
+    """The folder in whose default place the index lies."""
+    for path in database.absolute(), database.resolve():
+        if path == default_database(path.parent.parent):
+            return path.parent.parent.resolve()
+    return None
+
+
+def _rows(database: Path, query: str) -> list[Any]:
+    """No rows come from a file that holds no readable index: its next opener says why."""
+    unreadable = MissingIndexError, DamagedIndexError, ForeignDatabaseError, UnicodeDecodeError
+    # What `explained` lets through is a table that the file lacks.
+    with (
+        suppress(*unreadable, sqlite3.OperationalError),
+        explained(database),
+        closing(connect_read_only(database)) as connection,
+    ):
+        return connection.execute(query).fetchall()
+    return []
