@@ -25,6 +25,7 @@ def lines_of(news: "Update | str") -> list[str]:
     problems = [f"{path}: {why}" for path, why in sorted(news.problems.items()) if path in touched]
     if (hidden := len(problems) - _MOST_PROBLEMS) > 0:
         problems[_MOST_PROBLEMS:] = [f"and {hidden:,} more, which `indexer status` names"]
+    problems += news.notices
     return [f"{', '.join(parts)} in {news.seconds:.2f} s", *(f"  {line}" for line in problems)]
 
 

@@ -15,6 +15,7 @@ from indexer.resolve.layout import Layout
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import put_properties
+from indexer.store.origin import origin_properties
 from indexer.sync.batch import Batch, Memory
 from indexer.sync.readers import Readers
 from indexer.sync.survey import Survey, outline_of, survey
@@ -84,7 +85,9 @@ class Engine:
                 self._dismiss()
         changes = found.added, found.changed, found.removed
         seconds = round(time.monotonic() - started, 3)
-        return Update(*changes, resolved, dict(sorted(problems.items())), len(scan.files), seconds)
+        problems = dict(sorted(problems.items()))
+        notices = [scan.git_failure] if scan.git_failure else []
+        return Update(*changes, resolved, problems, len(scan.files), seconds, notices)
 
     def _hire(self) -> "Crew":
         """This batch's crew."""
@@ -138,9 +141,12 @@ class Engine:
         progress: Progress,
         is_rebuild: bool,
     ) -> tuple[list[str], dict[str, str]]:
-        properties = {"engine": engine_version(), "outline": outline_of(self._root, scan)}
-        with suppress(UnicodeEncodeError):
-            properties["root"] = str(self._root).encode().decode()
+        properties = {
+            "engine": engine_version(),
+            "outline": outline_of(self._root, scan),
+            "git_failure": scan.git_failure or "",
+            **origin_properties(self._root, self._database),
+        }
         is_reshaped = is_rebuild or memory.properties.get("outline") != properties["outline"]
         has_changes = is_reshaped or bool(found.paths)
         if not (has_changes or found.restamped or properties.items() - memory.properties.items()):

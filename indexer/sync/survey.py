@@ -84,16 +84,17 @@ def outline_of(root: Path, scan: Scan) -> str:
     return ascii((sorted(scan.projects), scan.import_roots, name))
 
 
-def pending(root: Path, database: Path) -> list[str]:
+def pending(root: Path, database: Path, scan: Scan | None = None) -> list[str]:
     """The files that an update would look at. It changes nothing."""
     root = Path(os.path.realpath(root))
     with explained(database), closing(open_reader(database)) as connection:
         known, properties = _remembered(connection)
-    scan = Scanner(root).scan()
+    scan = scan or Scanner(root).scan()
     now = engine_version(), outline_of(root, scan)
     if (properties.get("engine"), properties.get("outline")) != now:
         return sorted(scan.files) or ["."]
-    return survey(root, scan, known).paths
+    has_git_changed = properties.get("git_failure", "") != (scan.git_failure or "")
+    return survey(root, scan, known).paths or ([".git"] if has_git_changed else [])
 
 
 def _remembered(connection: sqlite3.Connection) -> tuple[dict[str, FileRecord], dict[str, str]]:

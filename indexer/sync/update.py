@@ -1,6 +1,6 @@
 """What a batch reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -14,3 +14,4 @@ class Update:
     problems: dict[str, str]  # Why a file of this batch was skipped or read only in part.
     files: int  # How many source files the workspace has.
     seconds: float
+    notices: list[str] = field(default_factory=list)  # What else the user should be shown.

@@ -8,6 +8,7 @@ from indexer.workspace.patterns import Patterns, parse_ignore_file
 from indexer.workspace.stamps import stamp_of
 
 _GIT_SECONDS = 30
+_NEXT_STEP = "Run `git ls-files` in the workspace, and mend what stops it."
 
 
 class IgnoreFile(NamedTuple):
@@ -38,42 +39,73 @@ def read_if_regular(path: str | Path) -> bytes:
         return b""
 
 
+class _GitFailed(Exception):
+    """git could not list the tracked files, for the reason in the message."""
+
+
 class Checkout:
     """The checkout as it was at the last `refresh`. Outside git it has no rules and no files."""
 
     def __init__(self, root: Path) -> None:
         self.rules: tuple[IgnoreFile, ...] = ()
+        self.failure: str | None = None  # Why git was asked for the tracked files in vain.
         self._root = root
-        self._index_stamp: str | None = None
+        self._stamps: tuple[str | None, ...] | None = None
         self._tracked: frozenset[str] | None = None  # Listed only once something is ignored.
 
-    def refresh(self) -> frozenset[str]:
-        """Look again. Return the paths that git has begun or ceased to track, if that matters."""
+    def refresh(self, *, afresh: bool) -> frozenset[str] | None:
+        """Look again. Return the paths that git has begun or ceased to track, if that matters.
+
+        None asks for a full walk. git can fail or recover with no change to the checkout's files,
+        so nothing is kept `afresh` or after a failure.
+        """
         lineage = [self._root]
         while not os.path.lexists(lineage[0] / ".git") and lineage[0].parent != lineage[0]:
             lineage.insert(0, lineage[0].parent)
         git_folder = _git_folder(lineage[0])
         self.rules = _outer_rules(lineage, git_folder) if git_folder else ()
-        try:
-            stamp = stamp_of(os.stat(git_folder / "index")) if git_folder else None
-        except OSError:
-            stamp = None
-        if stamp == self._index_stamp:
+        old_stamps, self._stamps = self._stamps, _stamps_of(git_folder) if git_folder else None
+        if afresh or self.failure:
+            self._tracked = self.failure = None
+            return None
+        if self._tracked is None or self._stamps == old_stamps:
             return frozenset()
-        self._index_stamp, before, self._tracked = stamp, self._tracked, None
-        return frozenset() if before is None else before ^ self.tracked
+        before, self._tracked = self._tracked, None
+        changed = before ^ self.tracked
+        return self.refresh(afresh=True) if self.failure else changed
 
     @property
     def tracked(self) -> frozenset[str]:
         """The tracked source files and their folders. As in git, no ignore rule hides them."""
         if self._tracked is None:
             paths: set[str] = set()
-            for path in _list_tracked(self._root) if self._index_stamp else ():
-                while path and path not in paths:
-                    paths.add(path)
-                    path = path.rpartition("/")[0]
+            try:
+                for path in _list_tracked(self._root) if self._stamps else ():
+                    while path and path not in paths:
+                        paths.add(path)
+                        path = path.rpartition("/")[0]
+            except _GitFailed as error:
+                self.failure = f"Files that git tracks but ignores may be missing: {error}"
             self._tracked = frozenset(paths)
         return self._tracked
+
+
+def _stamps_of(git_folder: Path) -> tuple[str | None, ...] | None:
+    """The stamps of the files that git's answer rests on. None if nothing was ever tracked."""
+    stamps: list[str | None] = []
+    for path in git_folder / "index", _shared_folder(git_folder) / "config":
+        try:
+            stamps.append(stamp_of(os.stat(path)))
+        except OSError as error:
+            if not stamps and isinstance(error, FileNotFoundError) and os.path.isdir(git_folder):
+                return None
+            stamps.append(None)
+    return tuple(stamps)
+
+
+def _shared_folder(git_folder: Path) -> Path:
+    """Where the worktrees of a repository keep what they have in common."""
+    return git_folder / os.fsdecode(read_if_regular(git_folder / "commondir")).strip()
 
 
 def _git_folder(top: Path) -> Path | None:
@@ -86,8 +118,7 @@ def _git_folder(top: Path) -> Path | None:
 
 def _outer_rules(lineage: list[Path], git_folder: Path) -> tuple[IgnoreFile, ...]:
     """Gather `info/exclude` and each `.gitignore` from the checkout's top to above the root."""
-    shared = git_folder / os.fsdecode(read_if_regular(git_folder / "commondir")).strip()
-    rules = _with_file((), shared / "info" / "exclude")
+    rules = _with_file((), _shared_folder(git_folder) / "info" / "exclude")
     for folder in lineage[1:]:
         rules = _with_file(rules, folder.parent / ".gitignore")
         if is_ignored(rules, folder.name, is_folder=True):
@@ -106,8 +137,14 @@ def _list_tracked(root: Path) -> list[str]:
 
     # A file system monitor is a program that the checkout's own configuration may name.
     command = ["git", "-C", str(root), "-c", "core.fsmonitor=", "ls-files", "-z", "*.py", "*.pyi"]
-    # Inside a git hook, these would point git at another index or checkout.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    # Inside a git hook, these would point git at another index or checkout. The configuration
+    # stays, as a container may declare the checkout safe through it.
+    environment = {
+        key: value
+        for key, value in os.environ.items()
+        if not key.startswith("GIT_") or key.startswith("GIT_CONFIG_")
+    }
+    environment["LC_ALL"] = "C"  # A daemon and a shell must record the same reason.
     try:
         listing = subprocess.run(
             command,
@@ -116,6 +153,15 @@ def _list_tracked(root: Path) -> list[str]:
             capture_output=True,
             timeout=_GIT_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return []
+    except OSError as error:
+        raise _GitFailed(
+            f"git cannot be run ({error.strerror}). Install it, or add it to PATH."
+        ) from error
+    except subprocess.TimeoutExpired as error:
+        raise _GitFailed(f"git gave no answer in {_GIT_SECONDS} s. {_NEXT_STEP}") from error
+    if listing.returncode:
+        lines = listing.stderr.decode(errors="replace").strip().splitlines()
+        reasons = [line for line in lines if line.startswith("fatal: ")] or lines
+        reason = reasons[0].removeprefix("fatal: ") if reasons else f"exit {listing.returncode}"
+        raise _GitFailed(f"git failed ({reason}). {_NEXT_STEP}")
     return os.fsdecode(listing.stdout).split("\0")

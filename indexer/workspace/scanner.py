@@ -32,6 +32,7 @@ class Scan:
     skipped: dict[str, str]  # Why a file or folder that a user might expect is left out.
     folders: frozenset[str]  # Those to watch.
     settings: Settings
+    git_failure: str | None  # A notice, if git could not say which ignored files it tracks.
 
 
 def is_relevant(path: str) -> bool:
@@ -56,10 +57,15 @@ class Scanner:
 
     def _scan(self, hints: Collection[str] | None, on_source: OnSource) -> Scan:
         settings = load_settings(self._root)
-        tracking_changed = self._checkout.refresh()
+        tracking_changed = self._checkout.refresh(afresh=hints is None)
         scope = Scope(self._checkout.rules)
         lister = self._lister
-        if hints is None or lister is None or lister.settings != settings:
+        if (
+            hints is None
+            or tracking_changed is None
+            or lister is None
+            or lister.settings != settings
+        ):
             self._clear()
             lister = self._lister = Lister(self._root, settings, self._checkout)
             self._visit(lister, "", scope, (), on_source)
@@ -81,6 +87,7 @@ class Scanner:
             skipped=self._skipped.copy(),
             folders=frozenset(self._folders),
             settings=settings,
+            git_failure=self._checkout.failure,
         )
 
     def _clear(self) -> None:
