@@ -1,45 +1,36 @@
 """Find the definitions in which the working tree differs from a revision."""
 
 import ast
-import os
 import re
 import warnings
+from dataclasses import replace
 
 from indexer.errors import IndexerError
 from indexer.extract import extract
 from indexer.query.answers import Impact
-from indexer.query.git import is_blob_of, python_blobs, read_blobs
+from indexer.query.baseline import Baseline
 from indexer.query.impact import Change, impact_of_change, with_contents
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
-from indexer.query.sources import decode, read_inside
+from indexer.query.sources import decode
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: Page) -> Impact:
-    return impact_of_change(snapshot, _changes_since(snapshot, revision), depth, page)
-
-
-def _changes_since(snapshot: Snapshot, revision: str) -> Change:
     if (root := snapshot.root) is None:
         raise IndexerError("The index's workspace is not known. Name it with --workspace.")
-    blobs = python_blobs(root, revision)
     indexed = {
         path for (path,) in snapshot.rows("SELECT path FROM files WHERE status != 'skipped'")
     }
-    # What is on disk but not in the index is excluded, not deleted.
-    deleted = {path for path in blobs if path not in indexed and not os.path.lexists(root / path)}
-    differing = {}
-    for path in sorted(indexed | deleted):
-        data = read_inside(root, path) or b""
-        if path not in blobs or not is_blob_of(blobs[path], data):
-            differing[path] = data
-    old = read_blobs(root, [blobs[path] for path in differing if path in blobs])
+    baseline = Baseline(root, revision, indexed)
     change = Change([], [], [])
-    for path, data in differing.items():
-        _compare(snapshot, path, old.get(blobs.get(path, ""), b""), data, change)
-    return change
+    for path, old, new in baseline.differences():
+        _compare(snapshot, path, old, new, change)
+    for notice in baseline.notices + [f"Lower bound: {gap}" for gap in baseline.gaps]:
+        snapshot.notice(notice)
+    impact = impact_of_change(snapshot, change, depth, page)
+    return replace(impact, lower_bound=True) if baseline.gaps else impact
 
 
 def _compare(snapshot: Snapshot, path: str, old: bytes, new: bytes, change: Change) -> None:
