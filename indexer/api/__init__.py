@@ -29,10 +29,10 @@ Arguments = TypeVarTuple("Arguments")
 class Index:
     """A workspace's call graph.
 
-    `workspace` defaults to the enclosing indexed one, else the current folder, and `database` to
-    its `.indexer/index.db`. With `auto_update`, a query first includes every save made so far,
-    and builds the index of a named workspace that has none. `progress` is told the stage, the
-    work done and the total while indexing.
+    `workspace` defaults to the one that `database` was built from, else the enclosing indexed one,
+    else the current folder, and `database` to its `.indexer/index.db`. With `auto_update`, a query
+    first includes every save made so far, and builds the index of a named workspace that has none.
+    `progress` is told the stage, the work done and the total while indexing.
 
     An Index holds nothing open, and threads can share it. Queries take these arguments:
 

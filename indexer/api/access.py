@@ -11,6 +11,7 @@ from indexer.progress import Progress
 from indexer.query.snapshot import Snapshot
 from indexer.store.database import explained, open_reader, refuse_foreign
 from indexer.store.files import load_properties
+from indexer.store.origin import fits, origin_of
 from indexer.vocabulary import Confidence
 from indexer.workspace import default_database, find_root
 
@@ -23,22 +24,47 @@ class Access:
         self,
         workspace: str | os.PathLike[str] | None,
         database: str | os.PathLike[str] | None,
-        auto_update: bool,
-        progress: Progress | None,
+        auto_update: bool = True,
+        progress: Progress | None = None,
     ) -> None:
         self._names_workspace = workspace is not None
         self._names_database = database is not None
         self._auto_update = auto_update
         self._progress = progress
-        self.root = Path(workspace or find_root(Path.cwd()) or Path.cwd()).resolve()
-        self.database = Path(database or default_database(self.root)).absolute()
+        self._folder = Path(workspace or find_root(Path.cwd()) or Path.cwd()).resolve()
+        self.database = Path(database or default_database(self._folder)).absolute()
+
+    @property
+    def root(self) -> Path:
+        """The named workspace, else that of the named index, else the one around this folder."""
+        return (None if self._names_workspace else self._origin()) or self._folder
+
+    def root_to_index(self) -> Path:
+        """The root, unless it is gone or indexing it would wipe another workspace's index."""
+        root = self.root
+        if not self._names_workspace and not os.path.isdir(root):
+            raise IndexerError(
+                f"{self.database} is the index of {root}, which is gone or has moved. Name its "
+                f"new place: `indexer update WORKSPACE --db {self.database}`."
+            )
+        if self._names_workspace and (owner := self._other_owner()):
+            raise IndexerError(
+                f"{self.database} is the index of {owner}, not of {root}, so it was left alone. "
+                f"Name another file, or replace it: `indexer rebuild {root} --db {self.database}`."
+            )
+        return root
 
     def refresh(self, *, rebuild: bool) -> "Update":
         from indexer.daemon import refresh
 
         if self._names_database:
             refuse_foreign(self.database)
-        return refresh(self.root, self.database, rebuild=rebuild, progress=self._progress)
+        replaced = self._other_owner() if rebuild and self._names_workspace else None
+        root = self.root if replaced else self.root_to_index()
+        done = refresh(root, self.database, rebuild=rebuild, progress=self._progress)
+        if replaced:
+            done.notices.append(f"This replaces the index of {replaced}.")
+        return done
 
     def is_old(self) -> bool:
         """An old index that is asked for by name is read as it is. The workspace's is upgraded."""
@@ -47,16 +73,6 @@ class Access:
         from indexer.legacy import is_old_index
 
         return is_old_index(self.database)
-
-    def described_root(self) -> Path | None:
-        """The workspace that the index describes. Catching up with another would wipe it."""
-        if self._names_workspace or not self._names_database:
-            return self.root
-        if self.database == default_database(self.database.parent.parent):
-            return self.database.parent.parent.resolve()
-        with closing(open_reader(self.database)) as connection, explained(self.database):
-            recorded = load_properties(connection).get("root")
-        return Path(recorded).resolve() if recorded and os.path.isdir(recorded) else None
 
     def require_index(self) -> None:
         """A question indexes only a folder that was named, never one that it is asked from."""
@@ -78,7 +94,7 @@ class Access:
 
             connection = open_old_index(self.database)
         else:
-            root = self.described_root()
+            root = self._described_root()
             if self._auto_update and not as_is:
                 notice = self._catch_up(root)
             connection = open_reader(self.database)
@@ -98,12 +114,41 @@ class Access:
                 )
             yield snapshot
 
+    def _origin(self) -> Path | None:
+        """The workspace of a named index. Until its first build ends, only its writer knows."""
+        if not self._names_database:
+            return None
+        if origin := origin_of(self.database):
+            return origin
+        from indexer.daemon.holder import current_holder
+
+        holder = current_holder(self.database)
+        return Path(holder.root) if holder else None
+
+    def _other_owner(self) -> Path | None:
+        """The index's workspace, if the named one is neither that nor a copy of it."""
+        origin = self._origin()
+        return (
+            None if origin in (None, self._folder) or fits(self.database, self._folder) else origin
+        )
+
+    def _described_root(self) -> Path | None:
+        """Where a question finds the source. It never takes this folder for a named index's."""
+        if self._names_workspace or not self._names_database:
+            return self._folder
+        origin = self._origin()
+        return origin if origin and os.path.isdir(origin) else None
+
     def _catch_up(self, root: Path | None) -> str | None:
         if root is None:
             return (
                 "The index's workspace is gone or has moved, so this answer may be stale. "
                 "Name it with --workspace."
             )
+        try:
+            self.root_to_index()
+        except IndexerError as error:
+            return f"This answer may be stale. {error}"
         from indexer.daemon import catch_up
 
         return catch_up(root, self.database, self._progress)

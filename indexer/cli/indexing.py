@@ -43,6 +43,7 @@ def rebuild(workspace: Path | None, database: Path | None, as_json: bool) -> Non
         return
     say(f"Indexed {count(done.files, 'file')} of {index.root} in {done.seconds:.1f} s.")
     _say_problems(done)
+    say_notices(done.notices)
 
 
 @click.command()
@@ -59,7 +60,8 @@ def update(workspace: Path | None, database: Path | None, as_json: bool) -> None
         done = Index(workspace, database=database, progress=progress).update()
     if as_json:
         print_json(done)
-    elif done.added or done.changed or done.removed or done.resolved:
+        return
+    if done.added or done.changed or done.removed or done.resolved:
         say(
             f"{len(done.added):,} added, {len(done.changed):,} changed, {len(done.removed):,} "
             f"removed; resolved {count(len(done.resolved), 'file')} in {done.seconds:.1f} s."
@@ -67,6 +69,7 @@ def update(workspace: Path | None, database: Path | None, as_json: bool) -> None
         _say_problems(done)
     else:
         say(f"Up to date: {count(done.files, 'file')}.")
+    say_notices(done.notices)
 
 
 @click.command()

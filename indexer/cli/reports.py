@@ -58,7 +58,7 @@ def impact(symbol: str | None, revision: str | None, only_tests: bool, **options
     question = Index.diff_impact if symbol is None else Index.impact
     subject = revision if symbol is None else symbol
     if only_tests:
-        root = Index(options["workspace"]).root
+        root = Index(options["workspace"], database=options["database"]).root
         options["limit"] = None
         ask(question, partial(_say_tests, root), subject, **options)
     else:
