@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from indexer.api.access import Access
 from indexer.cli.options import (
     db_option,
     json_option,
@@ -38,8 +39,9 @@ def watch(
     from indexer import daemon
     from indexer.store.database import refuse_foreign
 
-    root, database = _locate(workspace, database)
-    refuse_foreign(database)
+    access = Access(workspace, database)
+    refuse_foreign(access.database)
+    root, database = access.root_to_index(), access.database
     if not detach:
         _watch_here(root, database, poll, as_json)
         return
@@ -66,14 +68,14 @@ def stop(workspace: Path | None, database: Path | None, as_json: bool) -> None:
     """
     from indexer.daemon import stop_daemon
 
-    root, database = _locate(workspace, database)
-    stopped = stop_daemon(database)
+    access = Access(workspace, database)
+    stopped = stop_daemon(access.database)
     if as_json:
         print_json({"stopped": stopped})
     elif stopped:
         say(f"Stopped process {stopped.pid}.")
     else:
-        say(f"No daemon watches {root}.")
+        say(f"No daemon watches {access.root}.")
 
 
 def _watch_here(root: Path, database: Path, poll: bool, as_json: bool) -> None:
@@ -98,10 +100,3 @@ def _watch_here(root: Path, database: Path, poll: bool, as_json: bool) -> None:
                     say(f"{time.strftime('%H:%M:%S')} {line}")
 
         daemon.watch(root, database, report, poll=poll, progress=advance)
-
-
-def _locate(workspace: Path | None, database: Path | None) -> tuple[Path, Path]:
-    from indexer.workspace import default_database, find_root
-
-    root = (workspace or find_root(Path.cwd()) or Path.cwd()).resolve()
-    return root, database or default_database(root)
