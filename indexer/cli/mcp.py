@@ -18,6 +18,7 @@ def mcp(workspace: Path | None, database: Path | None) -> None:
     \b
     indexer mcp path/to/project
     """
+    from indexer.api.access import Access
     from indexer.mcp_server import serve
 
-    serve(workspace, database)
+    serve(Access(workspace, database).root_to_index(), database)
