@@ -9,14 +9,14 @@ from pathlib import Path
 from indexer.api import Index
 from indexer.daemon import background
 from indexer.legacy import is_old_index
-from indexer.mcp_server.greeting import greeted
 
 
 def serve(workspace: Path | None, database: Path | None) -> None:
     """Answer one client until it closes standard input."""
     index = Index(workspace, database=database)
     is_old = database is not None and is_old_index(database)
-    with nullcontext() if is_old else background(index.root, index.database), greeted():
+    with nullcontext() if is_old else background(index.root, index.database):
+        # The SDK takes a second to import, which the first build can use.
         from indexer.mcp_server.session import run_session
 
         run_session(index.root, database)

@@ -3,18 +3,33 @@
 import asyncio
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from mcp.server.mcpserver.exceptions import ToolError
 
 from indexer.errors import IndexerError
 from indexer.query.answers import Answer
 from indexer.query.plain import plain
+from indexer.query.user_sql import cancellable
 
 # With JSON-RPC's quoting and envelope, the whole reply stays under 15,000 characters.
 MAX_CHARACTERS = 14_000
 PATIENCE_SECONDS = 50.0  # Clients commonly wait for a minute.
+
+_reword: ContextVar[Callable[[str], str]] = ContextVar("reword", default=str)
+
+
+@contextmanager
+def worded(reword: Callable[[str], str]) -> Iterator[None]:
+    """Within this block, the errors and notices of each reply pass through `reword`."""
+    token = _reword.set(reword)
+    try:
+        yield
+    finally:
+        _reword.reset(token)
 
 
 class _Closed(Exception):
@@ -37,18 +52,26 @@ class Replies:
     async def to(self, question: Callable[[int], Answer], limit: int = 1) -> str:
         """The answer as JSON. `question` is given a limit, lowered until the answer fits."""
         self._activity = ""
-        reply = asyncio.wrap_future(_in_background(lambda: _fit(question, limit)))
+        reword, abandoned = _reword.get(), threading.Event()
+
+        def work() -> str:
+            with cancellable(abandoned):
+                return _fit(question, limit, reword)
+
+        reply = asyncio.wrap_future(_in_background(work))
         try:
             await asyncio.wait([reply], timeout=PATIENCE_SECONDS)
             if reply.done():
                 return reply.result()
         except (IndexerError, OSError) as error:
-            raise ToolError(str(error)) from error
+            raise ToolError(reword(str(error))) from error
         except Exception as error:  # The SDK would send no detail at all.
+            advice = reword("Try `indexer rebuild`.")
             raise ToolError(
-                f"Internal error ({type(error).__name__}: {error}). Try `indexer rebuild`."
+                f"Internal error ({type(error).__name__}: {error}). {advice}"
             ) from error
         finally:
+            abandoned.set()
             reply.cancel()
         raise ToolError(f"No answer yet.{self._activity} Ask again in a moment.")
 
@@ -68,9 +91,10 @@ def _in_background(work: Callable[[], str]) -> Future[str]:
     return future
 
 
-def _fit(question: Callable[[int], Answer], limit: int) -> str:
+def _fit(question: Callable[[int], Answer], limit: int, reword: Callable[[str], str]) -> str:
     while True:
         answer = plain(question(limit))
+        answer["notices"] = list(map(reword, answer["notices"]))
         text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
         size = len(json.dumps(text, ensure_ascii=False))
         if size <= MAX_CHARACTERS or limit <= 1:  # One definition is given whole, however long.

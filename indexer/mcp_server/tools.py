@@ -11,6 +11,8 @@ from indexer.query.answers import Category, MemberKind
 from indexer.query.paging import DEFAULT_LIMIT
 from indexer.vocabulary import Confidence
 
+_MOST_SQL_SECONDS = 45  # A reply is not awaited much longer.
+
 
 class Tools:
     def __init__(self, index: Index, replies: Replies) -> None:
@@ -207,11 +209,15 @@ class Tools:
             limit,
         )
 
-    async def run_sql(self, query: str, limit: int = 100, offset: int = 0) -> str:
+    async def run_sql(
+        self, query: str, limit: int = 100, offset: int = 0, timeout: float = 10
+    ) -> str:
         """Run one read-only SQLite statement. The view call_edges has a row for each candidate of
         a call: path, line, col, name, syntax, kind, caller, callee_path, callee, confidence,
         reason, evidence. `SELECT sql FROM sqlite_master` describes the tables files, chunks,
-        call_sites, resolutions, bases and exports."""
+        call_sites, resolutions, bases and exports. `timeout` is in seconds, 45 at most."""
+        if timeout > _MOST_SQL_SECONDS:
+            raise ToolError(f"`timeout` is {_MOST_SQL_SECONDS} at most. Narrow the query instead.")
         return await self._reply(
-            lambda limit: self._index.sql(query, limit=limit, offset=offset), limit
+            lambda limit: self._index.sql(query, timeout=timeout, limit=limit, offset=offset), limit
         )

@@ -7,19 +7,24 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
+import psutil
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from indexer import Index
 from indexer.daemon import daemon_status, writer_lock
-from indexer.mcp_server import greeting, replies
+from indexer.mcp_server import replies
+from indexer.mcp_server.wording import Wording
 from indexer.query.plain import plain
 from tests.query.support import SHOP, commit, hub, indexed, replace, write
 
 REPOSITORY = Path(__file__).parents[2]
 SERVER = ["-m", "indexer", "mcp"]
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
 HELLO = {
     "protocolVersion": "2025-11-25",
     "capabilities": {},
@@ -80,8 +85,11 @@ def test_every_tool_gives_the_apis_answer(tmp_path):
             documented = set(re.findall(r"^\| `(\w+)\(", manual, re.M))
             assert {tool.name for tool in tools} == documented == {name for name, _, _ in questions}
             assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
+            known = {tool.name: tool.input_schema["properties"] for tool in tools}
             for tool, question, arguments in questions:
-                assert await answer(client, tool, **arguments) == plain(question(**arguments))
+                expected = plain(question(**arguments))
+                expected["notices"] = list(map(Wording(known, tool, []), expected["notices"]))
+                assert await answer(client, tool, **arguments) == expected
 
             choices = await refusal(client, "find_connections", symbol="run")
             assert "shop/jobs.py:run" in choices
@@ -171,36 +179,93 @@ def test_the_handshake_waits_for_no_index_and_closing_stdin_ends_the_server(tmp_
     assert all(json.loads(line)["jsonrpc"] == "2.0" for line in rest.splitlines())
 
 
-def first_lines(command, root, opening):
-    """What a server writes in reply to an opening and a ping."""
-    ping = {"jsonrpc": "2.0", "id": "ping", "method": "ping"}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, *command], cwd=root, text=True, **pipes) as server:
-        server.stdin.write(f"{json.dumps(opening)}\n{json.dumps(ping)}\n")
-        server.stdin.flush()
-        lines = [server.stdout.readline() for _ in range(2)]
-        return [json.loads(line) for line in lines + server.communicate(timeout=30)[0].splitlines()]
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_client_connects_before_the_index_exists_and_is_told_its_mistakes(tmp_path, mode):
+    index = Index(write(tmp_path, SHOP))
+
+    async def session():
+        async with connect(tmp_path, mode=mode) as client:
+            assert client.server_info.version == version("callgraph-indexer")
+            for tool in (await client.list_tools()).tools:
+                assert tool.input_schema["additionalProperties"] is False
+                message = await refusal(client, tool.name, name="f")
+                assert "no argument 'name'" in message
+                assert ", ".join(tool.input_schema["properties"]) in message
+            assert "list_calls" in await refusal(client, "callers", symbol="f")
+
+    with writer_lock(index.database):
+        asyncio.run(session())
 
 
-@pytest.mark.parametrize("version", [*greeting.VERSIONS, "2099-01-01"])
-def test_the_early_greeting_is_the_sdks_own_and_is_sent_once(tmp_path, version):
-    sdk_alone = "from indexer.mcp_server.session import *; run_session(Path.cwd(), None)"
-    opening = {"jsonrpc": "2.0", "id": 0, "method": "initialize"}
-    opening["params"] = HELLO | {"protocolVersion": version}
-    expected = first_lines(["-c", sdk_alone], tmp_path, opening)
-    assert first_lines(SERVER, tmp_path, opening) == expected
-    early = greeting.reply_to(json.dumps(opening).encode())
-    assert early == (expected[0] if version in greeting.VERSIONS else None)
+def test_advice_names_tools_and_arguments_that_work(tmp_path):
+    write(tmp_path, {**SHOP, "draft.py": "def f(:"})
+
+    async def session():
+        async with connect(tmp_path) as client:
+            text = (await client.call_tool("find_impact", {"symbol": "Cart.total"})).content[0].text
+            assert text == json.dumps(json.loads(text), separators=(",", ":"))
+            notices = " ".join(json.loads(text)["notices"])
+            assert "--" not in notices and "`indexer" not in notices
+            query = re.search(r'run_sql\(query="(.*?)"', notices)[1]
+            assert (await answer(client, "run_sql", query=query))["rows"][0][0] == "draft.py"
+
+            path = await answer(client, "find_path", start="jobs.run", end="by_length")
+            assert "add `references=true`" in " ".join(path["notices"])
+            outside = await refusal(client, "show_symbol", symbol="subprocess.run")
+            assert '`list_calls(symbol="subprocess.run")`' in outside
+            assert "raise `timeout`" in await refusal(client, "run_sql", query=ENDLESS, timeout=0.1)
+            assert "at most" in await refusal(client, "run_sql", query=ENDLESS, timeout=60)
+            assert "named --depth" in await refusal(client, "show_symbol", symbol="--depth")
+
+    asyncio.run(session())
 
 
-@pytest.mark.parametrize("opening", [b"", b"\xff\n", b"[]\n", b'{"method": "initialize"}\n'])
-def test_any_other_opening_is_left_to_the_sdk(opening):
-    assert greeting.reply_to(opening) is None
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.02)
 
 
-def test_the_greeting_does_not_wait_for_the_sdks_import():
-    program = "import sys, indexer.cli.mcp, indexer.mcp_server; print('mcp' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+def running_statements():
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "sql_child" in " ".join(process.cmdline()):
+                found.append(process)
+    return found
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_cancelled_statement_stops(tmp_path, mode):
+    indexed(tmp_path, {"a.py": ""})
+
+    async def session():
+        async with connect(tmp_path, mode=mode) as client:
+            call = asyncio.create_task(answer(client, "run_sql", query=ENDLESS, timeout=45))
+            await until(running_statements)
+            call.cancel()
+            await until(lambda: not running_statements())
+            assert (await answer(client, "run_sql", query="SELECT 1"))["rows"] == [[1]]
+
+    asyncio.run(session())
+
+
+def test_stray_output_stays_off_the_wire(tmp_path):
+    program = (
+        "import os, indexer.cli; from indexer import Index; search = Index.search\n"
+        "Index.search = lambda *a, **k: os.write(1, b'stray') and search(*a, **k)\n"
+        "indexer.cli.main()"
+    )
+    root = indexed(tmp_path / "work", {"a.py": "def kite(): ..."}).root
+    server = StdioServerParameters(command=sys.executable, args=["-c", program, "mcp", str(root)])
+
+    async def session(log):
+        async with asyncio.timeout(30), Client(stdio_client(server, log), mode="legacy") as client:
+            assert "kite" in str(await answer(client, "search_symbols", words="kite"))
+
+    with (tmp_path / "log").open("w") as log:
+        asyncio.run(session(log))
+    assert (tmp_path / "log").read_text() == "stray"
 
 
 def test_a_question_that_outlasts_the_client_reports_the_progress(tmp_path, monkeypatch):
