@@ -18,6 +18,7 @@ from indexer.store.database import (
     stored_revision,
 )
 from indexer.store.errors import DamagedIndexError, ForeignDatabaseError
+from indexer.store.features import require_images, require_sqlite
 
 if TYPE_CHECKING:
     from indexer.legacy.call_graph import Account
@@ -40,6 +41,7 @@ def is_old_index(path: Path) -> bool:
 
 def open_old_index(path: Path) -> sqlite3.Connection:
     """A read-only copy in the current schema, which lasts as long as the connection."""
+    require_images()
     _header(path)
     status = path.stat()
     connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
@@ -66,6 +68,7 @@ def converted(path: Path) -> Iterator[tuple[Path, "Account"]]:
 
     from indexer.store import revisions
 
+    require_sqlite()
     header = _header(path)
     with tempfile.TemporaryDirectory(prefix="indexer-") as folder:
         copy = Path(folder, "converted.db")

@@ -68,7 +68,7 @@ def _ranked(snapshot: Snapshot, exact: str, query: str) -> list[int]:
         JOIN chunks c ON c.id = chunk_search.rowid JOIN files f ON f.id = c.file_id
         WHERE chunk_search MATCH ?1 AND (?2 OR NOT f.is_test)
         ORDER BY ?3 IN (c.name, c.qualified_name) DESC,
-            bm25(chunk_search, {_WEIGHTS}) * iif(f.is_test, {_TEST_DISCOUNT}, 1)
+            bm25(chunk_search, {_WEIGHTS}) * CASE WHEN f.is_test THEN {_TEST_DISCOUNT} ELSE 1 END
                 * (1 + (0.0{in_own_name}) / {len(terms)}),
             f.path, c.start_line
         """,

@@ -22,6 +22,7 @@ from indexer.store.errors import (
     StorageError,
     explained,
 )
+from indexer.store.features import require_sqlite
 
 __all__ = [
     "REVISION",
@@ -180,6 +181,7 @@ def _open_writer(path: Path, *, verify: bool) -> sqlite3.Connection:
 
 
 def _connect(path: Path, options: str) -> sqlite3.Connection:
+    require_sqlite()
     return sqlite3.connect(
         f"{path.absolute().as_uri()}?{options}",
         uri=True,

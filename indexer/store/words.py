@@ -11,7 +11,8 @@ from indexer.store.terms import searchable
 # A step takes about 20 ms.
 _STEP = 1024
 _TEXTS = """
-    SELECT chunks.id, iif(kind = 'module', module, qualified_name), signature, docstring
+    SELECT chunks.id, CASE kind WHEN 'module' THEN module ELSE qualified_name END,
+        signature, docstring
     FROM chunks JOIN files ON files.id = file_id WHERE chunks.id IN ({})
 """
 _INSERT = "INSERT INTO chunk_search (rowid, name, signature, docstring) VALUES (?, ?, ?, ?)"
