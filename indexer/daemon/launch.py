@@ -62,9 +62,10 @@ def detach(
             raise
         complaints.seek(0)
         lines = complaints.read().decode(errors="replace").strip().splitlines()
-    raise DaemonError(
-        lines[-1] if lines else "The daemon ended while starting. Run `indexer watch` to see why."
-    )
+    # After any other ending, the lines are only what Python printed as it started.
+    if lines and process.returncode == 1:
+        raise DaemonError(lines[-1])
+    raise DaemonError("The daemon ended while starting. Run `indexer watch` to see why.")
 
 
 @contextmanager
@@ -124,16 +125,16 @@ def _spawn(
 ) -> "Popen[bytes]":
     import subprocess
 
-    root = Path(os.path.realpath(root))
-    # -P keeps the current folder off the import path, so no workspace can stand in for a module.
-    command = [sys.executable, "-P", "-m", "indexer.daemon", str(root), str(database.absolute())]
+    from indexer.children import start_python
+
+    places = os.path.realpath(root), str(database.absolute())
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     try:
-        return subprocess.Popen(
-            [*command, role, token, "poll" if poll else "events"],
-            cwd=Path(sys.executable).parent,  # Not the workspace, which must stay removable.
+        return start_python(
+            "indexer.daemon",
+            *(*places, role, token, "poll" if poll else "events"),
             stdin=subprocess.PIPE if role == "mcp" else subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=complaints or subprocess.DEVNULL,

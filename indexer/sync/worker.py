@@ -4,11 +4,10 @@ import gc
 import os
 import pickle
 import signal
-import sys
 import time
 
+from indexer.children import Channel
 from indexer.extract import extract
-from indexer.sync.crew import HEADER
 from indexer.sync.share import Share
 
 _BATCH_SECONDS = 0.1
@@ -18,24 +17,22 @@ _LARGE_FRAME = 1 << 17
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The engine decides when to stop.
     gc.disable()  # Nearly all that is made here lives until the process ends.
+    channel = Channel()
     share = Share()
     extract(b"")  # This loads the parser while the engine is still scanning.
-    while True:
-        method, arguments = pickle.load(sys.stdin.buffer)
+    for method, arguments in map(pickle.loads, channel.requests()):
         batch, due = [], time.monotonic() + _BATCH_SECONDS
         for item in getattr(share, method)(*arguments):
             batch.append(item)
             if time.monotonic() > due:
-                _send(batch, is_last=False)
+                _send(channel, batch, is_last=False)
                 batch, due = [], time.monotonic() + _BATCH_SECONDS
-        _send(batch, is_last=True)
+        _send(channel, batch, is_last=True)
+    os._exit(0)  # The engine is gone. Freeing millions of objects would only take time.
 
 
-def _send(items: list[object], *, is_last: bool) -> None:
-    data, replies = pickle.dumps(items), sys.stdout.buffer
-    replies.write(HEADER.pack(len(data), is_last))
-    replies.write(data)
-    replies.flush()
+def _send(channel: Channel, items: list[object], *, is_last: bool) -> None:
+    channel.send(pickle.dumps((items, is_last)))
 
 
 if __name__ == "__main__":
@@ -44,5 +41,8 @@ if __name__ == "__main__":
     main.__code__ = main.__code__.replace(co_stacksize=_LARGE_FRAME)
     try:
         main()
-    except (EOFError, OSError, pickle.UnpicklingError):
-        os._exit(0)  # The engine is gone. Freeing millions of objects would only take time.
+    except Exception:
+        import traceback
+
+        traceback.print_exc()  # The engine reads this.
+        os._exit(1)
