@@ -52,8 +52,8 @@ def load_settings(root: Path) -> Settings:
         raise SettingsError(
             f"Cannot read {path}: {error.strerror}. Make it readable, as it may hold settings."
         ) from error
-    # A broken file that holds nothing of ours is no reason to stop.
-    if b"indexer" not in content:
+    # A broken file that holds nothing of ours is no reason to stop. UTF-16 pads ASCII with zeros.
+    if b"indexer" not in content.replace(b"\0", b""):
         return Settings()
     try:
         return _validate(next(_follow(_parse(content), ("tool", "indexer")), {}))
@@ -82,8 +82,12 @@ def declared_import_roots(project: str, content: bytes) -> list[str]:
 def _parse(content: bytes) -> dict[str, Any]:
     import tomllib
 
+    if b"\0" in content:
+        raise ValueError("it holds zero bytes, as UTF-16 does, but TOML must be saved as UTF-8")
     try:
         return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise ValueError(f"TOML must be saved as UTF-8, and byte {error.start} is not") from error
     except (ValueError, RecursionError) as error:
         raise ValueError(f"it is not valid TOML ({error})") from error
 

@@ -77,3 +77,11 @@ def test_projects_declare_import_roots(tree, text):
     tree.settings('import-roots = ["z"]')
     tree.write("service/pyproject.toml", text)
     assert tree.scan().import_roots == ("z", "service/lib")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_settings_in_another_encoding_are_refused(tree, encoding):
+    text = '[tool.indexer]\nexclude = ["café"]'
+    (tree.root / "pyproject.toml").write_bytes(text.encode(encoding))
+    with pytest.raises(IndexerError, match=r"pyproject\.toml.*saved as UTF-8"):
+        load_settings(tree.root)
