@@ -1,7 +1,8 @@
 """Watch chosen folders on Linux, where each one takes a watch from a limited supply.
 
 watchdog's observer can only watch whole trees, `.venv` included, and holds all events back for
-half a second after a move. So this uses the inotify reader that lies under it.
+half a second after a move. So this uses the inotify reader that lies under it. That reader is
+no documented interface, which is why pyproject.toml holds watchdog to one minor version.
 """
 
 import errno

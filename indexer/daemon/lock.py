@@ -1,4 +1,8 @@
-"""The writer lock: the operating system's lock on a file, which it frees when a process dies."""
+"""The writer lock: the operating system's lock on a file, which it frees when a process dies.
+
+A locking library only takes and releases. Here a query must also see whether the lock is held, in
+a read-only folder and without creating a file, and the holder must notice that its file is gone.
+"""
 
 import errno
 import os

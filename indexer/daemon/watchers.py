@@ -4,13 +4,16 @@ import logging
 import os
 import sys
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from watchdog import events
 from watchdog.utils import UnsupportedLibcError
 
 from indexer.daemon.hints import Hints
 from indexer.workspace import is_relevant
+
+if TYPE_CHECKING:
+    from watchdog.observers.api import BaseObserver
 
 # The daemon reports what matters itself.
 logging.getLogger("watchdog").addHandler(logging.NullHandler())
@@ -54,15 +57,17 @@ def open_watcher(root: Path, hints: Hints) -> Watcher:
 
 
 class TreeWatcher(events.FileSystemEventHandler):
-    """One watch on the whole tree, for systems on which that costs no more than one folder."""
+    """One watch on the whole tree, for systems on which that costs no more than one folder.
+
+    watchdog ignores the flag with which FSEvents says that it dropped events. On macOS, only the
+    daemon's periodic full scan, or a query, finds the changes that they stood for.
+    """
 
     def __init__(self, root: Path, hints: Hints) -> None:
-        from watchdog.observers import Observer
-
         self._root = root
         self._hints = hints
         self._folders: frozenset[str] = frozenset()
-        self._observer = Observer()
+        self._observer = _observer()
         try:
             self._observer.schedule(self, str(root), recursive=True, event_filter=_CHANGES)
             self._observer.start()
@@ -94,3 +99,16 @@ class TreeWatcher(events.FileSystemEventHandler):
     def close(self) -> None:
         self._observer.stop()
         self._observer.join()
+
+
+def _observer() -> "BaseObserver":
+    if sys.platform == "win32":
+        from watchdog.observers import winapi
+        from watchdog.observers.read_directory_changes import WindowsApiObserver
+
+        # By default a read counts as a change of attributes, even the daemon's own.
+        changes = winapi.WATCHDOG_FILE_NOTIFY_FLAGS & ~winapi.FILE_NOTIFY_CHANGE_LAST_ACCESS
+        return WindowsApiObserver(notify_filter=changes)
+    from watchdog.observers import Observer
+
+    return Observer()
