@@ -6,14 +6,15 @@ the user unless INDEXER_DEBUG asks for it.
 
 import gc
 import importlib
-import io
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from indexer.cli.options import WANTS_JSON, print_json, warn
+from indexer.cli.streams import OutputError, guarded
 from indexer.errors import IndexerError
 
 # Each command and the module that defines it, in the order that `--help` lists them.
@@ -64,27 +65,39 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
         except (click.ClickException, click.Abort, click.exceptions.Exit):
             raise
-        except BrokenPipeError:
-            # The reader has what it wanted. Python would fail again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
         except KeyboardInterrupt:
             warn("Interrupted.")
             ctx.exit(_INTERRUPTED)
         except Exception as error:
-            if os.environ.get("INDEXER_DEBUG"):
-                raise
             ctx.exit(_report(error, as_json=ctx.meta.get(WANTS_JSON, False)))
 
 
 def _report(error: Exception, *, as_json: bool) -> int:
+    while isinstance(error, ExceptionGroup):  # The MCP server's tasks fail in groups.
+        error = error.exceptions[0]
+    if isinstance(error, BrokenPipeError) or (
+        isinstance(error, OutputError) and error.is_reader_gone
+    ):
+        return 0  # The reader has what it wanted.
+    if os.environ.get("INDEXER_DEBUG"):
+        raise error
     if isinstance(error, IndexerError):
         message, exit_code = str(error), error.exit_code
+    elif isinstance(error, OutputError):
+        message, exit_code, as_json = str(error), 1, False
     elif isinstance(error, OSError):
         message, exit_code = f"{error}. Mend that and run the command again.", 1
+    elif isinstance(error, ImportError) and error.name == "_sqlite3":
+        message = (
+            f"This Python cannot load SQLite ({error}). "
+            "Install indexer under one that has SQLite 3.31 or later with FTS5."
+        )
+        exit_code = 1
     else:
         message = (
             f"Internal error ({type(error).__name__}: {error}). Try `indexer rebuild`. "
@@ -93,7 +106,8 @@ def _report(error: Exception, *, as_json: bool) -> int:
         exit_code = 1
     warn(f"Error: {message}")
     if as_json:
-        print_json({"error": message, "choices": getattr(error, "choices", ())})
+        with suppress(OutputError):  # The first failure decides the exit code.
+            print_json({"error": message, "choices": getattr(error, "choices", ())})
     return exit_code
 
 
@@ -112,8 +126,8 @@ def cli() -> None:
 def main() -> None:
     # Large answers are made of many small objects and no cycles. This saves a fifth of their time.
     gc.set_threshold(50_000)
-    for stream in (sys.stdout, sys.stderr):
-        # A console that cannot show a name gets an escape for it, not a crash.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="indexer")
+    with guarded():
+        try:
+            cli(prog_name="indexer")
+        except Exception as error:  # --help and --version print before any command is invoked.
+            sys.exit(_report(error, as_json=False))

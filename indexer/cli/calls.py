@@ -20,6 +20,7 @@ from indexer.cli.asking import (
     table,
 )
 from indexer.cli.options import print_json, say, warn
+from indexer.cli.streams import write_for_programs
 from indexer.query.answers import Call, Calls, Chain, Direction, Graph
 from indexer.query.wording import count
 
@@ -117,6 +118,7 @@ def graph(symbol: str, form: str, **options: Any) -> None:
     from indexer.cli.diagrams import as_dot, as_mermaid
 
     def draw(answer: Graph) -> None:
+        write_for_programs()
         say(as_dot(answer) if form == "dot" else as_mermaid(answer))
         say_notices(answer.notices, warn)
 

@@ -13,7 +13,7 @@ from indexer.query.wording import count as count
 WANTS_JSON = "indexer.json"  # The key in `Context.meta` that makes errors JSON too.
 
 # Control characters and direction overrides, with which a name could redraw the screen.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 
 
 def _remember_json(context: click.Context, _option: click.Parameter, value: bool) -> bool:
@@ -58,11 +58,11 @@ def warn(text: str) -> None:
 
 def print_json(value: object) -> None:
     """Print a value that may hold dataclasses and paths."""
-    import json
+    from indexer.query.plain import json_pieces
 
-    from indexer.query.plain import plain
-
-    click.echo(json.dumps(plain(value), indent=2 if sys.stdout.isatty() else None))
+    sys.stdout.writelines(json_pieces(value, indent=2 if sys.stdout.isatty() else None))
+    sys.stdout.write("\n")
+    sys.stdout.flush()
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from indexer.cli.asking import (
     table,
 )
 from indexer.cli.options import say, warn
+from indexer.cli.streams import write_for_programs
 from indexer.query.answers import Category, Dependent, EntryPoints, Impact, Stats
 from indexer.query.wording import count
 
@@ -97,6 +98,7 @@ def stats(**options: Any) -> None:
 
 
 def _say_tests(root: Path, answer: Impact) -> None:
+    write_for_programs()
     # pytest reads paths from the current folder, which may lie below the root.
     here = Path.cwd()
     for node_id in answer.affected_tests:

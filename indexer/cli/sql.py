@@ -9,10 +9,12 @@ import click
 from indexer.api import Index
 from indexer.cli.asking import ask, index_options, offset_option, say_notices, say_total, table
 from indexer.cli.options import safe, warn
+from indexer.cli.streams import write_for_programs
 from indexer.query.answers import Rows
 from indexer.query.wording import count
 
 _TABLE_ROWS = 100
+_BLOCK_CHARACTERS = 2**24  # Aligning copies the text, so a huge table is aligned in blocks.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -46,18 +48,35 @@ def sql(query: str, as_csv: bool, limit: int | None, **options: Any) -> None:
         raise click.UsageError("Give either --csv or --json.")
     if limit is None and not (as_csv or options["as_json"]):
         limit = _TABLE_ROWS
-    query = sys.stdin.read() if query == "-" else query
+    query = _read_query() if query == "-" else query
     ask(Index.sql, _say_csv if as_csv else _say_table, query, limit=limit or None, **options)
 
 
+def _read_query() -> str:
+    try:
+        query = sys.stdin.read()
+    except (OSError, UnicodeError) as error:
+        raise click.UsageError(f"Cannot read the query from standard input: {error}.") from error
+    if not query.strip():
+        raise click.UsageError("Standard input is empty or closed. Give the query as an argument.")
+    return query
+
+
 def _say_table(answer: Rows) -> None:
-    cells = ([_text(value, "NULL") for value in row] for row in answer.rows)
-    table([answer.columns, *cells], indent="")
+    block, size = [list(answer.columns)], 0
+    for row in answer.rows:
+        block.append([_text(value, "NULL") for value in row])
+        size += sum(len(cell) + 1 for cell in block[-1])
+        if size > _BLOCK_CHARACTERS:
+            table(block, indent="")
+            block, size = [], 0
+    table(block, indent="")
     say_total(count(answer.total, "row"), answer.next_offset)
     say_notices(answer.notices)
 
 
 def _say_csv(answer: Rows) -> None:
+    write_for_programs()
     on_terminal = sys.stdout.isatty()
 
     def cell(value: object) -> str:
