@@ -51,6 +51,11 @@ def read_source(root: Path, path: str, stamp: str) -> Source:
     return Source(data, error, digest.hexdigest(), trusted)
 
 
+def content_hash_of(root: Path, path: str) -> str:
+    """The hash that indexing a file now would record."""
+    return read_source(root, path, stamp="0:0:0:0").content_hash
+
+
 def survey(root: Path, scan: Scan, known: dict[str, FileRecord], *, afresh: bool = False) -> Survey:
     """With `afresh`, every file on disk counts as added. What is gone still counts as removed."""
     found = Survey()
