@@ -5,13 +5,13 @@ Each method imports its own query, so that a command pays only for the question 
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 
 from indexer.api.access import Access
 from indexer.progress import Progress
 from indexer.query import answers
+from indexer.query.completeness import conclude, note_stale_source, rely_on_all_files, why_unknown
 from indexer.query.errors import UnknownSymbolError
 from indexer.query.paging import DEFAULT_LIMIT, Page
 from indexer.query.snapshot import Snapshot
@@ -308,16 +308,24 @@ class Index:
         from indexer.legacy import compare
 
         source = None if old is None else Path(old)
-        return self._ask(
-            "probable", True, lambda now: compare(now.connection, symbol, source, root=now.root)
-        )
+
+        def question(now: Snapshot) -> "Comparison":
+            rely_on_all_files(now)
+            return compare(now.connection, symbol, source, root=now.root)
+
+        return self._ask("probable", True, question)
 
     def compare_all(self, old: str | os.PathLike[str] | None = None) -> "ComparisonSummary":
         """As `compare`, summed over the workspace."""
         from indexer.legacy import summarise
 
         source = None if old is None else Path(old)
-        return self._ask("probable", True, lambda now: summarise(now.connection, source))
+
+        def question(now: Snapshot) -> "ComparisonSummary":
+            rely_on_all_files(now)
+            return summarise(now.connection, source)
+
+        return self._ask("probable", True, question)
 
     def _ask(
         self,
@@ -330,7 +338,10 @@ class Index:
             try:
                 answer = question(snapshot, *arguments)
             except UnknownSymbolError as error:
-                # The symbol may be missing only because the index is stale.
-                message = "\n".join([str(error), *snapshot.notices])
-                raise UnknownSymbolError(message, error.choices) from None
-            return replace(answer, notices=tuple(snapshot.notices))
+                reasons = why_unknown(snapshot, self._access.unindexed(snapshot))
+                raise UnknownSymbolError("\n".join([str(error), *reasons]), error.choices) from None
+            if snapshot.sources_read:
+                from indexer.sync.survey import content_hash_of
+
+                note_stale_source(snapshot, content_hash_of)
+            return conclude(snapshot, answer)

@@ -103,16 +103,31 @@ class Access:
             snapshot = Snapshot(connection, root, min_confidence, tests)
             if notice:
                 snapshot.notice(notice)
+            properties = load_properties(connection)
+            if not as_is and (git_failure := properties.get("git_failure")):
+                snapshot.notice(git_failure)
             if snapshot.value("SELECT 1 FROM files WHERE status = 'legacy' LIMIT 1"):
                 snapshot.notice(
                     "Calls with the reason bare_name come from an old index, which matched by "
                     "name. They are less accurate."
                 )
-            elif not as_is and load_properties(connection).get("updated_at") is None:
+            elif not as_is and properties.get("updated_at") is None:
                 raise IndexerError(
                     f"The first build of {self.database} has not finished. Run `indexer update`."
                 )
             yield snapshot
+
+    def unindexed(self, snapshot: Snapshot) -> list[str]:
+        """The files in which the index is behind, for a question that did not try to catch up."""
+        if self._auto_update or snapshot.root is None or self.is_old():
+            return []
+        from indexer.sync import pending
+
+        try:
+            return pending(snapshot.root, self.database)
+        except IndexerError as error:
+            snapshot.notice(f"The index may be stale. {error}")
+            return []
 
     def _origin(self) -> Path | None:
         """The workspace of a named index. Until its first build ends, only its writer knows."""

@@ -6,8 +6,10 @@ from indexer.api.access import Access
 from indexer.daemon import DaemonStatus, daemon_status
 from indexer.errors import IndexerError
 from indexer.query.answers import Answer
+from indexer.query.completeness import conclude
 from indexer.store.files import load_properties
 from indexer.vocabulary import FileStatus
+from indexer.workspace import Scanner
 
 
 @dataclass(frozen=True)
@@ -37,21 +39,29 @@ def status_of(access: Access) -> Status:
     from indexer.sync import pending
 
     with access.read(as_is=True) as snapshot:
-        behind = None
+        properties = load_properties(snapshot.connection)
+        behind, git_failure = None, properties.get("git_failure")
         if snapshot.root is not None and not access.is_old():
             try:
-                behind = pending(snapshot.root, access.database)
+                scan = Scanner(snapshot.root).scan()
+                behind, git_failure = (
+                    pending(snapshot.root, access.database, scan),
+                    scan.git_failure,
+                )
             except IndexerError as error:
                 snapshot.notice(str(error))
-        updated_at = load_properties(snapshot.connection).get("updated_at")
+        if git_failure:
+            snapshot.notice(git_failure)
+        updated_at = properties.get("updated_at")
+        is_current = updated_at is not None and behind == []
         problems = snapshot.rows(
             "SELECT path, status, coalesce(detail, '') FROM files"
             " WHERE status IN ('partial', 'skipped') ORDER BY status, path"
         )
-        return Status(
+        status = Status(
             root=None if snapshot.root is None else str(snapshot.root),
             database=str(access.database),
-            is_current=updated_at is not None and behind == [],
+            is_current=is_current,
             updated_at=updated_at,
             files=dict(snapshot.rows("SELECT status, count(*) FROM files GROUP BY 1")),
             definitions=snapshot.value("SELECT count(*) FROM chunks WHERE kind != 'module'"),
@@ -59,5 +69,6 @@ def status_of(access: Access) -> Status:
             daemon=daemon_status(access.database),
             pending=tuple(behind or ()),
             problems=tuple(Problem(*row) for row in problems),
-            notices=tuple(snapshot.notices),
+            complete=is_current and not problems,
         )
+        return conclude(snapshot, status)

@@ -1,5 +1,6 @@
 """The commands that follow calls."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, get_args
 
@@ -50,7 +51,8 @@ def callers(symbol: str, **options: Any) -> None:
     indexer callers shop/cart.py:total --depth 3 --no-tests
     indexer callers subprocess.run
     """
-    ask(Index.callers, partial(_say_calls, True, options["unresolved"]), symbol, **options)
+    render = partial(_say_calls, True, options["unresolved"], options["references"])
+    ask(Index.callers, render, symbol, **options)
 
 
 @click.command()
@@ -67,7 +69,8 @@ def callees(symbol: str, **options: Any) -> None:
     \b
     indexer callees checkout --depth 2
     """
-    ask(Index.callees, partial(_say_calls, False, options["unresolved"]), symbol, **options)
+    render = partial(_say_calls, False, options["unresolved"], options["references"])
+    ask(Index.callees, render, symbol, **options)
 
 
 @click.command()
@@ -140,7 +143,7 @@ def certainty(call: Call) -> str:
     return call.confidence or ("unresolved" if call.unresolved else "outside")
 
 
-def _say_calls(incoming: bool, unresolved: bool, answer: Calls) -> None:
+def _say_calls(incoming: bool, unresolved: bool, references: bool, answer: Calls) -> None:
     name = f"{answer.name} ({place_of(answer.symbol)})" if answer.symbol else answer.name
     if unresolved:
         heading(f"Unresolved calls {'named like' if incoming else 'in'} {name}")
@@ -159,7 +162,11 @@ def _say_calls(incoming: bool, unresolved: bool, answer: Calls) -> None:
             for prefix, call in zip(prefixes, answer.calls, strict=True)
         ]
     )
-    say_total(count(answer.total, "call") if answer.total else "No calls", answer.next_offset)
+    if answer.total == len(answer.calls):
+        say_total(_tally(answer.calls) or "No calls" + " or references" * references, None)
+    else:  # What the other pages hold is not known.
+        total = count(answer.total, "call") + " and references" * references
+        say_total(total, answer.next_offset)
     hidden = answer.hidden
     reasons = [
         (hidden.less_confident, "less sure call", "", "--min-confidence possible"),
@@ -170,14 +177,14 @@ def _say_calls(incoming: bool, unresolved: bool, answer: Calls) -> None:
     left_out = [f"{count(n, noun)}{rest} ({how})" for n, noun, rest, how in reasons if n]
     if left_out:
         say(f"Not shown: {', '.join(left_out)}.")
-    elif incoming and not unresolved and not answer.total:
+    elif incoming and not unresolved and not answer.total and answer.complete:
         say("No unresolved or possible call bears that name either.")
     say_notices(answer.notices)
 
 
 def _say_chain(start: str, end: str, answer: Chain) -> None:
     if answer.found:
-        heading(f"{answer.hops[0].caller} reaches {end} in {count(len(answer.hops), 'call')}")
+        heading(f"{answer.hops[0].caller} reaches {end} in {_tally(answer.hops)}")
         table(
             [
                 (
@@ -193,6 +200,12 @@ def _say_chain(start: str, end: str, answer: Chain) -> None:
     else:
         say(f"No chain of calls leads from {start} to {end}.")
     say_notices(answer.notices)
+
+
+def _tally(calls: Sequence[Call]) -> str:
+    references = sum(call.syntax == "reference" and call.evidence != "fixture" for call in calls)
+    totals = {"call": len(calls) - references, "reference": references}
+    return " and ".join(count(number, noun) for noun, number in totals.items() if number)
 
 
 def _defined_at(call: Call) -> str:

@@ -63,7 +63,7 @@ def impact(symbol: str | None, revision: str | None, only_tests: bool, **options
         options["limit"] = None
         ask(question, partial(_say_tests, root), subject, **options)
     else:
-        ask(question, _say_impact, subject, **options)
+        ask(question, partial(_say_impact, options["tests"]), subject, **options)
 
 
 @click.command("entry-points")
@@ -109,7 +109,7 @@ def _say_tests(root: Path, answer: Impact) -> None:
     say_notices(answer.notices, warn)
 
 
-def _say_impact(answer: Impact) -> None:
+def _say_impact(tests: bool, answer: Impact) -> None:
     if not answer.totals["changed"] and not answer.totals["affected_files"] and not answer.removed:
         say("No indexed definition has changed.")
         say_notices(answer.notices)
@@ -126,12 +126,13 @@ def _say_impact(answer: Impact) -> None:
     }
     for name, rows in sections.items():
         total = answer.totals[name]
-        if total or name in ("direct_callers", "affected_tests"):
+        if total or name == "direct_callers" or (tests and name == "affected_tests"):
             shown = f"{len(rows):,} of " if len(rows) < total else ""
             heading(f"{name.replace('_', ' ').capitalize()} ({shown}{total:,})")
             table(rows)
     if answer.next_offset:
-        say(f"Next page: --offset {answer.next_offset}. All: --limit 0. Every test: --pytest.")
+        every_test = " Every test: --pytest." * tests
+        say(f"Next page: --offset {answer.next_offset}. All: --limit 0.{every_test}")
     say_notices(answer.notices)
 
 

@@ -112,7 +112,8 @@ def _say_definitions(explain: bool, answer: Definitions) -> None:
         if found.source is not None:
             say(f"{found.source}\n")
     if answer.outside:
-        say(f"Defined outside the workspace: {', '.join(answer.outside)}.")
+        verb = "May be defined" if any(call.unresolved for call in answer.calls) else "Defined"
+        say(f"{verb} outside the workspace: {', '.join(answer.outside)}.")
     elif not answer.total:
         say("No definition found.")
     if answer.next_offset:

@@ -89,10 +89,12 @@ class NewGraph:
             f" WHERE syntax = 'call' {'AND name = :name' if name else ''} ORDER BY line, rank",
             {"name": name},
         ):
-            if callee_id is not None:
-                runs: str | None = ":".join(self.chunks[callee_id].key)
+            if unresolved and (callee_id is None or unresolved != "bare_name"):
+                runs = None  # Neither a guess nor an outside name says what else it can run.
+            elif callee_id is not None:
+                runs = ":".join(self.chunks[callee_id].key)
             else:
-                runs = None if unresolved else outside_name or "outside code"
+                runs = outside_name or "outside code"
             for caller in credited(self.chunks[caller_id].key):
                 self.calls[called].setdefault(caller, []).append((line, runs))
 

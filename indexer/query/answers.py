@@ -27,6 +27,7 @@ MemberKind = Literal[
 @dataclass(frozen=True, kw_only=True)
 class Answer:
     notices: tuple[str, ...] = ()  # Why the answer may be stale or incomplete. Show these.
+    complete: bool = True  # False if a notice or a hidden count says that something may be missing.
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Hidden:
-    """How many direct calls an answer leaves out. All zero makes an empty answer complete."""
+    """How many direct calls an answer leaves out, or cannot follow to their end."""
 
     less_confident: int = 0
     unresolved: int = 0
@@ -169,7 +170,7 @@ class Impact(Answer):
     affected_tests: tuple[str, ...]  # pytest node ids.
     totals: dict[str, int]  # The full length of each list.
     next_offset: int | None
-    lower_bound: bool  # More may be affected; the notices say where.
+    lower_bound: bool = False  # The opposite of `complete`: the notices say what else.
 
 
 @dataclass(frozen=True)

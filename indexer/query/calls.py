@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from indexer.query.answers import Call, Calls, Connections, Hidden
+from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
 from indexer.query.edges import (
     Edge,
     as_call,
@@ -20,7 +21,7 @@ from indexer.query.edges import (
 from indexer.query.errors import UnknownSymbolError
 from indexer.query.hierarchy import Hierarchy
 from indexer.query.paging import Page
-from indexer.query.snapshot import Snapshot
+from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.symbols import Target, find_definition, find_symbol, last_name
 from indexer.query.wording import count
 
@@ -38,6 +39,7 @@ def callers(
             raise
         target = Target(last_name(symbol), [])
     if unresolved:
+        rely_on_all_files(snapshot)
         return _listing(snapshot, target, _unresolved_callers(snapshot, target), page)
     return _answer(snapshot, target, *_caller_tree(snapshot, target, depth, references), page)
 
@@ -47,6 +49,7 @@ def callees(
 ) -> Calls:
     target = find_definition(snapshot, symbol)
     if unresolved:
+        rely_on_files(snapshot, (chunk.path for chunk in target.chunks))
         edges = one_per_site(edges_from(snapshot, bodies(snapshot, target)))
         return _listing(snapshot, target, [bare(edge) for edge in edges if edge.unresolved], page)
     return _answer(snapshot, target, *_callee_tree(snapshot, target, depth, references), page)
@@ -86,13 +89,11 @@ def bodies(snapshot: Snapshot, target: Target) -> list[int]:
     return target.ids + [member.id for cls in classes for member in snapshot.children(cls)]
 
 
-def note_unread_files(snapshot: Snapshot) -> None:
-    """An empty answer is only as good as the files that were read."""
-    if unread := snapshot.value("SELECT count(*) FROM files WHERE status IN ('partial','skipped')"):
-        snapshot.notice(
-            f"Calls may be missing from {count(unread, 'file')} that could not be read in full. "
-            "See `indexer status`."
-        )
+def unresolved_calls_of(snapshot: Snapshot, chunks: Iterable[Chunk]) -> list[Edge]:
+    """The unresolved sites that bear the name of any of the chunks."""
+    targets = (Target(chunk.qualified_name, [chunk]) for chunk in chunks)
+    names = {name for target in targets for name in _written_names(snapshot, target)}
+    return unresolved_named(snapshot, names)
 
 
 def _caller_tree(
@@ -103,8 +104,9 @@ def _caller_tree(
         return sorted(shown, key=lambda edge: edge.confidence == "possible")
 
     def above(caller_id: int) -> list[Edge]:
-        host = snapshot.host(snapshot.chunk(caller_id))
-        return select(edges_into(snapshot, {caller_id, host.id}))
+        expanded.append(host := snapshot.host(snapshot.chunk(caller_id)))
+        deeper.extend(edges := edges_into(snapshot, {caller_id, host.id}))
+        return select(edges)
 
     edges = edges_to(snapshot, target)
     direct = select(edges)
@@ -116,9 +118,16 @@ def _caller_tree(
         edge.site_id not in sites and not touches_hidden_test(snapshot, edge)
         for edge in unresolved_named(snapshot, _written_names(snapshot, target))
     )
-    if not direct:
-        note_unread_files(snapshot)
-    return _grow(direct, target.ids, depth, lambda edge: edge.caller_id, above), Hidden(**hidden)
+    expanded: list[Chunk] = []
+    deeper: list[Edge] = []
+    tree = _grow(direct, target.ids, depth, lambda edge: edge.caller_id, above)
+    deeper += unresolved_calls_of(snapshot, expanded)
+    sites.update(edge.site_id for edge, _ in tree)
+    _note_deeper(snapshot, [edge for edge in deeper if edge.site_id not in sites])
+    rely_on_all_files(snapshot)
+    rely_on_files(snapshot, [chunk.path for chunk in target.chunks] + [e.path for e, _ in tree])
+    note_unseen_callers(snapshot, target.chunks + expanded)
+    return tree, Hidden(**hidden)
 
 
 def _callee_tree(
@@ -130,9 +139,11 @@ def _callee_tree(
         return list({(edge.site_id, edge.callee_id): edge for edge in shown}.values())
 
     def below(callee_id: int) -> list[Edge]:
+        callee = snapshot.chunk(callee_id)
         # Constructing a class does not run its body.
-        is_class = snapshot.chunk(callee_id).kind == "class"
-        return [] if is_class else select(edges_from(snapshot, [callee_id]))
+        edges = [] if callee.kind == "class" else edges_from(snapshot, [callee_id])
+        deeper.extend(edge for edge in edges if edge.is_open or not is_sure(snapshot, edge))
+        return select(edges)
 
     edges = edges_from(snapshot, bodies(snapshot, target))
     direct = select(edges)
@@ -144,8 +155,23 @@ def _callee_tree(
         for edge in edges
         if (edge.site_id, edge.callee_id) not in listed
     }
-    hidden = Hidden(**Counter(why for _, why in left_out))
-    return _grow(direct, target.ids, depth, lambda edge: edge.callee_id, below), hidden
+    # A call that is listed by a guess, or by an outside name, can still run something else.
+    counted = {site_id for site_id, _ in left_out}
+    left_out |= {(e.site_id, "unresolved") for e in edges if e.is_open and e.site_id not in counted}
+    deeper: list[Edge] = []
+    tree = _grow(direct, target.ids, depth, lambda edge: edge.callee_id, below)
+    _note_deeper(snapshot, deeper)
+    rely_on_files(snapshot, (chunk.path for chunk in target.chunks))
+    rely_on_files(snapshot, (snapshot.chunk(e.callee_id).path for e, _ in tree if e.callee_id))
+    return tree, Hidden(**Counter(why for _, why in left_out))
+
+
+def _note_deeper(snapshot: Snapshot, edges: list[Edge]) -> None:
+    """`Hidden` counts only direct calls."""
+    if sites := {e.site_id for e in edges if e.is_call and not touches_hidden_test(snapshot, e)}:
+        snapshot.notice(
+            f"The deeper levels may lack {count(len(sites), 'unresolved or less sure call')}."
+        )
 
 
 def _why_hidden(snapshot: Snapshot, edge: Edge) -> str:

@@ -1,11 +1,16 @@
 """The shortest chain of calls from one symbol to another."""
 
+from collections.abc import Iterator
+
 from indexer.query.answers import Chain
 from indexer.query.calls import bodies
-from indexer.query.edges import Edge, as_call, bare, edges_from, is_shown
-from indexer.query.snapshot import Snapshot
+from indexer.query.completeness import note_unseen_callers, rely_on_files
+from indexer.query.edges import Edge, as_call, bare, edges_from, edges_into, edges_to, is_shown
+from indexer.query.pytest_ids import is_named_as_test
+from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.symbols import Target, find_definition, find_symbol
 from indexer.query.wording import count
+from indexer.vocabulary import Confidence
 
 
 def shortest_chain(snapshot: Snapshot, start: str, end: str, references: bool) -> Chain:
@@ -14,6 +19,9 @@ def shortest_chain(snapshot: Snapshot, start: str, end: str, references: bool) -
     edges, unresolved = _search(snapshot, origin, goal, references)
     if not edges:
         _explain_absence(snapshot, origin, goal, references, unresolved)
+    # Outside code may call the goal or, where no chain is seen, anything that leads to it.
+    note_unseen_callers(snapshot, goal.chunks if edges else _leading_to(snapshot, goal, origin))
+    rely_on_files(snapshot, (chunk.path for chunk in goal.chunks))
     hops = tuple(as_call(snapshot, edge, depth) for depth, edge in enumerate(edges, 1))
     return Chain(bool(hops), hops)
 
@@ -33,6 +41,7 @@ def _search(
 
     level = origin
     while level:
+        rely_on_files(snapshot, (snapshot.chunk(row_id).path for row_id in level))
         edges = edges_from(snapshot, level)
         unresolved.update(edge.site_id for edge in edges if edge.unresolved)
         reached: dict[int, tuple[int, Edge | None]] = {}
@@ -59,15 +68,36 @@ def _search(
     return [], len(unresolved)
 
 
+def _leading_to(snapshot: Snapshot, goal: Target, origin: list[int]) -> Iterator[Chunk]:
+    """The goal and its callers, nearest first. Nothing that the origin does runs a test."""
+    yield from goal.chunks
+    seen = {*goal.ids, *origin}
+    edges = edges_to(snapshot, goal)
+    while edges:
+        callers = (snapshot.chunk(edge.caller_id) for edge in edges if is_shown(snapshot, edge))
+        level = {host.id: host for host in map(snapshot.host, callers) if host.id not in seen}
+        seen.update(level)
+        yield from (
+            chunk for chunk in level.values() if not (chunk.is_test and is_named_as_test(chunk))
+        )
+        edges = edges_into(snapshot, level)
+
+
 def _explain_absence(
     snapshot: Snapshot, origin: list[int], goal: Target, references: bool, unresolved: int
 ) -> None:
-    loose = Snapshot(snapshot.connection, snapshot.root, "possible", snapshot.tests)
-    if not references and _search(snapshot, origin, goal, references=True)[0]:
+    def exists(min_confidence: Confidence, tests: bool, references: bool) -> bool:
+        looser = Snapshot(snapshot.connection, snapshot.root, min_confidence, tests)
+        return bool(_search(looser, origin, goal, references)[0])
+
+    if not exists("possible", True, True):
+        if unresolved:
+            calls = count(unresolved, "unresolved call")
+            snapshot.notice(f"The search passed {calls}, which could hide a chain.")
+    elif exists(snapshot.min_confidence, snapshot.tests, True):
         snapshot.notice("A chain exists through functions used as values: add --references.")
-    elif snapshot.min_confidence != "possible" and _search(loose, origin, goal, references)[0]:
+    elif exists("possible", snapshot.tests, references):
         snapshot.notice("A chain exists through less sure calls: add --min-confidence possible.")
-    elif unresolved:
-        snapshot.notice(
-            f"The search passed {count(unresolved, 'unresolved call')}, which could hide a chain."
-        )
+    else:
+        without = ", without --no-tests" * (not snapshot.tests)
+        snapshot.notice(f"A chain exists with --references --min-confidence possible{without}.")

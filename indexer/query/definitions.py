@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from indexer.query.answers import Definition, Definitions
+from indexer.query.completeness import rely_on_all_files
 from indexer.query.edges import Edge, as_call, edges_from, is_shown, one_per_site
 from indexer.query.errors import QueryError
 from indexer.query.hierarchy import Hierarchy
@@ -55,10 +56,14 @@ def definitions(
         # The resolver's own guesses were scored on more than words, so they come first.
         found = fetcher.fetch([edge for edge in edges if edge.unresolved])
         if not found:
-            questions = [(edge.name, receiver_of(sources, edge)) for edge in unknown]
+            # Keywords are too weak a lead where the call has an outside name to go by.
+            unnamed = [edge for edge in unknown if not edge.outside_name]
+            questions = [(edge.name, receiver_of(sources, edge)) for edge in unnamed]
             if expression and not sites:
                 questions = [(expression.name, expression.callee)]
             found, terms = _guess(snapshot, fetcher, questions)
+        rely_on_all_files(snapshot)
+        snapshot.notice("What the call runs is not known, so it may be something else.")
     else:
         _note_left_out(snapshot, edges, found)
     primary = _outermost(found)
@@ -135,6 +140,7 @@ def _locate(
         path, line, col = find_file(snapshot, match[1]), int(match[2]), match[3]
         edges = sites_at(snapshot, sources, path, line, col if col is None else int(col))
         place = f"{path}:{line}"
+        sources.lines(path)  # The line is the user's, so it must be the index's too.
     elif expression is None or location is not None:
         raise QueryError("Give PATH:LINE[:COL], or --call EXPRESSION with --in CALLER.")
     elif caller is None:
@@ -147,10 +153,11 @@ def _locate(
             for edge in sites_between(snapshot, chunk.path, chunk.start_line, chunk.end_line)
         ]
         place = target.name
+        sources.lines(target.main.path)
     if expression is not None:
         edges = sites_like(sources, edges, expression)
     if not edges:
-        snapshot.notice(f"The index has no {'such ' if expression else ''}call in {place}.")
+        snapshot.remark(f"The index has no {'such ' if expression else ''}call in {place}.")
     return edges
 
 
@@ -177,6 +184,9 @@ def _note_left_out(snapshot: Snapshot, edges: list[Edge], found: Found) -> None:
             "confidence (--min-confidence possible)."
         )
     answered = {edge.site_id for edge in edges if edge.callee_id and is_shown(snapshot, edge)}
+    if guessed := [e for e in one_per_site(edges) if e.is_open and e.site_id in answered]:
+        names = list(dict.fromkeys(edge.name for edge in guessed))
+        snapshot.notice(f"Only guessed, so something else may run: {some(names)}.")
     if open_ := [e for e in one_per_site(edges) if e.unresolved and e.site_id not in answered]:
         places = [f"{edge.path}:{edge.line}:{edge.col} ({edge.name})" for edge in open_]
         snapshot.notice(f"Unresolved, so ask by column for a guess: {some(places)}.")

@@ -40,6 +40,11 @@ class Edge(NamedTuple):
         return self.syntax != "reference" or self.evidence == "fixture"
 
     @property
+    def is_open(self) -> bool:
+        """Whether it may run more than its outside name and guesses. An old index listed all."""
+        return self.unresolved is not None and self.reason != "bare_name"
+
+    @property
     def doubt(self) -> int:
         return DOUBT[self.confidence or "certain"]
 

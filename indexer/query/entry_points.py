@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import get_args
 
 from indexer.query.answers import Category, EntryPoint, EntryPoints
-from indexer.query.calls import note_unread_files
+from indexer.query.completeness import rely_on_all_files
 from indexer.query.errors import QueryError
 from indexer.query.paging import Page
 from indexer.query.reach import reach_sizes
@@ -34,8 +34,7 @@ def entry_points(snapshot: Snapshot, category: Category | None, page: Page) -> E
     # Tests reach the most, and are rarely what a reader is looking for.
     listed.sort(key=lambda chunk: (chunk.is_test, -reach[chunk.id], chunk.order))
     totals = Counter(role for role, _ in roles.values())
-    if category == "unused" and listed:
-        note_unread_files(snapshot)
+    rely_on_all_files(snapshot)
     return EntryPoints(
         tuple(EntryPoint(c.symbol(), *roles[c], reach[c.id]) for c in page.of(listed)),
         len(listed),

@@ -1,4 +1,6 @@
-"""Tell the methods that Python or an outside base class calls, which leaves no call site."""
+"""Tell what Python, an outside base class or a decorator calls, which leaves no call site."""
+
+import re
 
 from indexer import stdlib
 from indexer.query.hierarchy import Hierarchy
@@ -14,8 +16,44 @@ _DISPATCHERS = {
     "NodeVisitor": ("visit_",),
     "Repr": ("repr_",),
     "RequestHandler": ("do_",),
+    "TestCase": ("test", "runTest"),
 }
 _INERT_BASES = ("typing_extensions.",)
+# Decorators that change how a definition is called, and hand it to nobody.
+_INERT_DECORATORS = re.compile(
+    r"(.*\.)?(abstract\w+|(async)?contextmanager|(lru_)?cache|\w*property|(class|static)method"
+    r"|dataclass|deprecated|final|no_type_check|overload|runtime_checkable|total_ordering|unique"
+    r"|wraps|[sg]etter|deleter|singledispatch(method)?)"
+)
+
+
+def unseen_caller(hierarchy: Hierarchy, chunk: Chunk, parent: Chunk | None) -> str | None:
+    """Why a definition may run with no call in the workspace, as words to follow its name."""
+    if parent is not None and chunk.kind != "class":
+        # Constructing a class is a call site, so only a library can hide one of these.
+        constructs = parent.kind == "class" and chunk.name in ("__init__", "__new__")
+        if is_special(chunk) and not constructs and parent.kind in ("class", "module"):
+            return "is a special method, which Python calls"
+        if constructs and (decorators := active_decorators(parent)):
+            return f"belongs to a class that is handed to @{decorators[0]}, which may call it"
+        # A mixin's method overrides whatever its subclasses also inherit.
+        family = hierarchy.family(parent) if parent.kind == "class" else []
+        for member in [] if constructs else family:
+            if base := outside_base_that_calls(hierarchy, member, chunk.name):
+                return f"is a hook of {base}"
+        is_mangled = chunk.name.startswith("__") and not constructs
+        for member in [] if is_mangled or chunk.kind == "lambda" else family:
+            if base := opaque_base(hierarchy, member):
+                return f"may be a hook of {base}"
+    for decorator in active_decorators(chunk):
+        if decorator.rpartition(".")[2] != "override":  # The bases have told what that means.
+            return f"is handed to @{decorator}, which may call it"
+    return None
+
+
+def active_decorators(chunk: Chunk) -> list[str]:
+    """The decorators that may keep a definition, to call it later."""
+    return [name for name in chunk.decorators if not _INERT_DECORATORS.fullmatch(name)]
 
 
 def is_special(chunk: Chunk) -> bool:
@@ -28,7 +66,8 @@ def outside_base_that_calls(hierarchy: Hierarchy, cls: Chunk, name: str) -> str 
         if _is_standard(base) and (
             stdlib.lookup(f"{base}.{name}") is not None
             or any(
-                base.endswith(end) and name.startswith(_DISPATCHERS[end]) for end in _DISPATCHERS
+                name.startswith(prefixes) and any(one.endswith(end) for one in _ancestry(base))
+                for end, prefixes in _DISPATCHERS.items()
             )
         ):
             return base
@@ -41,6 +80,11 @@ def opaque_base(hierarchy: Hierarchy, cls: Chunk) -> str | None:
         if not _is_standard(base) and not base.startswith(_INERT_BASES):
             return base or "an unknown base"
     return None
+
+
+def _ancestry(base: str) -> tuple[str, ...]:
+    entry = stdlib.lookup(base)
+    return base, *(stdlib.ancestors(entry.name) if entry else ())
 
 
 def _is_standard(dotted_name: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from indexer.query.answers import Dependent, Impact
-from indexer.query.calls import note_unread_files
+from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
 from indexer.query.edges import (
     Edge,
     as_call,
@@ -17,7 +17,7 @@ from indexer.query.edges import (
     touches_hidden_test,
 )
 from indexer.query.errors import UnknownSymbolError
-from indexer.query.hooks import is_special
+from indexer.query.hooks import active_decorators, is_special
 from indexer.query.paging import Page
 from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot
 from indexer.query.sources import Sources
@@ -42,7 +42,8 @@ def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: P
     spread = Spread(snapshot)
     sites = [] if target.chunks else edges_to(snapshot, target)
     spread.run(with_contents(snapshot, target.chunks), sites, target.name, depth)
-    return _answer(snapshot, Change(target.chunks, [], []), [], spread, page)
+    outside_name = "" if target.chunks else target.name
+    return _answer(snapshot, Change(target.chunks, [], []), [], spread, page, outside_name)
 
 
 def impact_of_change(snapshot: Snapshot, change: Change, depth: int | None, page: Page) -> Impact:
@@ -93,7 +94,12 @@ def _broken_calls(snapshot: Snapshot, removed: list[str]) -> list[Edge]:
 
 
 def _answer(
-    snapshot: Snapshot, change: Change, broken: list[Edge], spread: Spread, page: Page
+    snapshot: Snapshot,
+    change: Change,
+    broken: list[Edge],
+    spread: Spread,
+    page: Page,
+    outside_name: str = "",
 ) -> Impact:
     arrivals = sorted(
         (arrival for arrival in spread.arrivals.values() if arrival.chunk.kind != "lambda"),
@@ -112,11 +118,14 @@ def _answer(
         "affected_files": len(files),
         "affected_tests": len(tests),
     }
-    gaps = list(_gaps(snapshot, change, spread))
-    for gap in gaps:
+    for gap in _gaps(snapshot, change, spread, outside_name):
         snapshot.notice(f"Lower bound: {gap}")
-    if arrivals or change.removed:
-        note_unread_files(snapshot)
+    # Further out, a hook leads on to the users of its class, but a decorator's calls are lost.
+    decorated = [a.chunk for a in arrivals if a.depth and active_decorators(a.chunk)]
+    start = [arrival.chunk for arrival in arrivals if not arrival.depth]
+    note_unseen_callers(snapshot, (chunk for chunk in start + decorated if not chunk.is_test))
+    rely_on_files(snapshot, files)
+    rely_on_all_files(snapshot)
     return Impact(
         changed=tuple(chunk.symbol() for chunk in page.of(change.changed)),
         removed=page.of(change.removed),
@@ -127,7 +136,6 @@ def _answer(
         affected_tests=page.of(tests),
         totals=totals,
         next_offset=page.next_offset(range(max(totals.values()))),
-        lower_bound=bool(gaps),
     )
 
 
@@ -136,25 +144,24 @@ def _dependent(arrival: Arrival) -> Dependent:
     return Dependent(chunk.qualified_name, chunk.path, line, through, depth, CONFIDENCES[doubt])
 
 
-def _gaps(snapshot: Snapshot, change: Change, spread: Spread) -> Iterable[str]:
+def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str) -> Iterable[str]:
     """Where the change may go on, unseen. A call in what is affected anyway adds nothing."""
     reached = [arrival.chunk for arrival in spread.arrivals.values()]
     names = {chunk.name for chunk in reached if not is_special(chunk)}
     names.update(map(last_name, change.removed))
-    followed = snapshot.accepted_sql()
+    names.update([last_name(outside_name)] if outside_name else ())
     unresolved = [
         (name, f"{path}:{line}")
-        for name, path, line, caller_id in snapshot.rows(
-            f"""
-            SELECT s.name, f.path, s.line, s.caller_id
+        for site_id, name, path, line, caller_id in snapshot.rows(
+            """
+            SELECT s.id, s.name, f.path, s.line, s.caller_id
             FROM call_sites s JOIN files f ON f.id = s.file_id
             WHERE s.unresolved IS NOT NULL AND (? OR NOT f.is_test)
-                AND NOT EXISTS (SELECT 1 FROM resolutions r WHERE r.site_id = s.id AND {followed})
             ORDER BY f.is_test, f.path, s.line
             """,
             snapshot.tests,
         )
-        if name in names and caller_id not in spread.arrivals
+        if name in names and caller_id not in spread.arrivals and site_id not in spread.followed
     ]
     if unresolved:
         first_places = dict(reversed(unresolved))

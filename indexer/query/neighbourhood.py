@@ -3,11 +3,12 @@
 from typing import get_args
 
 from indexer.query.answers import Direction, Graph, Link
-from indexer.query.calls import bodies
-from indexer.query.edges import Edge, edges_from, edges_into, is_shown
+from indexer.query.calls import bodies, unresolved_calls_of
+from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
+from indexer.query.edges import Edge, bare, edges_from, edges_into, is_shown
 from indexer.query.errors import QueryError
 from indexer.query.paging import Page
-from indexer.query.snapshot import Snapshot
+from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.symbols import find_definition
 from indexer.query.wording import count
 
@@ -24,6 +25,8 @@ def neighbourhood(
     distances = {centre: 0}
     pairs: dict[tuple[int, int], dict[int, Edge]] = {}
     hidden: set[int] = set()
+    unresolved: list[Edge] = []
+    called: list[Chunk] = []  # The definitions whose callers are drawn.
 
     def node(row_id: int) -> int:
         host = snapshot.host(snapshot.chunk(row_id)).id
@@ -33,7 +36,10 @@ def neighbourhood(
         level, seen = merged, {centre}
         for distance in range(1, depth + 1):
             ends, reached = set(level), []
+            called += map(snapshot.chunk, level if upwards else ())
             for edge in (edges_into if upwards else edges_from)(snapshot, level):
+                if edge.is_open and not upwards:
+                    unresolved.append(edge)
                 if edge.callee_id is None or not edge.is_call:
                     continue
                 if not is_shown(snapshot, edge):
@@ -67,9 +73,18 @@ def neighbourhood(
             f"Drew the nearest {len(positions):,} of {len(nearest):,} definitions. Raise --limit, "
             "or narrow the graph with --depth, --direction or --no-tests."
         )
-    if hidden:
-        snapshot.notice(
-            f"Left out: {count(len(hidden), 'call')} in tests or below the minimum confidence."
-        )
+    if called:
+        rely_on_all_files(snapshot)
+        note_unseen_callers(snapshot, called)
+        drawn = {site_id for edges in pairs.values() for site_id in edges}
+        unresolved += (e for e in unresolved_calls_of(snapshot, called) if e.site_id not in drawn)
+    rely_on_files(snapshot, (snapshot.chunk(row_id).path for row_id in nearest))
+    left_out = {
+        "in tests or below the minimum confidence": hidden,
+        "with no known callee": {e.site_id for e in unresolved if is_shown(snapshot, bare(e))}
+        - hidden,
+    }
+    if parts := [f"{count(len(sites), 'call')} {why}" for why, sites in left_out.items() if sites]:
+        snapshot.notice(f"Left out: {', and '.join(parts)}.")
     nodes = tuple(snapshot.chunk(row_id).symbol() for row_id in positions)
     return Graph(nodes, tuple(links), len(nearest))

@@ -11,19 +11,13 @@ from typing import NamedTuple
 
 from indexer.query.answers import Category
 from indexer.query.hierarchy import Hierarchy
-from indexer.query.hooks import is_special, opaque_base, outside_base_that_calls
+from indexer.query.hooks import active_decorators, is_special, opaque_base, outside_base_that_calls
 from indexer.query.mentions import Mentions, packaged_entry_points
 from indexer.query.pytest_ids import is_fixture, is_hook, is_named_as_test
 from indexer.query.snapshot import Chunk, Snapshot
 
 Role = tuple[Category, str]
 
-# Decorators that change how a definition is called, and hand it to nobody.
-_INERT_DECORATORS = re.compile(
-    r"(.*\.)?(abstract\w+|(async)?contextmanager|(lru_)?cache|\w*property|(class|static)method"
-    r"|dataclass|deprecated|final|no_type_check|overload|runtime_checkable|total_ordering|unique"
-    r"|wraps|[sg]etter|deleter|singledispatch(method)?)"
-)
 # Functions that Sphinx looks for in its configuration file.
 _TOOL_HOOKS = {("conf.py", "setup"), ("conf.py", "linkcode_resolve")}
 _CALL_NAMED = "SELECT 1 FROM call_sites WHERE name = ? AND syntax = 'call' LIMIT 1"
@@ -143,9 +137,8 @@ class Roles:
         return self._doubt(method)
 
     def _handed_out(self, chunk: Chunk) -> Role | None:
-        for decorator in chunk.decorators:
-            if not _INERT_DECORATORS.fullmatch(decorator):
-                return "framework", f"decorated with @{decorator}"
+        if decorators := active_decorators(chunk):
+            return "framework", f"decorated with @{decorators[0]}"
         if place := self._usage.referenced.get(chunk.id):
             return "framework", f"used as a value at {place[0]}:{place[1]}"
         return None

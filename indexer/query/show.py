@@ -4,6 +4,7 @@ from typing import get_args
 
 from indexer.errors import IndexerError
 from indexer.query.answers import Matches, MemberKind, Source
+from indexer.query.completeness import rely_on_files
 from indexer.query.errors import QueryError
 from indexer.query.hierarchy import Hierarchy
 from indexer.query.paging import Page
@@ -14,6 +15,12 @@ from indexer.query.symbols import find_definition
 from indexer.query.wording import some
 
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
+# Outside bases that give a class no members of interest.
+_BARE_BASES = {"abc.ABC", "builtins.object"} | {
+    f"{module}.{name}"
+    for module in ("typing", "typing_extensions")
+    for name in ("Generic", "Protocol")
+}
 
 
 def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
@@ -27,7 +34,7 @@ def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
         )
     if others := [other for other in target.chunks if other != chunk]:
         places = [f"{other.path}:{other.start_line}" for other in others]
-        snapshot.notice(f"{target.name} is also defined at {some(places)}.")
+        snapshot.remark(f"{target.name} is also defined at {some(places)}.")
     lines = source.split("\n")
     text = "\n".join(page.of(lines))
     first_line = chunk.start_line + page.start
@@ -39,8 +46,14 @@ def members(snapshot: Snapshot, symbol: str, kind: MemberKind | None, page: Page
         raise QueryError(f"The kind must be one of {', '.join(get_args(MemberKind))}.")
     owner = find_definition(snapshot, symbol).main
     if owner.kind == "class":
-        found = [chunk for group in Hierarchy(snapshot).members(owner).values() for chunk in group]
+        hierarchy = Hierarchy(snapshot)
+        found = [chunk for group in hierarchy.members(owner).values() for chunk in group]
+        rely_on_files(snapshot, (ancestor.path for ancestor in hierarchy.lineage(owner)))
+        if bases := [b for b in hierarchy.outside_bases(owner) if b not in _BARE_BASES]:
+            names = [base or "an unknown base" for base in bases]
+            snapshot.notice(f"Not listed: what it inherits from {some(names, 3)}.")
     else:
+        rely_on_files(snapshot, [owner.path])
         found = snapshot.children(owner)
     found = [chunk for chunk in found if "overload" not in chunk.traits and _is(chunk, kind)]
     matches = tuple(as_match(snapshot, chunk) for chunk in page.of(found))

@@ -75,7 +75,12 @@ class Snapshot:
         self.root = root
         self.min_confidence = min_confidence
         self.tests = tests
+        # What `completeness` judges the answer by.
         self.notices: list[str] = []
+        self.remarks: set[str] = set()
+        self.relied_on: set[str] = set()
+        self.relies_on_all = False
+        self.sources_read: set[str] = set()
         self._chunks: dict[int, Chunk] = {}
         self._children: dict[int, list[Chunk]] = {}
 
@@ -87,8 +92,14 @@ class Snapshot:
         return rows[0][0] if rows else None
 
     def notice(self, text: str) -> None:
+        """Say that something may be stale or missing, which makes the answer incomplete."""
         if text not in self.notices:
             self.notices.append(text)
+
+    def remark(self, text: str) -> None:
+        """Give a notice that leaves the answer complete."""
+        self.notice(text)
+        self.remarks.add(text)
 
     def accepts(self, confidence: Confidence, reason: str | None) -> bool:
         """Whether a candidate is sure enough. An old index has only guesses, so they count."""

@@ -4,6 +4,7 @@ import os
 import stat
 from pathlib import Path
 
+from indexer.query.completeness import rely_on_files
 from indexer.query.snapshot import Chunk, Snapshot
 
 _MAX_BYTES = 64 * 2**20
@@ -44,6 +45,9 @@ class Sources:
             text = decode(read_inside(self._snapshot.root, path))
             if text is None:
                 self._snapshot.notice(f"The source of {path} cannot be read from the workspace.")
+            else:
+                self._snapshot.sources_read.add(path)
+            rely_on_files(self._snapshot, [path])
             # `splitlines` would also break at form feeds, which Python does not count.
             self._lines[path] = [] if text is None else text.split("\n")
         return self._lines[path]

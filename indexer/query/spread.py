@@ -37,6 +37,7 @@ class Spread:
         self.arrivals: dict[int, Arrival] = {}
         self.tests: set[str] = set()
         self.run_on_import: set[str] = set()  # The paths of modules that run affected code.
+        self.followed: set[int] = set()  # The ids of sites.
         self.less_confident: list[Edge] = []
         self.is_cut_short = False
 
@@ -96,6 +97,7 @@ class Spread:
                 )
 
     def _users(self, site: Edge, through: str, doubt: int, depth: int) -> Iterator[Arrival]:
+        self.followed.add(site.site_id)
         caller = self._snapshot.chunk(site.caller_id)
         scope = self._snapshot.host(caller)
         header = self._header_at(scope, site.line)
@@ -144,11 +146,14 @@ class Spread:
             return False
         # Production code's calls of a test's fake are only possible, and so are not followed.
         is_fake = cls.is_test and not self._pytest.of_class(cls)
-        return bool(
+        return (
             is_fake
             or is_special(member)
-            or outside_base_that_calls(self._hierarchy, cls, member.name)
-            or (not cls.is_test and opaque_base(self._hierarchy, cls))
+            or any(
+                outside_base_that_calls(self._hierarchy, heir, member.name)
+                or (not heir.is_test and opaque_base(self._hierarchy, heir))
+                for heir in self._hierarchy.family(cls)  # A subclass may mix the method in.
+            )
         )
 
 

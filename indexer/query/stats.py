@@ -3,10 +3,12 @@
 from typing import Any
 
 from indexer.query.answers import Stats
+from indexer.query.completeness import rely_on_all_files
 from indexer.query.snapshot import Snapshot
 
 
 def stats(snapshot: Snapshot) -> Stats:
+    rely_on_all_files(snapshot)
     files = f"(SELECT id FROM files WHERE {snapshot.tests:d} OR NOT is_test)"
     sites = f"call_sites s WHERE s.file_id IN {files}"
     calls = f"{sites} AND s.syntax = 'call'"
@@ -22,7 +24,7 @@ def stats(snapshot: Snapshot) -> Stats:
         f"""
         SELECT (SELECT count(DISTINCT callee_id) FROM resolutions r
                 WHERE r.site_id = s.id AND {accepted}),
-            s.outside_name IS NOT NULL, count(*)
+            s.outside_name IS NOT NULL AND s.unresolved IS NULL, count(*)
         FROM {calls} GROUP BY 1, 2
         """
     )

@@ -222,3 +222,28 @@ def test_names_and_source_stay_text(run, tmp_path, monkeypatch):
     assert len(labels) == 2
     assert not re.search(r'["<>&_\]]', "".join(map("".join, labels)))
     assert r"x\"]; <b>&amp;\\x1b[2J\\n.py" in run("graph", "__odd__", "--format", "dot").stdout
+
+
+def test_only_a_complete_answer_says_that_nothing_else_calls(run, tmp_path):
+    source = (
+        "import threading\nclass Job(threading.Thread):\n    def run(s): ...\n    def own(s): ..."
+    )
+    (tmp_path / "a.py").write_text(source)
+    for symbol, is_complete in ("own", True), ("run", False):
+        question = "callers", symbol, "-C", tmp_path
+        assert ("bears that name either" in run(*question).stdout) == is_complete
+        assert json.loads(run(*question, "--json").stdout)["complete"] == is_complete
+
+
+def test_references_are_not_totalled_as_calls(run):
+    assert "\n1 reference.\n" in run("callers", "by_length", "--references").stdout
+    assert (
+        "in 1 call and 1 reference" in run("path", "main.main", "by_length", "--references").stdout
+    )
+    assert (
+        "calls and references. Next" in run("callers", "Cart", "--references", "--limit", 1).stdout
+    )
+
+
+def test_impact_without_tests_does_not_count_them(run):
+    assert "Affected tests" not in run("impact", "Cart.total", "--no-tests").stdout

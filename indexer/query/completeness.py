@@ -1,0 +1,105 @@
+"""Decide what an answer could not see, and so whether it is complete.
+
+A query tells this module what its answer rests on. Every answer then passes through `conclude`, so
+text, JSON and MCP cannot disagree.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TypeVar
+
+from indexer.query.answers import Answer, Hidden, Impact
+from indexer.query.hierarchy import Hierarchy
+from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.wording import count, some
+
+A = TypeVar("A", bound=Answer)
+
+_MAX_NAMED = 3
+
+
+def conclude(snapshot: Snapshot, answer: A) -> A:
+    """The answer with its notices, and with `complete` set."""
+    _note_unread_files(snapshot)
+    values = (getattr(answer, field.name) for field in fields(answer))
+    hides = any(isinstance(value, Hidden) and value != Hidden() for value in values)
+    complete = answer.complete and not hides and snapshot.remarks.issuperset(snapshot.notices)
+    bound = {"lower_bound": not complete} if isinstance(answer, Impact) else {}
+    return replace(answer, notices=tuple(snapshot.notices), complete=complete, **bound)
+
+
+def why_unknown(snapshot: Snapshot, pending: list[str]) -> list[str]:
+    """Why the index may lack a symbol that the workspace has. `pending` is not indexed yet."""
+    if pending:
+        snapshot.notice(
+            f"The index is stale: it is behind in {some(pending, _MAX_NAMED)}. "
+            "Run `indexer update`."
+        )
+    rely_on_all_files(snapshot)
+    _note_unread_files(snapshot)
+    return snapshot.notices
+
+
+def rely_on_files(snapshot: Snapshot, paths: Iterable[str]) -> None:
+    """Say that the answer is only as good as the parse of these files."""
+    snapshot.relied_on.update(paths)
+
+
+def rely_on_all_files(snapshot: Snapshot) -> None:
+    """Say that any file could add to the answer, as when it tells who calls something."""
+    snapshot.relies_on_all = True
+
+
+def note_unseen_callers(snapshot: Snapshot, chunks: Iterable[Chunk]) -> None:
+    """Say which of these definitions can be called where the workspace has no call."""
+    from indexer.query.hooks import unseen_caller  # Not every query needs its imports.
+
+    hierarchy = Hierarchy(snapshot)
+    reasons: dict[str, str] = {}  # By label, as overloads and accessors are one symbol.
+    for chunk in chunks:
+        if why := unseen_caller(hierarchy, chunk, snapshot.parent(chunk)):
+            reasons.setdefault(chunk.label, f"{chunk.qualified_name} {why}")
+            if len(reasons) > _MAX_NAMED:
+                reasons[chunk.label] = "and more"
+                break
+    if reasons:
+        snapshot.notice(f"Some calls may not be seen: {'; '.join(reasons.values())}.")
+
+
+def note_stale_source(snapshot: Snapshot, content_hash: Callable[[Path, str], str]) -> None:
+    """Ask once the source has been read, so that a save during the question is seen too."""
+    stale = [
+        path
+        for path in sorted(snapshot.sources_read)
+        if snapshot.root is not None
+        and content_hash(snapshot.root, path)
+        != snapshot.value("SELECT content_hash FROM files WHERE path = ?", path)
+    ]
+    if stale:
+        snapshot.notice(
+            f"The index is stale for {some(stale, _MAX_NAMED)}, so the wrong lines may be shown. "
+            "Run `indexer update`."
+        )
+
+
+def _note_unread_files(snapshot: Snapshot) -> None:
+    if not (snapshot.relies_on_all or snapshot.relied_on):
+        return
+    rows = snapshot.rows(
+        "SELECT path, is_test FROM files WHERE status IN ('partial', 'skipped')"
+        " ORDER BY is_test, path"
+    )
+    # The files of the answer itself come first, and are all that a narrow question names.
+    unread = [path for path, _ in rows if path in snapshot.relied_on]
+    if snapshot.relies_on_all:
+        unread += [
+            path
+            for path, is_test in rows
+            if path not in snapshot.relied_on and (snapshot.tests or not is_test)
+        ]
+    if unread:
+        snapshot.notice(
+            f"Code may be missing from {count(len(unread), 'file')} that could not be read in "
+            f"full: {some(unread, _MAX_NAMED)}. See `indexer status`."
+        )
