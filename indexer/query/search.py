@@ -3,6 +3,7 @@
 import re
 
 from indexer.query.answers import Match, Matches
+from indexer.query.completeness import rely_on_all_files
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.store.terms import searchable
@@ -13,12 +14,13 @@ _TEST_DISCOUNT = 0.5  # Tests have long, descriptive names that would crowd out 
 
 
 def search(snapshot: Snapshot, words: str, page: Page) -> Matches:
+    rely_on_all_files(snapshot)
     terms = search_terms(words)
     ids = _ranked(snapshot, words, " AND ".join(f'"{term}"*' for term in terms))
     if not ids:
         ids = _ranked(snapshot, words, " OR ".join(f'"{term}"*' for term in terms))
         if ids:
-            snapshot.notice("Nothing has all of the words, so these have some of them.")
+            snapshot.remark("Nothing has all of the words, so these have some of them.")
     matches = tuple(as_match(snapshot, snapshot.chunk(row_id)) for row_id in page.of(ids))
     return Matches(matches, len(ids), page.next_offset(ids))
 
