@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from indexer.forms import form_of
 from indexer.workspace.patterns import Patterns, parse_ignore_file
 from indexer.workspace.stamps import stamp_of
 
@@ -136,7 +137,7 @@ def _list_tracked(root: Path) -> list[str]:
     import subprocess
 
     # A file system monitor is a program that the checkout's own configuration may name.
-    command = ["git", "-C", str(root), "-c", "core.fsmonitor=", "ls-files", "-z", "*.py", "*.pyi"]
+    command = ["git", "-C", str(root), "-c", "core.fsmonitor=", "ls-files", "-z"]
     # Inside a git hook, these would point git at another index or checkout. The configuration
     # stays, as a container may declare the checkout safe through it.
     environment = {
@@ -164,4 +165,4 @@ def _list_tracked(root: Path) -> list[str]:
         reasons = [line for line in lines if line.startswith("fatal: ")] or lines
         reason = reasons[0].removeprefix("fatal: ") if reasons else f"exit {listing.returncode}"
         raise _GitFailed(f"git failed ({reason}). {_NEXT_STEP}")
-    return os.fsdecode(listing.stdout).split("\0")
+    return list(filter(form_of, os.fsdecode(listing.stdout).split("\0")))
