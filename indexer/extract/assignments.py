@@ -78,10 +78,15 @@ class AssignmentReader(OperatorReader):
                 opened.in_comprehension = True
             elif clause.type == "if_clause":
                 opened.captured |= self.condition(parts(clause)[0])[1]
-        keys = (self.value(body.children[0]),) if body.type == "pair" else ()
-        item = self.value(body.children[-1]) if keys else self.item(body)
+        keys: tuple[Ref, ...] = ()
+        if body.type == "pair":
+            keys, item = (self.value(body.children[0]),), self.value(body.children[-1])
+        elif self.source.startswith(b"**", body.start_byte):
+            keys, item = (ABSENT,), self.value(body)
+        else:
+            item = self.item(body)
         opened.captured, opened.in_comprehension = outer, was_inside
-        return self.add(nodes.Display(_DISPLAYS[syntax.type], (item,), keys))
+        return self.add(nodes.Display("dict" if keys else _DISPLAYS[syntax.type], (item,), keys))
 
     def iterate(self, loop: Syntax) -> Ref:
         """The element that a `for` statement or clause takes."""

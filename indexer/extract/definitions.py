@@ -134,16 +134,36 @@ class ModuleReader(StatementReader):
         return header[:_MAX_SIGNATURE]
 
     def _type_parameters(self, listed: Syntax, opened: OpenScope) -> dict[str, Ref]:
-        found = {}
-        for parameter in parts(listed):
-            inner = parts(parameter)[0] if parts(parameter) else parameter
-            is_bound = inner.type == "constrained_type"
-            name = self.text(parts(inner)[0] if is_bound else inner).lstrip("*")
-            bound = self.annotation(parts(inner)[-1]) if is_bound else ABSENT
-            found[name] = self.add(nodes.TypeParameter(name, bound))
+        found = self._read_type_parameters(listed)
         opened.scope.type_parameters = tuple(found)
         opened.captured |= found
         return found
+
+    def _read_type_parameters(self, listed: Syntax) -> dict[str, Ref]:
+        found, defaults = {}, []
+        is_default = False
+        for child in listed.children:
+            if not child.is_named:  # A default is respelled as one more parameter.
+                is_default = self.text(child) == "="
+            elif not child.is_extra and is_default:
+                defaults.append(child)
+            elif not child.is_extra:
+                inner = parts(child)[0] if parts(child) else child
+                is_bound = inner.type == "constrained_type"
+                name = self.text(parts(inner)[0] if is_bound else inner).lstrip("* ")
+                bound = self.annotation(parts(inner)[-1]) if is_bound else ABSENT
+                found[name] = self.add(nodes.TypeParameter(name, bound))
+        captured, self.current.captured = self.current.captured, self.current.captured | found
+        for default in defaults:
+            self.annotation(default)
+        self.current.captured = captured
+        return found
+
+    def type_alias_statement(self, syntax: Syntax) -> None:
+        named = parts(parts(syntax)[0])[0]
+        if named.type == "generic_type":
+            self._read_type_parameters(parts(named)[-1])  # Its bounds and defaults are uses.
+        super().type_alias_statement(syntax)
 
     def _joins_earlier_definition(self, name: str, opened: OpenScope, written: list[str]) -> bool:
         """Link overloads and a property's accessors. An accessor leaves the name to its getter."""
@@ -274,5 +294,6 @@ STATEMENTS |= by_kind(
         "class_definition": ModuleReader.definition,
         "decorated_definition": ModuleReader.definition,
         "function_definition": ModuleReader.definition,
+        "type_alias_statement": ModuleReader.type_alias_statement,
     }
 )

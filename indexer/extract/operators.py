@@ -53,6 +53,8 @@ class OperatorReader(ExpressionReader):
 
     def unary(self, syntax: Syntax) -> Ref:
         ref = self.value(syntax.children[-1])
+        if self.source.startswith(b"*", syntax.start_byte):
+            return ref  # A respelled star, which `item` or `comprehension` unpacks.
         node = self.nodes[ref]
         method = _UNARY.get(syntax.children[0].type, "__pos__")
         if isinstance(node, nodes.Text) and isinstance(node.value, int) and method == "__neg__":
