@@ -90,9 +90,8 @@ class PytestIds:
         parent = self._snapshot.parent(scope)
         if parent is None:
             name = posixpath.basename(scope.path)
-            return scope.is_test and (
-                name.startswith("test") or name.endswith(("_test.py", "_tests.py"))
-            )
+            is_named = name.startswith("test") or name.endswith(("_test.py", "_tests.py"))
+            return scope.is_test and is_named and name.endswith(".py")
         if scope.kind != "class" or not self._is_collected(parent):
             return False
         if any(base.endswith("TestCase") for base in self._hierarchy.outside_bases(scope)):
