@@ -4,7 +4,6 @@ Every change keeps the line and column of all the code that remains.
 """
 
 import ast
-import io
 import re
 import tokenize
 import warnings
@@ -12,6 +11,7 @@ import warnings
 from tree_sitter import Node, Parser, Tree
 
 from indexer.extract.grammar import LANGUAGE
+from indexer.extract.respell import respelled, with_continuations
 
 # Each repair parses the file again, twice, so their number shrinks as the file grows.
 _MAX_REPAIRS = 40
@@ -20,7 +20,6 @@ _MAX_REPAIRED_CHARACTERS = 3_000_000
 _COMMENTS = re.compile(r"#.*(?:\n[ \t\n]*#.*)*")  # Far quicker to find than a long run.
 _COMMENT_RUN = re.compile(r"(?:\n[ \t]*#[^\n]*(?:\n[ \t]*(?=\n))*){100,}")
 _LONG_TEMPLATE = re.compile(r"""(?i)\b(?:[ft]r?|r[ft])(?:\"\"\"|''')""")
-_TYPE_PARAMETERS = re.compile(r"^[ \t]*(?:async[ \t]+)?(?:def|class|type)[ \t]+\w+[ \t]*\[", re.M)
 _TYPE_STATEMENT = re.compile(r"^([ \t]*)type(?=[ \t]+\w+[ \t]*[\[=])", re.M)
 _DEFINITION = re.compile(r"\s*(?:async\s+def|def|class)\s+\w+")
 _CLAUSE = re.compile(r"\s*(elif|else|except|finally|case|try)\b")
@@ -41,21 +40,46 @@ def parse(text: str) -> tuple[bytes, Tree]:
     return source, Parser(LANGUAGE).parse(source)
 
 
-def repair(text: str) -> tuple[bytes, Tree, str | None]:
-    """Parse text that the grammar stumbled on, and say what was lost, if anything."""
-    lines = _without_type_defaults(text).split("\n")
-    lost = _drop_broken_statements(lines)
-    text = "\n".join(lines)
+def parse_valid(text: str) -> tuple[bytes, Tree]:
+    """Parse text, working around the grammar's faults. An error in the tree is the text's own."""
     source, tree = parse(text)
-    if tree.root_node.has_error:
-        source, tree = parse(_with_continuations(text))
+    if not tree.root_node.has_error:
+        return source, tree
+    text = with_continuations(source.decode())
+    stand_in = respelled(text).encode()
+    return text.encode(), tree if stand_in == source else Parser(LANGUAGE).parse(stand_in)
+
+
+def repair(text: str) -> tuple[bytes, Tree, list[int]]:
+    """Parse text without its broken statements, and give their lines."""
+    lines = text.split("\n")
+    lost = _drop_broken_statements(lines)
+    source, tree = parse_valid("\n".join(lines))
     if tree.root_node.has_error:
         lost.append(_first_error(tree.root_node))
-    if not lost:
-        return source, tree, None
+    return source, tree, lost
+
+
+def repair_cell(lines: list[str]) -> list[int]:
+    """Cut out what could spoil the cells that follow, and give the lines of the errors."""
+    if not _has_error("\n".join(lines)):
+        return []
+    lost = _drop_broken_statements(lines)
+    root = parse_valid("\n".join(lines) + "\n")[1].root_node
+    if root.has_error:
+        lost.append(_first_error(root))
+        lines[:] = [""] * len(lines)
+    return lost
+
+
+def damage_report(lost: list[int]) -> str | None:
     numbers = sorted(set(lost))
     listed = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
-    return source, tree, f"syntax error on line {listed}; the rest is indexed"
+    return f"syntax error on line {listed}; the rest is indexed" if lost else None
+
+
+def _has_error(text: str) -> bool:
+    return parse_valid(text + "\n")[1].root_node.has_error
 
 
 def _without_comments(run: str, keep: tuple[str, ...]) -> str:
@@ -63,44 +87,9 @@ def _without_comments(run: str, keep: tuple[str, ...]) -> str:
     return "\n".join(line if any(k in line for k in keep) else "" for line in run.split("\n"))
 
 
-def _without_type_defaults(text: str) -> str:
-    """Blank the default in `def f[T = int]`, which the grammar lacks."""
-    characters = list(text)
-    for match in _TYPE_PARAMETERS.finditer(text):
-        depth, blanking = 1, False
-        for at in range(match.end(), min(len(text), match.end() + 2000)):
-            character = text[at]
-            depth += (character in "([{") - (character in ")]}")
-            if depth == 0:
-                break
-            if depth == 1 and character in "=,":
-                blanking = character == "="
-            if blanking and character != "\n":
-                characters[at] = " " * len(character.encode())
-    return "".join(characters)
-
-
-def _with_continuations(text: str) -> str:
-    """End each line inside brackets with a backslash, so that its indentation cannot matter."""
-    lines = text.split("\n")
-    depth = 0
-    try:
-        for token in tokenize.generate_tokens(io.StringIO(text).readline):
-            row, column = token.start
-            if token.type == tokenize.OP:
-                depth += (token.string in "([{") - (token.string in ")]}")
-            elif depth and token.type == tokenize.COMMENT:
-                lines[row - 1] = lines[row - 1][:column]
-            elif depth and token.type == tokenize.NL:
-                lines[row - 1] += " \\"
-    except (SyntaxError, tokenize.TokenError):
-        return text
-    return "\n".join(lines)
-
-
 def _drop_broken_statements(lines: list[str]) -> list[int]:
     """Replace each statement that CPython's parser blames, and return the blamed lines."""
-    checked = _TYPE_STATEMENT.sub(r"\1_.", "\n".join(lines)).split("\n")
+    checked = _TYPE_STATEMENT.sub(r"\1_.", respelled("\n".join(lines))).split("\n")
     lost: list[int] = []
     for _ in range(min(_MAX_REPAIRS, 1 + _MAX_REPAIRED_CHARACTERS // (1 + sum(map(len, lines))))):
         error = _syntax_error(checked)
@@ -164,7 +153,7 @@ def _syntax_error(lines: list[str]) -> SyntaxError | None:
 
 
 def _indentation(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
+    return line[: len(line) - len(line.lstrip())].rpartition("\f")[2]
 
 
 def _is_code(line: str) -> bool:
@@ -248,8 +237,8 @@ def _is_whole(lines: list[str], first: int, last: int) -> bool:
         statement = "try: pass\n" + statement
     elif statement.startswith("elif"):
         statement = statement[2:]
-    body = "\n pass\n" if _has_body(lines, first, last) else "\n"
-    return not parse(statement + body)[1].root_node.has_error
+    body = "\n pass" if _has_body(lines, first, last) else ""
+    return not _has_error(statement + body)
 
 
 def _replace(lines: list[str], first: int, last: int, *, is_misplaced: bool) -> None:

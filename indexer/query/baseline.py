@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from indexer.forms import form_of, has_python_shebang
 from indexer.query.git import LINK_MODE, SUBMODULE_MODE, Entry, Repository, is_blob_of
 from indexer.query.sources import read_inside
 from indexer.query.wording import some
-from indexer.workspace.listing import SOURCE_SUFFIXES
 from indexer.workspace.patterns import Patterns
 from indexer.workspace.settings import load_settings
 
@@ -28,8 +28,8 @@ class _Version(NamedTuple):
 
 
 def _was_source(path: str) -> bool:
-    """Whether a deleted file would be indexed. For every other file, the index says so."""
-    return path.endswith(SOURCE_SUFFIXES) and _is_utf8(path)
+    """Whether a deleted file may have been indexed. For every other file, the index says so."""
+    return form_of(path) is not None and _is_utf8(path)
 
 
 class Baseline:
@@ -69,6 +69,9 @@ class Baseline:
         for repository, wanted in blobs.items():
             old.update(zip(wanted, repository.read_blobs(list(wanted.values())), strict=True))
             self._note_filters(repository, [path for path in wanted if path not in deleted])
+        for path in deleted & new.keys():
+            if form_of(path) == "script" and not has_python_shebang(old.get(path, b"")):
+                del new[path]
         return (Difference(path, old.get(path, b""), data) for path, data in new.items())
 
     def _commit(self, repository: Repository, revision: str) -> str | None:

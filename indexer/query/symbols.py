@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
+from indexer.forms import form_of
 from indexer.query.answers import Symbol
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
 from indexer.query.hierarchy import Hierarchy
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.wording import count
-from indexer.workspace.listing import SOURCE_SUFFIXES
 
 _CHUNK_ID = r"(.+):(\d+)-\d+:(\w+)(?::([^:]+))?"
 LOCATION = r"(.+?):(\d{1,9})(?::(\d{1,9}))?:?"
@@ -50,10 +50,10 @@ def find_symbol(snapshot: Snapshot, text: str) -> Target:
         return _in_file(snapshot, match[1], match[2].replace("::", "."))
     if ":" in text:
         place, _, name = text.rpartition(":")
-        if _is_path(place):
+        if _is_path(place) or _is_in_script(snapshot, place, name):
             return _in_file(snapshot, place, name)
         text = f"{place}.{name}"  # `package.module:function`, as in packaging.
-    if "/" in text or "\\" in text or (text.endswith(SOURCE_SUFFIXES) and _files(snapshot, text)):
+    if "/" in text or "\\" in text or (_has_suffix(text) and _files(snapshot, text)):
         return _in_file(snapshot, text, "<module>")
     return _by_name(snapshot, text)
 
@@ -100,7 +100,17 @@ def last_name(text: str) -> str:
 
 
 def _is_path(text: str) -> bool:
-    return text.endswith(SOURCE_SUFFIXES) or "/" in text or "\\" in text
+    return _has_suffix(text) or "/" in text or "\\" in text
+
+
+def _has_suffix(text: str) -> bool:
+    return form_of(text) not in (None, "script")
+
+
+def _is_in_script(snapshot: Snapshot, place: str, name: str) -> bool:
+    """Whether `backup:main` is a script's label. Otherwise `backup` is a module's name."""
+    chunks = snapshot.chunks("f.path = ?", place)
+    return any(f".{chunk.qualified_name}".endswith(f".{name}") for chunk in chunks)
 
 
 def _files(snapshot: Snapshot, text: str) -> list[str]:
@@ -199,8 +209,10 @@ def _readings(snapshot: Snapshot, text: str) -> Iterator[list[Chunk]]:
     """What a dotted name can mean, from the most exact reading to the loosest."""
     owner, _, name = text.rpartition(".")
     named = snapshot.chunks("c.name = ? AND c.kind != 'module'", name)
-    yield [chunk for chunk in named if chunk.dotted_name == text]
+    exact = [chunk for chunk in named if chunk.dotted_name == text]
+    yield [chunk for chunk in exact if form_of(chunk.path) == "module"]
     yield _exported(snapshot, owner, name)
+    yield exact
     tails = [chunk for chunk in named if f".{chunk.qualified_name}".endswith(f".{text}")]
     yield [chunk for chunk in tails if not snapshot.maker(chunk)]
     yield snapshot.chunks("f.module = ? AND c.kind = 'module'", text)

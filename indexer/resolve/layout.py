@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from indexer.forms import MODULE_SUFFIXES, form_of, stem_of
 from indexer.resolve import keys
 
 _TEST_FILE = re.compile(r"(^|/)(tests/|test_[^/]*$|[^/]*_tests?\.pyi?$|(tests|conftest)\.pyi?$)")
@@ -50,12 +51,12 @@ class Layout:
         self.root_name = root_name if "__init__.py" in self.paths else ""
         self.locations: dict[str, Location] = {}
         self._projects_by_folder: dict[str, str] = {}
-        for path in self.paths:
-            stem = path.rpartition(".")[0]
-            has_code = f"{stem}.py" in self.paths
-            source = f"{stem}.py" if has_code else path
+        modules = [path for path in self.paths if form_of(path) == "module"]
+        for stem in map(stem_of, modules):
+            source = next(stem + end for end in MODULE_SUFFIXES if stem + end in self.paths)
+            has_code = source.endswith(".py")
             self.locations[stem] = Location(source, False, has_code and f"{stem}.pyi" in self.paths)
-        for folder in {f for one in set(map(parent, self.paths)) for f in folders_above(f"{one}/")}:
+        for folder in {f for one in set(map(parent, modules)) for f in folders_above(f"{one}/")}:
             init = self.locations.get(join(folder, "__init__"))
             if init or folder not in self.locations:
                 self.locations[folder] = Location(init.source if init else "", True)
@@ -101,7 +102,7 @@ class Layout:
         # A folder of packages is a root of its own, unless a source root says otherwise.
         if packages and root in self.projects:
             root = parent(packages[-1])
-        words = path.rpartition(".")[0][len(root) :].strip("/").split("/")
+        words = stem_of(path)[len(root) :].strip("/").split("/")
         if not root and self.root_name:
             words.insert(0, self.root_name)
         return ".".join(words[:-1] if words[-1] == "__init__" and words[:-1] else words)

@@ -35,7 +35,7 @@ class Engine:
         self._root = Path(os.path.realpath(root))
         self._database = database
         self._workers = workers
-        self._scanner = Scanner(self._root)
+        self._scanner = Scanner(self._root, database)
         self._connection: sqlite3.Connection | None = None
         self._identity: tuple[int, int] | None = None
         self._memory: Memory | None = None

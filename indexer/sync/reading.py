@@ -6,6 +6,7 @@ from typing import NamedTuple
 from indexer.extract import extract
 from indexer.facts.codec import encode
 from indexer.facts.model import Chunk, Facts
+from indexer.forms import form_of
 from indexer.sync.survey import read_source
 from indexer.vocabulary import FileStatus
 
@@ -22,8 +23,9 @@ class Extracted(NamedTuple):
 
 def read_facts(root: Path, path: str, stamp: str) -> tuple[Extracted, Facts]:
     source = read_source(root, path, stamp)
+    form = form_of(path)
     try:
-        facts = Facts("skipped", source.error) if source.error else extract(source.data)
+        facts = Facts("skipped", source.error) if source.error else extract(source.data, form)
     except MemoryError:
         raise
     except Exception as error:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.extract.source import MAX_FILE_BYTES
+from indexer.extract.source import size_limit
+from indexer.forms import form_of
 from indexer.store.database import explained, open_reader
 from indexer.store.files import FileRecord, load_files, load_properties
 from indexer.sync.version import engine_version
@@ -40,14 +41,17 @@ def read_source(root: Path, path: str, stamp: str) -> Source:
     from hashlib import blake2b
 
     trusted = None if is_racy(stamp) else stamp
-    data, error = b"", None
+    form = form_of(path)
+    data, error, limit = b"", None, size_limit(form)
     try:
         with open(os.path.join(root, path), "rb") as stream:
-            is_large = os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES
-            data = stream.read(MAX_FILE_BYTES + 1 if is_large else -1)
+            is_large = os.fstat(stream.fileno()).st_size > limit
+            data = stream.read(limit + 1 if is_large else -1)
     except OSError as failure:
         error, trusted = f"cannot be read: {failure.strerror}", None
-    digest = blake2b(b"\0" + error.encode() if error else data, digest_size=16)
+    # Facts are stored by this hash, and equal bytes give other Facts in another form.
+    person = b"" if form == "module" else str(form).encode()
+    digest = blake2b(b"\0" + error.encode() if error else data, digest_size=16, person=person)
     return Source(data, error, digest.hexdigest(), trusted)
 
 
@@ -94,7 +98,7 @@ def pending(root: Path, database: Path, scan: Scan | None = None) -> list[str]:
     root = Path(os.path.realpath(root))
     with explained(database), closing(open_reader(database)) as connection:
         known, properties = _remembered(connection)
-    scan = scan or Scanner(root).scan()
+    scan = scan or Scanner(root, database).scan()
     now = engine_version(), outline_of(root, scan)
     if (properties.get("engine"), properties.get("outline")) != now:
         return sorted(scan.files) or ["."]

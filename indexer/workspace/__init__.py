@@ -1,7 +1,7 @@
 """Find a workspace, its settings and its source files.
 
-Invariant: nothing here reads a source file or writes anything. Every query scans, so imports
-stay light.
+Invariant: nothing here reads more of a source file than a shebang, or writes anything. Every query
+scans, so imports stay light.
 """
 
 from indexer.workspace.location import default_database, find_root

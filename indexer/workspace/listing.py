@@ -6,20 +6,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from indexer.forms import form_of
 from indexer.workspace.checkout import Checkout, IgnoreFile, is_ignored, read_if_regular
 from indexer.workspace.location import INDEX_FOLDER
 from indexer.workspace.patterns import Patterns, parse_ignore_file
+from indexer.workspace.scripts import Scripts
 from indexer.workspace.settings import Settings, declared_import_roots
 from indexer.workspace.stamps import stamp_of
 
-SOURCE_SUFFIXES = (".py", ".pyi")
 _PROJECT_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
 _CHECKOUT_MARKERS = frozenset({".git", ".hg"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 # The names that change what their folder is, or what it holds.
 MARKERS = _PROJECT_MARKERS | _CHECKOUT_MARKERS | _ENVIRONMENT_MARKERS | {".gitignore"}
 # Tools own these names, so no package has them.
-_NEVER_ENTERED = frozenset({".git", ".hg", ".svn", "__pycache__", INDEX_FOLDER})
+_NEVER_ENTERED = frozenset(
+    {".git", ".hg", ".svn", "__pycache__", ".ipynb_checkpoints", INDEX_FOLDER}
+)
 
 # How a path stands. An ignored or excluded folder is entered only to reach something wanted in it.
 Standing = Literal["plain", "named", "included", "ignored", "excluded"]
@@ -45,7 +48,10 @@ class Listing:
 
 
 class Lister:
-    def __init__(self, root: Path, settings: Settings, checkout: Checkout) -> None:
+    def __init__(
+        self, root: Path, settings: Settings, checkout: Checkout, scripts: Scripts
+    ) -> None:
+        self._scripts = scripts
         self.settings = settings
         self._root = os.path.join(root, "")
         self._checkout = checkout
@@ -75,7 +81,7 @@ class Lister:
                 if entry.is_dir(follow_symlinks=False):
                     if name not in _NEVER_ENTERED:
                         self._add_folder(prefix + name, scope, listing)
-                elif name.endswith(SOURCE_SUFFIXES) or entry.is_symlink():
+                elif form_of(name) or entry.is_symlink():
                     self._add_file(prefix + name, entry, scope, listing)
             except FileNotFoundError:
                 continue
@@ -134,18 +140,33 @@ class Lister:
             return
         if entry.is_symlink() and not self._is_followed(path, entry, listing):
             return
-        if path.isascii() or _has_valid_name(path, listing):
+        if form_of(path) == "script":
+            self._add_script(path, entry, listing)
+        elif path.isascii() or _has_valid_name(path, listing):
             status = entry.stat()
             if stat.S_ISREG(status.st_mode):
                 listing.files[path] = stamp_of(status)
             else:
                 listing.skipped[path] = "not a regular file"
 
+    def _add_script(self, path: str, entry: os.DirEntry[str], listing: Listing) -> None:
+        """Most files without a suffix are no scripts, so nothing is said of those left out."""
+        status = entry.stat()
+        stamp = stamp_of(status)
+        try:
+            is_script = stat.S_ISREG(status.st_mode) and self._scripts.is_script(entry.path, stamp)
+        except OSError:
+            if status.st_mode & stat.S_IXUSR:
+                raise
+            return
+        if is_script and _has_valid_name(path, listing):
+            listing.files[path] = stamp
+
     def _is_followed(self, path: str, link: os.DirEntry[str], listing: Listing) -> bool:
         """Follow links to source files inside the root only. That rules out loops."""
         listing.is_volatile = True
         is_folder = os.path.isdir(link.path)
-        if not is_folder and not path.endswith(SOURCE_SUFFIXES):
+        if not is_folder and form_of(path) in (None, "script"):
             return False
         if link.name.startswith(".#"):
             return False  # Emacs marks a file that is being edited with such a link.

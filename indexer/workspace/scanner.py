@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import IndexerError
+from indexer.forms import form_of
 from indexer.workspace.checkout import Checkout
-from indexer.workspace.listing import MARKERS, SOURCE_SUFFIXES, Lister, Listing, Scope
+from indexer.workspace.listing import MARKERS, Lister, Listing, Scope
+from indexer.workspace.scripts import Scripts
 from indexer.workspace.settings import Settings, load_settings
 from indexer.workspace.stamps import size_of
 
@@ -37,11 +39,12 @@ class Scan:
 
 def is_relevant(path: str) -> bool:
     """Say whether writing to a regular file of this name can change a scan."""
-    return path.endswith(SOURCE_SUFFIXES) or path.rpartition("/")[2] in MARKERS
+    return form_of(path) is not None or path.rpartition("/")[2] in MARKERS
 
 
 class Scanner:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, database: Path | None = None) -> None:
+        self._scripts = Scripts(database)
         self._root = Path(os.path.realpath(root))
         self._checkout = Checkout(self._root)
         self._lister: Lister | None = None
@@ -67,7 +70,8 @@ class Scanner:
             or lister.settings != settings
         ):
             self._clear()
-            lister = self._lister = Lister(self._root, settings, self._checkout)
+            self._scripts.begin_walk()
+            lister = self._lister = Lister(self._root, settings, self._checkout, self._scripts)
             self._visit(lister, "", scope, (), on_source)
         else:
             stale = {self._holder(path) for path in (*hints, *tracking_changed)} | self._volatile

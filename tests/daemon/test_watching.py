@@ -49,6 +49,17 @@ def test_every_way_of_saving(live, daemon):
     live.expect()
 
 
+def test_a_file_that_gains_and_loses_its_shebang(live, daemon):
+    code = "from lib import helper\ndef run():\n    helper()\n"
+    live.write("tool", code)
+    live.write_caller("app.py", "seen")
+    live.expect("app.py:seen")
+    live.write("tool", f"#!/usr/bin/env python3\n{code}")
+    live.expect("app.py:seen", "tool:run")
+    live.write("tool", f"#!/bin/sh\n{code}")
+    live.expect("app.py:seen")
+
+
 def test_folders_that_appear_move_and_go(live, daemon):
     live.write_caller("a/b/c/x.py", "new")
     live.expect(APP, "a/b/c/x.py:new")

@@ -39,7 +39,6 @@ def contents(workspace):
         pytest.param(CLEAN.replace("\n", "\r").encode(), id="CR"),
         pytest.param(CLEAN.replace("\n", "\r\n", 4).replace(":\n", ":\r").encode(), id="mixed"),
         pytest.param(CLEAN.encode("utf-8-sig"), id="BOM"),
-        pytest.param(CLEAN.encode("utf-16"), id="UTF-16"),
         pytest.param(CLEAN.rstrip().encode(), id="no final line end"),
         pytest.param(CLEAN.replace("# A remark.", "\f").encode(), id="form feed"),
         pytest.param(CLEAN.replace("A remark", "a\u2028b\x85c\x1cd").encode(), id="odd separators"),
@@ -57,7 +56,8 @@ def test_the_way_of_saving_makes_no_difference(workspace, saved):
     ("line", "encoding"),
     [
         ("# coding: latin-1", "latin-1"),
-        ("# -*- coding: iso-8859-15-unix -*-", "iso-8859-15"),
+        ("# -*- coding: iso-8859-15 -*-", "iso-8859-15"),
+        ("# -*- coding: latin-1-unix -*-", "latin-1"),
         ("# vim: set fileencoding=cp1252 :", "cp1252"),
         ("# coding=gb18030", "gb18030"),
         ("# coding: utf-8", "utf-8-sig"),
@@ -70,25 +70,34 @@ def test_a_coding_line_is_obeyed(workspace, line, encoding):
     assert contents(workspace) == expected
 
 
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n"])
+def test_a_coding_line_is_found_whatever_ends_it(workspace, line_end):
+    saved = declared("# coding: latin-1", "latin-1").replace(b"\n", line_end)
+    assert workspace.index({"menu.py": saved}).problems == {}
+    assert "menu.py:Café.serve" in workspace.callees("menu.py")
+
+
 @pytest.mark.parametrize(
-    ("line", "encoding"),
+    ("saved", "why"),
     [
-        ("#", "latin-1"),
-        ("# coding: nonsense", "utf-8"),
-        ("# coding: ascii", "utf-8"),
-        ("# coding: hex", "utf-8"),
-        ("# coding: utf-16", "utf-8"),
-        ("# coding: utf-16 ", "utf-8"),
-        ("# coding: cp037", "utf-8"),
+        (b"# caf\xe9\n", "invalid or missing encoding declaration"),
+        (b"\n\nx = 'caf\xe9'\n", "can't decode byte 0xe9"),
+        (b"# coding: nonsense\n", "unknown encoding: nonsense"),
+        (b"# coding: ascii\nx = 'caf\xc3\xa9'\n", "'ascii' codec can't decode"),
+        (b"# coding: hex\n", "not a text encoding"),
+        (b"\xef\xbb\xbf# coding: latin-1\n", "encoding problem"),
     ],
 )
-def test_a_wrong_coding_is_guessed_and_reported(workspace, line, encoding):
-    workspace.index({"menu.py": declared("#", "utf-8")})
-    expected = contents(workspace)
-    assert (
-        "coding line" in workspace.index({"menu.py": declared(line, encoding)}).problems["menu.py"]
-    )
-    assert contents(workspace) == expected
+def test_an_encoding_that_python_refuses_is_named_and_costs_no_call(workspace, saved, why):
+    problem = workspace.index({"a.py": saved + b"def f(): ...\nf()\n"}).problems["a.py"]
+    assert problem.startswith("Python refuses it") and why in problem
+    assert workspace.rows("SELECT status FROM files") == [("partial",)]
+    assert workspace.callees("a.py") == {"a.py:f"}
+
+
+def test_noise_without_nul_bytes_is_named(workspace):
+    done = workspace.index({"noise.py": bytes(range(1, 256)) * 10})
+    assert "Python refuses it" in done.problems["noise.py"]
 
 
 def test_tabs_give_the_same_edges(workspace):
@@ -117,7 +126,7 @@ def test_odd_paths_give_the_same_edges(workspace, folder):
     ("content", "why"),
     [
         pytest.param(bytes(range(256)) * 100, "binary", id="binary"),
-        pytest.param(bytes(range(1, 256)) * 100, "binary", id="binary without NUL"),
+        pytest.param(CLEAN.encode("utf-16"), "Python refuses it", id="UTF-16"),
         pytest.param(b"f()\n" * (MAX_FILE_BYTES // 4 + 1), "larger than the limit", id="oversize"),
         pytest.param(b"(" * 50_000 + b"f()" + b")" * 50_000, "nested deeper", id="brackets"),
         pytest.param(b"f(" * 50_000 + b")" * 50_000, "nested deeper", id="calls"),

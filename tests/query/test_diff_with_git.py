@@ -260,9 +260,17 @@ def test_a_damaged_repository_gives_gits_reason(history, monkeypatch, name, reas
         diff(history)
 
 
-@pytest.mark.parametrize("attributes", ["text eol=crlf", "working-tree-encoding=UTF-16LE-BOM"])
-def test_line_ends_and_encodings_are_no_change(history, attributes):
-    write(history, {".git/info/attributes": f"*.py {attributes}\n"})
+def test_a_checkout_in_an_encoding_that_python_refuses_is_named(history):
+    write(history, {".git/info/attributes": "*.py working-tree-encoding=UTF-16LE-BOM\n"})
+    shutil.rmtree(history / "lib")
+    git(history, "checkout", "lib")
+    impact = Index(history).diff_impact("HEAD~1")
+    assert impact.lower_bound and not impact.removed
+    assert "lib/vault.py" in " ".join(impact.notices)
+
+
+def test_line_ends_are_no_change(history):
+    write(history, {".git/info/attributes": "*.py text eol=crlf\n"})
     shutil.rmtree(history / "lib")
     git(history, "checkout", "lib")
     assert b"2\ndef" not in (history / "lib/vault.py").read_bytes()
