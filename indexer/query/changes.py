@@ -6,13 +6,13 @@ import warnings
 from dataclasses import replace
 
 from indexer.errors import IndexerError
-from indexer.extract import extract
+from indexer.extract import decode_source, extract
+from indexer.forms import SourceForm, form_of
 from indexer.query.answers import Impact
 from indexer.query.baseline import Baseline
 from indexer.query.impact import Change, impact_of_change, with_contents
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
-from indexer.query.sources import decode
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -34,10 +34,11 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
 
 
 def _compare(snapshot: Snapshot, path: str, old: bytes, new: bytes, change: Change) -> None:
-    old_text, new_text = decode(old) or "", decode(new) or ""
+    form = form_of(path)
+    old_text, new_text = decode_source(old, form), decode_source(new, form)
     if old_text == new_text:  # Only the line ends differ.
         return
-    before, after = _own_lines(old, old_text), _own_lines(new, new_text)
+    before, after = _own_lines(old, old_text, form), _own_lines(new, new_text, form)
     removed = [name for name in before if name not in after and name != "<module>"]
     change.removed.extend(f"{path}:{name}" for name in removed)
     # Callers of a removed override now run the base's method, with no change in their own file.
@@ -58,11 +59,12 @@ def _compare(snapshot: Snapshot, path: str, old: bytes, new: bytes, change: Chan
             change.also_affected.append(chunk)
 
 
-def _own_lines(data: bytes, text: str) -> dict[str, list[str]]:
+def _own_lines(data: bytes, text: str, form: SourceForm | None) -> dict[str, list[str]]:
     """The lines of each definition, less those of the definitions inside it."""
     lines = text.split("\n")
     owners = [("<module>", "module")] * len(lines)
-    items = [item for item in extract(data).outline if item.kind not in ("module", "lambda")]
+    outline = extract(data, form).outline
+    items = [item for item in outline if item.kind not in ("module", "lambda")]
     for item in sorted(items, key=lambda item: (item.start_line, -item.end_line)):
         span = slice(item.start_line - 1, item.end_line)
         owners[span] = [(item.qualified_name, item.kind)] * len(owners[span])

@@ -26,8 +26,8 @@ _BARE_BASES = {"abc.ABC", "builtins.object"} | {
 def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
     target = find_definition(snapshot, symbol)
     chunk = target.main
-    source = Sources(snapshot).of(chunk)
-    if source is None:
+    lines = Sources(snapshot).numbered(chunk)
+    if lines is None:
         raise IndexerError(
             f"The source of {chunk.path} cannot be read from the workspace. "
             "Restore the file, or name the workspace with --workspace."
@@ -35,9 +35,9 @@ def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
     if others := [other for other in target.chunks if other != chunk]:
         places = [f"{other.path}:{other.start_line}" for other in others]
         snapshot.remark(f"{target.name} is also defined at {some(places)}.")
-    lines = source.split("\n")
-    text = "\n".join(page.of(lines))
-    first_line = chunk.start_line + page.start
+    shown = page.of(lines)
+    text = "\n".join(line for _, line in shown)
+    first_line = shown[0][0] if shown else chunk.start_line + page.start
     return Source(chunk.symbol(), text, first_line, len(lines), page.next_offset(lines))
 
 

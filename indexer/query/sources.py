@@ -3,11 +3,16 @@
 import os
 import stat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from indexer.forms import form_of
 from indexer.query.completeness import rely_on_files
 from indexer.query.snapshot import Chunk, Snapshot
 
-_MAX_BYTES = 64 * 2**20
+if TYPE_CHECKING:
+    from indexer.extract.notebook import Cell
+
+_MAX_BYTES = 256 * 2**20  # Above the limit of any file that is indexed.
 
 
 def read_inside(root: Path | None, path: str) -> bytes | None:
@@ -28,10 +33,18 @@ def read_inside(root: Path | None, path: str) -> bytes | None:
         return None
 
 
-def decode(data: bytes | None) -> str | None:
-    from indexer.extract import decode_source
+def read_text(root: Path | None, path: str) -> str | None:
+    """A source file's code as it was typed, at the lines that the index gives."""
+    from indexer.extract import typed_source
 
-    return None if data is None else decode_source(data)
+    data = read_inside(root, path)
+    return None if data is None else typed_source(data, form_of(path))
+
+
+def read_cells(root: Path | None, path: str) -> list["Cell"]:
+    from indexer.extract import cells_in
+
+    return cells_in(read_inside(root, path) or b"")
 
 
 class Sources:
@@ -42,7 +55,7 @@ class Sources:
     def lines(self, path: str) -> list[str]:
         """A file's lines, or none and a notice."""
         if path not in self._lines:
-            text = decode(read_inside(self._snapshot.root, path))
+            text = read_text(self._snapshot.root, path)
             if text is None:
                 self._snapshot.notice(f"The source of {path} cannot be read from the workspace.")
             else:
@@ -53,5 +66,17 @@ class Sources:
         return self._lines[path]
 
     def of(self, chunk: Chunk) -> str | None:
-        lines = self.lines(chunk.path)
-        return "\n".join(lines[chunk.start_line - 1 : chunk.end_line]) if lines else None
+        numbered = self.numbered(chunk)
+        return None if numbered is None else "\n".join(text for _, text in numbered)
+
+    def numbered(self, chunk: Chunk) -> list[tuple[int, str]] | None:
+        """A chunk's lines with their numbers. In a notebook, a heading stands for each gap."""
+        if not (lines := self.lines(chunk.path)):
+            return None
+        if chunk.kind != "module" or form_of(chunk.path) != "notebook":
+            return list(enumerate(lines[chunk.start_line - 1 : chunk.end_line], chunk.start_line))
+        numbered = []
+        for cell in read_cells(self._snapshot.root, chunk.path):
+            numbered.append((cell.first_line, f"# %% cell {cell.number}, line {cell.first_line}"))
+            numbered += enumerate(cell.lines, cell.first_line)
+        return numbered
