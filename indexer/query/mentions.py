@@ -1,5 +1,7 @@
 """Find uses of a name that leave no call site: in packaging, strings, attributes, templates."""
 
+import configparser
+import io
 import os
 import posixpath
 import re
@@ -8,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from indexer.query.snapshot import Chunk, Snapshot
-from indexer.query.sources import read_inside
+from indexer.query.sources import read_inside, read_text
 
 # A string that is one name, such as "save", "app.views.index", "app.cli:main" or "app:create(1)".
 _NAME_IN_STRING = re.compile(r"""["'](?:[\w.]*[.:])?(\w+)(?:["']|\(.*\)\s*["'])""")
@@ -24,9 +26,9 @@ def packaged_entry_points(snapshot: Snapshot) -> set[str]:
     values: list[str] = []
     for folder in _folders(snapshot):
         values += _declared(read_inside(snapshot.root, posixpath.join(folder, "pyproject.toml")))
-        for name in "setup.cfg", "setup.py":
-            data = read_inside(snapshot.root, posixpath.join(folder, name)) or b""
-            values += re.findall(r"= *([\w.]+:[\w.]+)", data.decode(errors="replace"))
+        values += _configured(read_inside(snapshot.root, posixpath.join(folder, "setup.cfg")))
+        script = read_inside(snapshot.root, posixpath.join(folder, "setup.py")) or b""
+        values += re.findall(r"= *([\w.]+:[\w.]+)", script.decode(errors="replace"))
     return {
         ".".join(match.groups()) for value in values if (match := _OBJECT_REFERENCE.match(value))
     }
@@ -70,6 +72,18 @@ def _declared(pyproject: bytes | None) -> Iterator[str]:
                 yield value
 
 
+def _configured(setup_cfg: bytes | None) -> Iterator[str]:
+    """The entry points of setuptools, and of pbr, whose section has no prefix."""
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_file(io.StringIO((setup_cfg or b"").decode("utf-8-sig", "replace"), None))
+    except configparser.Error:
+        return
+    for section in {"options.entry_points", "entry_points"}.intersection(parser.sections()):
+        for group in parser[section].values():
+            yield from (line.partition("=")[2].strip() for line in group.split("\n"))
+
+
 class Mentions:
     """A scan of the source text, by pattern, for the names of definitions that seem unused."""
 
@@ -83,7 +97,7 @@ class Mentions:
             "SELECT path FROM files WHERE status != 'skipped' AND (? OR NOT is_test) ORDER BY path"
         )
         for (path,) in snapshot.rows(sql, snapshot.tests) if names else ():
-            text = (read_inside(snapshot.root, path) or b"").decode(errors="replace")
+            text = read_text(snapshot.root, path) or ""
             _record(_NAME_IN_STRING, spellings, self._strings, path, text)
             _record(_ATTRIBUTE_READ, names, self._attributes, path, text)
             _record(_PREFIX_IN_STRING, starts, self._prefixes, path, text)

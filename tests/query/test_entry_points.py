@@ -218,3 +218,20 @@ def test_reach_equals_a_walk_from_each_root(graph):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reach, "_WINDOW", 3)
         assert reach.reach_sizes(graph, list(graph)) == {root: walk(root) for root in graph}
+
+
+def test_setup_cfg_declares_entry_points_in_their_section_only(tmp_path):
+    setup = """
+        [metadata]
+        description = 100% sure
+        url = app:described
+        [options.entry_points]
+        console_scripts =
+            spaced = app : spaced [extra]
+            # old = app:commented
+        gui_scripts: inline=app:inline
+        """
+    names = "described", "spaced", "commented", "inline"
+    code = "".join(f"def {name}(): ...\n" for name in names)
+    found = indexed(tmp_path, {"setup.cfg": setup, "app.py": code}).entry_points(category="script")
+    assert {entry.symbol.qualified_name for entry in found.entry_points} == {"spaced", "inline"}
