@@ -18,6 +18,7 @@ from indexer.store.database import (
     stored_revision,
 )
 from indexer.store.errors import MissingIndexError
+from indexer.store.imported import forget_links
 
 if TYPE_CHECKING:
     from indexer.legacy.call_graph import Account
@@ -172,6 +173,7 @@ def _transaction(database: Path, attached: Path | None = None) -> Iterator[sqlit
 def _remove(connection: sqlite3.Connection) -> int:
     for statement in _REMOVE:
         connection.execute(statement)
+    forget_links(connection)
     return connection.execute("DELETE FROM main.imported_edges").rowcount
 
 

@@ -14,6 +14,7 @@ from indexer.resolve.layout import Layout, is_test
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import FileRecord, load_files, load_properties
 from indexer.store.graph import GraphWriter
+from indexer.store.imported import forget_words
 from indexer.store.records import Records
 from indexer.sync.readers import Readers
 from indexer.sync.reading import Extracted
@@ -59,12 +60,15 @@ class Batch:
         self.layout = layout
         self.progress = progress
         self.graph = GraphWriter(connection)
+        self._connection = connection
         self.problems: dict[str, str] = {}
         self._released: set[str] = set()
         self._named: set[str] = set()  # The files whose module is as this layout names it.
 
     def put_source(self, one: Extracted) -> None:
         self._release(one.path)
+        if (old := self.memory.files.get(one.path)) and old.status == "legacy":
+            forget_words(self._connection, old.id)
         module = self.layout.module_name(one.path)
         self._named.add(one.path)
         about = one.content_hash, one.stamp, one.status, one.detail

@@ -15,6 +15,7 @@ from indexer.resolve.layout import Layout
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import put_properties
+from indexer.store.imported import keeping_links
 from indexer.store.origin import origin_properties
 from indexer.sync.batch import Batch, Memory
 from indexer.sync.readers import Readers
@@ -166,7 +167,8 @@ class Engine:
             if is_rebuild:
                 memory.records.drop_all_facts()
                 batch.graph.clear_search()
-            resolved = self._index(batch, scan, found, None if is_reshaped else old_layout)
+            with keeping_links(connection, found.paths):
+                resolved = self._index(batch, scan, found, None if is_reshaped else old_layout)
             properties["updated_at"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         put_properties(connection, properties)
         memory.properties |= properties

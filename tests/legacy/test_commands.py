@@ -99,6 +99,35 @@ def test_old_calls_lead_into_present_source_until_their_own_returns(project, tmp
     assert column(OLD_CALLERS) == []
 
 
+@pytest.mark.parametrize("command", ["update", "rebuild"])
+@pytest.mark.parametrize("text", ["", None], ids=["emptied", "deleted"])
+def test_old_calls_lead_again_to_a_definition_that_comes_back(project, command, text):
+    (project / "tests" / "test_exceptions.py").unlink()
+    indexer("migrate", SAMPLES["qualified"])
+    before = column(OLD_CALLERS)
+    callee = project / "scanner" / "extractors" / "exceptions.py"
+    source = callee.read_text()
+    callee.unlink() if text is None else callee.write_text(text)
+    indexer(command)
+    assert column(OLD_CALLERS) == []
+    callee.write_text(source)
+    indexer(command)
+    assert sorted(column(OLD_CALLERS)) == sorted(before) != []
+
+
+def test_an_old_file_that_gets_its_source_keeps_no_old_search_words(empty, tmp_path):
+    source = "first = lambda: print()\n"
+    (empty / "a.py").write_text(source)
+    indexer("rebuild")
+    words = column("SELECT name FROM chunk_search")
+    indexer("migrate", "--downgrade", tmp_path / "old.db")
+    (empty / "a.py").unlink()
+    indexer("migrate", tmp_path / "old.db")
+    (empty / "a.py").write_text(source)
+    indexer("update")
+    assert column("SELECT name FROM chunk_search") == words
+
+
 def test_the_report_accounts_for_what_it_could_not_convert(project, tmp_path):
     graph = json.loads(SAMPLES["bare"].read_text())
     graph["edges"] += [graph["edges"][0], {"source": "a.go:1-2:function:f", "target": "g"}]

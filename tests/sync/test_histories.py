@@ -1,7 +1,12 @@
-"""After any history of edits, the index equals a rebuild."""
+"""After any history of edits and commands, the index equals a rebuild and nothing is lost."""
 
 import os
+import shutil
+import sqlite3
 import tempfile
+from contextlib import closing
+from itertools import count
+from math import ceil
 from pathlib import Path
 
 import pytest
@@ -9,15 +14,26 @@ from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from indexer import Index, legacy
+from indexer.daemon import writer_lock
+from tests.sync.imported import Imported
 from tests.sync.samples import PROJECTS, lay_out, put
-from tests.sync.support import Workspace
+from tests.sync.support import Workspace, differences, rebuilt_graph
 
 # For a longer search: INDEXER_HISTORIES=1000 INDEXER_SEED=7 pytest -k random_histories
 HISTORIES = int(os.environ.get("INDEXER_HISTORIES", 30))
 SEED = int(os.environ.get("INDEXER_SEED", 0))
 HALF_TYPED = ("x = foo(", "def f(", "class", '"""', "    self.", "\0")
+SETTINGS = (
+    "",
+    'exclude = ["{path}"]',
+    'exclude = ["{folder}"]',
+    'import-roots = ["{folder}"]',
+    'entry-points = ["main"]',
+)
 
 picks = st.integers(0, 255)
+projects = st.lists(st.sampled_from(list(PROJECTS)), min_size=1, max_size=3, unique=True)
 # Most changes are indexed at once, and the others wait to join a larger batch.
 moments = st.sampled_from(["warm", "cold", "warm", "later"])
 
@@ -28,13 +44,12 @@ class Editing(RuleBasedStateMachine):
         self.folder = tempfile.TemporaryDirectory()
         self.workspace = Workspace(Path(self.folder.name, "workspace"))
 
-    @initialize(
-        names=st.lists(st.sampled_from(list(PROJECTS)), min_size=1, max_size=3, unique=True)
-    )
+    @initialize(names=projects)
     def start(self, names):
         self.templates = lay_out(self.workspace, names)
         self.choices = {path: {} for path in self.templates}
         self.workspace.update()
+        self.imported = Imported(self.workspace)
 
     @rule(pick=picks, moment=moments)
     def edit(self, pick, moment):
@@ -93,7 +108,7 @@ class Editing(RuleBasedStateMachine):
 
     def teardown(self):
         try:
-            self.workspace.checked_update()
+            self.index("warm")
         finally:
             self.workspace.close()
             self.folder.cleanup()
@@ -118,18 +133,121 @@ class Editing(RuleBasedStateMachine):
         if moment == "cold":
             self.workspace.restart()
         if moment != "later":
-            self.workspace.checked_update()
+            self.workspace.update()
+            self.check()
+
+    def check(self):
+        rebuilt = rebuilt_graph(self.workspace.root)
+        found = differences(self.imported.check(rebuilt), rebuilt)
+        assert not found, "\n".join(("The index differs from a rebuild.", *found[:20]))
 
 
-def test_random_histories():
+class Commanding(Editing):
+    """Edits, and every command that writes. Another process runs those that take an `Index`."""
+
+    def __init__(self):
+        super().__init__()
+        self.other_process = Index(self.workspace.root)
+        self.numbers = count()
+
+    @initialize(names=projects, pick=picks, imports=st.sampled_from([True, False]))
+    def start(self, names, pick, imports):
+        super().start(names)
+        if imports:
+            self.migrate(pick)
+
+    @rule(is_warm=st.booleans())
+    def rebuild(self, is_warm):
+        (self.workspace.engine if is_warm else self.other_process).rebuild()
+        self.check()
+
+    @rule(pick=picks, is_rebuild=st.booleans(), after=st.integers(0, 12), moment=moments)
+    def interrupt(self, pick, is_rebuild, after, moment):
+        def progress(*_):
+            if next(steps) == after:
+                raise KeyboardInterrupt
+
+        self.edit(pick, "later")
+        engine, steps, before = self.workspace.engine, count(), self.workspace.graph()
+        try:
+            engine.rebuild(progress) if is_rebuild else engine.update(None, progress)
+        except KeyboardInterrupt:
+            assert self.workspace.graph() == before
+        else:
+            self.check()
+        self.index(moment)
+
+    @rule(moment=moments)
+    def change_engine(self, moment):
+        with closing(sqlite3.connect(self.workspace.database)) as connection, connection:
+            connection.execute("UPDATE properties SET value = 'older' WHERE name = 'engine'")
+            connection.execute("UPDATE facts SET encoded = x'c1'")
+            connection.execute("UPDATE call_sites SET kind = 'macro' WHERE col IS NOT NULL")
+        self.index("warm" if moment == "later" else moment)
+
+    @rule(pick=picks, setting=st.sampled_from(SETTINGS), moment=moments)
+    def change_settings(self, pick, setting, moment):
+        path = self.source(pick)
+        setting = setting.format(path=path, folder=path.partition("/")[0])
+        self.workspace.write("pyproject.toml", f"[tool.indexer]\n{setting}\n")
+        self.index(moment)
+
+    @rule(pick=picks)
+    def migrate(self, pick):
+        old = self.bare_copy_then_delete(pick)
+        self.other_process.migrate(old)
+        self.imported = Imported(self.workspace, old)
+        self.check()
+
+    @rule(pick=picks, is_explicit=st.booleans())
+    def downgrade_and_upgrade(self, pick, is_explicit):
+        old = self.bare_copy_then_delete(pick)
+        self.workspace.restart()
+        shutil.rmtree(self.workspace.database.parent)
+        self.workspace.database.parent.mkdir()
+        shutil.copy(old, self.workspace.database)
+        self.other_process.migrate() if is_explicit else self.workspace.update()
+        earlier, self.imported = self.imported, Imported(self.workspace, old)
+        self.check()
+        assert {
+            c for c in earlier.calls if c[0] in earlier.paths & self.imported.paths
+        } <= self.imported.calls
+
+    @rule(moment=moments)
+    def empty_every_file_for_a_while(self, moment):
+        paths = {self.source(pick) for pick in range(len(self.templates))}
+        contents = {path: (self.workspace.root / path).read_bytes() for path in sorted(paths)}
+        for texts in dict.fromkeys(contents, b""), contents:
+            for path, text in texts.items():
+                self.workspace.write(path, text)
+            self.index(moment)
+
+    @rule(moment=moments)
+    def forget(self, moment):
+        legacy.forget(self.workspace.database, writer_lock=writer_lock)
+        self.imported = Imported(self.workspace)
+        self.index(moment)
+
+    def bare_copy_then_delete(self, pick):
+        """An old index that knows a file which the workspace lacks, and its calls into others."""
+        old = Path(self.folder.name, f"old{next(self.numbers)}.db")
+        legacy.downgrade(self.workspace.database, old)
+        query = "SELECT DISTINCT path FROM call_edges WHERE path <> callee_path ORDER BY 1"
+        if callers := self.workspace.rows(query):
+            put(self.workspace, *callers[pick % len(callers)], None)
+        return old
+
+
+@pytest.mark.parametrize(("machine", "share"), [(Editing, 1), (Commanding, 0.5)])
+def test_random_histories(machine, share):
     limits = settings(
-        max_examples=HISTORIES,
+        max_examples=ceil(HISTORIES * share),
         stateful_step_count=15,
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(SEED)(Editing), settings=limits)
+    run_state_machine_as_test(seed(SEED)(machine), settings=limits)
 
 
 @pytest.mark.parametrize("name", PROJECTS)
