@@ -280,6 +280,8 @@ class ExpressionReader(Dispatcher):
         written = self.source[syntax.start_byte : syntax.end_byte]
         ref = self._literals.get(written)
         if ref is None:
+            if not written[:1].isdigit():
+                return self.identifier(syntax)  # A respelled name.
             is_small = written.isdigit() and len(written) < 5
             ref = self.add(nodes.Text(int(written))) if is_small else self.constant("int")
             self._literals[written] = ref
@@ -306,6 +308,8 @@ class ExpressionReader(Dispatcher):
 
     def interpolation(self, syntax: Syntax) -> Ref:
         first, *rest = parts(syntax)
+        if first.type == "named_expression":  # The grammar sees a walrus in `{x:=10}`.
+            first = first.children[0]
         is_repr = any(self.text(child) == "!r" for child in rest)
         self.implicit("operator", self.value(first), "__repr__" if is_repr else "__str__", first)
         for child in rest:
