@@ -70,7 +70,9 @@ def _cells_of(text: str) -> list[Any]:
 
 
 def _code_of(cell: object, number: int) -> str:
-    if _field(cell, "cell_type") != "code":
+    if not (kind := _field(cell, "cell_type")):
+        raise UnreadableSource(f"not a notebook: cell {number} has no `cell_type`")
+    if kind != "code":
         return ""
     try:
         code = "".join(_field(cell, "source") or "")

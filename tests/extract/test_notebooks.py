@@ -119,6 +119,7 @@ def test_lines_that_share_one_of_the_file_count_on_from_it(workspace):
         ("[" * 200_000, "JSON is not valid"),
         ("[]", "no `nbformat`"),
         (notebook(nbformat=3), "nbformat 3 is not read"),
+        (notebook(cells=[{"source": "f()"}]), "cell 1 has no `cell_type`"),
         (notebook(cells={}), "no list of `cells`"),
         (notebook(cells=[{"cell_type": "code", "source": [1]}]), "cell 1 is no text"),
         (notebook(metadata={"kernelspec": {"language": "R"}}), "language is 'R'"),
