@@ -3,23 +3,28 @@
 Only the parser sees `respelled` text. It has the offsets of the source, so a reader finds what was
 really written under each node:
 
-| Written                    | Parsed as                  |
-|----------------------------|----------------------------|
-| `lazy import a`            | `0;   import a`            |
-| `class A[T = B]`           | `class A[T , B]`           |
-| `*[a], b`, `{**a for ...}` | `-[a], b`, `{- a for ...}` |
-| `case +1`                  | `case -1`                  |
-| An outdented comment       | Spaces                     |
+| Written                      | Parsed as                    |
+|------------------------------|------------------------------|
+| `lazy import a`              | `();  import a`              |
+| `class A[T = B]`             | `class A[T , B]`             |
+| `*[a], b`, `{**a for ...}`   | `-[a], b`, `{- a for ...}`   |
+| `type A = Map[T][int]`       | `type A = 111[T][int]`       |
+| `f"{a:=^9}"`                 | `f"{a: ^9}"`                 |
+| `case +1`                    | `case -1`                    |
+| An outdented comment         | Spaces                       |
 """
 
 from collections.abc import Iterator
 from itertools import pairwise
+from keyword import iskeyword
 
 from indexer.extract.tokens import Token, tokens
 
 Edit = tuple[int, int, str]  # The start and end of a stretch of text, and what takes its place.
 
 _BEFORE_OPERAND = {"(", "[", "{", ",", "=", ":", ";", "|", "case", "in", "return", "yield"}
+_BEFORE_TYPE = {":", ">", "=", ",", "|", "["}
+_AFTER_TYPE = {",", ")", "]", "=", ":", "|", ".", ";", ""}
 
 
 def respelled(text: str) -> str:
@@ -28,7 +33,8 @@ def respelled(text: str) -> str:
         code = [token for token in statement if token.text[0] not in "#\n"]
         if code:
             edits += _outdented_comments(text, statement, code[0])
-            edits += _newer_syntax(code)
+            edits += _newer_syntax(text, code)
+            edits += _subscripted_types(code)
     return _edited(text, edits)
 
 
@@ -74,24 +80,49 @@ def _outdented_comments(text: str, statement: list[Token], first: Token) -> Iter
             yield token.start, token.start + len(token.text), " " * len(token.text.encode())
 
 
-def _newer_syntax(code: list[Token]) -> Iterator[Edit]:
+def _newer_syntax(text: str, code: list[Token]) -> Iterator[Edit]:
     words = [*(token.text for token in code), "", ""]
     for at, (word, start, _) in enumerate(code):
         before, after = words[at - 1], words[at + 1]
         is_unary = at == 0 or before in _BEFORE_OPERAND
         if word == "lazy" and after in ("import", "from") and before in ("", ";", ":"):
-            yield start, start + len(word), "0;  "
+            yield start, start + len(word), "(); "
         elif word in ("def", "class", "type") and after.isidentifier() and words[at + 2] == "[":
             for token in _inside(code, at + 2):
                 if token.text == "=":
                     yield token.start, token.start + 1, ","
-        elif word == "*" and is_unary and not after.isidentifier() and after not in (",", ")"):
+        elif word == "*" and is_unary and not _is_name(after) and after not in (",", ")"):
             yield start, start + 1, "-"
         elif word == "**" and before == "{":
             if any(token.text == "for" for token in _inside(code, at - 1)):
                 yield start, start + 2, "- "
+        elif word == ":" and after != "=" and text.startswith(":=", start):
+            yield start + 1, start + 2, " "  # No token follows, so this starts a specifier.
         elif word == "+" and is_unary and words[0] == "case" and after[:1].isdigit():
             yield start, start + 1, "-"
+
+
+def _subscripted_types(code: list[Token]) -> Iterator[Edit]:
+    """Where a type stands, the grammar allows little in or after `name[...]`. A number is freer."""
+    words = [*(token.text for token in code), ""]
+    if words[0] not in ("def", "async", "class", "type") and ":" not in words[1:4]:
+        return
+    opened: list[int] = []
+    sliced = set()
+    for at, word in enumerate(words):
+        if word == "[":
+            opened.append(at)
+        elif word == ":" and opened and code[at].depth == code[opened[-1]].depth + 1:
+            sliced.add(opened[-1])
+        elif word == "]" and opened and (bracket := opened.pop()) > 1:
+            name, start, _ = code[bracket - 1]
+            is_type = _is_name(name) and words[bracket - 2] in _BEFORE_TYPE
+            if is_type and (bracket in sliced or words[at + 1] not in _AFTER_TYPE):
+                yield start, start + len(name), "1" * len(name.encode())
+
+
+def _is_name(word: str) -> bool:
+    return word.isidentifier() and not iskeyword(word)
 
 
 def _inside(code: list[Token], bracket: int) -> Iterator[Token]:

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 _CODE = re.compile(
-    r"""(?P<template>[fFtT][rR]?|[rR][fFtT])?(?P<quotes>'''|\"\"\"|'|")"""
+    r"""(?:(?P<template>[fFtT][rR]?|[rR][fFtT])|[bBrRuU]{0,2})(?P<quotes>'''|\"\"\"|'|")"""
     r"|#.*|\w+|\\\n|\*\*|[=!<>]=|[^ \t\f]"
 )
 _FORMAT_SPECIFIER = re.compile(r"[^{}\n]*")

@@ -11,8 +11,8 @@ def index(workspace, source):
     assert workspace.index({"lib.py": BOX, "a.py": source.encode()}).problems == {}
 
 
-def uses(workspace, name):
-    query = "SELECT line, col FROM call_edges WHERE path = 'a.py' AND callee = ? ORDER BY 1, 2"
+def calls(workspace, name):
+    query = "SELECT line, col FROM call_edges WHERE syntax = 'call' AND callee = ? ORDER BY 1, 2"
     return workspace.rows(query, name)
 
 
@@ -46,7 +46,7 @@ def test_a_comment_may_stand_anywhere_around_decorators(workspace, margin, row):
         ("A.B.second", "f\nstaticmethod"),
         ("A.last", None),
     ]
-    assert uses(workspace, "f")[-1] == place(source, "f()")
+    assert calls(workspace, "f")[-1] == place(source, "f()")
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,9 @@ def test_a_comment_may_stand_anywhere_around_decorators(workspace, margin, row):
         "def crate[T = Annotated[Box, f(size=1)]](): ...",
         "type Crate[T = Box] = list[T]",
         "type Crate[T: Box] = list[T]",
+        "type Crate[T = Box[T][int]] = list[T]",
+        "type Crate = Box[int] if f else É[int] + 1",
+        "def crate(a: Box[:, ::1], b: Jar[int](1)) -> Jar[int] & Jar: ...",
         "if f: type Crate[T: Jar = Box | None] = list[T]",
     ],
 )
@@ -96,13 +99,16 @@ def test_a_default_is_neither_a_bound_nor_a_parameter(workspace):
         "from lib import f\nasync def g(): return (*(await r) async for r in f())",
         "from lib import f\nx = *[1], *(f(),)",
         "from lib import f\nx[*(f() or ())]",
+        "from lib import f\nx = *b'a', *None, [*await r for r in f()]",
+        "from lib import f\nf'{1:=^9} {(a := 1)} {f():=+9.2f}'",
+        "from lib import f\nf'{f:=10}'\nf()",
         "from lib import f\ndef g():\n    return *[1], (2 *\n(f()))",
         "from lib import f\nmatch 1:\n    case +1 | [+2]: f()",
     ],
 )
 def test_newer_forms_keep_their_calls_in_place(workspace, source):
     index(workspace, source)
-    assert uses(workspace, "f") == [place(source, "f()")]
+    assert calls(workspace, "f") == [place(source, "f()")]
 
 
 @pytest.mark.parametrize(
@@ -126,4 +132,4 @@ def test_newer_syntax_survives_a_half_typed_line(workspace):
     source = "lazy from lib import *\nclass C[T = Box]:\n    x = g(\n    y = {**d for d in f()}\n"
     done = workspace.index({"lib.py": BOX, "a.py": source})
     assert done.problems == {"a.py": "syntax error on line 3; the rest is indexed"}
-    assert uses(workspace, "f") == [place(source, "f()")]
+    assert calls(workspace, "f") == [place(source, "f()")]
