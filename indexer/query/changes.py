@@ -3,7 +3,6 @@
 import ast
 import re
 import warnings
-from dataclasses import replace
 
 from indexer.errors import IndexerError
 from indexer.extract import decode_source, extract
@@ -27,10 +26,11 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
     change = Change([], [], [])
     for path, old, new in baseline.differences():
         _compare(snapshot, path, old, new, change)
-    for notice in baseline.notices + [f"Lower bound: {gap}" for gap in baseline.gaps]:
-        snapshot.notice(notice)
-    impact = impact_of_change(snapshot, change, depth, page)
-    return replace(impact, lower_bound=True) if baseline.gaps else impact
+    for notice in baseline.notices:
+        snapshot.remark(notice)
+    for gap in baseline.gaps:
+        snapshot.notice(f"Lower bound: {gap}")
+    return impact_of_change(snapshot, change, depth, page)
 
 
 def _compare(snapshot: Snapshot, path: str, old: bytes, new: bytes, change: Change) -> None:
