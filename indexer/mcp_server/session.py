@@ -20,8 +20,8 @@ current: every answer includes all saved files.
 A `symbol` is a name (`Cart.total`), a dotted name, `path:name`, `path:line`, a `chunk_id`, or an \
 outside name (`subprocess.run`). A call's confidence is certain, probable (derived from types or \
 flow) or possible (a guess by name, hidden unless `min_confidence` asks).
-Before concluding that nothing calls a symbol, read `hidden` and `notices`. Pass `next_offset` as \
-`offset` for the next page.\
+Unless `complete` is true, read `hidden` and `notices` before concluding that nothing calls a \
+symbol. Pass `next_offset` as `offset` for the next page.\
 """
 
 
