@@ -43,7 +43,7 @@ def status_of(access: Access) -> Status:
         behind, git_failure = None, properties.get("git_failure")
         if snapshot.root is not None and not access.is_old():
             try:
-                scan = Scanner(snapshot.root).scan()
+                scan = Scanner(snapshot.root, access.database).scan()
                 behind, git_failure = (
                     pending(snapshot.root, access.database, scan),
                     scan.git_failure,
