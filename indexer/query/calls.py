@@ -126,7 +126,7 @@ def _caller_tree(
     _note_deeper(snapshot, [edge for edge in deeper if edge.site_id not in sites])
     rely_on_all_files(snapshot)
     rely_on_files(snapshot, [chunk.path for chunk in target.chunks] + [e.path for e, _ in tree])
-    note_unseen_callers(snapshot, target.chunks + expanded)
+    note_unseen_callers(snapshot, target.chunks, expanded)
     return tree, Hidden(**hidden)
 
 

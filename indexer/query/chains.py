@@ -6,7 +6,6 @@ from indexer.query.answers import Chain
 from indexer.query.calls import bodies
 from indexer.query.completeness import note_unseen_callers, rely_on_files
 from indexer.query.edges import Edge, as_call, bare, edges_from, edges_into, edges_to, is_shown
-from indexer.query.pytest_ids import is_named_as_test
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.symbols import Target, find_definition, find_symbol
 from indexer.query.wording import count
@@ -20,7 +19,7 @@ def shortest_chain(snapshot: Snapshot, start: str, end: str, references: bool) -
     if not edges:
         _explain_absence(snapshot, origin, goal, references, unresolved)
     # Outside code may call the goal or, where no chain is seen, anything that leads to it.
-    note_unseen_callers(snapshot, goal.chunks if edges else _leading_to(snapshot, goal, origin))
+    note_unseen_callers(snapshot, goal.chunks, () if edges else _leading_to(snapshot, goal, origin))
     rely_on_files(snapshot, (chunk.path for chunk in goal.chunks))
     hops = tuple(as_call(snapshot, edge, depth) for depth, edge in enumerate(edges, 1))
     return Chain(bool(hops), hops)
@@ -69,17 +68,14 @@ def _search(
 
 
 def _leading_to(snapshot: Snapshot, goal: Target, origin: list[int]) -> Iterator[Chunk]:
-    """The goal and its callers, nearest first. Nothing that the origin does runs a test."""
-    yield from goal.chunks
+    """The goal's callers at any depth, nearest first."""
     seen = {*goal.ids, *origin}
     edges = edges_to(snapshot, goal)
     while edges:
         callers = (snapshot.chunk(edge.caller_id) for edge in edges if is_shown(snapshot, edge))
         level = {host.id: host for host in map(snapshot.host, callers) if host.id not in seen}
         seen.update(level)
-        yield from (
-            chunk for chunk in level.values() if not (chunk.is_test and is_named_as_test(chunk))
-        )
+        yield from level.values()
         edges = edges_into(snapshot, level)
 
 

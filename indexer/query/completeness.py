@@ -6,6 +6,7 @@ text, JSON and MCP cannot disagree.
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import TypeVar
 
@@ -51,13 +52,23 @@ def rely_on_all_files(snapshot: Snapshot) -> None:
     snapshot.relies_on_all = True
 
 
-def note_unseen_callers(snapshot: Snapshot, chunks: Iterable[Chunk]) -> None:
-    """Say which of these definitions can be called where the workspace has no call."""
-    from indexer.query.hooks import unseen_caller  # Not every query needs its imports.
+def note_unseen_callers(
+    snapshot: Snapshot, asked: Iterable[Chunk], passed: Iterable[Chunk] = ()
+) -> None:
+    """Say which definitions can be called where the workspace has no call.
+
+    Of those that a search only `passed`, it goes without saying that a runner calls the tests.
+    """
+    # Not every query needs these.
+    from indexer.query.hooks import unseen_caller
+    from indexer.query.pytest_ids import is_fixture, is_hook, is_named_as_test
+
+    def is_the_runners(chunk: Chunk) -> bool:
+        return chunk.is_test and (is_named_as_test(chunk) or is_hook(chunk) or is_fixture(chunk))
 
     hierarchy = Hierarchy(snapshot)
     reasons: dict[str, str] = {}  # By label, as overloads and accessors are one symbol.
-    for chunk in chunks:
+    for chunk in chain(asked, filterfalse(is_the_runners, passed)):
         if why := unseen_caller(hierarchy, chunk, snapshot.parent(chunk)):
             reasons.setdefault(chunk.label, f"{chunk.qualified_name} {why}")
             if len(reasons) > _MAX_NAMED:

@@ -75,7 +75,7 @@ def neighbourhood(
         )
     if called:
         rely_on_all_files(snapshot)
-        note_unseen_callers(snapshot, called)
+        note_unseen_callers(snapshot, target.chunks, called)
         drawn = {site_id for edges in pairs.values() for site_id in edges}
         unresolved += (e for e in unresolved_calls_of(snapshot, called) if e.site_id not in drawn)
     rely_on_files(snapshot, (snapshot.chunk(row_id).path for row_id in nearest))

@@ -134,6 +134,18 @@ def test_a_change_to_a_mixed_in_hook_reaches_the_users_of_the_subclass(tmp_path)
     assert "start" in {one.qualified_name for one in reached}
 
 
+def test_the_tests_that_a_search_passes_are_not_called_hooks(tmp_path):
+    tests = """
+        import a, unittest
+        class Case(unittest.TestCase):
+            def setUp(self): a.f()
+            def test_f(self): a.f()
+    """
+    index = indexed(tmp_path, {"a.py": "def f(): ...\ndef g(): ...", "test_a.py": tests})
+    for answer in index.connections("f"), index.graph("f", depth=2), index.path("g", "f"):
+        assert is_quiet(answer)
+
+
 def test_members_tell_of_an_outside_base(hooks):
     assert says(hooks.members("Page"), "web.View")
     assert is_quiet(hooks.members("Plain"))
