@@ -6,11 +6,12 @@ from typing import Literal
 
 from tree_sitter import Node as Syntax
 
-from indexer.extract.builder import parts
+from indexer.extract.builder import Bindings, parts
 from indexer.extract.dispatch import HANDLERS
 from indexer.extract.expressions import NEVER_STARRED
 from indexer.extract.grammar import IDENTIFIER, PAIR, by_kind
-from indexer.extract.operators import BINARY, OperatorReader
+from indexer.extract.operators import BINARY
+from indexer.extract.type_comments import TypeCommentReader
 from indexer.facts import nodes
 from indexer.facts.nodes import ABSENT, OPAQUE, Ref
 
@@ -38,7 +39,7 @@ _DISPLAYS: dict[str, Literal["list", "set", "tuple", "dict", "generator"]] = {
 }
 
 
-class AssignmentReader(OperatorReader):
+class AssignmentReader(TypeCommentReader):
     def display(self, syntax: Syntax) -> Ref:
         items = []
         for child in syntax.named_children:
@@ -65,17 +66,16 @@ class AssignmentReader(OperatorReader):
         body, *clauses = parts(syntax)
         opened = self.current
         outer, opened.captured = opened.captured, dict(opened.captured)
-        was_inside = opened.in_comprehension
+        was_inside, shared = opened.in_comprehension, opened.shared
+        holder = syntax.parent if syntax.type == "generator_expression" else None
+        # A generator that is kept reads the variables around it later, as a closure does.
+        late = {*shared, *opened.assigned} if holder and holder.type == "assignment" else shared
         for clause in clauses:
             target = clause.child_by_field_name("left")
             if target:
                 element = self.iterate(clause)
-                assigned, opened.assigned = opened.assigned, {}
-                mark = self.begin_branch()
-                self.assign(target, element)
-                opened.captured |= self.end_branch(mark)
-                opened.assigned = assigned
-                opened.in_comprehension = True
+                opened.captured |= self._own_variables(target, element)
+                opened.in_comprehension, opened.shared = True, late
             elif clause.type == "if_clause":
                 opened.captured |= self.condition(parts(clause)[0])[1]
         keys: tuple[Ref, ...] = ()
@@ -85,8 +85,18 @@ class AssignmentReader(OperatorReader):
             keys, item = (ABSENT,), self.value(body)
         else:
             item = self.item(body)
-        opened.captured, opened.in_comprehension = outer, was_inside
+        opened.captured, opened.in_comprehension, opened.shared = outer, was_inside, shared
         return self.add(nodes.Display("dict" if keys else _DISPLAYS[syntax.type], (item,), keys))
+
+    def _own_variables(self, target: Syntax, element: Ref) -> Bindings:
+        """What a comprehension's target binds, which leaves the scope's variables alone."""
+        opened = self.current
+        kept = opened.assigned, opened.history, opened.foreign
+        opened.assigned, opened.history, opened.foreign = {}, [], {}
+        mark = self.begin_branch()
+        self.assign(target, element)
+        opened.assigned, opened.history, opened.foreign = kept
+        return self.end_branch(mark)
 
     def iterate(self, loop: Syntax) -> Ref:
         """The element that a `for` statement or clause takes."""
@@ -100,9 +110,9 @@ class AssignmentReader(OperatorReader):
         target, last = syntax.child(0), syntax.child(syntax.child_count - 1)
         if self.source[target.end_byte : last.start_byte] == b" = ":
             ref = self.handlers[last.kind_id](self, last)
-            if target.kind_id == IDENTIFIER:
-                return self._assign_variable(self.text(target), ref, ABSENT)
-            return self.assign(target, ref)
+            if target.kind_id == IDENTIFIER and not self.type_comments:
+                return self._assign_variable(self.name(target), ref, ABSENT)
+            return self.assign_commented(target, ref, syntax)
         children = syntax.children
         declared = syntax.child_by_field_name("type") if children[1].type == ":" else None
         annotation = self.annotation(declared)
@@ -116,7 +126,20 @@ class AssignmentReader(OperatorReader):
             ref, annotation = self.annotation(last), ABSENT
         else:
             ref = self.value(last)
-        return self.assign(target, ref, annotation)
+        if declared:
+            return self.assign(target, ref, annotation)
+        return self.assign_commented(target, ref, syntax)
+
+    def assign_commented(self, target: Syntax, ref: Ref, before_comment: Syntax) -> Ref:
+        """Assign, with the type that a `# type:` comment at the end of the line may declare."""
+        annotation = self.commented_type(before_comment)
+        if annotation == ABSENT or target.type in ("identifier", "attribute"):
+            return self.assign(target, ref, annotation)
+        listed = self.nodes[annotation]
+        if type(listed) is nodes.Display:
+            generic = self.add(nodes.Import("builtins", 0, "tuple"))
+            annotation = self.add(nodes.Subscript(generic, annotation))
+        return self.assign(target, self.add(nodes.Declared(annotation, ref)))
 
     def _crosses_lines(self, first: Syntax, second: Syntax) -> bool:
         between = self.source[first.end_byte : second.start_byte]
@@ -134,7 +157,7 @@ class AssignmentReader(OperatorReader):
             if operator == "+" and isinstance(node, nodes.Collection):
                 self.note_addition(left, ABSENT, self.add(nodes.Derived("star", right)))
             else:
-                self.assign_name(self.text(target), self.add(nodes.Binary(method, left, right)))
+                self.assign_name(self.name(target), self.add(nodes.Binary(method, left, right)))
         elif isinstance(node, nodes.Attribute):
             span = target.children[-1].start_point + target.end_point
             self.site("write", left, node.name, span, "attribute", OPAQUE)
@@ -146,7 +169,7 @@ class AssignmentReader(OperatorReader):
         kind = target.type
         self.descend()
         if kind == "identifier":
-            ref = self._assign_variable(self.text(target), ref, annotation)
+            ref = self._assign_variable(self.name(target), ref, annotation)
         elif kind == "attribute":
             ref = self._assign_attribute(target, ref, annotation)
         elif kind == "subscript":
@@ -224,7 +247,8 @@ class AssignmentReader(OperatorReader):
             is_sure = isinstance(self.nodes[ref], nodes.Call)
             if is_sure or attribute in self.tracked:
                 key = self.attribute_key(attribute, self.text(target))
-                self.bind(key, declared if is_sure else attribute)
+                stored = self.add(nodes.Stored(attribute, declared)) if is_sure else attribute
+                self.bind(key, stored)
         return ref
 
     def _as_collection(self, ref: Ref, scope: str, name: str) -> Ref:

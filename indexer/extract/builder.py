@@ -1,8 +1,10 @@
-"""The state of one extraction: the node table, the open scope and what its names hold."""
+"""The state of one extraction: the node table, the sites and the open scopes."""
 
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Collection
+from unicodedata import normalize
 
 from tree_sitter import Node as Syntax
 
@@ -22,6 +24,8 @@ class OpenScope:  # Not a dataclass, whose default factories cost a call each.
         self.scope = scope
         self.parent = parent
         self.is_class = scope.kind == "class"
+        self.runs_in_place = self.is_class or parent is None
+        self.position = 0  # In the outline, of the outermost function that it is or lies in.
         # Those around it, from the inside out.
         self.functions: tuple[OpenScope, ...] = parent.functions if parent else ()
         if parent and parent.parent and not parent.is_class:
@@ -29,6 +33,8 @@ class OpenScope:  # Not a dataclass, whose default factories cost a call each.
         self.bindings: Bindings = {}  # As of the statement being read.
         self.trail: list[tuple[str, Ref]] = []  # To undo a branch.
         self.assigned: dict[str, list[Ref]] = {}  # Every value, for closures.
+        self.history: list[tuple[str, Ref]] = []  # The same in order: an error may stop at any.
+        self.shared: Collection[str] = ()  # The names that can change between its statements.
         self.annotations: Bindings = {}
         self.foreign: dict[str, OpenScope] = {}  # `global` and `nonlocal` names.
         self.captured: Bindings = {}  # Comprehension and type variables around it.
@@ -50,18 +56,21 @@ class Builder:
         # Bodies wait until the scope around them is complete, since they run after it.
         self.deferred: deque[tuple[OpenScope, Syntax]] = deque()
         self.additions: dict[Ref, list[tuple[Ref, Ref]]] = {}
-        self.closed_over: dict[tuple[str, str], None] = {}
         self.tracked: set[Ref] = set()  # Attributes that some scope assigns or narrows.
-        self.before_stars: Bindings = {}  # The module's, as of its last star import.
+        self.in_annotation = False
         self._refs: dict[Node, Ref] = {}
         self._operations: dict[Operation, int] = {}
         self._constants: Bindings = {}
-        self._globals: Bindings = {}
         self._ordinals: dict[str, int] = {}
         self.module = self.current = self._register(MODULE, "module", None)
 
     def text(self, syntax: Syntax) -> str:
         return self.source[syntax.start_byte : syntax.end_byte].decode()
+
+    def name(self, syntax: Syntax) -> str:
+        """An identifier as Python reads it, for which `µ` and `μ` are one letter."""
+        name = self.source[syntax.start_byte : syntax.end_byte].decode()
+        return name if name.isascii() else normalize("NFKC", name)
 
     def add(self, node: Node) -> Ref:
         count = len(self.nodes)
@@ -123,6 +132,8 @@ class Builder:
         ordinal = self._ordinals.get(name, 0)
         self._ordinals[name] = ordinal + 1
         opened = self._register(f"{name}#{ordinal}" if ordinal else name, kind, parent)
+        is_inner = parent.functions or not parent.runs_in_place
+        opened.position = parent.position if is_inner else len(self.facts.outline)
         if parent.captured:
             opened.captured = dict(parent.captured)
         chunk = Chunk(opened.key, parent.key, kind, syntax.start_point[0], self._last_line(syntax))
@@ -149,138 +160,20 @@ class Builder:
                 break
         return syntax.end_point[0]
 
-    def look_up(self, name: str) -> Ref:
-        """What a name holds at this point."""
-        opened = self.current
-        if name in opened.captured:
-            return opened.captured[name]
-        ref = opened.bindings.get(name, ABSENT)
-        if opened.is_class:
-            ref = ABSENT if opened.in_comprehension else ref
-            # A class body runs in place, so it sees the variables around it as they are now.
-            while ref == ABSENT and opened.is_class and opened.parent:
-                opened = opened.parent
-                if not opened.is_class:
-                    ref = opened.bindings.get(name, ABSENT)
-        if ref != ABSENT:
-            return ref
-        if opened.functions or opened.foreign:
-            owner = opened.foreign.get(name) or self.owner_of(name, opened)
-            if owner is not self.module:
-                if owner.assigned[name] == [owner.receiver]:
-                    return owner.receiver
-                self.closed_over[owner.key, name] = None
-                return self.add(nodes.Variable(owner.key, name))
-        if name not in self._globals:
-            self._globals[name] = self.add(nodes.Variable(MODULE, name))
-        return self._globals[name]
-
-    def owner_of(self, name: str, inner: OpenScope) -> OpenScope:
-        """The scope around `inner` that a name belongs to."""
-        for opened in inner.functions:
-            if name in opened.assigned:
-                return opened
-        return self.module
-
-    def assign_name(self, name: str, ref: Ref) -> None:
-        opened = self.current
-        if opened.captured:
-            opened.captured.pop(name, None)
-        if name in opened.foreign and opened.foreign[name] is not opened:
-            opened.foreign[name].attributes.setdefault(name, []).append(ref)
-        else:
-            opened.assigned.setdefault(name, []).append(ref)
-        self.bind(name, ref)
-
-    def bind(self, key: str, ref: Ref) -> None:
-        opened = self.current
-        opened.trail.append((key, opened.bindings.get(key, ABSENT)))
-        opened.bindings[key] = ref
-
-    def attribute_key(self, ref: Ref, written: str) -> str:
-        """The key under which `a.b` is bound. It changes when `a` does."""
-        self.tracked.add(ref)
-        return f"{ref}:{written}"
-
-    def begin_branch(self, known: Bindings | None = None) -> int:
-        mark = len(self.current.trail)
-        if known:
-            for key, ref in known.items():
-                self.bind(key, ref)
-        return mark
-
-    def changes_since(self, mark: int) -> Bindings:
-        bindings = self.current.bindings
-        return {key: bindings[key] for key, _ in self.current.trail[mark:]}
-
-    def end_branch(self, mark: int) -> Bindings:
-        """Undo a branch, and return what it bound."""
-        trail, bindings = self.current.trail, self.current.bindings
-        if len(trail) == mark:
-            return {}
-        changes = self.changes_since(mark)
-        while len(trail) > mark:
-            key, ref = trail.pop()
-            bindings[key] = ref
-        return changes
-
-    def merge(self, branches: list[Bindings]) -> None:
-        """Go on after branches, any of which may have been taken."""
-        opened = self.current
-        options_by_key: dict[str, list[Ref]] = {}
-        for branch in branches:
-            for key, ref in branch.items():
-                options_by_key.setdefault(key, []).append(ref)
-        for key, options in options_by_key.items():
-            before = opened.bindings.get(key, ABSENT)
-            if before == ABSENT and key[:1].isdigit():
-                before = int(key.partition(":")[0])
-            elif before == ABSENT and (key in opened.foreign or key not in opened.assigned):
-                before = self.look_up(key)
-            if len(options) < len(branches):
-                options.append(before)
-            if len(options) > 1 and self._narrowings_cancel(options, before):
-                continue
-            self.bind(key, self.choice(options))
-
-    def _narrowings_cancel(self, options: list[Ref], before: Ref) -> bool:
-        has_remainder = False
-        for ref in options:
-            passed = False
-            while ref != before:
-                node = self.nodes[ref]
-                if type(node) is not nodes.Narrowed:
-                    return False
-                passed, ref = passed or node.passed, node.value
-            has_remainder = has_remainder or not passed
-        return has_remainder
-
     def finish(self) -> Facts:
         for ref, added in self.additions.items():
             node = self.nodes[ref]
             assert isinstance(node, nodes.Collection)
             self.nodes[ref] = nodes.Collection(node.origin, node.value, tuple(dict.fromkeys(added)))
-        for key, name in self.closed_over:
-            opened = self.scopes[key]
-            values = opened.assigned[name] + opened.attributes.get(name, [])
-            opened.scope.names[name] = max(self.choice(values), OPAQUE)
         for opened in self.scopes.values():
             scope = opened.scope
             scope.sites = sites.pack(opened.sites)
-            if scope.kind in ("module", "class"):
-                bound = opened.bindings.items()
-                scope.names = {n: r for n, r in bound if r != ABSENT and n in opened.assigned}
             if scope.kind == "class":
                 scope.attributes = {n: self.choice(v) for n, v in opened.attributes.items()}
-            elif scope.kind == "module":
-                for name, values in opened.attributes.items():
-                    scope.names[name] = self.choice([scope.names.get(name, ABSENT), *values])
-            else:
+            elif scope.kind != "module":
                 scope.returns = self.choice(opened.returns)
                 scope.yields = self.choice(opened.yields)
         self.facts.operations = list(self._operations)
-        names = self.module.scope.names
-        self.facts.before_stars = [n for n, r in self.before_stars.items() if names.get(n) == r]
         return self.facts
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 from tree_sitter import Node as Syntax
 from tree_sitter import Tree
 
-from indexer.extract import literals
+from indexer.extract import literals, rebinding
 from indexer.extract.builder import OpenScope, parts, span_of
 from indexer.extract.dispatch import HANDLERS
 from indexer.extract.grammar import (
@@ -62,9 +62,15 @@ class ModuleReader(StatementReader):
         )
         self.facts.outline.append(chunk)
         self.loops = []
+        self.find_type_comments(root)
+        shared = {rebinding.MODULE_BODY: rebinding.patchable_names(self.source)}
+        for start, name in rebinding.shared_names(root, self.source):
+            shared.setdefault(start, set()).add(self.name(name))
+        self.module.shared = shared[rebinding.MODULE_BODY]
         self.block(root)
         while self.deferred:
             self.current, body = self.deferred.popleft()
+            self.current.shared = shared.get(body.start_byte, ())
             if self.current.scope.kind == "lambda":
                 self.current.returns.append(self.value(body))
             else:
@@ -85,7 +91,7 @@ class ModuleReader(StatementReader):
         if IDENTIFIER not in pieces or BLOCK not in pieces:
             return
         named, statements = pieces[IDENTIFIER], parts(pieces[BLOCK])
-        name = self.text(named)
+        name = self.name(named)
         applied, written = [], []
         for decorator in decorators:
             applied.append(self.callee(decorator))
@@ -94,7 +100,7 @@ class ModuleReader(StatementReader):
         in_class = self.current.scope.kind == "class"
         kind: Literal["class", "method", "function"]
         kind = "class" if is_class else "method" if in_class else "function"
-        opened, chunk = self.open_scope(name, kind, outer)
+        opened, chunk = self.open_scope(self.text(named), kind, outer)
         if decorators:
             opened.scope.decorators = tuple(ref for ref, *_ in applied)
             chunk.decorators = "\n".join(written) or None
@@ -119,7 +125,7 @@ class ModuleReader(StatementReader):
         if is_class and (opened.scope.bases or opened.scope.metaclass != ABSENT):
             self.site("subclass", ref, name, span_of(named))
         if not self._joins_earlier_definition(name, opened, written):
-            self.assign_name(name, ref)
+            self.assign_definition(name, opened)
 
     def _decorator_name(self, syntax: Syntax) -> str:
         while syntax.kind_id == CALL:
@@ -175,6 +181,8 @@ class ModuleReader(StatementReader):
         scope = self.facts.scopes[earlier.scope]
         if "overload" in scope.traits:
             opened.scope.overloads = (*scope.overloads, earlier.scope)
+            if "overload" in opened.scope.traits:
+                scope.overloads = ()  # Only the last of a run is ever asked.
         for accessor in ("setter", "deleter"):
             if f"{name}.{accessor}" in written:
                 scope.accessors[accessor] = opened.key
@@ -216,6 +224,14 @@ class ModuleReader(StatementReader):
         self._parameters(pieces.get(PARAMETERS), opened)
         if TYPE in pieces:
             scope.annotation = self.annotation(pieces[TYPE])
+        elif self.type_comments and COLON in pieces:
+            types, scope.annotation = self.commented_signature(pieces[COLON])
+            # The comment may leave out `self`, so it is matched from the end.
+            untyped = max(len(scope.parameters) - len(types), 0)
+            scope.parameters = scope.parameters[:untyped] + tuple(
+                Parameter(one.name, one.kind, annotation, one.default)
+                for one, annotation in zip(scope.parameters[untyped:], types, strict=False)
+            )
         self.deferred.append((opened, pieces[BLOCK]))
 
     def _is_placeholder(self, body: Syntax, statements: list[Syntax]) -> bool:
@@ -260,7 +276,7 @@ class ModuleReader(StatementReader):
                 kind = "keyword" if shape == "keyword_separator" else kind
                 continue
             is_compound = shape.endswith("_parameter")
-            written = self.text(child.child(0) if is_compound else child)
+            written = self.name(child.child(0) if is_compound else child)
             parameter = Parameter(written.lstrip("* "), kind)
             if written.startswith("*"):
                 parameter.kind, kind = "**" if written.startswith("**") else "*", "keyword"
@@ -268,6 +284,8 @@ class ModuleReader(StatementReader):
                 parameter.annotation = self.annotation(child.child_by_field_name("type"))
                 if default := child.child_by_field_name("value"):
                     parameter.default = self.value(default)
+            if parameter.annotation == ABSENT:
+                parameter.annotation = self.commented_type(child)
             yield parameter
 
 

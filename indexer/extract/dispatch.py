@@ -5,8 +5,9 @@ from typing import Any
 
 from tree_sitter import Node as Syntax
 
-from indexer.extract.builder import Builder, parts
+from indexer.extract.builder import parts
 from indexer.extract.grammar import IDENTIFIER, KINDS
+from indexer.extract.names import NameTracker
 from indexer.extract.source import MAX_NESTING, UnreadableSource
 from indexer.facts.nodes import OPAQUE, Ref
 
@@ -14,7 +15,7 @@ from indexer.facts.nodes import OPAQUE, Ref
 _SAFE_DEPTH = MAX_NESTING // 4
 
 
-class Dispatcher(Builder):
+class Dispatcher(NameTracker):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         # The busiest loops call these themselves, which saves a call of `value` for each node.

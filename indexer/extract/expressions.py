@@ -55,11 +55,10 @@ class ExpressionReader(Dispatcher):
 
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
-        self.in_annotation = False
         self._literals: dict[bytes, Ref] = {}  # Numbers and plain strings, as they are written.
 
     def identifier(self, syntax: Syntax) -> Ref:
-        name = self.source[syntax.start_byte : syntax.end_byte].decode()
+        name = self.name(syntax)
         ref = self.look_up(name)
         if type(self.nodes[ref]) in _MAYBE_NAMED:
             self._mention(ref, name, syntax.start_point + syntax.end_point)
@@ -151,7 +150,7 @@ class ExpressionReader(Dispatcher):
         point = last.start_point
         if self.source[last.start_byte - 1] != 46 and point[0] != target.end_point[0]:
             self.saw_dangling_line = True  # The grammar joins `self.` to the next line.
-        name = intern(self.text(last))
+        name = intern(self.name(last))
         form: Form = "name.name" if target.kind_id == IDENTIFIER else "attribute"
         return self.add(nodes.Attribute(self.operand(target), name)), name, point, form
 
@@ -174,7 +173,7 @@ class ExpressionReader(Dispatcher):
                 return self._refined(found[0], self.text(syntax)), *found[1:]
             return found
         if kind == IDENTIFIER:
-            name = self.source[syntax.start_byte : syntax.end_byte].decode()
+            name = self.name(syntax)
             return self.look_up(name), intern(name), syntax.start_point, "name"
         if syntax.type in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
             self.descend()
@@ -223,7 +222,7 @@ class ExpressionReader(Dispatcher):
             kind = child.kind_id
             if kind == KEYWORD_ARGUMENT:
                 key, given = child.child(0), child.child(child.child_count - 1)
-                keyword = intern(self.source[key.start_byte : key.end_byte].decode())
+                keyword = intern(self.name(key))
                 if keyword == "bound" and name == "TypeVar":
                     keywords.append((keyword, self.annotation(given)))
                 else:
@@ -274,7 +273,7 @@ class ExpressionReader(Dispatcher):
 
     def member_type(self, syntax: Syntax) -> Ref:
         first, last = parts(syntax)
-        return self.add(nodes.Attribute(self.value(first), self.text(last)))
+        return self.add(nodes.Attribute(self.value(first), self.name(last)))
 
     def integer(self, syntax: Syntax) -> Ref:
         written = self.source[syntax.start_byte : syntax.end_byte]
@@ -301,7 +300,7 @@ class ExpressionReader(Dispatcher):
         if "b" in prefix:
             return self.constant("bytes")
         if self.in_annotation:
-            return self._quoted_type(content, syntax)
+            return self.quoted_type(content, syntax)
         ref = self.add(nodes.Text(content)) if literals.is_key(content) else self.constant("str")
         self._literals[written] = ref
         return ref
@@ -323,7 +322,7 @@ class ExpressionReader(Dispatcher):
         self.in_annotation = before
         return pieces[0] if pieces[0] == self.constant("bytes") else self.constant("str")
 
-    def _quoted_type(self, content: str, syntax: Syntax) -> Ref:
+    def quoted_type(self, content: str, syntax: Syntax) -> Ref:
         if len(content) > 1000 or "(" in content or "lambda" in content:
             return OPAQUE
         source, tree = parse(f"({content})")

@@ -67,12 +67,13 @@ class OperatorReader(ExpressionReader):
 
     def _compare(self, syntax: Syntax) -> tuple[Ref, list[Ref]]:
         """The result, and the operands."""
-        left, operator, operands = ABSENT, "", []
+        left, operator = ABSENT, ""
+        operands: list[Ref] = []
         for child in syntax.children:
             if not child.is_named:
                 operator = child.type
             elif not child.is_extra:
-                right = self.value(child)
+                right = self.value(child) if len(operands) < 2 else self.skippable(child)
                 if operator in ("in", "not in"):
                     self.implicit("operator", right, "__contains__", syntax, left)
                 elif word := _COMPARISONS.get(operator):
@@ -98,7 +99,14 @@ class OperatorReader(ExpressionReader):
             self._keep_assignments(self.end_branch(mark), known)
         ref = self.choice(options)
         if walrus:
-            self.assign_name(self.text(walrus.children[0]), ref)
+            self.assign_name(self.name(walrus.children[0]), ref)
+        return ref
+
+    def skippable(self, syntax: Syntax) -> Ref:
+        """Read an expression that may not be evaluated."""
+        mark = self.begin_branch()
+        ref = self.value(syntax)
+        self._keep_assignments(self.end_branch(mark), {})
         return ref
 
     def _keep_assignments(self, changes: Bindings, known: Bindings) -> None:
@@ -108,7 +116,7 @@ class OperatorReader(ExpressionReader):
 
     def walrus(self, syntax: Syntax) -> Ref:
         ref = self.field(syntax, "value")
-        self.assign_name(self.text(syntax.children[0]), ref)
+        self.assign_name(self.name(syntax.children[0]), ref)
         return ref
 
     def condition(self, syntax: Syntax, *, is_tested: bool = True) -> Outcome:
@@ -138,13 +146,16 @@ class OperatorReader(ExpressionReader):
         known = passed if is_and else failed
         mark = self.begin_branch(known)
         right, also_passed, also_failed = self.condition(children[-1], is_tested=is_tested)
-        self._keep_assignments(self.end_branch(mark), known)
+        changes = self.end_branch(mark)
+        self._keep_assignments(changes, known)
+        # What the left operand proved of a name ends where the right one assigns to it.
+        known = {key: changes[key] for key in known}
         if is_and:
-            return right, passed | also_passed, {}
+            return right, known | also_passed, {}
         either = {
             k: self.choice([v, also_passed[k]]) for k, v in passed.items() if k in also_passed
         }
-        return self.choice([left, right]), either, failed | also_failed
+        return self.choice([left, right]), either, known | also_failed
 
     def _type_test(self, syntax: Syntax) -> Outcome:
         """`type(x) is C` proves what `isinstance` does, but its failure proves nothing."""
@@ -184,7 +195,7 @@ class OperatorReader(ExpressionReader):
 
     def narrowing_key(self, syntax: Syntax, ref: Ref) -> str | None:
         if syntax.type in ("identifier", "named_expression"):
-            return self.text(syntax if syntax.type == "identifier" else syntax.children[0])
+            return self.name(syntax if syntax.type == "identifier" else syntax.children[0])
         node = self.nodes[ref]
         while isinstance(node, nodes.Narrowed):
             ref = node.value

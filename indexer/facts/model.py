@@ -69,7 +69,9 @@ class Scope(Struct, omit_defaults=True, gc=False):
     bases: tuple[Ref, ...] = ()
     metaclass: Ref = ABSENT
     type_parameters: tuple[str, ...] = ()
-    attributes: dict[str, Ref] = {}  # What the class's methods assign to `self.x` and `cls.x`.
+    # What a class's methods assign to `self.x` and `cls.x`. For a module, an Uncovered node under
+    # each name that may stay unbound, or that a star import may bind again.
+    attributes: dict[str, Ref] = {}
     fields: tuple[str, ...] = ()  # The annotated names of a class body, in order.
 
 
@@ -103,6 +105,6 @@ class Facts(Struct, gc=False):
     scopes: dict[str, Scope] = {}
     outline: list[Chunk] = []  # Parents come before their children.
     star_imports: list[Ref] = []
-    before_stars: list[str] = []  # The names that a later star import may bind again.
+    has_conditional_star: bool = False  # So a later star import need not hide an earlier one.
     exported: list[str] | None = None  # `__all__`, as far as it is written out.
     exports_more: bool = False  # `__all__` also holds names that are computed.

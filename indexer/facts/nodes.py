@@ -176,6 +176,37 @@ class TypeParameter(_Node, frozen=True, tag=21):
     bound: Ref
 
 
+@final
+class Uncovered(_Node, frozen=True, tag=22):
+    """What a name means if its module has not bound it: a star import's, or a builtin."""
+
+    name: str
+
+
+@final
+class Inherited(_Node, frozen=True, tag=23):
+    """What a class's name means if its body did not bind it after all."""
+
+    owner: str
+    name: str
+
+
+@final
+class Interrupted(_Node, frozen=True, tag=24):
+    """What a variable holds after `with`, if the manager swallowed an error in the body."""
+
+    manager: Ref
+    value: Ref
+
+
+@final
+class Stored(_Node, frozen=True, tag=25):
+    """An attribute after its scope assigned to it. Other code may have done so since."""
+
+    attribute: Ref
+    value: Ref
+
+
 Node = (
     Opaque
     | Constant
@@ -199,4 +230,8 @@ Node = (
     | Declared
     | Narrowed
     | TypeParameter
+    | Uncovered
+    | Inherited
+    | Interrupted
+    | Stored
 )

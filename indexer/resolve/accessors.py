@@ -11,6 +11,7 @@ from indexer.resolve import attributes, hierarchy, members, subclasses
 from indexer.resolve import world as read
 from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
+    BY_INFERENCE,
     Atom,
     Class,
     Function,
@@ -64,12 +65,14 @@ def accessed(world: World, receiver: Value, name: str, which: Accessor) -> Acces
     found = attributes.lookup(world, tuple(coded), name)
     if _CODE.isdisjoint(map(type, found)):
         return _NOTHING
-    doubt = tuple([atom for atom in receiver if type(atom) is Unknown or type(atom) is Mark])
+    doubt: Value = tuple([atom for atom in receiver if type(atom) is Unknown or type(atom) is Mark])
     bound = tuple([atom for atom in found if type(atom) is Property and atom.arguments])
     functions = bound and _run_by(world, bound, which)
     named: Value = tuple([atom for atom in found if type(atom) is Function or type(atom) is Class])
     if named and (doubt or len(named) < len(found) or len(coded) < objects):
         named += (Unknown(),)
+    if len(bound) < len(found) or len(coded) < objects:
+        doubt += BY_INFERENCE
     return Accessed(functions and functions + doubt + marks(found), named, bound, False)
 
 

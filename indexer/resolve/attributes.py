@@ -13,6 +13,8 @@ from indexer.resolve import (
     imports,
     library,
     members,
+    narrowing,
+    patches,
     records,
     stubs,
     subclasses,
@@ -174,15 +176,20 @@ def _on_function(world: World, function: Function, name: str) -> Value:
 
 def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
     if name == "__class__":
-        return typings.classes_of((receiver,))
+        return patches.classes_of(world, (receiver,))
     order = hierarchy.mro(world, receiver.id)
     owner, assigners = hierarchy.places(world, order, name)
     own = members.member(world, owner, name, receiver) if owner else ()
     values = [own, *_redefined(world, receiver, name)] if receiver.is_open else [own]
     is_code = bool(own) and _CODE.issuperset(map(type, own))
+    if own and owner and is_workspace(owner) and _is_field(world, owner, name):
+        is_code = False  # The value is only a default.
+        if not _is_settled(world, owner, name, own):
+            values.append(BY_INFERENCE)
     # Code can be replaced only by the class's own methods, and only on an instance.
     may_be_assigned = not is_code or (assigners and type(receiver) is Instance)
-    if may_be_assigned and not (owner and _is_settled(world, owner, name, own)):
+    is_settled = bool(owner) and _is_settled(world, owner or "", name, own)
+    if may_be_assigned and not is_settled:
         for one in assigners:
             values.append(members.assigned(world, one, name, receiver))
         if not is_code:
@@ -190,13 +197,25 @@ def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
     found = union(values)
     if len(found) > 1:
         found = widening.limit(world, _dispatched(world, found, own))
+    if (is_code or not is_settled) and widening.may_run_workspace_code(found):
+        patched = patches.on_object(world, receiver, name, only_on_type=is_settled)
+        found = union((found, widening.limit(world, patched))) if patched else found
     opaque = hierarchy.opaque_base(order)
     if known(found):
-        is_shadowed = opaque and (not owner or order.index(opaque) < order.index(owner))
-        return union((found, BY_INFERENCE)) if is_shadowed else found
+        return union((found, BY_INFERENCE)) if hierarchy.may_be_hidden(order, owner) else found
     if found and (owner or not opaque):
         return union((found, UNKNOWN)) if Unknown() in found or opaque else found
     return _fallback(world, receiver, name, opaque)
+
+
+def _is_field(world: World, owner: Id, name: str) -> bool:
+    """Whether a constructor that is not written out may be given a value for a name."""
+    header = read.header(world, owner)
+    if name not in header.fields:
+        return False
+    return "generated_init" in header.traits or bool(
+        hierarchy.opaque_base(hierarchy.mro(world, owner))
+    )
 
 
 def _is_settled(world: World, owner: str, name: str, value: Value) -> bool:
@@ -217,6 +236,8 @@ def _redefined(world: World, receiver: Instance | Class, name: str) -> list[Valu
         places += tuple([(one, one) for one in subclasses.implementers(world, receiver.id, name)])
         found.append(BY_INFERENCE)
     for owner, host in places:
+        if receiver.arguments and not narrowing.fits_arguments(world, host, receiver):
+            continue
         narrower = type(receiver)(host, True)
         member, assigned = read.binding(world, owner, name)
         if member != ABSENT:
@@ -317,7 +338,13 @@ def _on_super(world: World, atom: Super, name: str) -> Value:
         for owner in owners
         if owner
     ]
-    return union(values) or MISSING
+    found = union(values)
+    if widening.may_run_workspace_code(found):
+        above = [type(receiver)(one) for rest in rests for one in hierarchy.inside(rest)[:1]]
+        found = union([found, *(patches.on_class(world, one, name) for one in above)])
+        if any(hierarchy.may_be_hidden(rest, _next_owner(world, rest, name)) for rest in rests):
+            found = union((found, BY_INFERENCE))
+    return found or MISSING
 
 
 def _next_owner(world: World, rest: hierarchy.Lineage, name: str) -> str | None:

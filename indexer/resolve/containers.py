@@ -12,9 +12,11 @@ from indexer.resolve import (
     frames,
     frameworks,
     hierarchy,
+    imports,
     library,
     members,
     narrowing,
+    outside,
     typings,
     widening,
 )
@@ -24,6 +26,7 @@ from indexer.resolve.limits import MAX_UNION
 from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
     BY_ARGUMENT,
+    BY_INFERENCE,
     DICT,
     INT,
     LIST,
@@ -63,6 +66,7 @@ GLOBALS = "<globals>"  # Stands for a module's variables, as the name of a conta
 
 _CLASSES = {"list": LIST, "set": "builtins.set", "tuple": TUPLE, "generator": "typing.Generator"}
 _CODE = frozenset((Function, Class))
+_MODULES = Outside("sys.modules")
 _SLICE = nodes.Constant("slice")
 _SPECIAL_METHODS = {"enter": "__enter__", "async_enter": "__aenter__"}
 
@@ -188,7 +192,10 @@ def held_by(outer: Builtin, value: Value) -> Value:
 def _taken(source: Builtin, value: Value, access: str) -> Value:
     """Note where a value came from."""
     if not source.origin:
-        return value or UNKNOWN
+        # It is stored under no name, so what other code adds to it is not followed.
+        is_exact = any(type(a) in _CODE or (type(a) is Instance and not a.is_open) for a in value)
+        may_grow = is_exact and library.is_mutable(source.name)
+        return union((value, BY_INFERENCE)) if may_grow else value or UNKNOWN
     found = held_by(source, tuple([a for a in value if type(a) is not Mark or not a.collection]))
     if not known(found):
         return UNKNOWN
@@ -225,10 +232,14 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
     world = frame.world
     found: list[Value] = []
     for atom in frame.value(node.target):
-        if type(atom) is Outside and not library.may_be_class(atom):
+        if type(atom) is Outside and atom != _MODULES and not library.may_be_class(atom):
             atom = library.outside_value(world, atom)[0]
         if type(atom) is Class and hierarchy.inherits(world, atom.id, "enum.Enum"):
             found.append((Instance(atom.id),))
+        elif atom == _MODULES:
+            found.append(imports.named_modules(frame, node.index))
+        elif type(atom) is Outside and atom.name.endswith(")"):
+            found.append((outside.handed_back(atom),))
         elif type(atom) is Class or type(atom) is Outside:
             found.append(typings.subscripted(frame, atom, node.index))
         elif type(atom) is Form:
@@ -321,7 +332,7 @@ def _elements(world: World, atom: Atom, is_async: bool) -> Value:
     if type(atom) is Instance and (found := frameworks.contents(world, atom)):
         return found
     if type(atom) is Mark or type(atom) is Outside:
-        return (atom,)
+        return _out_of(atom)
     if type(atom) is Text:
         return STR
     if type(atom) is Class and hierarchy.inherits(world, atom.id, "enum.Enum"):
@@ -384,11 +395,29 @@ def derived(world: World, step: Step, value: Value) -> Value:
             method = Method(atom, atom.name, _SPECIAL_METHODS[step])
             found.append(library.method_result(world, method, Arguments()))
         else:
-            found.append((atom,) if type(atom) is Mark or type(atom) is Outside else UNKNOWN)
+            found.append(_out_of(atom))
     return derived(world, "await", union(found)) if step == "async_enter" else union(found)
 
 
 def _awaited(world: World, atom: Atom) -> Value:
     if type(atom) is Builtin and atom.arguments:
         return atom.arguments[-1]
-    return (atom,) if type(atom) is Mark or type(atom) is Outside else UNKNOWN
+    return _out_of(atom)
+
+
+def _out_of(atom: Atom) -> Value:
+    """What comes out of an object whose class is not known."""
+    if type(atom) is Outside:
+        return (outside.handed_back(atom),)
+    return (atom,) if type(atom) is Mark else UNKNOWN
+
+
+def may_swallow(world: World, manager: Atom) -> bool:
+    """Whether `with` may end an error that its body raises."""
+    if type(manager) is Instance:
+        given = calls.method_result(world, manager, "__exit__")
+    elif type(manager) is Builtin:
+        given = library.method_result(world, Method(manager, manager.name, "__exit__"), Arguments())
+    else:
+        return type(manager) is not Mark
+    return given != NONE

@@ -13,6 +13,8 @@ from indexer.resolve.arguments import Arguments
 from indexer.resolve.limits import FIRST_FLOW_ROUND
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
+    BY_INFERENCE,
+    UNKNOWN,
     Atom,
     Class,
     Function,
@@ -92,7 +94,7 @@ def _wrapper(world: World, function: Id) -> Value:
 
 @inferred(on_exhaustion=())
 def _evaluated(world: World, function: Id) -> Value:
-    """What the decorators make of a function, where that is more than another function."""
+    """What the decorators make of a function. A mark stands for a wrapper that they define."""
     frame = frames.Frame(world, path_of(function))
     decorators = union([frame.value(ref) for ref in read.header(world, function).decorators])
     return union([_made_by(world, decorator) for decorator in decorators])
@@ -111,7 +113,24 @@ def _made_by(world: World, decorator: Atom) -> Value:
         return () if stdlib.is_module(package) else (Outside(f"{decorator.name}()"),)
     made = calls.result(world, (decorator,), Arguments((_ANY_FUNCTION,)))
     objects = [Property(()) if type(a) is Property else a for a in made if type(a) in _OBJECTS]
-    return union([tuple(objects), *(one.wrapper for one in made if type(one) is Function)])
+    functions = [one for one in made if type(one) is Function]
+    others = [one.id for one in functions if one.id != _ANY_ID]
+    replacements = union([_replacement(world, one) for one in others])
+    wrappers = (one.wrapper for one in functions)
+    return union([tuple(objects), replacements, *wrappers, BY_INFERENCE if others else ()])
+
+
+def _replacement(world: World, made: Id) -> Value:
+    """What may run instead of a decorated function. A wrapper, which closes over that, is none."""
+    scope = made
+    found: Value = (Function(made),)
+    while key := read.header(world, scope).parent:
+        scope = f"{path_of(made)}:{key}"
+        if read.header(world, scope).kind not in ("module", "class"):
+            if read.bound_names(world, scope, "", ""):
+                return ()
+            found = UNKNOWN  # It may still get at the function through an attribute.
+    return found
 
 
 @remembered

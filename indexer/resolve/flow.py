@@ -9,6 +9,7 @@ from indexer.facts.sites import operations_of
 from indexer.resolve import (
     accessors,
     attributes,
+    borrowing,
     containers,
     decorators,
     frames,
@@ -48,6 +49,7 @@ from indexer.resolve.values import (
     Unknown,
     Value,
     is_workspace,
+    key_of,
     known,
 )
 from indexer.resolve.world import World
@@ -220,6 +222,8 @@ class _Flow:
         world = self.world
         spread = None
         for target in reached:
+            if target.function and not target.function.receiver and not target.shift:
+                self._explicit_receiver(target.function, arguments)
             listed, wanted = _takers(world, target.function) if target.function else ((), None)
             if target.function and not wanted:
                 continue
@@ -236,6 +240,13 @@ class _Flow:
                         self.found.add((wanted[name], atom))
                 elif widening.reaches_workspace(value := given.value(argument)):
                     self._put_entry(wanted[name], key, value)
+
+    def _explicit_receiver(self, function: Function, arguments: Arguments) -> None:
+        """`Cart.total(quote)` gives a method a `self` of any class."""
+        if "." in key_of(function.id) and read.header(self.world, function.id).kind == "method":
+            for atom in arguments.at(0):
+                if type(atom) is Instance:
+                    self.found.update(borrowing.lent_to(self.world, atom.id, (function,)))
 
     def _passed(self, argument: Argument) -> Value:
         if isinstance(argument, tuple):

@@ -27,12 +27,15 @@ from indexer.resolve.limits import MAX_NESTING
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
     BY_ARGUMENT,
+    BY_INFERENCE,
+    MISSING,
     NONE,
     UNKNOWN,
     Builtin,
     Class,
     Id,
     Instance,
+    Super,
     Template,
     Text,
     TypeVariable,
@@ -45,7 +48,6 @@ from indexer.resolve.world import World
 RECEIVER = ""  # Stands for `self` or `cls` among a context's parameter names.
 EXACT = "="  # Starts the name of a parameter whose constants are wanted.
 
-_CYCLIC = (nodes.Loop, nodes.Collection)
 _WRITTEN_OUT = (nodes.Collection, nodes.Display)
 
 Context = tuple[tuple[str, Value], ...]
@@ -109,6 +111,12 @@ class Frame:
             raise Need(name)
         return self.context[name]
 
+    def widen_receiver(self, owner: str, others: Value) -> None:
+        """Let a class's `self` be other objects too. Do so before evaluating anything."""
+        for ref, node in enumerate(self.nodes):
+            if node == nodes.Receiver(owner, False):
+                self.values[ref] = union((self.value(ref), others))
+
     def arguments(self, call: nodes.Call) -> Arguments:
         return Arguments(call.arguments, call.keywords, self)
 
@@ -121,7 +129,11 @@ class Frame:
         if value != first:
             # What was worked out from `first` is too narrow. Other cycles stay, to bound the work.
             later = [values.popitem() for _ in range(len(values) - count)]
-            values.update([item for item in later if type(self.nodes[item[0]]) in _CYCLIC])
+            for other, kept in later:
+                if type(self.nodes[other]) is nodes.Loop:
+                    values[other] = union((kept, BY_INFERENCE))
+                elif type(self.nodes[other]) is nodes.Collection:
+                    values[other] = kept
         return value
 
 
@@ -168,10 +180,41 @@ def _any_instance(world: World, owner: Id) -> Value:
 
 
 def _loop(frame: Frame, node: nodes.Loop, ref: Ref) -> Value:
+    def turned(start: Value) -> Value:
+        def complete() -> Value:
+            return widening.limit(frame.world, union((start, frame.value(node.later))))
+
+        return frame.through_cycle(ref, start, complete)
+
     first = frame.value(node.first)
-    return frame.through_cycle(
-        ref, first, lambda: widening.limit(frame.world, union((first, frame.value(node.later))))
-    )
+    value = turned(first)
+    if value == first or not widening.reaches_workspace(value):
+        return value
+    again = turned(value)
+    return value if again == value else union((again, BY_INFERENCE))  # It may grow on.
+
+
+def _inherited(frame: Frame, node: nodes.Inherited, ref: Ref) -> Value:
+    owner = f"{frame.path}:{node.owner}"
+    given = frame.supplied(RECEIVER) if frame.owner == node.owner else ()
+    receivers = [atom for atom in given if type(atom) is Instance or type(atom) is Class]
+    above = tuple([Super(owner, one) for one in receivers or [Instance(owner, True)]])
+    found = attributes.lookup(frame.world, above, node.name)
+    return () if found == MISSING else found
+
+
+def _interrupted(frame: Frame, node: nodes.Interrupted, _ref: Ref) -> Value:
+    managers = frame.value(node.manager)
+    may_swallow = any(containers.may_swallow(frame.world, atom) for atom in managers)
+    return frame.value(node.value) if may_swallow else ()
+
+
+def _stored(frame: Frame, node: nodes.Stored, _ref: Ref) -> Value:
+    value = frame.value(node.value)
+    if not widening.reaches_workspace(value):
+        return value
+    is_sole = all(atom in value or atom == NONE[0] for atom in frame.value(node.attribute))
+    return value if is_sole else union((value, BY_INFERENCE))
 
 
 def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
@@ -236,4 +279,8 @@ _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {
     nodes.Declared: _declared,
     nodes.Narrowed: lambda frame, node, ref: narrowing.narrowed(frame, node),
     nodes.TypeParameter: _type_parameter,
+    nodes.Uncovered: lambda frame, node, ref: imports.uncovered(frame.world, frame.path, node.name),
+    nodes.Inherited: _inherited,
+    nodes.Interrupted: _interrupted,
+    nodes.Stored: _stored,
 }

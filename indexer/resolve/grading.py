@@ -32,11 +32,12 @@ SYNTAX: dict[str, Syntax] = {"call": "call", "decorate": "decorator", "raise": "
 _EVIDENCE: dict[type, Evidence] = {
     nodes.Receiver: "self",
     nodes.Import: "import",
+    nodes.Uncovered: "import",
     nodes.Definition: "scope",
     nodes.Declared: "annotation",
     nodes.Narrowed: "annotation",
 }
-_WRITTEN = frozenset((nodes.Variable, nodes.Import, nodes.Definition))
+_WRITTEN = frozenset((nodes.Variable, nodes.Import, nodes.Definition, nodes.Uncovered))
 _UNBOUND = frozenset(("staticmethod", "classmethod"))
 _PROBABLE_SCORE = 0.95
 _MOCK_SCORE = 0.3
@@ -152,6 +153,8 @@ def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evid
         if bound == ABSENT:
             return "import"
         node, is_named = frame.nodes[bound], True
+    if type(node) is nodes.Stored:
+        node = frame.nodes[node.value]
     if type(node) in _EVIDENCE:
         return _EVIDENCE[type(node)]
     if type(node) is nodes.Argument:

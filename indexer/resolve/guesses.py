@@ -34,7 +34,9 @@ from indexer.resolve.values import (
 )
 from indexer.resolve.world import World
 
-Grounds = Literal["sole", "attributes", "distance", "tied", "partial", "everyday", "outranked"]
+Grounds = Literal[
+    "sole", "attributes", "distance", "tied", "partial", "everyday", "outranked", "handed_back"
+]
 
 # How often a guess on these grounds named a target that ran: `scripts/accuracy.py` measures it.
 SCORES: dict[Grounds, float] = {
@@ -45,6 +47,7 @@ SCORES: dict[Grounds, float] = {
     "partial": 0.2,  # No family has all that is used.
     "everyday": 0.15,  # A str, dict, Path or the like has all that is used.
     "outranked": 0.09,
+    "handed_back": 0.04,  # The receiver is unread code's, or is known in part.
 }
 _PROBABLE = 0.9
 _FAR = 3
@@ -73,12 +76,27 @@ def for_call(frame: frames.Frame, call: nodes.Call, *, only_probable: bool = Fal
         return _NO_GUESS
     if only_probable and _is_everyday(written.name, _others(frame, written)):
         return _NO_GUESS
-    if not _is_defined(frame.world, frame.world.layout.project_of(frame.path), written.name):
+    if not is_defined(frame, written.name):
         return _NO_GUESS
     has_stars = frame.arguments(call).has_stars()
     keywords = tuple([keyword for keyword, _ in call.keywords if keyword])
     shape = Shape(0 if has_stars else len(call.arguments), keywords, has_stars)
     return guess(frame, written, shape)
+
+
+def is_defined(frame: frames.Frame, name: str) -> bool:
+    """Whether any class of the file's project has an attribute of this name."""
+    return _is_defined(frame.world, frame.world.layout.project_of(frame.path), name)
+
+
+def possible(guess: Guess, besides: tuple[Candidate, ...] = ()) -> tuple[Candidate, ...]:
+    """A guess for a receiver that is, more often than not, what it is already known to be."""
+    named = {one[0] for one in besides}
+    return tuple(
+        candidate(one[0], "possible", HeuristicMatch(), "name", SCORES["handed_back"])
+        for one in guess.candidates
+        if one[0] not in named
+    )[:MAX_POSSIBLE]
 
 
 def _is_super(table: list[nodes.Node], ref: Ref) -> bool:
@@ -124,8 +142,12 @@ def _definitions(
         return []
     found = []
     for owner in owners:
-        node = read.bound_node(world, owner, name)
-        if type(node) is nodes.Definition:
+        written = read.bound_node(world, owner, name)
+        table = world.nodes(path_of(owner))
+        options = (
+            [table[r] for r in written.options] if type(written) is nodes.Choice else [written]
+        )
+        for node in (one for one in options if type(one) is nodes.Definition):
             atom = decorators.defined(world, f"{path_of(owner)}:{node.scope}")[0]
             bound = members.bind(world, atom, Instance(owner, True))
             assert isinstance(bound, (Function, Class, Property))

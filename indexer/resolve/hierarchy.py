@@ -265,6 +265,12 @@ def opaque_base(order: Lineage) -> str | None:
     return None
 
 
+def may_be_hidden(order: Lineage, owner: str | None) -> bool:
+    """Whether a base whose members cannot be listed comes before the owner of a name."""
+    opaque = opaque_base(order)
+    return opaque is not None and owner not in order[: order.index(opaque)]
+
+
 def is_protocol(world: World, class_id: Id) -> bool:
     return "typing.Protocol" in bases(world, class_id)
 

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
+from itertools import islice
+
 from indexer import stdlib
 from indexer.facts import nodes
-from indexer.facts.model import MODULE
-from indexer.facts.nodes import ABSENT
-from indexer.resolve import calls, decorators, frames
+from indexer.facts.model import MODULE, Facts
+from indexer.facts.nodes import ABSENT, Ref
+from indexer.resolve import calls, decorators, frames, patches
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.layout import folders_above, is_test, join, parent
-from indexer.resolve.limits import MAX_RECORDED_CHAIN
-from indexer.resolve.memo import inferred, remembered
+from indexer.resolve.limits import MAX_RECORDED_CHAIN, MAX_RECORDED_STARS, MAX_SEARCHED_STARS
+from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
+    BY_INFERENCE,
     MISSING,
     STR,
     UNKNOWN,
+    Atom,
     Module,
     Outside,
     Text,
@@ -26,6 +32,8 @@ from indexer.resolve.values import (
 from indexer.resolve.world import World
 
 _SHORT_CHAIN, _LONGEST_LEAP = 8, 16
+_FEW_STARS = 4
+_MODULE_NAME = re.compile(r"([\w-]+(\.[\w-]+)*)?")
 _MODULE_STRINGS = ("__name__", "__file__", "__doc__", "__package__")
 
 
@@ -65,6 +73,9 @@ def modules(world: World, path: str, dotted: str, level: int) -> Value:
         # `import json` in a `json.py` does not mean itself.
         if Module(path) in found:
             found = tuple([module for module in found if module != Module(path)])
+        if not found and (beside := _sibling(world, path, words[0])):
+            # An installed package of that name would do too, were the file run as a module.
+            return union((_below(world, (beside,), tuple(words[1:])), BY_INFERENCE))
         if not found:
             return (Outside(dotted),)
         words.pop(0)
@@ -72,6 +83,80 @@ def modules(world: World, path: str, dotted: str, level: int) -> Value:
     if below or level or any(type(module) is Module and module.source for module in found):
         return below or MISSING
     return (Outside(dotted),)  # The namespace package has portions elsewhere.
+
+
+def _scripts_key(folder: str) -> str:
+    return join(folder, "|scripts")
+
+
+def contribute(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+    """Tell a package's modules that a script among them imports another as its sibling."""
+    for node in facts.nodes if facts.scopes and _is_script(world, path) else ():
+        is_absolute = type(node) is nodes.Import and not node.level
+        if is_absolute and _sibling(world, path, getattr(node, "module", "").partition(".")[0]):
+            yield _scripts_key(parent(path)), Module(path)
+
+
+def _is_script(world: World, path: str) -> bool:
+    if path.endswith("/__main__.py") or not path.endswith((".py", ".pyi")):
+        return True
+    return "main" in read.header(world, f"{path}:{MODULE}").traits
+
+
+def _sibling(world: World, path: str, name: str) -> Module | None:
+    """A module beside a script, whose folder Python imports from even if it is a package."""
+    folder = parent(path)
+    if not name or stdlib.is_module(name) or not _is_package(world, folder):
+        return None
+    module = _module_at(world, [join(folder, name)])
+    if not module.source or module.source == path:
+        return None
+    # A module that imports its own name wraps an installed package, as a `celery.py` does.
+    if any(_imports(node, name) for node in _imported_names(world, module.source)):
+        return None
+    is_run = _is_script(world, path) or read.published(world, _scripts_key(folder))
+    return module if is_run else None
+
+
+def _imported_names(world: World, path: str) -> Iterator[nodes.Node | None]:
+    scope = f"{path}:{MODULE}"
+    return (read.bound_node(world, scope, one) for one in read.bound_names(world, scope, "", ""))
+
+
+def _imports(node: nodes.Node | None, package: str) -> bool:
+    is_absolute = type(node) is nodes.Import and not node.level
+    return is_absolute and getattr(node, "module", "").partition(".")[0] == package
+
+
+def named_modules(frame: frames.Frame, name: Ref, package: Ref = ABSENT) -> Value:
+    """The modules that a string names, as `import_module` or `sys.modules` takes it."""
+    world, path = frame.world, frame.path
+    if frame.nodes[name] == nodes.Variable(MODULE, "__name__"):
+        return (_own_module(world, path),)
+    if frame.nodes[name] == nodes.Variable(MODULE, "__package__"):
+        return (_package_at(world, parent(path)),)
+    found = []
+    for atom in frame.exact(name):
+        written = atom.value if type(atom) is Text and isinstance(atom.value, str) else ""
+        dotted = written.lstrip(".")
+        if not written or not _MODULE_NAME.fullmatch(dotted):
+            found.append(UNKNOWN)
+        elif level := len(written) - len(dotted):
+            anchors = named_modules(frame, package) if package != ABSENT else UNKNOWN
+            found += [_relative(world, anchor, written, level) for anchor in anchors]
+        else:
+            found.append(modules(world, path, dotted, 0))
+    return union(found)
+
+
+def _own_module(world: World, path: str) -> Module:
+    return _package_at(world, parent(path)) if "/__init__." in f"/{path}" else Module(path)
+
+
+def _relative(world: World, anchor: Atom, written: str, level: int) -> Value:
+    if type(anchor) is Module and anchor.folders:
+        return modules(world, join(anchor.folders[0], "__init__"), written[level:], level)
+    return (Outside(anchor.name + written),) if type(anchor) is Outside and level == 1 else UNKNOWN
 
 
 @remembered
@@ -165,19 +250,34 @@ def _top_level(world: World, folder: str, name: str, from_test: bool, is_dotted:
 @remembered
 def global_value(world: World, path: str, name: str) -> Value:
     """What a name means in a module's code."""
-    found = _defined(world, Module(path), name)
-    if isinstance(found, tuple) and found:
+    found = _defined(world, [(Module(path), name, False)])
+    if read.binding(world, f"{path}:{MODULE}", name)[0] != ABSENT and isinstance(found, tuple):
+        return found
+    return _or_builtin(world, path, name, found)
+
+
+@remembered
+def uncovered(world: World, path: str, name: str) -> Value:
+    """What it means before the module binds it. A stub may use a name ahead of its definition."""
+    sources = [(source, name, False) for source in _offering(world, path, name)]
+    found = _or_builtin(world, path, name, _defined(world, sources, is_exhaustive=True))
+    return global_value(world, path, name) if found == MISSING else found
+
+
+def _or_builtin(world: World, path: str, name: str, starred: Value | str) -> Value:
+    found = starred if isinstance(starred, tuple) else ()
+    if known(found) and not read.exports(world, path).has_conditional_star:
         return found
     if name in _MODULE_STRINGS:
         return STR
     if stdlib.lookup(f"builtins.{name}"):
-        return (Outside(f"builtins.{name}"),)
-    return (Outside(f"{found}.{name}"),) if found else MISSING
+        return union((found, (Outside(f"builtins.{name}"),)))
+    return found or ((Outside(f"{starred}.{name}"),) if starred else MISSING)
 
 
 @remembered
 def module_attribute(world: World, module: Module, name: str) -> Value:
-    found = _defined(world, module, name)
+    found = _defined(world, [(module, name, False)])
     if isinstance(found, tuple) and found:
         return found
     if name in _MODULE_STRINGS:
@@ -187,59 +287,80 @@ def module_attribute(world: World, module: Module, name: str) -> Value:
     if _has_hook(world, module):
         hook = frames.variable(world, f"{module.source}:{MODULE}", "__getattr__")
         return calls.result(world, hook, Arguments(((Text(name),),))) + UNKNOWN
+    if not module.source and module.folders and (dotted := _namespace_name(world, module)):
+        # An installed package outranks a plain folder of its name, such as `alembic/`.
+        return (Outside(f"{dotted}.{name}"),)
     return MISSING
+
+
+def _namespace_name(world: World, module: Module) -> str:
+    """A namespace package's dotted name. Empty for a plain folder inside a regular package."""
+    folder = module.folders[0]
+    above = list(folders_above(folder))
+    root = next((one for one in above if one in world.layout.roots), "")
+    is_inner = any(_is_package(world, one) for one in above if len(one) > len(root))
+    return "" if is_inner else folder[len(root) :].strip("/").replace("/", ".")
 
 
 def _has_hook(world: World, module: Module) -> bool:
     return read.binding(world, f"{module.source}:{MODULE}", "__getattr__")[0] != ABSENT
 
 
-def _defined(world: World, start: Module, name: str) -> Value | str:
+# A module to look in, the name, and whether only a submodule of that name is left to try.
+_Step = tuple[Module | Outside, str, bool]
+
+
+def _defined(world: World, pending: list[_Step], *, is_exhaustive: bool = False) -> Value | str:
     """Follow re-exports to a name's value. Failing that, name an outside module that may hold it.
 
-    This is a loop, so a chain of imports of any length costs no depth.
+    This is a loop, so a chain of imports of any length costs no depth. It ends at the first
+    binding that is sure, and the last star import is tried first.
     """
-    pending = [(start, name, False)]
     seen = set()
-    outside = ""
-    while pending:
+    found: list[Value] = []
+    patched: list[Value] = []
+    unread = ""
+    while pending and (is_exhaustive or not found):
         module, name, is_last_resort = step = pending.pop()
         if step in seen:
             continue
         seen.add(step)
+        if type(module) is Outside:
+            if stdlib.lookup(f"{module.name}.{name}"):
+                found.append((Outside(f"{module.name}.{name}"),))
+            elif module.name.startswith("_") or not stdlib.lookup(module.name):
+                unread = unread or module.name  # The table lists a private module only in part.
+            continue
+        assert type(module) is Module
         if is_last_resort:
-            if below := submodule(world, module, name):
-                return (below,)
+            if not found and (below := submodule(world, module, name)):
+                found.append((below,))
             continue
         # In a wide tree of star imports, other branches are waiting and no leap would pay.
         if len(seen) > _SHORT_CHAIN and pending and pending[-1][2]:
             module, name = _far_end(world, module, name)
         pending.append((module, name, True))
-        path = module.source
-        if not path:
+        if not (path := module.source):
             continue
-        ref = read.binding(world, f"{path}:{MODULE}", name)[0]
+        patched.append(patches.on_module(world, path, name))
+        ref, doubt = read.binding(world, f"{path}:{MODULE}", name)
+        if ref == ABSENT or doubt != ABSENT:
+            sources = _offering(world, path, name)
+            pending += [(source, name, False) for source in sources]
+            if ref != ABSENT or (sources and read.exports(world, path).has_conditional_star):
+                is_exhaustive = True
         if ref == ABSENT:
-            for source in _star_sources(world, path):
-                if type(source) is Module and _offers(world, source, name):
-                    pending.append((source, name, False))
-                elif type(source) is Outside and stdlib.lookup(f"{source.name}.{name}"):
-                    return (Outside(f"{source.name}.{name}"),)
-                elif type(source) is Outside and not stdlib.lookup(source.name):
-                    outside = source.name
             continue
-        if name in read.exports(world, path).before_stars and (
-            later := _starred(world, path, name)
-        ):
-            return union((later, frames.variable(world, f"{path}:{MODULE}", name)))
         node = world.nodes(path)[ref]
         if type(node) is nodes.Definition:
-            return decorators.defined(world, f"{path}:{node.scope}")
-        if origin := _reexported(world, path, node):
+            found.append(decorators.defined(world, f"{path}:{node.scope}"))
+        elif origin := _reexported(world, path, node):
             pending.append((*origin, False))
-            continue
-        return frames.variable(world, f"{path}:{MODULE}", name) or UNKNOWN
-    return outside
+        else:
+            found.append(frames.variable(world, f"{path}:{MODULE}", name) or UNKNOWN)
+    if not found and (unread or not any(patched)):
+        return unread
+    return union([*found, *patched, BY_INFERENCE if unread else ()])
 
 
 def _far_end(world: World, module: Module, name: str) -> tuple[Module, str]:
@@ -261,9 +382,9 @@ def _leap(world: World, module: Module, name: str, level: int) -> tuple[Module, 
     if level:
         half = _leap(world, module, name, level - 1)
         return half if half == here else _leap(world, *half, level - 1)
-    if module.folders or name in read.exports(world, path).before_stars:
+    ref, doubt = read.binding(world, f"{path}:{MODULE}", name)
+    if module.folders or doubt != ABSENT or patches.PATCHED in patches.notes(world, name):
         return here
-    ref = read.binding(world, f"{path}:{MODULE}", name)[0]
     if ref != ABSENT:
         return _reexported(world, path, world.nodes(path)[ref]) or here
     source, *others = _star_sources(world, path) or UNKNOWN
@@ -277,19 +398,81 @@ def _reexported(world: World, path: str, node: nodes.Node) -> tuple[Module, str]
     if type(node) is not nodes.Import or not node.name:
         return None
     source, *others = modules(world, path, node.module, node.level)
-    if others or type(source) is not Module or _has_hook(world, source):
+    if others or type(source) is not Module or source.source == path or _has_hook(world, source):
         return None
     return source, node.name
 
 
-def _starred(world: World, path: str, name: str) -> Value:
-    sources = (one for one in _star_sources(world, path) if type(one) is Module)
-    return union(_offered(world, one, name) for one in sources if _offers(world, one, name))
+def _offering(world: World, path: str, name: str) -> list[Module | Outside]:
+    """The modules that a star import may take a name from, in the order of the imports."""
+    sources = _star_sources(world, path)
+    if len(sources) > _FEW_STARS and (count := _count_stars(world, path)) > MAX_SEARCHED_STARS:
+        if count > MAX_RECORDED_STARS:
+            read.anything(world)
+        by_name = _sources_by_name(world, path)
+        sources = tuple([sources[at] for at in sorted(by_name.get(name, []) + by_name[""])])
+    return [
+        one
+        for one in sources
+        if type(one) is Outside or (type(one) is Module and _offers(world, one, name))
+    ]
 
 
-@inferred(on_exhaustion=())
-def _offered(world: World, module: Module, name: str) -> Value:
-    return known(module_attribute(world, module, name))
+def _behind_stars(world: World, path: str) -> Iterator[Atom]:
+    """The modules that a module's star imports read, at any depth."""
+    pending, seen = [path], {path}
+    while pending:
+        for source in _star_sources(world, pending.pop()):
+            if type(source) is not Module:
+                yield source
+            elif source.source and source.source not in seen:
+                seen.add(source.source)
+                yield source
+                exports = read.exports(world, source.source)
+                if exports.listed is None or exports.has_more:
+                    pending.append(source.source)
+
+
+@remembered
+def _count_stars(world: World, path: str) -> int:
+    return len(list(islice(_behind_stars(world, path), MAX_RECORDED_STARS + 1)))
+
+
+@remembered
+def _sources_by_name(world: World, path: str) -> dict[str, list[int]]:
+    """The positions of the star imports that bring each name. Those under "" may bring any."""
+    found: dict[str, list[int]] = {"": []}
+    for at, source in enumerate(_star_sources(world, path)):
+        names = {""}
+        if type(source) is Module and source.source:
+            exports = read.exports(world, source.source)
+            is_closed = exports.listed is not None and not exports.has_more
+            behind = [source, *(() if is_closed else _behind_stars(world, source.source))]
+            names = set().union(*[_own_names(world, one) for one in behind])
+            names.update(*[_imported_submodules(world, one) for one in behind if not is_closed])
+        for name in {""} if "" in names else names:
+            found.setdefault(name, []).append(at)
+    return found
+
+
+def _imported_submodules(world: World, package: Atom) -> list[str]:
+    """The words of the modules that a package imports. Importing a submodule binds its name."""
+    if type(package) is not Module or not package.folders:
+        return []
+    stars = [world.nodes(package.source)[ref] for ref in read.exports(world, package.source).stars]
+    imported = [*stars, *_imported_names(world, package.source)]
+    return [w for one in imported if type(one) is nodes.Import for w in one.module.split(".") if w]
+
+
+def _own_names(world: World, module: Atom) -> frozenset[str]:
+    """What a star import takes from a module, apart from that one's own star imports."""
+    if type(module) is not Module:
+        return frozenset(("",))
+    _, listed, has_more, _ = read.exports(world, module.source)
+    if listed is not None and not has_more:
+        return listed
+    bound = read.bound_names(world, f"{module.source}:{MODULE}", "", "")
+    return frozenset(name for name in bound if not name.startswith("_")).union(listed or ())
 
 
 @remembered
@@ -309,16 +492,4 @@ def _offers(world: World, module: Module, name: str) -> bool:
 
 def starred_names(world: World, path: str) -> set[str]:
     """The names that a module's star imports bring in from the workspace."""
-    names: set[str] = set()
-    pending, seen = [path], {path}
-    while pending:
-        for source in _star_sources(world, pending.pop()):
-            if type(source) is Module and source.source and source.source not in seen:
-                seen.add(source.source)
-                listed = read.exports(world, source.source)[1]
-                if listed is None:
-                    pending.append(source.source)
-                    bound = read.bound_names(world, f"{source.source}:{MODULE}", "", "")
-                    listed = frozenset(name for name in bound if not name.startswith("_"))
-                names |= listed
-    return names
+    return set().union(*[_own_names(world, one) for one in _behind_stars(world, path)]) - {""}

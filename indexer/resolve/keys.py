@@ -76,7 +76,7 @@ def changed_keys(path: str, old: Facts, new: Facts) -> set[str]:
 def _meanings(path: str, facts: Facts) -> Iterator[tuple[str, Any, list[Ref]]]:
     """Each key with what it stands for: plain data, and expressions."""
     if MODULE in facts.scopes:
-        plain = facts.exported, facts.exports_more, facts.before_stars
+        plain = facts.exported, facts.exports_more, facts.has_conditional_star
         yield exports(path), plain, facts.star_imports
     for key, scope in facts.scopes.items():
         definition = f"{path}:{key}"

@@ -18,6 +18,7 @@ from indexer.resolve.values import (
     BY_INFERENCE,
     MISSING,
     NONE,
+    STR,
     TUPLE,
     UNKNOWN,
     Builtin,
@@ -131,6 +132,8 @@ def method_result(world: World, method: Method, arguments: Arguments) -> Value:
 
 
 def elements(world: World, atom: Builtin) -> Value:
+    if atom.name == "typing.IO":
+        return (*STR, Builtin("builtins.bytes"))  # Its type parameter allows nothing else.
     entry = stdlib.member(atom.name, "__iter__") or stdlib.member(atom.name, "__aiter__")
     if entry is None:
         return containers.type_argument(world, atom, 0)
@@ -231,7 +234,6 @@ def _new(world: World, arguments: Arguments) -> Value:
 
 
 def derived_class(world: World, arguments: Arguments) -> Value:
-    """`type(name, bases, members)` behaves much as its first workspace base does."""
-    bases = containers.elements(world, arguments.at(1))
-    first = next((atom for atom in bases if type(atom) is Class), None)
-    return (first, *BY_INFERENCE) if first else ()
+    """`type(name, bases, members)` behaves much as its workspace bases do."""
+    bases = tuple([a for a in containers.elements(world, arguments.at(1)) if type(a) is Class])
+    return bases and (*bases, *BY_INFERENCE)

@@ -25,6 +25,16 @@ MAX_FOLLOWED = 12
 # With more callees than this, a call keeps its edges but its arguments flow to none of them.
 MAX_PASSED_TO = 64
 
+# With more overloads than this, a call tries only those that a literal or class among its
+# arguments selects. If that leaves more, its result is unknown.
+MAX_OVERLOADS = 32
+
+# With more star imports behind a module than this, their names are listed once for all lookups.
+MAX_SEARCHED_STARS = 128
+
+# A file that looks through more star imports than this is resolved again after every edit.
+MAX_RECORDED_STARS = 512
+
 # How many parameters, each handed on to the next, one parameter's values are gathered from.
 MAX_HANDED_ON = 16
 

@@ -8,6 +8,9 @@ from indexer.resolve import (
     frames,
     hierarchy,
     library,
+    narrowing,
+    outside,
+    patches,
     stubs,
     subclasses,
     typings,
@@ -15,6 +18,7 @@ from indexer.resolve import (
 from indexer.resolve import world as read
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
+    BY_INFERENCE,
     NONE,
     UNKNOWN,
     Atom,
@@ -109,6 +113,8 @@ def bind(world: World, atom: Atom, receiver: Instance | Class) -> Atom:
         setter, deleter = special(world, atom, "__set__"), special(world, atom, "__delete__")
         arguments = ((atom,), instance, (Class(receiver.id, receiver.is_open),))
         return Property(getter, setter, deleter, (), arguments)
+    if type(atom) is Outside and type(receiver) is Instance and atom.name.endswith(")"):
+        return outside.handed_back(atom)  # It may be a descriptor, as an ORM's relations are.
     return atom
 
 
@@ -127,23 +133,41 @@ def _bound(world: World, function: Function, receiver: Instance | Class) -> Func
 
 @remembered
 def special(world: World, receiver: Instance | Class, name: str) -> Value:
-    """The workspace's definitions of a special method. Python looks for those on the type alone."""
+    """The workspace's definitions of a special method, then a mark if something else may run.
+
+    Python looks for those on the type alone.
+    """
     if type(receiver) is Class:
         meta = hierarchy.metaclass(world, receiver.id)
         return special(world, Instance(meta), name) if meta else ()
-    owner = hierarchy.first_owner(world, hierarchy.mro(world, receiver.id), name)
+    order = hierarchy.mro(world, receiver.id)
+    owner = hierarchy.first_owner(world, order, name)
     places = [(owner, receiver)] if owner and is_workspace(owner) else []
+    is_sure = bool(places) and not hierarchy.may_be_hidden(order, owner)
     if receiver.is_open:
         below = subclasses.redefiners(world, receiver.id, name)
         if name in hierarchy.protocol_members(world, receiver.id):
             implementers = subclasses.implementers(world, receiver.id, name)
             places = [(one, Instance(one, True)) for one in implementers] or places
-        places += [(one, Instance(host, True)) for one, host in below]
-    found = {
-        Function(atom.id, bound, atom.wrapper): None
-        for one, bound in places
-        if read.binding(world, one, name)[0] >= 0
-        for atom in _unbound(world, one, name, bound)
-        if type(atom) is Function
-    }
-    return tuple(found)
+            is_sure = False
+        places += [
+            (one, Instance(host, True))
+            for one, host in below
+            if not receiver.arguments or narrowing.fits_arguments(world, host, receiver)
+        ]
+    found: dict[Atom, None] = {}
+    for one, bound in places:
+        for atom in (
+            _unbound(world, one, name, bound) if read.binding(world, one, name)[0] >= 0 else ()
+        ):
+            if type(atom) is Function:
+                found[Function(atom.id, bound, atom.wrapper)] = None
+            else:
+                is_sure = False
+    # Only a bound function is asked for: binding an object would look for its `__get__`.
+    if name != "__get__":
+        for atom in patches.on_object(world, receiver, name, only_on_type=True):
+            is_sure = False
+            if type(atom) is Function:
+                found[atom] = None
+    return (*found, *BY_INFERENCE) if found and not is_sure else tuple(found)

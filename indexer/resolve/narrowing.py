@@ -10,6 +10,7 @@ from indexer.resolve.values import (
     Atom,
     Builtin,
     Class,
+    Id,
     Instance,
     Mark,
     Outside,
@@ -83,3 +84,20 @@ def may_be(world: World, atom: Atom, declared: Atom) -> bool:
         return type(atom) is Instance and atom.is_open and _is_a(world, declared, atom.id, False)
     is_structural = stdlib.is_abstract(declared.name) or declared.name == "builtins.float"
     return is_structural or _is_a(world, atom, declared.name, False)
+
+
+@remembered
+def fits_arguments(world: World, subclass: Id, declared: Instance | Class) -> bool:
+    """Whether a subclass may be a generic class with these type arguments, at any variance."""
+    fixed = typings.arguments_as(world, Instance(subclass), declared.id)
+    return all(
+        any(_may_overlap(world, one, other) for one in given for other in wanted)
+        for given, wanted in zip(fixed, declared.arguments, strict=False)
+        if given and wanted
+    )
+
+
+def _may_overlap(world: World, first: Atom, second: Atom) -> bool:
+    if not {type(first), type(second)} <= {Instance, Builtin}:
+        return True
+    return may_be(world, first, second) or may_be(world, second, first)

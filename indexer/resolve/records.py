@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from indexer.resolve import containers, typings
 from indexer.resolve.arguments import Arguments
-from indexer.resolve.values import TUPLE, UNKNOWN, Builtin, Key, Text, Value, container, known
+from indexer.resolve.values import (
+    BY_INFERENCE,
+    TUPLE,
+    UNKNOWN,
+    Builtin,
+    Key,
+    Text,
+    Value,
+    container,
+    known,
+    union,
+)
 from indexer.resolve.world import World
 
 RECORD_CLASS = "collections.namedtuple"  # Its entries are the fields, with their declared types.
@@ -44,4 +55,5 @@ def namespace(_world: World, arguments: Arguments) -> Value:
 
 def field(atom: Builtin, name: str) -> Value:
     is_field = atom.name in (TUPLE, _NAMESPACE) and name in atom.keys
-    return atom.items[atom.keys.index(name)] if is_field else ()
+    found = atom.items[atom.keys.index(name)] if is_field else ()
+    return found and (union((found, BY_INFERENCE)) if atom.name == _NAMESPACE else found)

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
 from indexer import stdlib
 from indexer.errors import IndexerError
-from indexer.facts.model import MODULE
+from indexer.facts.model import MODULE, Facts, Operation
 from indexer.facts.recursion import deep_stack
 from indexer.facts.rows import Contributions, Resolved
-from indexer.facts.sites import Sites, pack
+from indexer.facts.sites import Sites, pack, unpack
 from indexer.resolve import (
+    borrowing,
     decorators,
     exports,
     flow,
     frames,
     frameworks,
     hierarchy,
+    imports,
+    patching,
     sites,
     subclasses,
 )
@@ -98,6 +101,7 @@ class Resolver:
             found = state.flows[key] = _guarded(state, key, flow.contributions, world, path, key)
             if found and found is not before:
                 fresh |= found
+        fresh |= _guarded(state, MODULE, patching.contribute, world, path) or set()
         fresh -= state.given
         state.given |= fresh
         return fresh
@@ -121,28 +125,39 @@ def _note_fault(state: _File, key: str, error: Exception) -> None:
 def _structure(world: World, path: str) -> list[tuple[str, Atom]]:
     facts = world.sources.facts(path)
     if world.round == DEFINITIONS_ROUND:
-        found = hierarchy.contribute_definitions(world, path, facts)
-        return [*found, *frameworks.contribute(world, path, facts)]
-    found = subclasses.contribute(world, path, facts)
-    return [*found, *decorators.contribute_wrappers(world, path, facts)]
+        return [
+            *hierarchy.contribute_definitions(world, path, facts),
+            *imports.contribute(world, path, facts),
+            *patching.contribute_notes(world, path, facts),
+            *frameworks.contribute(world, path, facts),
+        ]
+    return [
+        *subclasses.contribute(world, path, facts),
+        *decorators.contribute_wrappers(world, path, facts),
+        *patching.contribute_classes(world, path),
+        *borrowing.contribute(world, path, facts),
+    ]
 
 
 def _sites(
     world: World, path: str, state: _File
 ) -> tuple[list[tuple[str, Sites]], list[sites.Outcomes]]:
     facts = world.sources.facts(path)
-    resolver = sites.SiteResolver(frames.Frame(world, path))
-    outcomes = []
-    for operation in facts.operations:
-        try:
-            outcomes.append(resolver.outcomes(operation))
-        except Exception as error:
-            _note_fault(state, operation.name, error)
-            outcomes.append(sites.unresolved(operation))
+    outcomes = _outcomes(frames.Frame(world, path), facts.operations, state)
     places = []
     implied = _guarded(state, MODULE, frameworks.outcomes, world, path, facts) or {}
+    borrowed = borrowing.borrowers(world, path)
     for key, scope in facts.scopes.items():
         packed = scope.sites
+        if borrowed and (method := _borrowed_method(facts, key, borrowed)):
+            # Sites share operations with other methods, whose `self` is only their class's.
+            frame = frames.Frame(world, path)
+            frame.widen_receiver(facts.scopes[method].parent, borrowed[method])
+            own = list(unpack(packed))
+            packed = pack(
+                [n for at, site in enumerate(own, len(outcomes)) for n in (at, *site[1:])]
+            )
+            outcomes += _outcomes(frame, [facts.operations[site[0]] for site in own], state)
         if key in implied:
             line, col = scope.place
             packed += pack((len(outcomes), line, col, line, col + len(name_of(key).encode())))
@@ -150,6 +165,26 @@ def _sites(
         if packed:
             places.append((key, packed))
     return places, outcomes
+
+
+def _borrowed_method(facts: Facts, key: str, borrowed: Collection[str]) -> str:
+    """The borrowed method that a scope is, or lies in."""
+    while key and key not in borrowed:
+        key = facts.scopes[key].parent
+    return key
+
+
+def _outcomes(
+    frame: frames.Frame, operations: list[Operation], state: _File
+) -> list[sites.Outcomes]:
+    resolver, outcomes = sites.SiteResolver(frame), []
+    for operation in operations:
+        try:
+            outcomes.append(resolver.outcomes(operation))
+        except Exception as error:
+            _note_fault(state, operation.name, error)
+            outcomes.append(sites.unresolved(operation))
+    return outcomes
 
 
 def _relations(world: World, path: str) -> tuple[list[BaseRow], list[tuple[str, str]]]:

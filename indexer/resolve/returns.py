@@ -6,18 +6,21 @@ from msgspec import Struct
 
 from indexer.facts.model import Parameter, Scope
 from indexer.facts.nodes import ABSENT
-from indexer.resolve import frames, narrowing, parameters, stubs, typings, widening
+from indexer.resolve import frames, hierarchy, narrowing, parameters, stubs, typings, widening
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments, gathered
-from indexer.resolve.limits import MAX_CONTEXT
+from indexer.resolve.limits import MAX_CONTEXT, MAX_OVERLOADS
 from indexer.resolve.memo import inferred, remembered
 from indexer.resolve.values import (
+    BY_INFERENCE,
     NONE,
     UNKNOWN,
+    Atom,
     Builtin,
     Function,
     Id,
     Instance,
+    Mark,
     Outside,
     Text,
     TypeVariable,
@@ -47,8 +50,9 @@ def result(world: World, function: Function, arguments: Arguments) -> Value:
     call = _Call(world, function, arguments, scope)
     value: Value = UNKNOWN
     if signatures:
-        fitting = [one for one in signatures if len(signatures) == 1 or call.fits(one)]
-        value = union([call.declared_result(one) for one in fitting or signatures])
+        listed = signatures if len(signatures) <= MAX_OVERLOADS else call.shortlist()
+        fitting = [one for one in listed if len(listed) == 1 or call.fits(one)]
+        value = union([call.declared_result(one) for one in fitting or listed]) if listed else value
     if not signatures or typings.has_hole(world, value):
         context: frames.Context = ()
         while type(found := _inferred(world, function.id, context)) is frames.Need:
@@ -57,6 +61,12 @@ def result(world: World, function: Function, arguments: Arguments) -> Value:
             )
         value = typings.fill(world, value, found) if signatures else found
     traits = scope.traits
+    if (
+        function.wrapper
+        and _may_alter_result(function.wrapper)
+        and widening.reaches_workspace(value)
+    ):
+        value = union((value, BY_INFERENCE))
     for wrapper in function.wrapper:
         if type(wrapper) is Outside and wrapper in _MANAGERS:
             yielded = union(a.arguments[0] for a in value if type(a) is Builtin and a.arguments)
@@ -64,6 +74,11 @@ def result(world: World, function: Function, arguments: Arguments) -> Value:
     if "async" in traits and "generator" not in traits:
         return (container("typing.Coroutine", ((), (), value)),)
     return value
+
+
+def _may_alter_result(wrapper: Value) -> bool:
+    """Only the standard library's decorators are known to hand a function's result on."""
+    return any(type(atom) is not Outside or atom.name.endswith(")") for atom in wrapper)
 
 
 @remembered
@@ -79,6 +94,35 @@ def _signatures(world: World, function: Id) -> tuple[Scope, tuple[Id, ...]]:
             if scope.annotation != ABSENT:
                 return own, (*overloads, source)
     return own, ()
+
+
+@remembered
+def _overloads_by_type(world: World, function: Id) -> dict[str, dict[Atom | None, list[int]]]:
+    """For each parameter, the overloads' positions by the literal or class taken. None is any."""
+    signatures = _signatures(world, function)[1]
+    found: dict[str, dict[Atom | None, list[int]]] = {}
+    for parameter in read.header(world, signatures[0]).parameters:
+        by_type = found[parameter.name] = {}
+        for at, signature in enumerate(signatures):
+            for atom in parameters.declared_type(world, signature, parameter.name) or UNKNOWN:
+                key: Atom | None = atom if type(atom) is Text else None
+                if type(atom) is Instance and not hierarchy.is_protocol(world, atom.id):
+                    key = Instance(atom.id)
+                by_type.setdefault(key, []).append(at)
+    return found
+
+
+def _type_keys(world: World, value: Value) -> list[Atom]:
+    """The literals and classes that take a value. Empty if it is not known that well."""
+    found: list[Atom] = []
+    for atom in value:
+        if type(atom) is Instance:
+            found += map(Instance, hierarchy.inside(hierarchy.mro(world, atom.id)))
+        elif type(atom) is Text:
+            found.append(atom)
+        elif type(atom) is not Mark:
+            return []
+    return found
 
 
 @inferred(on_exhaustion=UNKNOWN)
@@ -143,6 +187,21 @@ class _Call(Struct, gc=False):
         else:
             return ()
         return widening.as_context(world, value)
+
+    def shortlist(self) -> list[Id]:
+        """Of very many overloads, those that the most telling argument allows. None if many do."""
+        world, arguments = self.world, self.arguments
+        by_parameter = _overloads_by_type(world, self.function.id)
+        signatures = _signatures(world, self.function.id)[1]
+        listed = unbound_parameters(read.header(world, signatures[0]), self.function)
+        lists = []
+        for name, _, one in () if arguments.has_stars() else arguments.match(listed):
+            by_type, keys = by_parameter.get(name), _type_keys(world, arguments.value(one))
+            if by_type and keys:
+                groups = [by_type.get(key, ()) for key in (*keys, None)]
+                if sum(map(len, groups)) <= MAX_OVERLOADS:
+                    lists.append([signatures[at] for at in sorted(set().union(*groups))])
+        return min(lists, key=len, default=[])
 
     def fits(self, signature: Id) -> bool:
         """Whether an overload may accept the arguments."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from indexer.facts.nodes import ABSENT
 from indexer.resolve import (
     attributes,
     calls,
     containers,
     imports,
     library,
+    patches,
     records,
     typings,
 )
@@ -46,7 +48,7 @@ IDENTITY = Outside("functools.wraps()")
 
 def _type(world: World, arguments: Arguments) -> Value:
     if len(arguments.positional) == 1:
-        return typings.classes_of(arguments.at(0))
+        return patches.classes_of(world, arguments.at(0))
     return library.derived_class(world, arguments) or UNKNOWN
 
 
@@ -126,14 +128,23 @@ def _cache(_world: World, arguments: Arguments) -> Value:
     return functions or (IDENTITY,)
 
 
-def _import_module(world: World, arguments: Arguments) -> Value:
+def _import_module(_world: World, arguments: Arguments) -> Value:
+    given = dict(zip(("name", "package"), arguments.positional, strict=False))
+    given |= arguments.keywords
+    name, package = given.get("name"), given.get("package", ABSENT)
+    if arguments.frame and isinstance(name, int) and isinstance(package, int):
+        return imports.named_modules(arguments.frame, name, package)
+    return UNKNOWN
+
+
+def _import(world: World, arguments: Arguments) -> Value:
+    """`__import__` gives the top package, unless it is asked for names from the module."""
+    if len(arguments.positional) > 3 or arguments.named("fromlist"):
+        return _import_module(world, Arguments(arguments.positional[:1], (), arguments.frame))
     path = arguments.frame.path if arguments.frame else ""
-    return union(
-        imports.modules(world, path, name.value, 0)
-        if type(name) is Text and isinstance(name.value, str) and name.value[:1].isalpha()
-        else UNKNOWN
-        for name in arguments.at(0, exact=True)
-    )
+    names = [str(a.value) if type(a) is Text else "" for a in arguments.at(0, exact=True)]
+    tops = [name.partition(".")[0] for name in names]
+    return union(imports.modules(world, path, top, 0) if top else UNKNOWN for top in tops)
 
 
 def _next(world: World, arguments: Arguments) -> Value:
@@ -228,6 +239,7 @@ RULES: dict[str, Rule] = {
     "typing.TypeVar": _type_variable,
     "typing.NewType": lambda world, arguments: (Form(typings.instances(world, arguments.at(1))),),
     "importlib.import_module": _import_module,
+    "builtins.__import__": _import,
     "_weakref.proxy": _first,
     **dict.fromkeys(("dataclasses.field", "attr.ib", "attr.field", "attrs.field"), _field),
     **dict.fromkeys(("dataclasses.replace", "attr.evolve", "attrs.evolve"), _first),

@@ -18,6 +18,8 @@ from indexer.resolve import (
     guesses,
     hierarchy,
     members,
+    outside,
+    patches,
     targets,
 )
 from indexer.resolve import world as read
@@ -25,6 +27,7 @@ from indexer.resolve.arguments import Arguments
 from indexer.resolve.candidates import FunctionReference, candidate
 from indexer.resolve.memo import remembered
 from indexer.resolve.values import (
+    BY_INFERENCE,
     Atom,
     Class,
     Function,
@@ -32,6 +35,7 @@ from indexer.resolve.values import (
     Mark,
     Unknown,
     Value,
+    known,
     name_of,
     union,
 )
@@ -84,10 +88,9 @@ class SiteResolver:
         call = self.frame.nodes[operation.ref]
         assert type(call) is nodes.Call
         alike = operation.action, call.callee, operation.name, operation.form
-        known = self._callees.get(alike)
-        if known is None:
-            known = self._callees[alike] = self._callee(operation, call.callee)
-        found, reach = known
+        if alike not in self._callees:
+            self._callees[alike] = self._callee(operation, call.callee)
+        found, reach = self._callees[alike]
         if reach.outside and call.arguments and reach.outside[0] in _SPECIAL_FUNCTIONS:
             method = _SPECIAL_FUNCTIONS[reach.outside[0]]
             syntax: Syntax = "iteration" if method == "__iter__" else "operator"
@@ -102,7 +105,30 @@ class SiteResolver:
                 syntax = grading.SYNTAX[operation.action]
                 kind: CallKind = "macro" if syntax == "decorator" else "member_method"
                 return (*kept, (operation.name, syntax, kind, None, cause, guessed))
+        elif operation.action == "call" and self._may_be_any_object(call.callee):
+            return tuple([self._with_guesses(one, call) for one in found])
         return found
+
+    def _may_be_any_object(self, ref: Ref) -> bool:
+        """Whether an attribute's receiver is known only in part, or only as unread code's."""
+        node = self.frame.nodes[ref]
+        if type(node) is not nodes.Attribute or not guesses.is_defined(self.frame, node.name):
+            return False
+        target = self.frame.nodes[node.target]
+        if type(target) is nodes.Variable:
+            scope = f"{self.frame.path}:{target.scope}"
+            target = read.bound_node(self.world, scope, target.name) or target
+        is_module = type(target) is nodes.Import and not target.name
+        return not is_module and any(map(outside.is_unknown, self.frame.value(node.target)))
+
+    def _with_guesses(self, outcome: Outcome, call: nodes.Call) -> Outcome:
+        name, syntax, kind, outside_name, cause, candidates = outcome
+        if syntax != "call":
+            return outcome
+        guessed = guesses.possible(guesses.for_call(self.frame, call), besides=candidates)
+        if guessed and all(one[1] == "possible" for one in candidates):
+            cause = "unknown_receiver"
+        return name, syntax, kind, outside_name, cause, candidates + guessed
 
     def _is_innermost(self, call: nodes.Call) -> bool:
         node = self.frame.nodes[call.arguments[0]]
@@ -123,6 +149,9 @@ class SiteResolver:
         """All of a call that does not depend on its arguments."""
         frame, world = self.frame, self.world
         callee = frame.value(ref)
+        if operation.form == "name" and type(frame.nodes[ref]) is not nodes.Variable:
+            # A module that this one imports may patch it while its top level is still running.
+            callee = union((callee, patches.on_module(world, frame.path, operation.name)))
         if operation.action == "raise":
             callee = tuple(atom for atom in callee if type(atom) is Class or type(atom) is Mark)
         reach = targets.reach(world, callee)
@@ -180,6 +209,10 @@ class SiteResolver:
             if guessed:
                 cause: Cause | None = None if probable else "unknown_receiver"
                 found += ((node.name, syntax, "member_method", None, cause, guessed),)
+        elif not found and self._may_be_any_object(operation.ref):
+            guessed = guesses.possible(guesses.guess(frame, node, which))
+            if guessed:
+                found += ((node.name, syntax, "member_method", None, "unknown_receiver", guessed),)
         return found
 
     def operator(self, operation: Operation) -> Outcomes:
@@ -203,7 +236,9 @@ class SiteResolver:
         objects = tuple([atom for atom in value if type(atom) is Instance or type(atom) is Class])
         if not (found := _special_methods(world, objects, name)):
             return ()
-        doubt = tuple(atom for atom in value if type(atom) is Mark or type(atom) is Unknown)
+        doubt: Value = tuple(atom for atom in value if type(atom) is Mark or type(atom) is Unknown)
+        if any(type(atom) not in _OBJECTS for atom in known(value)):
+            doubt += BY_INFERENCE
         kind: CallKind = "destructor" if name == "__del__" else "member_method"
         outcomes = self._implicit(name, syntax, ref, found + doubt, kind)
         if name in _THEN:
@@ -224,7 +259,7 @@ class SiteResolver:
 def _special_methods(world: World, objects: tuple[Instance | Class, ...], name: str) -> Value:
     """What Python runs for a special method, with what it tries where that is lacking."""
     fallback = _FALLBACKS.get(name) or calls.without_in_place(name)
-    found = []
+    found, is_lacking = [], False
     for atom in objects:
         found.append(members.special(world, atom, name))
         if type(atom) is Class:
@@ -234,7 +269,9 @@ def _special_methods(world: World, objects: tuple[Instance | Class, ...], name: 
             world, hierarchy.mro(world, atom.id), name
         ):
             found.append(members.special(world, atom, fallback))
-    return union(found)
+        is_lacking = is_lacking or not found[-1]
+    methods = union(found)
+    return union((methods, BY_INFERENCE)) if methods and is_lacking else methods
 
 
 @remembered

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from indexer import stdlib
 from indexer.facts.rows import Candidate
-from indexer.resolve import attributes, decorators, hierarchy, members, subclasses, typings
+from indexer.resolve import attributes, decorators, hierarchy, members, patches, subclasses, typings
 from indexer.resolve import world as read
 from indexer.resolve.limits import MAX_UNION
 from indexer.resolve.memo import remembered
@@ -32,6 +32,7 @@ from indexer.resolve.values import (
     Unknown,
     Value,
     is_workspace,
+    name_of,
     union,
 )
 from indexer.resolve.world import World
@@ -163,6 +164,12 @@ class _Collector:
         # Fitting a Protocol makes no subclass, so such a class counts as passed in.
         is_fitted = bool(via) and hierarchy.is_protocol(self.world, via.rpartition(".")[0])
         self.targets.append(Target(function.id, function, via, kind, shift, bool(via), is_fitted))
+        for replacement in function.wrapper:
+            self.is_unknown |= type(replacement) is Unknown
+            if type(replacement) is Function:
+                self.ways.add(replacement.id)
+                bound = Function(replacement.id, function.receiver)
+                self.targets.append(Target(replacement.id, bound, "", kind, shift))
         if function.wrapper and decorators.is_dispatcher(function):
             for one in read.flowed(self.world, decorators.registry_key(function.id)):
                 if type(one) is Function:
@@ -182,6 +189,7 @@ class _Collector:
         world = self.world
         classes = [made.id]
         if made.is_open:
+            self.is_unknown |= bool(patches.on_class(world, made, patches.SUBCLASSED))
             below = subclasses.few_descendants(world, made.id, MAX_UNION)
             if below is not None:
                 classes += below
@@ -190,7 +198,8 @@ class _Collector:
                     classes += [host for _, host in subclasses.redefiners(world, made.id, name)]
         seen = set()
         for class_id in dict.fromkeys(classes):
-            run = _constructors(world, class_id)
+            run, is_sure = _constructors(world, class_id)
+            self.is_unknown |= not is_sure
             way = tuple(function.id for function in run) or class_id
             self.ways.add(way)
             if way in seen:
@@ -198,7 +207,8 @@ class _Collector:
             seen.add(way)
             is_below = class_id != made.id
             self.targets += [Target(f.id, f, class_id, "constructor", shift, is_below) for f in run]
-            if not run or generated_init(world, class_id):
+            may_run_none = not run or not (is_sure or "__init__" in map(name_of, way))
+            if may_run_none or generated_init(world, class_id):
                 self.targets.append(
                     Target(class_id, None, class_id, "constructor", shift, is_below)
                 )
@@ -223,10 +233,12 @@ def _generated_init(world: World, order: hierarchy.Lineage) -> bool:
 
 
 @remembered
-def _constructors(world: World, class_id: Id) -> tuple[Function, ...]:
+def _constructors(world: World, class_id: Id) -> tuple[tuple[Function, ...], bool]:
+    """What constructing a class runs, and whether nothing else can stand in for any of it."""
     instance = Instance(class_id)
-    found = members.special(world, instance, "__new__")
+    steps = [members.special(world, instance, "__new__")]
     if not generated_init(world, class_id):
-        found += members.special(world, instance, "__init__")
-    found += members.special(world, Class(class_id), "__call__")
-    return tuple(atom for atom in found if type(atom) is Function)
+        steps.append(members.special(world, instance, "__init__"))
+    steps.append(members.special(world, Class(class_id), "__call__"))
+    found = tuple([atom for step in steps for atom in step if type(atom) is Function])
+    return found, all(len(step) < 2 for step in steps)

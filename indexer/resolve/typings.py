@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from indexer import stdlib
 from indexer.facts import nodes
 from indexer.facts.nodes import Ref
-from indexer.resolve import calls, containers, frames, hierarchy, records
+from indexer.resolve import calls, containers, frames, hierarchy, outside, records
 from indexer.resolve import world as read
 from indexer.resolve.arguments import Arguments
 from indexer.resolve.memo import inferred
@@ -70,7 +70,7 @@ def _instances(atom: Atom, keep_special: bool) -> Value:
         return UNKNOWN
     entry = stdlib.lookup(atom.name)
     if entry is None:
-        return (Outside(f"{atom.name}()"),)
+        return (Outside(f"{atom.name}()", atom.is_handed_back),)
     if entry.name == "typing.Self":
         return (TypeVariable(SELF),)
     if entry.name in _NEVER:
@@ -112,7 +112,8 @@ def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Va
     if type(generic) is Class:
         return (Class(generic.id, generic.is_open, given),)
     if entry is None:
-        return (generic,)
+        # `Mapped[User]` may stand for its argument, and `bag["x"]` is no type at all.
+        return (outside.handed_back(generic),)
     found: Value
     if name in ("typing.Optional", "typing.Union"):
         found = union(given)

@@ -70,6 +70,7 @@ class Outside(_Atom, frozen=True, tag=6):
     """Something from the standard library or a third party, known by its name."""
 
     name: str
+    is_handed_back: bool = False  # It came out of that thing, and may be any object.
 
 
 @final
@@ -158,6 +159,14 @@ class Parameter(_Atom, frozen=True, tag=17):
     name: str
 
 
+@final
+class Patch(_Atom, frozen=True, tag=18):
+    """An assignment to an attribute, from outside the class or module. No receiver means any."""
+
+    receiver: Class | Instance | Module | None
+    atom: Atom
+
+
 Atom = (
     Unknown
     | Mark
@@ -177,6 +186,7 @@ Atom = (
     | TypeVariable
     | Entry
     | Parameter
+    | Patch
 )
 Value = tuple[Atom, ...]
 

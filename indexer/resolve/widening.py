@@ -23,6 +23,7 @@ from indexer.resolve.values import (
     Method,
     Outside,
     Partial,
+    Property,
     Template,
     Text,
     Value,
@@ -42,6 +43,10 @@ def reaches_workspace(value: Value) -> bool:
         if type(atom) in WORKSPACE_ATOMS or (type(atom) is Builtin and atom.holds_code):
             return True
     return False
+
+
+def may_run_workspace_code(value: Value) -> bool:
+    return reaches_workspace(value) or Property in map(type, value)
 
 
 def generalise(world: World, value: Value) -> Value:

@@ -35,7 +35,7 @@ class Exports(NamedTuple):
     stars: list[Ref]
     listed: frozenset[str] | None  # `__all__`.
     has_more: bool  # `__all__` also holds names that are computed.
-    before_stars: frozenset[str]  # The names that a later star import may bind again.
+    has_conditional_star: bool
 
 
 class World(Memo):
@@ -111,7 +111,7 @@ def bound_names(world: World, definition: Id, prefix: str, suffix: str) -> tuple
 def exports(world: World, path: str) -> tuple[str, Exports]:
     facts = world.sources.facts(path)
     listed = None if facts.exported is None else frozenset(facts.exported)
-    found = Exports(facts.star_imports, listed, facts.exports_more, frozenset(facts.before_stars))
+    found = Exports(facts.star_imports, listed, facts.exports_more, facts.has_conditional_star)
     return keys.exports(path), found
 
 

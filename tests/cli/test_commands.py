@@ -150,7 +150,7 @@ def test_rebuild_update_and_status(run, tmp_path, monkeypatch):
     status = squeezed(run("status", "--limit", "1"))
     assert "2 files pending" in status
     assert "Pending:\n b.py\n and 1 more." in status
-    assert re.search(r"binary\.py skipped binary", squeezed(run("status")))
+    assert re.search(r"binary\.py skipped Python refuses it: it holds NUL", squeezed(run("status")))
     assert "2 added, 0 changed, 0 removed" in run("update").stdout
     assert json.loads(run("update", "--json").stdout)["added"] == []
     assert json.loads(run("rebuild", "--json").stdout)["files"] == 5

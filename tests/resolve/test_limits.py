@@ -105,3 +105,22 @@ def test_a_long_chain_of_methods_is_followed(workspace):
     builder = "class Query(Cat):\n    def where(self): return self\n"
     workspace.index({"main.py": f"{PETS}{builder}Query(){'.where()' * 30}.speak()"})
     assert reached(workspace, "speak") == {"Cat.speak": "certain"}
+
+
+def test_a_name_is_found_among_very_many_star_imports(workspace):
+    count = 150
+    files = {f"parts/p{n}.py": f"def f{n}(): ...\ndef same(): ...\n" for n in range(count)}
+    stars = "".join(f"from parts.p{n} import *\n" for n in range(count))
+    workspace.index({**files, "main.py": f"{stars}def use():\n    f7()\n    same()\n"})
+    assert workspace.callees("main.py") == {"parts/p7.py:f7", f"parts/p{count - 1}.py:same"}
+
+    workspace.replace("parts/p90.py", "f90", "f7")
+    workspace.checked_update()
+    assert "parts/p90.py:f7" in workspace.callees("main.py")
+
+
+def test_a_literal_selects_one_of_very_many_overloads(workspace):
+    overload = '@overload\ndef make(name: Literal["KIND"]) -> KIND: ...'
+    text = f"from typing import Literal, overload\n{classes('object')}{each(overload)}\n"
+    workspace.index({"main.py": f'{text}def make(name): ...\nmake("Kind7").run()'})
+    assert reached(workspace, "run") == {"Kind7.run": "certain"}
