@@ -1,8 +1,8 @@
-"""Write indexer/stdlib/table.tsv from typeshed's standard-library stubs.
+"""Write indexer/languages/python/stdlib/table.tsv from typeshed's standard-library stubs.
 
 Usage: python scripts/generate_stdlib.py [TYPESHED]
 
-TYPESHED is a checkout of typeshed, by default the copy inside mypy. indexer/stdlib/table.py
+TYPESHED is a checkout of typeshed, by default the copy inside mypy. `table.py`, beside the table,
 describes the format.
 """
 
@@ -18,8 +18,8 @@ from typeshed.annotations import Annotations, is_type_variable
 from typeshed.names import Definition, FunctionNode, Scope, Stubs, Target, last_name
 from typeshed.signatures import Signatures
 
-from indexer.stdlib.table import TABLE
-from indexer.stdlib.types import UNKNOWN, Type
+from indexer.languages.python.stdlib.table import TABLE
+from indexer.languages.python.stdlib.types import UNKNOWN, Type
 
 # A call such as `x.append()` or `x.close()` on an unknown receiver is likely to mean one of these.
 EVERYDAY_CLASSES = {

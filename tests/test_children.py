@@ -1,6 +1,7 @@
 """Workers, the daemon and the process for SQL, under a Python that is set up in unusual ways."""
 
 import json
+import operator
 import os
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import indexer
-from indexer.sync.crew import Crew, WorkerError
+from indexer.sync.pool import WorkerError, WorkerPool
 from tests.query.support import write
 
 # Enough source for two workers.
@@ -61,9 +62,9 @@ def test_children_follow_a_relative_pythonpath(tmp_path):
 
 
 def ask_two_workers(method):
-    with closing(Crew(2)) as crew:
-        crew.grow_for(0)
-        list(crew.ask(method, [(), ()], lambda _: False))
+    with closing(WorkerPool(2)) as pool:
+        pool.grow_for(0)
+        list(pool.run([operator.methodcaller(method)] * 2, lambda _: False))
 
 
 def test_a_workers_error_is_reported(monkeypatch):

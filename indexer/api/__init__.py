@@ -342,7 +342,7 @@ class Index:
                 reasons = why_unknown(snapshot, self._access.unindexed(snapshot))
                 raise UnknownSymbolError("\n".join([str(error), *reasons]), error.choices) from None
             if snapshot.sources_read:
-                from indexer.sync.survey import content_hash_of
+                from indexer.sync.changes import content_hash_of
 
                 note_stale_source(snapshot, content_hash_of)
             note_cells(snapshot, answer)

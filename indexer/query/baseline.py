@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.forms import form_of, has_python_shebang
+from indexer.languages.python.forms import form_of, has_python_shebang
 from indexer.query.git import LINK_MODE, SUBMODULE_MODE, Entry, Repository, is_blob_of
 from indexer.query.sources import read_inside
 from indexer.query.wording import some

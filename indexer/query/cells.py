@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import is_dataclass
 
-from indexer.forms import NOTEBOOK_SUFFIX, form_of
+from indexer.languages.python.forms import NOTEBOOK_SUFFIX, form_of
 from indexer.query.answers import Answer
 from indexer.query.snapshot import Snapshot
 

@@ -5,8 +5,8 @@ import re
 import warnings
 
 from indexer.errors import IndexerError
-from indexer.extract import decode_source, extract
-from indexer.forms import SourceForm, form_of
+from indexer.languages.python.extract import decode_source, extract
+from indexer.languages.python.forms import SourceForm, form_of
 from indexer.query.answers import Impact
 from indexer.query.baseline import Baseline
 from indexer.query.impact import Change, impact_of_change, with_contents
@@ -63,8 +63,7 @@ def _own_lines(data: bytes, text: str, form: SourceForm | None) -> dict[str, lis
     """The lines of each definition, less those of the definitions inside it."""
     lines = text.split("\n")
     owners = [("<module>", "module")] * len(lines)
-    outline = extract(data, form).outline
-    items = [item for item in outline if item.kind not in ("module", "lambda")]
+    items = [item for item in extract(data, form).chunks if item.kind not in ("module", "lambda")]
     for item in sorted(items, key=lambda item: (item.start_line, -item.end_line)):
         span = slice(item.start_line - 1, item.end_line)
         owners[span] = [(item.qualified_name, item.kind)] * len(owners[span])

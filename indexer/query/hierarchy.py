@@ -1,6 +1,6 @@
 """Classes, their ancestors and their members, from the `bases` table."""
 
-from indexer.facts import c3
+from indexer.languages.python.facts import c3
 from indexer.query.snapshot import Chunk, Snapshot, id_list
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from indexer import stdlib
+from indexer.languages.python import stdlib
 from indexer.query.hierarchy import Hierarchy
 from indexer.query.snapshot import Chunk
 

@@ -5,12 +5,12 @@ import stat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from indexer.forms import form_of
+from indexer.languages.python.forms import form_of
 from indexer.query.completeness import rely_on_files
 from indexer.query.snapshot import Chunk, Snapshot
 
 if TYPE_CHECKING:
-    from indexer.extract.notebook import Cell
+    from indexer.languages.python.extract.notebook import Cell
 
 _MAX_BYTES = 256 * 2**20  # Above the limit of any file that is indexed.
 
@@ -35,14 +35,14 @@ def read_inside(root: Path | None, path: str) -> bytes | None:
 
 def read_text(root: Path | None, path: str) -> str | None:
     """A source file's code as it was typed, at the lines that the index gives."""
-    from indexer.extract import typed_source
+    from indexer.languages.python.extract import typed_source
 
     data = read_inside(root, path)
     return None if data is None else typed_source(data, form_of(path))
 
 
 def read_cells(root: Path | None, path: str) -> list["Cell"]:
-    from indexer.extract import cells_in
+    from indexer.languages.python.extract import cells_in
 
     return cells_in(read_inside(root, path) or b"")
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
-from indexer.forms import form_of
+from indexer.languages.python.forms import form_of
 from indexer.query.answers import Symbol
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
 from indexer.query.hierarchy import Hierarchy

@@ -4,15 +4,14 @@ Invariant: a chunk keeps its id for as long as its file has a definition of that
 """
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import count
 from typing import Any
 
-from indexer.facts.model import Chunk
-from indexer.facts.rows import Outcome, Resolved
-from indexer.facts.sites import unpack
+from indexer.graph.rows import ChunkRow, Outcome, Resolved, SymbolId
+from indexer.graph.sites import unpack
 from indexer.store.files import FileRecord
 from indexer.store.inserts import NULL, insert
 from indexer.store.words import Words
@@ -36,7 +35,7 @@ class GraphWriter:
         self._file_ids = count(self._last_id("files") + 1)
         self._chunk_ids = count(self._last_id("chunks") + 1)
         self._last_site = self._last_id("call_sites")
-        self._ids: dict[str, int] = {}  # By definition.
+        self._ids: dict[SymbolId, int] = {}
 
     def _last_id(self, table: str) -> int:
         return int(self._db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
@@ -44,12 +43,12 @@ class GraphWriter:
     def new_file_id(self) -> int:
         return next(self._file_ids)
 
-    def put_file(self, path: str, file: FileRecord, is_test: bool) -> None:
+    def put_file(self, path: str, file: FileRecord, language: str, is_test: bool) -> None:
         self._db.execute(
             "INSERT OR REPLACE INTO files"
             " (id, module, content_hash, stamp, status, detail, path, is_test, language)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'python')",
-            (*file, path, is_test),
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*file, path, is_test, language),
         )
 
     def remove_file(self, path: str, file: FileRecord) -> None:
@@ -57,23 +56,26 @@ class GraphWriter:
         self.clear_sites(file.id)
         self._db.execute("DELETE FROM files WHERE id = ?", (file.id,))
 
-    def put_chunks(self, path: str, file: FileRecord, outline: list[Chunk]) -> None:
+    def put_chunks(self, path: str, file: FileRecord, chunks: Sequence[ChunkRow]) -> None:
         db, ids = self._db, self._ids
         stored = db.execute(f"SELECT {_CHUNK_COLUMNS} FROM chunks WHERE file_id = ?", (file.id,))
         old = {(row[5], row[6]): row for row in stored}
         prefix = f"{path}:"
         added: list[Any] = []
         changed = []
-        for chunk in outline:
+        owns: list[int] = []
+        for chunk in chunks:
             name, ordinal, kind = chunk.qualified_name, chunk.ordinal, chunk.kind
             before = old.pop((name, ordinal), None) if old else None
-            own = ids[prefix + chunk.key] = before[0] if before else next(self._chunk_ids)
+            own = before[0] if before else next(self._chunk_ids)
+            ids[SymbolId(path, name, ordinal)] = own
+            owns.append(own)
             row = (
                 own,
                 file.id,
-                ids[prefix + chunk.parent] if chunk.parent else None,
+                None if chunk.parent is None else owns[chunk.parent],
                 kind,
-                name.rpartition(".")[2],
+                chunk.name,
                 name,
                 ordinal,
                 chunk.start_line,
@@ -151,14 +153,14 @@ class GraphWriter:
         build_indexes()
 
     def add_sites(self, file_id: int, resolved: Resolved) -> None:
-        db, id_of, prefix = self._db, self._id_of, f"{resolved.path}:"
+        db, id_of = self._db, self._id_of
         tails_of = cache(self._tails)  # Most outcomes have a twin.
         tails = [[*map(tails_of, outcomes)] for outcomes in resolved.outcomes]
         site = self._last_site
         sites: list[Any] = []
         resolutions: list[Any] = []
-        for key, packed in resolved.sites:
-            caller = id_of(prefix + key)
+        for symbol, packed in resolved.sites.items():
+            caller = id_of(symbol)
             for operation, line, col, end_line, end_col in unpack(packed):
                 for about, candidates in tails[operation]:
                     site += 1
@@ -171,40 +173,42 @@ class GraphWriter:
         insert(db, "call_sites", 12, sites)
         insert(db, "resolutions", 10, resolutions)
         bases: list[Any] = []
-        for key, position, base, outside in resolved.bases:
-            base_id = id_of(base) if base else NULL
-            bases += (file_id, id_of(prefix + key), position, base_id, outside)
+        for one in resolved.bases:
+            base_id = id_of(one.base) if one.base else NULL
+            bases += (file_id, id_of(one.subclass), one.position, base_id, one.outside_name)
         insert(db, "bases", 5, bases)
-        exports = [one for name, to in resolved.exports for one in (file_id, name, id_of(to))]
+        exports = [
+            v for one in resolved.exports for v in (file_id, one.name, id_of(one.definition))
+        ]
         insert(db, "exports", 3, exports)
 
     def _tails(self, outcome: Outcome) -> _Tails:
-        name, syntax, kind, outside, cause, candidates = outcome
         ids, id_of = self._ids, self._id_of
         rows: list[Values] = []
-        for to, confidence, reason, evidence, score, via, collection, access in candidates:
+        for one in outcome.candidates:
             rows.append(
                 (
                     len(rows),
-                    ids.get(to) or id_of(to),
-                    confidence,
-                    reason,
-                    evidence,
-                    score,
-                    id_of(via) if via else NULL,
-                    NULL if collection is None else collection,
-                    NULL if access is None else access,
+                    ids.get(one.callee) or id_of(one.callee),
+                    one.confidence,
+                    one.reason,
+                    one.evidence,
+                    one.score,
+                    id_of(one.via) if one.via else NULL,
+                    NULL if one.collection is None else one.collection,
+                    NULL if one.access is None else one.access,
                 )
             )
-        return (name, syntax, kind, NULL if outside is None else outside, cause or NULL), rows
+        outside = NULL if outcome.outside_name is None else outcome.outside_name
+        cause = outcome.unresolved or NULL
+        return (outcome.name, outcome.syntax, outcome.kind, outside, cause), rows
 
-    def _id_of(self, definition: str) -> int:
-        if definition not in self._ids:
-            path = definition.rpartition(":")[0]
+    def _id_of(self, symbol: SymbolId) -> int:
+        if symbol not in self._ids:
             for own, name, ordinal in self._db.execute(
                 "SELECT chunks.id, qualified_name, ordinal FROM files"
                 " JOIN chunks ON file_id = files.id WHERE path = ?",
-                (path,),
+                (symbol.path,),
             ):
-                self._ids[f"{path}:{name}#{ordinal}" if ordinal else f"{path}:{name}"] = own
-        return self._ids[definition]
+                self._ids[SymbolId(symbol.path, name, ordinal)] = own
+        return self._ids[symbol]

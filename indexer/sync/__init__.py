@@ -7,7 +7,7 @@ imported only when it is used.
 
 from typing import TYPE_CHECKING
 
-from indexer.sync.survey import pending
+from indexer.sync.changes import pending
 from indexer.sync.update import Update
 
 if TYPE_CHECKING:

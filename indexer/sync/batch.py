@@ -1,49 +1,50 @@
-"""One transaction's writes, and the memory that outlives it."""
+"""One transaction's writes, and the mirror of the index that outlives it."""
 
 import sqlite3
 import zlib
 from pathlib import Path
+from typing import Any
 
 from msgspec import DecodeError
 
-from indexer.facts.codec import decode
-from indexer.facts.model import Facts
-from indexer.facts.rows import Resolved
+from indexer.graph.rows import Resolved
+from indexer.languages import language_of, languages
 from indexer.progress import Progress
-from indexer.resolve.layout import Layout, is_test
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import FileRecord, load_files, load_properties
 from indexer.store.graph import GraphWriter
 from indexer.store.imported import forget_words
 from indexer.store.records import Records
+from indexer.sync.codec import decode
+from indexer.sync.layouts import Layouts
 from indexer.sync.readers import Readers
 from indexer.sync.reading import Extracted
+from indexer.vocabulary import FileStatus
 
-_NO_FACTS = Facts()
+_FAULT = "a fault in indexer left "  # It starts the last part of a file's detail.
 
 
-class Memory:
-    """A mirror of the index, kept between batches. It is dropped if one fails."""
+class Mirror:
+    """What the index holds, kept between batches. It is dropped if one fails."""
 
     def __init__(self, connection: sqlite3.Connection, database: Path) -> None:
         self.records = Records(connection, database)
         self.readers = Readers(self.records)
         self.files = load_files(connection)
         self.properties = load_properties(connection)
-        self.layout: Layout | None = None
-        self.decoded: dict[str, Facts] = {}
+        self.layouts: Layouts | None = None
+        self.decoded: dict[str, Any] = {}
 
-    def facts(self, path: str) -> Facts:
-        facts = self.decoded.get(path)
-        if facts is None:
+    def facts(self, path: str) -> Any:
+        if path not in self.decoded:
             record = self.files.get(path)
             if record is None or record.content_hash is None:
-                return _NO_FACTS
+                return None
             try:
-                facts = self.decoded[path] = decode(self.encoded(record.content_hash))
+                self.decoded[path] = decode(path, self.encoded(record.content_hash))
             except (DecodeError, TypeError, zlib.error) as error:
                 raise DamagedRecordsError(self.records.path, "it holds unreadable data") from error
-        return facts
+        return self.decoded[path]
 
     def encoded(self, content_hash: str) -> bytes:
         encoded = self.records.facts(content_hash)
@@ -54,75 +55,77 @@ class Memory:
 
 class Batch:
     def __init__(
-        self, connection: sqlite3.Connection, memory: Memory, layout: Layout, progress: Progress
+        self, connection: sqlite3.Connection, mirror: Mirror, layouts: Layouts, progress: Progress
     ) -> None:
-        self.memory = memory
-        self.layout = layout
+        self.mirror = mirror
+        self.layouts = layouts
         self.progress = progress
         self.graph = GraphWriter(connection)
         self._connection = connection
         self.problems: dict[str, str] = {}
         self._released: set[str] = set()
-        self._named: set[str] = set()  # The files whose module is as this layout names it.
+        self._named: set[str] = set()  # The files whose module is named by these layouts.
 
     def put_source(self, one: Extracted) -> None:
         self._release(one.path)
-        if (old := self.memory.files.get(one.path)) and old.status == "legacy":
+        if (old := self.mirror.files.get(one.path)) and old.status == "legacy":
             forget_words(self._connection, old.id)
-        module = self.layout.module_name(one.path)
+        module = self.layouts.module_name(one.path)
         self._named.add(one.path)
         about = one.content_hash, one.stamp, one.status, one.detail
         record = self.put_file(one.path, FileRecord(self._id_of(one.path), module, *about))
-        self.graph.put_chunks(one.path, record, one.outline)
-        self.memory.records.put_facts(one.content_hash, one.encoded)
+        self.graph.put_chunks(one.path, record, one.chunks)
+        self.mirror.records.put_facts(one.content_hash, one.encoded)
 
     def leave_out(self, path: str, why: str) -> None:
         self.put_file(path, FileRecord(self._id_of(path), "", None, None, "skipped", why))
 
     def put_file(self, path: str, record: FileRecord) -> FileRecord:
-        self.graph.put_file(path, record, is_test(path))
-        self.memory.files[path] = record
+        language = language_of(path) or languages()[0]  # A folder that is left out has none.
+        self.graph.put_file(path, record, language.name, language.is_test(path))
+        self.mirror.files[path] = record
         if record.detail:
             self.problems[path] = record.detail
         return record
 
     def remove(self, path: str) -> None:
         self._release(path)
-        record = self.memory.files.pop(path)
+        record = self.mirror.files.pop(path)
         self.graph.remove_file(path, record)
-        self.memory.readers.put(record.id, {})
+        self.mirror.readers.put(record.id, {})
 
     def rename_modules(self) -> None:
-        files = self.memory.files
-        for path in self.layout.paths - self._named:
-            module = self.layout.module_name(path)
+        files = self.mirror.files
+        for path in self.layouts.paths - self._named:
+            module = self.layouts.module_name(path)
             if files[path].module != module:
                 files[path] = files[path]._replace(module=module)
                 self.graph.rename_module(files[path])
 
     def put_resolved(self, resolved: Resolved, *, keep_reads: bool = False) -> None:
         path = resolved.path
-        record = self.memory.files[path]
+        record = self.mirror.files[path]
         self.graph.add_sites(record.id, resolved)
-        self.memory.readers.put(record.id, resolved.reads, keep_old=keep_reads)
-        if resolved.failure or record.status == "partial":
-            facts = self.memory.facts(path)
-            detail = "; ".join(filter(None, (facts.detail, resolved.failure))) or None
-            status = "partial" if resolved.failure else facts.status
+        self.mirror.readers.put(record.id, resolved.reads, keep_old=keep_reads)
+        if record.status != "skipped":
+            own = (record.detail or "").partition(_FAULT)[0].removesuffix("; ")
+            fault = resolved.fault and f"{_FAULT}{resolved.fault}; please report it"
+            detail = "; ".join(filter(None, (own, fault))) or None
             if detail != record.detail:
+                status: FileStatus = "partial" if detail else "indexed"
                 self.put_file(path, record._replace(status=status, detail=detail))
 
     def drop_unused_facts(self) -> None:
         if self._released:
-            used = {record.content_hash for record in self.memory.files.values()}
-            self.memory.records.drop_facts(self._released - used)
+            used = {record.content_hash for record in self.mirror.files.values()}
+            self.mirror.records.drop_facts(self._released - used)
 
     def _id_of(self, path: str) -> int:
-        record = self.memory.files.get(path)
+        record = self.mirror.files.get(path)
         return record.id if record else self.graph.new_file_id()
 
     def _release(self, path: str) -> None:
-        self.memory.decoded.pop(path, None)
-        record = self.memory.files.get(path)
+        self.mirror.decoded.pop(path, None)
+        record = self.mirror.files.get(path)
         if record and record.content_hash:
             self._released.add(record.content_hash)

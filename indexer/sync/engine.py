@@ -11,21 +11,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from indexer.progress import Progress
-from indexer.resolve.layout import Layout
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import put_properties
 from indexer.store.imported import keeping_links
 from indexer.store.origin import origin_properties
-from indexer.sync.batch import Batch, Memory
+from indexer.sync.batch import Batch, Mirror
+from indexer.sync.changes import ChangeSet, find_changes, fingerprint_of
+from indexer.sync.layouts import Layouts
 from indexer.sync.readers import Readers
-from indexer.sync.survey import Survey, outline_of, survey
 from indexer.sync.update import Update
 from indexer.sync.version import engine_version
 from indexer.workspace import Scan, Scanner, identity_of
 
 if TYPE_CHECKING:
-    from indexer.sync.crew import Crew
+    from indexer.sync.pool import WorkerPool
 
 _CACHE_KIB = 24 * 1024
 
@@ -39,9 +39,9 @@ class Engine:
         self._scanner = Scanner(self._root, database)
         self._connection: sqlite3.Connection | None = None
         self._identity: tuple[int, int] | None = None
-        self._memory: Memory | None = None
+        self._mirror: Mirror | None = None
         self._data_version = 0
-        self._crew: Crew | None = None
+        self._pool: WorkerPool | None = None
 
     def update(
         self, hints: Collection[str] | None = None, progress: Progress | None = None
@@ -67,7 +67,7 @@ class Engine:
                     self._connection.execute(patience).fetchall()
 
     def close(self) -> None:
-        connection, self._connection, self._memory = self._connection, None, None
+        connection, self._connection, self._mirror = self._connection, None, None
         if connection:
             connection.close()  # This also rolls an open transaction back.
 
@@ -79,49 +79,50 @@ class Engine:
             try:
                 # If every file is to be read, the workers start up during the scan.
                 is_whole = is_rebuild or not (self._connection or os.path.exists(self._database))
-                scan = self._scanner.scan(hints, self._hire().grow_for if is_whole else None)
+                scan = self._scanner.scan(
+                    hints, self._started_pool().grow_for if is_whole else None
+                )
                 self.scan = scan
                 found, resolved, problems = self._sync(scan, progress or _ignore, is_rebuild)
             finally:
-                self._dismiss()
+                self._stop_pool()
         changes = found.added, found.changed, found.removed
         seconds = round(time.monotonic() - started, 3)
         problems = dict(sorted(problems.items()))
         notices = [scan.git_failure] if scan.git_failure else []
         return Update(*changes, resolved, problems, len(scan.files), seconds, notices)
 
-    def _hire(self) -> "Crew":
-        """This batch's crew."""
-        from indexer.sync.crew import Crew
+    def _started_pool(self) -> "WorkerPool":
+        from indexer.sync.pool import WorkerPool
 
-        self._crew = self._crew or Crew(self._workers)
-        return self._crew
+        self._pool = self._pool or WorkerPool(self._workers)
+        return self._pool
 
-    def _dismiss(self) -> None:
-        crew, self._crew = self._crew, None
-        if crew:
-            crew.close()
+    def _stop_pool(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.close()
 
     def _sync(
         self, scan: Scan, progress: Progress, is_rebuild: bool
-    ) -> tuple[Survey, list[str], dict[str, str]]:
+    ) -> tuple[ChangeSet, list[str], dict[str, str]]:
         try:
             with explained(self._database):
-                connection, memory = self._open(reset=is_rebuild)
-                is_rebuild = is_rebuild or memory.properties.get("engine") != engine_version()
-                found = survey(self._root, scan, memory.files, afresh=is_rebuild)
-                return found, *self._apply(connection, memory, scan, found, progress, is_rebuild)
+                connection, mirror = self._open(reset=is_rebuild)
+                is_rebuild = is_rebuild or mirror.properties.get("engine") != engine_version()
+                found = find_changes(self._root, scan, mirror.files, afresh=is_rebuild)
+                return found, *self._apply(connection, mirror, scan, found, progress, is_rebuild)
         except DamagedRecordsError:
             self.close()
             if is_rebuild:
                 raise
-            self._dismiss()
+            self._stop_pool()
             return self._sync(scan, progress, is_rebuild=True)
         except BaseException:
             self.close()
             raise
 
-    def _open(self, *, reset: bool) -> tuple[sqlite3.Connection, Memory]:
+    def _open(self, *, reset: bool) -> tuple[sqlite3.Connection, Mirror]:
         if self._connection and identity_of(self._database) != self._identity:
             self.close()
         if self._connection is None:
@@ -129,53 +130,53 @@ class Engine:
             self._connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             self._identity = identity_of(self._database)
         (version,) = self._connection.execute("PRAGMA data_version").fetchall()[0]
-        if self._memory is None or version != self._data_version:  # Another program has written.
-            self._memory, self._data_version = Memory(self._connection, self._database), version
-        return self._connection, self._memory
+        if self._mirror is None or version != self._data_version:  # Another program has written.
+            self._mirror, self._data_version = Mirror(self._connection, self._database), version
+        return self._connection, self._mirror
 
     def _apply(
         self,
         connection: sqlite3.Connection,
-        memory: Memory,
+        mirror: Mirror,
         scan: Scan,
-        found: Survey,
+        found: ChangeSet,
         progress: Progress,
         is_rebuild: bool,
     ) -> tuple[list[str], dict[str, str]]:
         properties = {
             "engine": engine_version(),
-            "outline": outline_of(self._root, scan),
+            "fingerprint": fingerprint_of(self._root, scan),
             "git_failure": scan.git_failure or "",
             **origin_properties(self._root, self._database),
         }
-        is_reshaped = is_rebuild or memory.properties.get("outline") != properties["outline"]
+        is_reshaped = (
+            is_rebuild or mirror.properties.get("fingerprint") != properties["fingerprint"]
+        )
         has_changes = is_reshaped or bool(found.paths)
-        if not (has_changes or found.restamped or properties.items() - memory.properties.items()):
+        if not (has_changes or found.restamped or properties.items() - mirror.properties.items()):
             return [], {}
         connection.execute("BEGIN IMMEDIATE")
-        old_layout = memory.layout or self._layout(
-            [path for path, record in memory.files.items() if record.content_hash], scan
-        )
-        is_same = not (is_reshaped or found.added or found.removed)
-        layout = memory.layout = old_layout if is_same else self._layout(scan.files, scan)
-        batch = Batch(connection, memory, layout, progress)
+        old = None if is_reshaped else mirror.layouts or self._layouts(_sources(mirror), scan)
+        is_same = not (found.added or found.removed)
+        layouts = mirror.layouts = old if old and is_same else self._layouts(scan.files, scan)
+        batch = Batch(connection, mirror, layouts, progress)
         for path, stamp in found.restamped.items():
-            batch.put_file(path, memory.files[path]._replace(stamp=stamp))
+            batch.put_file(path, mirror.files[path]._replace(stamp=stamp))
         batch.problems.clear()
         resolved = []
         if has_changes:
             if is_rebuild:
-                memory.records.drop_all_facts()
+                mirror.records.drop_all_facts()
                 batch.graph.clear_search()
             with keeping_links(connection, found.paths):
-                resolved = self._index(batch, scan, found, None if is_reshaped else old_layout)
+                resolved = self._index(batch, scan, found, old)
             properties["updated_at"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         put_properties(connection, properties)
-        memory.properties |= properties
+        mirror.properties |= properties
         connection.execute("COMMIT")
         return resolved, batch.problems
 
-    def _index(self, batch: Batch, scan: Scan, found: Survey, old: Layout | None) -> list[str]:
+    def _index(self, batch: Batch, scan: Scan, found: ChangeSet, old: Layouts | None) -> list[str]:
         to_read = {path: scan.files[path] for path in sorted(found.added + found.changed)}
         resolved, removed = None, found.removed
         if old:
@@ -187,20 +188,26 @@ class Engine:
         if resolved is None:
             from indexer.sync.whole import index_everything
 
-            batch.memory.readers = Readers(batch.memory.records)
+            batch.mirror.readers = Readers(batch.mirror.records)
             for path in removed:
                 batch.remove(path)
-            resolved = index_everything(batch, self._root, scan.files, set(to_read), self._hire())
+            resolved = index_everything(
+                batch, self._root, scan.files, set(to_read), self._started_pool()
+            )
         for path, why in found.left_out.items():
             batch.leave_out(path, why)
-        if old is None or any("__init__." in path for path in found.added + found.removed):
+        if old is None or not batch.layouts.keeps_module_names(old):
             batch.rename_modules()
         batch.graph.words.write_all()
         batch.drop_unused_facts()
         return resolved
 
-    def _layout(self, paths: Collection[str], scan: Scan) -> Layout:
-        return Layout(paths, scan.projects, scan.import_roots, self._root.name)
+    def _layouts(self, paths: Collection[str], scan: Scan) -> Layouts:
+        return Layouts(paths, scan, self._root.name)
+
+
+def _sources(mirror: Mirror) -> list[str]:
+    return [path for path, record in mirror.files.items() if record.content_hash]
 
 
 def _ignore(_stage: str, _done: int, _total: int) -> None:

@@ -4,8 +4,8 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from indexer.resolve.keys import hashed
-from indexer.resolve.layout import Layout
+from indexer.incremental.keys import hashed
+from indexer.paths import Projects
 from indexer.store.records import Records
 
 # One binary search costs as much as scanning about this many hashes.
@@ -17,10 +17,10 @@ class Readers:
         self._records = records
         self._by_project: dict[str, dict[int, memoryview]] = {}
 
-    def of(self, changed: Iterable[str], layout: Layout) -> set[int]:
+    def of(self, changed: Iterable[str], projects: Projects) -> set[int]:
         wanted: dict[str, set[int]] = {}
         for key in changed:
-            wanted.setdefault(layout.project_of(key), set()).add(hashed(key))
+            wanted.setdefault(projects.of(key), set()).add(hashed(key))
         return {
             file_id
             for project, hashes in wanted.items()

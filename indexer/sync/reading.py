@@ -1,13 +1,14 @@
 """Turn a file on disk into Facts, whatever it holds."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from indexer.extract import extract
-from indexer.facts.codec import encode
-from indexer.facts.model import Chunk, Facts
-from indexer.forms import form_of
-from indexer.sync.survey import read_source
+from indexer.graph.rows import ChunkRow
+from indexer.languages import language_of_source
+from indexer.languages.interface import Extraction
+from indexer.sync.changes import Source, read_source
+from indexer.sync.codec import encode
 from indexer.vocabulary import FileStatus
 
 
@@ -17,19 +18,25 @@ class Extracted(NamedTuple):
     stamp: str | None
     status: FileStatus
     detail: str | None
-    outline: list[Chunk]
-    encoded: bytes  # The Facts, less their outline, which `chunks` holds.
+    chunks: Sequence[ChunkRow]
+    encoded: bytes  # The Facts.
 
 
-def read_facts(root: Path, path: str, stamp: str) -> tuple[Extracted, Facts]:
+def read_facts(root: Path, path: str, stamp: str) -> tuple[Extracted, Any]:
     source = read_source(root, path, stamp)
-    form = form_of(path)
+    facts, chunks, problem = _extract(path, source)
+    status: FileStatus = "skipped" if facts is None else "partial" if problem else "indexed"
+    about = source.content_hash, source.stamp, status, problem
+    return Extracted(path, *about, chunks, encode(facts)), facts
+
+
+def _extract(path: str, source: Source) -> Extraction[Any]:
+    language = language_of_source(path)
+    if source.error:
+        return Extraction(None, problem=source.error)
     try:
-        facts = Facts("skipped", source.error) if source.error else extract(source.data, form)
+        return language.analysis().extract(source.data, language.form_of(path))
     except MemoryError:
         raise
     except Exception as error:
-        facts = Facts("skipped", f"a fault in indexer ({error!r:.100}); please report it")
-    outline, facts.outline = facts.outline, []
-    about = source.content_hash, source.stamp, facts.status, facts.detail
-    return Extracted(path, *about, outline, encode(facts)), facts
+        return Extraction(None, problem=f"a fault in indexer ({error!r:.100}); please report it")

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 
+from indexer.languages import languages
+
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # Whatever is not listed here counts, so a new folder cannot be forgotten.
 _NOT_SHAPING = {"api", "cli", "daemon", "mcp_server", "migrations", "query"}
-_PARSERS = ("tree_sitter", "tree_sitter_python")
 _CODE = (".py", ".tsv", ".sql", ".so", ".pyd")
 
 
@@ -19,8 +20,10 @@ def engine_version() -> str:
     # Python's own parser helps to mend broken files, and differs between minor versions.
     digest = zlib.crc32(f"{sys.version_info.major}.{sys.version_info.minor}".encode())
     # Every query asks, and reading a parser's files is quicker than importing its metadata.
-    parsers = [spec.origin for spec in map(find_spec, _PARSERS) if spec and spec.origin]
-    for folder in (_PACKAGE, *map(os.path.dirname, parsers)):
+    names = [name for one in languages() for name in (type(one).__module__, *one.parsers)]
+    origins = [spec.origin for spec in map(find_spec, names) if spec and spec.origin]
+    folders = [os.path.dirname(one) for one in origins if not one.startswith(_PACKAGE + os.sep)]
+    for folder in dict.fromkeys((_PACKAGE, *folders)):
         for path in _code_in(folder, _NOT_SHAPING):
             with open(path, "rb") as stream:
                 digest = zlib.crc32(stream.read(), digest)

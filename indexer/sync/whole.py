@@ -1,28 +1,31 @@
 """Resolve every file, on all cores."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from indexer.resolve.layout import Layout
-from indexer.resolve.limits import LAST_ROUND
+from indexer.paths import Projects
 from indexer.sync.batch import Batch
-from indexer.sync.crew import Crew
+from indexer.sync.layouts import round_count
+from indexer.sync.pool import Task, WorkerPool
+from indexer.sync.shard import Shard
 from indexer.workspace import size_of
+
+T = TypeVar("T")
 
 # The indexes are built when this much source is left, so that the workers are still busy.
 _LAST_PART, _LAST_BYTES = 0.2, 5_000_000
 
 
 class _Stage:
-    def __init__(self, batch: Batch, crew: Crew, name: str, total: int) -> None:
-        self._batch, self._crew, self._name, self._total = batch, crew, name, total
+    def __init__(self, batch: Batch, pool: WorkerPool, name: str, total: int) -> None:
+        self._batch, self._pool, self._name, self._total = batch, pool, name, total
         self._done = 0
         self.is_pressing = False  # Whether the work kept for a lull can wait no longer.
 
-    def ask(self, method: str, arguments: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, Any]]:
-        replies = self._crew.ask(method, arguments, self._waiting, is_final=method == "finish")
-        for reply in replies:
+    def run(self, tasks: Sequence[Task[T]], *, is_final: bool = False) -> Iterator[tuple[int, T]]:
+        for reply in self._pool.run(tasks, self._waiting, is_final=is_final):
             self._report()
             self._done = min(self._done + 1, self._total)
             yield reply
@@ -36,64 +39,71 @@ class _Stage:
 
 
 def index_everything(
-    batch: Batch, root: Path, stamps: dict[str, str], to_read: set[str], crew: Crew
+    batch: Batch, root: Path, stamps: dict[str, str], to_read: set[str], pool: WorkerPool
 ) -> list[str]:
     """Read the files in `to_read`, take the others' Facts as stored, and resolve them all."""
     sizes = {path: size_of(stamps[path]) for path in sorted(stamps)}
-    crew.grow_for(sum(sizes.values()))
-    shares = _divide(sizes, batch.layout, crew.size)
-    wanted = [{path: stamps[path] for path in share if path in to_read} for share in shares]
-    encoded = _read(batch, crew, root, wanted)
+    pool.grow_for(sum(sizes.values()))
+    shards = _divide(sizes, batch.layouts.projects, pool.size)
+    wanted = [{path: stamps[path] for path in shard if path in to_read} for shard in shards]
+    encoded = _read(batch, pool, root, wanted)
     for path in stamps.keys() - to_read:
-        encoded[path] = batch.memory.encoded(batch.memory.files[path].content_hash or "")
+        encoded[path] = batch.mirror.encoded(batch.mirror.files[path].content_hash or "")
 
-    resolving = _Stage(batch, crew, "resolving", (len(stamps) + crew.size) * LAST_ROUND)
-    starts = [
-        (batch.layout, share, {p: facts for p, facts in encoded.items() if p not in own})
-        for share, own in zip(shares, wanted, strict=True)
-    ]
-    list(resolving.ask("begin", starts))
-    del starts, encoded
+    resolving = _Stage(batch, pool, "resolving", len(stamps) * round_count())
+    starts = []
+    for shard, own in zip(shards, wanted, strict=True):
+        others = {path: facts for path, facts in encoded.items() if path not in own}
+        starts.append(partial(Shard.begin, layouts=batch.layouts, paths=shard, others=others))
+    list(resolving.run(starts))
+    del starts, encoded, others
     with batch.graph.replacing_all_sites() as build_indexes:
-        news = _run_rounds(batch, resolving, crew.size)
-        _finish(batch, crew, sizes, news, build_indexes)
+        latest = _run_rounds(batch, resolving, pool.size)
+        _finish(batch, pool, sizes, latest, build_indexes)
     return list(sizes)
 
 
-def _read(batch: Batch, crew: Crew, root: Path, wanted: list[dict[str, str]]) -> dict[str, bytes]:
+def _read(
+    batch: Batch, pool: WorkerPool, root: Path, wanted: list[dict[str, str]]
+) -> dict[str, bytes]:
     encoded = {}
-    reading = _Stage(batch, crew, "reading", sum(map(len, wanted)))
-    for _, extracted in reading.ask("extract", [(root, one) for one in wanted]):
+    reading = _Stage(batch, pool, "reading", sum(map(len, wanted)))
+    for _, extracted in reading.run([partial(Shard.extract, root=root, stamps=s) for s in wanted]):
         batch.put_source(extracted)
         encoded[extracted.path] = extracted.encoded
     return encoded
 
 
-def _run_rounds(batch: Batch, stage: _Stage, count: int) -> list[tuple[int, list[bytes]]]:
-    files, records = batch.memory.files, batch.memory.records
-    given: dict[int, bytes] = {}
-    for number in range(LAST_ROUND):
-        stage.is_pressing = number == LAST_ROUND - 1
-        for giver, item in stage.ask("run_round", _news(number, given, count)):
-            if isinstance(item, bytes):
-                given[giver] = item
-            elif item[1]:
-                records.add_contributions(files[item[0]].id, item[1])
-    return _news(LAST_ROUND, given, count)
+def _run_rounds(batch: Batch, stage: _Stage, count: int) -> list[list[bytes]]:
+    """Return, for each shard, what the others contributed in the last round."""
+    files, records = batch.mirror.files, batch.mirror.records
+    latest: list[list[bytes]] = [[] for _ in range(count)]
+    for number in range(round_count()):
+        stage.is_pressing = number == round_count() - 1
+        tasks = [partial(Shard.run_round, number=number, others=others) for others in latest]
+        packed = {}
+        for shard, reply in stage.run(tasks):
+            if isinstance(reply, bytes):
+                packed[shard] = reply
+            elif reply.rows:
+                records.add_contributions(files[reply.path].id, reply.rows)
+        latest = [[one for by, one in packed.items() if by != to] for to in range(count)]
+    return latest
 
 
 def _finish(
     batch: Batch,
-    crew: Crew,
+    pool: WorkerPool,
     sizes: dict[str, int],
-    news: list[tuple[int, list[bytes]]],
+    latest: list[list[bytes]],
     build_indexes: Callable[[], None],
 ) -> None:
     left = sum(sizes.values())
-    last = min(left * _LAST_PART, _LAST_BYTES) if crew.size > 1 else 0
-    writing = _Stage(batch, crew, "writing", len(sizes))
+    last = min(left * _LAST_PART, _LAST_BYTES) if pool.size > 1 else 0
+    writing = _Stage(batch, pool, "writing", len(sizes))
     writing.is_pressing = True
-    for _, resolved in writing.ask("finish", news):
+    tasks = [partial(Shard.finish, others=others) for others in latest]
+    for _, resolved in writing.run(tasks, is_final=True):
         batch.put_resolved(resolved)
         left -= sizes[resolved.path]
         if left < last:
@@ -101,13 +111,8 @@ def _finish(
             build_indexes()
 
 
-def _news(number: int, given: dict[int, bytes], count: int) -> list[tuple[int, list[bytes]]]:
-    """For each share, a round's number and what the others contributed in the one before."""
-    return [(number, [one for by, one in given.items() if by != to]) for to in range(count)]
-
-
-def _divide(sizes: dict[str, int], layout: Layout, count: int) -> list[list[str]]:
-    """Even shares that keep together what uses the same code: projects, else whole folders."""
+def _divide(sizes: dict[str, int], projects: Projects, count: int) -> list[list[str]]:
+    """Even shards that keep together what uses the same code: projects, else whole folders."""
     fair = sum(sizes.values()) / count
 
     def size(paths: list[str]) -> int:
@@ -120,14 +125,14 @@ def _divide(sizes: dict[str, int], layout: Layout, count: int) -> list[list[str]
         for part in _grouped(paths, lambda path: path.split("/")[depth]):
             yield from parts(part, depth + 1, fair / 8)
 
-    shares: list[list[str]] = [[] for _ in range(count)]
+    shards: list[list[str]] = [[] for _ in range(count)]
     loads = [0] * count
-    for project in _grouped(sizes, layout.project_of):
+    for project in _grouped(sizes, projects.of):
         for part in parts(project, 0, fair / 2):
             lightest = loads.index(min(loads))
-            shares[lightest] += part
+            shards[lightest] += part
             loads[lightest] += size(part)
-    return shares
+    return shards
 
 
 def _grouped(paths: Iterable[str], key: Callable[[str], str]) -> Iterable[list[str]]:

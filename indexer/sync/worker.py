@@ -1,4 +1,4 @@
-"""A worker process: run a Share for the engine, until the engine's pipe closes."""
+"""A worker process: run a Shard for the engine, until the engine's pipe closes."""
 
 import gc
 import os
@@ -7,8 +7,7 @@ import signal
 import time
 
 from indexer.children import Channel
-from indexer.extract import extract
-from indexer.sync.share import Share
+from indexer.sync.shard import Shard
 
 _BATCH_SECONDS = 0.1
 _LARGE_FRAME = 1 << 17
@@ -18,11 +17,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The engine decides when to stop.
     gc.disable()  # Nearly all that is made here lives until the process ends.
     channel = Channel()
-    share = Share()
-    extract(b"")  # This loads the parser while the engine is still scanning.
-    for method, arguments in map(pickle.loads, channel.requests()):
+    shard = Shard()
+    for task in map(pickle.loads, channel.requests()):
         batch, due = [], time.monotonic() + _BATCH_SECONDS
-        for item in getattr(share, method)(*arguments):
+        for item in task(shard):
             batch.append(item)
             if time.monotonic() > due:
                 _send(channel, batch, is_last=False)

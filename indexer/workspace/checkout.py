@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.forms import form_of
+from indexer.languages.python.forms import form_of
 from indexer.workspace.patterns import Patterns, parse_ignore_file
 from indexer.workspace.stamps import stamp_of
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from indexer.forms import form_of
+from indexer.languages.python.forms import form_of
 from indexer.workspace.checkout import Checkout, IgnoreFile, is_ignored, read_if_regular
 from indexer.workspace.location import INDEX_FOLDER
 from indexer.workspace.patterns import Patterns, parse_ignore_file

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import IndexerError
-from indexer.forms import form_of
+from indexer.languages.python.forms import form_of
 from indexer.workspace.checkout import Checkout
 from indexer.workspace.listing import MARKERS, Lister, Listing, Scope
 from indexer.workspace.scripts import Scripts

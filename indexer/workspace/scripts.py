@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from indexer.forms import SHEBANG_BYTES, has_python_shebang
+from indexer.languages.python.forms import SHEBANG_BYTES, has_python_shebang
 from indexer.workspace.stamps import is_racy
 
 _SQLITE_ENDINGS = ("", "-wal", "-shm", "-journal")

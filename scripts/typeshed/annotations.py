@@ -6,7 +6,7 @@ A TypeVar is written `~name` here. `signatures` replaces it before anything is s
 import ast
 from collections.abc import Iterator
 
-from indexer.stdlib.types import MORE, NONE, UNKNOWN, Type, substitute, union
+from indexer.languages.python.stdlib.types import MORE, NONE, UNKNOWN, Type, substitute, union
 from typeshed.names import Definition, Scope, Stubs, alias_value, last_name
 
 TUPLE = "builtins.tuple"

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from indexer.stdlib.types import UNKNOWN, Type, substitute, union
+from indexer.languages.python.stdlib.types import UNKNOWN, Type, substitute, union
 from typeshed.annotations import OBJECT, Annotations
 from typeshed.names import Definition, FunctionNode, Scope, last_name
 

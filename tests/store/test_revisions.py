@@ -200,7 +200,7 @@ def test_a_wheel_holds_the_migrations_and_the_standard_library_table(bare, tmp_p
         wheel.extractall(site)
     program = """
 import pathlib, sys
-from indexer import stdlib
+from indexer.languages.python import stdlib
 from indexer.store import database, revisions
 print(revisions.FOLDER, stdlib.lookup("os.path.join").name, sep="\\n")
 for name in sys.argv[1:]:
@@ -214,4 +214,4 @@ for name in sys.argv[1:]:
     )
     folder = str(site / "indexer" / "migrations")
     assert output.splitlines() == [folder, "posixpath.join", *[str((REVISION,))] * 2]
-    assert (site / "indexer" / "stdlib" / "LICENSE").is_file()
+    assert (site / "indexer/languages/python/stdlib" / "LICENSE").is_file()

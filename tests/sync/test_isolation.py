@@ -66,7 +66,7 @@ def test_workspace_code_is_never_imported(workspace, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("is_first", [True, False], ids=["first build", "update"])
 def test_a_fault_in_the_extractor_costs_one_file(workspace, monkeypatch, is_first):
-    from indexer.extract import repair
+    from indexer.languages.python.extract import repair
 
     parser = repair.Parser
 
@@ -93,7 +93,7 @@ def test_a_fault_in_the_extractor_costs_one_file(workspace, monkeypatch, is_firs
 
 @pytest.mark.parametrize("is_first", [True, False], ids=["first build", "update"])
 def test_a_fault_in_the_resolver_costs_one_file(workspace, monkeypatch, is_first):
-    from indexer.resolve import sites
+    from indexer.languages.python.resolve.sites import operations as sites
 
     outcomes = sites.SiteResolver.outcomes
 

@@ -1,0 +1,1 @@
+"""The call graph as plain data: what a language hands to the store."""

@@ -1,0 +1,80 @@
+"""Rows that name definitions by `SymbolId`. The store's own ids depend on the history of edits."""
+
+from msgspec import Struct
+
+from indexer.graph.sites import Sites
+from indexer.vocabulary import CallKind, Cause, ChunkKind, Confidence, Evidence, ReasonName, Syntax
+
+
+class SymbolId(Struct, frozen=True, gc=False, cache_hash=True):
+    """A definition. It is never joined into one string, so its parts may hold any character."""
+
+    path: str
+    qualified_name: str
+    ordinal: int = 0  # How many earlier definitions in the file have that qualified name.
+
+
+class ChunkRow(Struct, gc=False):
+    """A definition, as its file's bytes describe it. The first of a file is its module."""
+
+    qualified_name: str
+    name: str
+    kind: ChunkKind
+    start_line: int
+    end_line: int
+    parent: int | None = None  # The position, among the file's chunks, of an earlier one.
+    ordinal: int = 0
+    signature: str | None = None
+    docstring: str | None = None
+    decorators: str | None = None
+    traits: str | None = None
+
+
+class Candidate(Struct, frozen=True, gc=False, cache_hash=True):
+    """A row of `resolutions`."""
+
+    callee: SymbolId
+    confidence: Confidence
+    reason: ReasonName
+    evidence: Evidence
+    score: float
+    via: SymbolId | None = None  # The interface method or the constructed class.
+    collection: str | None = None
+    access: str | None = None
+
+
+class Outcome(Struct, frozen=True, gc=False, cache_hash=True):
+    """A row of `call_sites` without its place, which lets many sites share it."""
+
+    name: str
+    syntax: Syntax
+    kind: CallKind
+    candidates: tuple[Candidate, ...] = ()
+    outside_name: str | None = None
+    unresolved: Cause | None = None
+
+
+class BaseRow(Struct, frozen=True, gc=False):
+    """A class's direct base. One that is not known has neither `base` nor `outside_name`."""
+
+    subclass: SymbolId
+    position: int
+    base: SymbolId | None = None
+    outside_name: str | None = None
+
+
+class ExportRow(Struct, frozen=True, gc=False):
+    name: str
+    definition: SymbolId
+
+
+class Resolved(Struct, gc=False):
+    """One file's part of the graph."""
+
+    path: str
+    sites: dict[SymbolId, Sites]  # By caller.
+    outcomes: list[tuple[Outcome, ...]]  # By operation. A site gets a row for each.
+    reads: dict[str, bytes]  # As `Reads.packed` gives them.
+    bases: list[BaseRow] = []
+    exports: list[ExportRow] = []
+    fault: str | None = None  # What a fault of ours left unresolved.

@@ -1,0 +1,292 @@
+"""Remember answers, and what each one read.
+
+Invariant: an answer depends only on its question, the round and the depth that remains. A cycle
+runs out of depth instead of seeing a half-made answer, so the order of questions cannot matter.
+
+This is the resolver's hottest code, so it spends lines to save calls.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast, final
+
+from msgspec import Struct
+
+from indexer.incremental.reads import NOTHING, Read, Reads
+
+# Heights that no depth reaches.
+_RAN_OUT = 1 << 20
+_STALE = 1 << 24
+
+F = TypeVar("F", bound=Callable[..., Any])
+M = TypeVar("M", bound="Memo")
+P = ParamSpec("P")
+T = TypeVar("T")
+
+Question = Any  # A rule's only argument, or the tuple of its arguments.
+
+
+class Rule:
+    """A remembered function."""
+
+    __slots__ = ("cost", "function", "is_unary", "number", "on_exhaustion", "on_recursion")
+
+    def __init__(self, function: Callable[..., Any], cost: int = 0) -> None:
+        self.function = function
+        self.cost = cost
+        self.is_unary = function.__code__.co_argcount == 2
+        self.on_exhaustion: Any = None
+        self.on_recursion: Any = None
+        self.number = len(_RULES)
+        _RULES.append(self)
+
+
+_RULES: list[Rule] = []
+_GROWING: list[Rule] = []
+
+
+@final
+class Cell(Struct, eq=False, gc=False):
+    """An answer that takes depth or rests on what may grow. It holds from `height` up."""
+
+    value: Any
+    read: Read  # Those of its children, in order, then its own.
+    height: int
+    rule: Rule
+    question: Question
+    children: tuple[Cell, ...]
+
+
+# Any other answer is settled: it holds at every depth and in every round. Most are.
+Settled = tuple[Any, Read]
+
+
+class Memo:
+    def __init__(self, reads: Reads, max_depth: int) -> None:
+        self.round = 0
+        self.reads = reads
+        # What the running questions have read and asked, the innermost one's last.
+        self.read: list[Read] = []
+        self.asked: list[Cell] = []
+        self.depth = self._max_depth = max_depth
+        self._rule: Rule | None = None
+        self._question: Question = None
+        self.records: list[dict[Question, Settled]] = [{} for _ in _RULES]
+        self.forget()
+
+    def forget(self) -> None:
+        """Forget every answer, and keep the records."""
+        self.tables: list[dict[Question, Any]] = [{} for _ in _RULES]
+        self._by_depth: dict[tuple[Rule, Question, int], Cell] = {}
+        self._parents: list[Cell] = []  # The fresh cells with children, each after those.
+
+    def knows(self, function: Callable[..., Any], question: Question) -> bool:
+        """Whether an answer is at hand. That may change what another one costs, and no more."""
+        known = self.tables[cast(Any, function).rule.number].get(question)
+        return known is not None and (type(known) is tuple or known.height <= self.depth)
+
+    def drop(self, function: Callable[..., Any]) -> None:
+        """Free the answers of a remembered function that will not be asked again."""
+        rule = cast(Any, function).rule
+        self.tables[rule.number] = {}
+        self._parents = [cell for cell in self._parents if cell.rule is not rule]
+
+    def advance(self, number: int) -> None:
+        """Enter a round. What has grown becomes stale, and so does all that rests on it."""
+        self.round = number
+        stale, fresh = set(), []
+        for rule in _GROWING:
+            table = self.tables[rule.number]
+            for key, cell in table.items():
+                if (value := rule.function(self, key)) != cell.value:
+                    stale.add(cell)
+                    table[key] = Cell(value, cell.read, 0, rule, key, ())
+        for cell in self._parents:
+            if stale.isdisjoint(cell.children):
+                fresh.append(cell)
+            else:
+                stale.add(cell)
+        self._parents = fresh
+        for cell in stale:
+            cell.height = _STALE
+
+    def take(self) -> set[Read]:
+        """What was read since the last call, outside any rule."""
+        found = {*self.read, *[cell.read for cell in self.asked]}
+        self.read.clear()
+        self.asked.clear()
+        return found
+
+    def answer(self, rule: Rule, question: Question, known: Cell | None) -> Cell | Settled:
+        """Answer a question for which `known`, the last answer, does not hold."""
+        depth, height = self.depth, rule.cost
+        outer_rule, outer_question = self._rule, self._question
+        if height:
+            if rule is outer_rule and question == outer_question:
+                return rule.on_recursion, NOTHING
+            if height > depth:
+                return Cell(rule.on_exhaustion, NOTHING, _RAN_OUT, rule, question, ())
+        similar = known
+        if known is not None and (exact := self._by_depth.get((rule, question, depth))):
+            if exact.height != _STALE:
+                return exact
+            similar = exact
+
+        read, asked = self.read, self.asked
+        first_read, first_asked = len(read), len(asked)
+        self.depth, self._rule, self._question = depth - height, rule, question
+        try:
+            if similar is not None and self._still_holds(similar):
+                value = similar.value
+            elif rule.is_unary:
+                value = rule.function(self, question)
+            else:
+                value = rule.function(self, *question)
+        finally:
+            self.depth, self._rule, self._question = depth, outer_rule, outer_question
+
+        table = self.tables[rule.number]
+        if len(asked) == first_asked and not height:
+            count = len(read) - first_read
+            if count > 1:
+                settled = value, self.reads.group([*{*read[first_read:]}])
+                del read[first_read:]
+            else:
+                settled = value, read.pop() if count else NOTHING
+            table[question] = settled
+            return settled
+
+        children = tuple(asked[first_asked:])
+        if len(children) > 2:
+            children = tuple(dict.fromkeys(children))
+        parts, tallest = [], 0
+        for child in children:
+            parts.append(child.read)
+            if child.height > tallest:
+                tallest = child.height
+        parts += {*read[first_read:]}
+        del read[first_read:], asked[first_asked:]
+        height += tallest
+        cell = Cell(value, self.reads.group(parts), height, rule, question, children)
+        if children:
+            self._parents.append(cell)
+        if height > depth:
+            self._by_depth[rule, question, depth] = cell
+        if height <= depth or known is None or known.height > self._max_depth:
+            table[question] = cell
+        return cell
+
+    def _still_holds(self, cell: Cell) -> bool:
+        """Ask a cell's questions again, in order. If no answer differs, neither does its own."""
+        read, asked, depth = [], [], self.depth
+        for child in cell.children:
+            if child.height <= depth:
+                asked.append(child)
+                continue
+            fresh = self.tables[child.rule.number].get(child.question)
+            if fresh is None or (type(fresh) is Cell and fresh.height > depth):
+                fresh = self.answer(child.rule, child.question, fresh)
+            if type(fresh) is Cell:
+                value = fresh.value
+                asked.append(fresh)
+            else:
+                value = fresh[0]
+                read.append(fresh[1])
+            if value is not child.value and value != child.value:
+                return False
+        self.asked += asked
+        self.read += read
+        self.read += self.reads.parts(cell.read)[len(cell.children) :]
+        return True
+
+
+def remembered(function: F) -> F:
+    """Remember a lookup. Lookups must not form a cycle except through `inferred` functions."""
+    return cast(F, _asking(Rule(function)))
+
+
+def inferred(*, on_exhaustion: Any, on_recursion: Any = ()) -> Callable[[F], F]:
+    """Remember a step of inference. It uses up one level of depth, so it may form cycles."""
+
+    def decorate(function: F) -> F:
+        rule = Rule(function, cost=1)
+        rule.on_exhaustion, rule.on_recursion = on_exhaustion, on_recursion
+        return cast(F, _asking(rule))
+
+    return decorate
+
+
+def _asking(rule: Rule) -> Callable[..., Any]:
+    number = rule.number
+
+    def ask_one(memo: Memo, question: Question) -> Any:
+        known: Any = memo.tables[number].get(question)
+        if type(known) is not tuple:
+            if known is None or known.height > memo.depth:
+                known = memo.answer(rule, question, known)
+            if type(known) is Cell:
+                memo.asked.append(known)
+                return known.value
+        memo.read.append(known[1])
+        return known[0]
+
+    def ask_many(memo: Memo, *question: Any) -> Any:
+        known: Any = memo.tables[number].get(question)
+        if type(known) is not tuple:
+            if known is None or known.height > memo.depth:
+                known = memo.answer(rule, question, known)
+            if type(known) is Cell:
+                memo.asked.append(known)
+                return known.value
+        memo.read.append(known[1])
+        return known[0]
+
+    ask: Any = wraps(rule.function)(ask_one if rule.is_unary else ask_many)
+    ask.rule = rule
+    return cast(Callable[..., Any], ask)
+
+
+def recorded(
+    function: Callable[Concatenate[M, P], tuple[str, T]],
+) -> Callable[Concatenate[M, P], T]:
+    """Remember a read of what stays as it is. The function gives the key, and the value."""
+    rule = Rule(function)
+    number = rule.number
+
+    def ask_one(memo: Memo, question: Question) -> Any:
+        known = memo.records[number].get(question)
+        if known is None:
+            key, value = rule.function(memo, question)
+            known = memo.records[number][question] = value, memo.reads.of(key)
+        memo.read.append(known[1])
+        return known[0]
+
+    def ask_many(memo: Memo, *question: Any) -> Any:
+        known = memo.records[number].get(question)
+        if known is None:
+            key, value = rule.function(memo, *question)
+            known = memo.records[number][question] = value, memo.reads.of(key)
+        memo.read.append(known[1])
+        return known[0]
+
+    asking = wraps(function)(ask_one if rule.is_unary else ask_many)
+    return cast(Callable[Concatenate[M, P], T], asking)
+
+
+def growing(function: Callable[[M, str], T]) -> Callable[[M, str], T]:
+    """Remember the read of a key whose value may grow from round to round."""
+    rule = Rule(function)
+    _GROWING.append(rule)
+
+    @wraps(function)
+    def ask(memo: M, key: str) -> Any:
+        table = memo.tables[rule.number]
+        cell = table.get(key)
+        if cell is None:
+            cell = table[key] = Cell(function(memo, key), memo.reads.of(key), 0, rule, key, ())
+        memo.asked.append(cell)
+        return cell.value
+
+    return ask

@@ -1,0 +1,125 @@
+"""What a language gives. `docs/architecture.md` shows how to add one."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
+
+from indexer.paths import Projects
+
+if TYPE_CHECKING:
+    from indexer.graph.rows import ChunkRow, Resolved
+    from indexer.incremental.keys import Contributed
+
+MAX_FILE_BYTES = 10 * 1024 * 1024
+
+F = TypeVar("F")  # A language's Facts: all that its resolver needs of one file.
+F_co = TypeVar("F_co", covariant=True)
+L = TypeVar("L", bound="Layout")
+
+
+class Language(ABC):
+    """Which files are a language's own. Scans ask this, so it must be quick to import."""
+
+    name: str  # As `files.language` has it.
+    rounds: int  # How many rounds of contributions come before its sites are resolved.
+    parsers: tuple[str, ...] = ()  # Installed packages. An upgrade of one rebuilds the index.
+
+    @abstractmethod
+    def claims(self, path: str) -> bool:
+        """Whether a file of this name may be its source."""
+
+    def form_of(self, path: str) -> str:
+        """At most 16 bytes, which no other language uses. Facts are stored by form and content."""
+        return self.name
+
+    def size_limit(self, path: str) -> int:
+        """No more than one byte past this is read of a file."""
+        return MAX_FILE_BYTES
+
+    def is_test(self, path: str) -> bool:
+        return False
+
+    def fingerprint(self, paths: Collection[str], root_name: str) -> str:
+        """What its resolver uses with no key, projects and import roots aside.
+
+        When that changes, every file is resolved again.
+        """
+        return ""
+
+    @abstractmethod
+    def analysis(self) -> Analysis[Any, Any]:
+        """Import what is heavy here."""
+
+
+class Tree(NamedTuple):
+    """A workspace, as one language sees it."""
+
+    paths: frozenset[str]  # Its own files.
+    projects: Projects
+    import_roots: tuple[str, ...]
+    root_name: str
+
+
+class Extraction(NamedTuple, Generic[F]):
+    facts: F | None  # None for a file that is skipped.
+    chunks: Sequence[ChunkRow] = ()
+    problem: str | None = None  # Why it is skipped, or read only in part.
+
+
+class Analysis(ABC, Generic[F, L]):
+    """From bytes to rows. Nothing here may touch the disk or the database."""
+
+    facts_type: type[F]  # Anything that msgspec can encode.
+
+    @abstractmethod
+    def extract(self, data: bytes, form: str) -> Extraction[F]: ...
+
+    @abstractmethod
+    def changed_keys(self, path: str, old: F | None, new: F | None) -> Iterable[str]:
+        """Every key under which another file would now read something else."""
+
+    @abstractmethod
+    def layout(self, tree: Tree) -> L: ...
+
+    @abstractmethod
+    def resolver(self, layout: L, inputs: Inputs[F]) -> Resolver: ...
+
+
+class Layout(ABC):
+    """Where a language's modules lie: a function of a `Tree`. It is pickled for the workers."""
+
+    @abstractmethod
+    def module_name(self, path: str) -> str: ...
+
+    @abstractmethod
+    def changed_keys(self, old: Any) -> Iterable[str]:
+        """The keys that differ from an earlier layout of the same class."""
+
+    def keeps_module_names(self, old: Any) -> bool:
+        """Whether files surely have the module names that they had. Saying so saves time."""
+        return False
+
+
+class Inputs(Protocol[F_co]):
+    """All that a resolver can read."""
+
+    def facts(self, path: str) -> F_co | None:
+        """None unless the path is a file of its language that was read."""
+
+    def contributed(self, key: str, before_round: int) -> Sequence[bytes]:
+        """The encoded items that any file put under a key, sorted and each once."""
+
+
+class Resolver(Protocol):
+    """It is given the rounds in order. A file may join at any round, and stays from then on.
+
+    Invariant: a file's answers depend on nothing but its Facts and the keys that it reads.
+    """
+
+    def run_round(self, number: int, paths: Iterable[str]) -> Iterator[tuple[str, Contributed]]:
+        """What each file contributes in a round."""
+
+    def finish(self, number: int, paths: Iterable[str]) -> Iterator[Resolved]:
+        """Each file's rows, with the keys that it read. `number` follows the last round's."""

@@ -1,0 +1,37 @@
+"""Python: modules, stubs, scripts and notebooks."""
+
+from collections.abc import Collection
+from typing import Any
+
+from indexer.languages.interface import MAX_FILE_BYTES, Analysis, Language
+from indexer.languages.python import forms
+
+
+class Python(Language):
+    name = "python"
+    rounds = 5  # See `resolve/model/rounds.py`.
+    parsers = ("tree_sitter", "tree_sitter_python")
+
+    def claims(self, path: str) -> bool:
+        return forms.form_of(path) is not None
+
+    def form_of(self, path: str) -> str:
+        form = forms.form_of(path)
+        return "" if form == "module" else str(form)  # A module's hash is that of its bytes alone.
+
+    def size_limit(self, path: str) -> int:
+        return forms.MAX_NOTEBOOK_BYTES if forms.form_of(path) == "notebook" else MAX_FILE_BYTES
+
+    def is_test(self, path: str) -> bool:
+        return forms.is_test(path)
+
+    def fingerprint(self, paths: Collection[str], root_name: str) -> str:
+        return forms.root_package(paths, root_name)
+
+    def analysis(self) -> Analysis[Any, Any]:
+        from indexer.languages.python.analysis import ANALYSIS
+
+        return ANALYSIS
+
+
+LANGUAGE = Python()

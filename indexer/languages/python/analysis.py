@@ -1,0 +1,33 @@
+"""Python's extractor and resolver, behind the interface."""
+
+from collections.abc import Iterable
+from typing import cast
+
+from indexer.languages.interface import Analysis, Extraction, Inputs, Resolver, Tree
+from indexer.languages.python.extract import extract
+from indexer.languages.python.facts.model import Facts
+from indexer.languages.python.forms import SourceForm
+from indexer.languages.python.resolve.model.keys import changed_keys
+from indexer.languages.python.resolve.model.layout import PythonLayout
+
+
+class PythonAnalysis(Analysis[Facts, PythonLayout]):
+    facts_type = Facts
+
+    def extract(self, data: bytes, form: str) -> Extraction[Facts]:
+        return extract(data, cast(SourceForm, form or "module"))
+
+    def changed_keys(self, path: str, old: Facts | None, new: Facts | None) -> Iterable[str]:
+        return changed_keys(path, old or Facts(), new or Facts())
+
+    def layout(self, tree: Tree) -> PythonLayout:
+        return PythonLayout(tree)
+
+    def resolver(self, layout: PythonLayout, inputs: Inputs[Facts]) -> Resolver:
+        # The process that only hands work to the workers never needs this.
+        from indexer.languages.python.resolve.resolver import PythonResolver
+
+        return PythonResolver(layout, inputs)
+
+
+ANALYSIS = PythonAnalysis()

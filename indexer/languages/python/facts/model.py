@@ -1,0 +1,90 @@
+"""What one file defines and does."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from indexer.graph.sites import Sites
+from indexer.languages.python.facts.nodes import ABSENT, Node, Ref
+from indexer.vocabulary import ChunkKind, Trait
+
+MODULE = "<module>"
+
+Action = Literal[
+    "call",  # `ref` is the Call.
+    "decorate",  # `ref` is the Call that applies the decorator.
+    "name",  # `ref` is a name used as a value.
+    "read",  # `ref` is an Attribute used as a value.
+    "write",  # `ref` is an Attribute, and `other` is assigned to it.
+    "erase",  # `ref` is an Attribute under `del`.
+    "operator",  # The site's name is a special method of `ref`, and `other` its arguments' tuple.
+    "with",
+    "iteration",
+    "raise",
+    "delete",
+    "subclass",  # `ref` is the Definition of a class.
+]
+
+# How a callee is written: `f`, `x.f`, `<expression>.f`, `<expression>[...]`, or otherwise.
+Form = Literal["name", "name.name", "attribute", "subscript", "other"]
+
+
+class Operation(Struct, frozen=True, array_like=True, gc=False):
+    """What a site does. Sites that do the same share one, which is resolved once."""
+
+    action: Action
+    ref: Ref
+    name: str
+    form: Form = "other"
+    other: Ref = ABSENT
+
+
+class Parameter(Struct, array_like=True, gc=False):
+    name: str
+    kind: Literal["positional", "keyword", "*", "**"]
+    annotation: Ref = ABSENT
+    default: Ref = ABSENT
+
+
+class Scope(Struct, omit_defaults=True, gc=False):
+    """A module, class, function or lambda."""
+
+    kind: ChunkKind
+    parent: str = ""
+    place: tuple[int, int] = (0, 0)  # Of a function's name. No other file may use it.
+    traits: tuple[Trait, ...] = ()
+    decorators: tuple[Ref, ...] = ()
+    # A module's or class's members, or the variables of a function that its inner scopes use.
+    names: dict[str, Ref] = {}
+    sites: Sites = b""
+
+    parameters: tuple[Parameter, ...] = ()
+    annotation: Ref = ABSENT
+    returns: Ref = ABSENT
+    yields: Ref = ABSENT
+    overloads: tuple[str, ...] = ()
+    accessors: dict[str, str] = {}  # A property's "setter" and "deleter".
+    is_placeholder: bool = False  # The body only raises NotImplementedError, or is `...`.
+
+    bases: tuple[Ref, ...] = ()
+    metaclass: Ref = ABSENT
+    type_parameters: tuple[str, ...] = ()
+    # What a class's methods assign to `self.x` and `cls.x`. For a module, an Uncovered node under
+    # each name that may stay unbound, or that a star import may bind again.
+    attributes: dict[str, Ref] = {}
+    fields: tuple[str, ...] = ()  # The annotated names of a class body, in order.
+
+
+def scope_key(qualified_name: str, ordinal: int) -> str:
+    """What a scope is called within its file. No Python name holds `#` or `:`."""
+    return f"{qualified_name}#{ordinal}" if ordinal else qualified_name
+
+
+class Facts(Struct, gc=False):
+    nodes: list[Node] = []
+    operations: list[Operation] = []
+    scopes: dict[str, Scope] = {}
+    star_imports: list[Ref] = []
+    has_conditional_star: bool = False  # So a later star import need not hide an earlier one.
+    exported: list[str] | None = None  # `__all__`, as far as it is written out.
+    exports_more: bool = False  # `__all__` also holds names that are computed.

@@ -1,0 +1,285 @@
+"""pytest: fixtures by their scoping rules, and `parametrize`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from indexer.graph.rows import Outcome
+from indexer.incremental.memo import inferred, remembered
+from indexer.languages.python.facts import nodes
+from indexer.languages.python.facts.model import MODULE, Facts
+from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
+from indexer.languages.python.forms import is_test
+from indexer.languages.python.resolve.frameworks.interface import Framework, imported_name
+from indexer.languages.python.resolve.infer import (
+    calls,
+    containers,
+    frames,
+    hierarchy,
+    imports,
+    parameters,
+    subclasses,
+)
+from indexer.languages.python.resolve.infer.arguments import Arguments
+from indexer.languages.python.resolve.model import world as read
+from indexer.languages.python.resolve.model.candidates import reference
+from indexer.languages.python.resolve.model.values import (
+    BY_ARGUMENT,
+    UNKNOWN,
+    Atom,
+    Builtin,
+    Class,
+    Function,
+    Id,
+    Instance,
+    Mark,
+    Module,
+    Outside,
+    Text,
+    Value,
+    container,
+    known,
+    name_of,
+    path_of,
+    union,
+)
+from indexer.languages.python.resolve.model.world import World
+from indexer.paths import folders_above, join, parent
+
+_FIXTURE = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
+_REQUEST, _CASE = "pytest.FixtureRequest", "pytest.ParameterSet"
+_CAUGHT = "pytest.ExceptionInfo"
+_HELD = ((_REQUEST, "param"), (_CAUGHT, "value"))  # The attributes that type arguments stand for.
+_AUTOUSE = "*"  # Stands among fixtures' names for those that every test uses.
+_ANY = "?"  # Tells that the project has fixtures at all.
+_BUILT_IN: dict[str, Atom] = {
+    "tmp_path": Builtin("pathlib.Path"),
+    "tmp_path_factory": Outside("pytest.TempPathFactory()"),
+    "tmpdir": Outside("py.path.local()"),
+    "monkeypatch": Outside("pytest.MonkeyPatch()"),
+    "caplog": Outside("pytest.LogCaptureFixture()"),
+    "recwarn": Outside("pytest.WarningsRecorder()"),
+    "pytestconfig": Outside("pytest.Config()"),
+    **dict.fromkeys(("capsys", "capfd"), Outside("pytest.CaptureFixture()")),
+}
+
+
+class Pytest(Framework):
+    def contribute(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+        for key, scope in facts.scopes.items():
+            function = f"{path}:{key}"
+            if scope.decorators and (options := _fixture_options(world, function)) is not None:
+                named = facts.nodes[options.get("name", OPAQUE)]
+                name = str(named.value) if type(named) is nodes.Text else name_of(function)
+                yield _fixtures_key(world, path, name), Function(function)
+                yield _fixtures_key(world, path, _ANY), Text(_ANY)
+                if "autouse" in options:
+                    yield _fixtures_key(world, path, _AUTOUSE), Function(function)
+
+    def argument(self, world: World, function: Id, name: str) -> Value:
+        if not _is_called_by_pytest(world, function):
+            return ()
+        is_filled = parameters.find(world, function, name).default == ABSENT
+        return _argument(world, function, name) if is_filled else ()
+
+    def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
+        if type(receiver) is Builtin and (receiver.name, name) in _HELD:
+            return receiver.arguments[0] if receiver.arguments else UNKNOWN
+        return ()
+
+    def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
+        if type(callee) is not Outside:
+            return ()
+        if callee.name == "pytest.raises":
+            caught = container(_CAUGHT, (containers.derived(world, "caught", arguments.at(0)),))
+            return (container("contextlib.AbstractContextManager", ((caught,),)),)
+        if callee.name == f"{_REQUEST}.getfixturevalue" and arguments.frame:
+            user = f"{arguments.frame.path}:{MODULE}"
+            names = _strings(arguments.at(0))
+            return union(_named_fixture(world, user, name) for name in names) or UNKNOWN
+        if callee.name == "pytest.param":
+            items = tuple(arguments.value(one) for one in arguments.positional)
+            return (container(_CASE, (), tuple(range(len(items))), items),)
+        return ()
+
+    def outcomes(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Outcome]]:
+        for key in facts.scopes if _has_fixtures(world, path) else ():
+            if _is_called_by_pytest(world, f"{path}:{key}"):
+                yield from ((key, one) for one in _requests(world, f"{path}:{key}"))
+
+
+def _requests(world: World, function: Id) -> Iterator[Outcome]:
+    """The fixtures that run for a test or a fixture."""
+    scope = read.header(world, function)
+    given = {name for names, *_ in _parametrised(world, function) for name in names}
+    wanted = [p.name for p in scope.parameters if p.default == ABSENT and p.name not in given]
+    for path, call in _marks(world, function, "usefixtures"):
+        frame = frames.Frame(world, path)
+        wanted += [name for ref in call.arguments for name in _strings(frame.value(ref))]
+    if _fixture_options(world, function) is None:
+        wanted.append(_AUTOUSE)
+    for name in dict.fromkeys(wanted[scope.kind == "method" :]):
+        for fixture in _fixtures(world, function, name):
+            written = name_of(fixture) if name == _AUTOUSE else name
+            yield reference(written, fixture, "probable", "fixture", 0.95)
+
+
+def _fixtures_key(world: World, path: str, name: str) -> str:
+    return join(world.projects.of(path), f"|fixtures|{name}")
+
+
+def _has_fixtures(world: World, path: str) -> bool:
+    return bool(read.published(world, _fixtures_key(world, path, _ANY)))
+
+
+def _fixture_options(world: World, function: Id) -> dict[str, Ref] | None:
+    """The keywords of a fixture's decorator, or None for any other function."""
+    path = path_of(function)
+    for ref in read.header(world, function).decorators:
+        if imported_name(world, path, ref) in _FIXTURE:
+            node = world.nodes(path)[ref]
+            return dict(node.keywords) if type(node) is nodes.Call else {}
+    return None
+
+
+def _is_called_by_pytest(world: World, function: Id) -> bool:
+    scope = read.header(world, function)
+    if scope.kind == "class":
+        return False
+    if name_of(function).startswith("test") and is_test(path_of(function)):
+        return scope.kind == "method" or scope.parent == MODULE
+    return bool(scope.decorators) and _fixture_options(world, function) is not None
+
+
+def _marks(world: World, function: Id, mark: str) -> Iterator[tuple[str, nodes.Call]]:
+    """The marks of one kind on a test, its class and its module, each with its file."""
+    path, scope = path_of(function), read.header(world, function)
+    table = world.nodes(path)
+    refs = list(scope.decorators)
+    if scope.kind == "method":
+        refs += read.header(world, f"{path}:{scope.parent}").decorators
+    refs.append(max(read.binding(world, f"{path}:{MODULE}", "pytestmark")[0], OPAQUE))
+    for ref in refs:
+        node = table[ref]
+        if type(node) is nodes.Collection or type(node) is nodes.Display:
+            refs += (node.value,) if type(node) is nodes.Collection else node.items
+        elif type(node) is nodes.Call and imported_name(world, path, ref) == f"pytest.mark.{mark}":
+            yield path, node
+
+
+def _strings(value: Value) -> list[str]:
+    return [atom.value for atom in value if type(atom) is Text and isinstance(atom.value, str)]
+
+
+def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref, bool]]:
+    """The names that each `parametrize` fills directly, its cases, and whether those are rows."""
+    for path, call in _marks(world, function, "parametrize"):
+        given = dict(
+            zip(("argnames", "argvalues"), call.arguments, strict=False), **dict(call.keywords)
+        )
+        if "argnames" in given and "argvalues" in given and "indirect" not in given:
+            frame = frames.Frame(world, path)
+            value = frame.value(given["argnames"])
+            listed = _strings(value) or _strings(containers.elements(world, value))
+            names = [name.strip() for text in listed for name in text.split(",")]
+            names = list(filter(None, names))
+            yield names, given["argvalues"], len(names) > 1 or not _strings(value)
+
+
+def _case_values(world: World, path: str, cases: Ref, position: int | None) -> Value:
+    found: list[Value] = []
+    for case in containers.elements(world, frames.Frame(world, path).value(cases)):
+        if type(case) is Builtin and case.name == _CASE:
+            found += case.items[position or 0 :][:1]
+        elif type(case) is not Mark:
+            found.append(
+                (case,) if position is None else containers.unpacked(world, (case,), position)
+            )
+    return (known(union(found)) or UNKNOWN) + BY_ARGUMENT
+
+
+@inferred(on_exhaustion=UNKNOWN)
+def _argument(world: World, function: Id, name: str) -> Value:
+    path = path_of(function)
+    for names, cases, are_rows in _parametrised(world, function):
+        if name in names:
+            return _case_values(world, path, cases, names.index(name) if are_rows else None)
+    if name == "request":
+        cases = (_fixture_options(world, function) or {}).get("params", OPAQUE)
+        return (container(_REQUEST, (_case_values(world, path, cases, None),)),)
+    return _named_fixture(world, function, name)
+
+
+def _named_fixture(world: World, user: Id, name: str) -> Value:
+    if fixtures := _fixtures(world, user, name):
+        return union([*(_provided(world, one) for one in fixtures), (Mark("fixture"),)])
+    return (_BUILT_IN[name],) if name in _BUILT_IN else ()
+
+
+@remembered
+def _provided(world: World, fixture: Id) -> Value:
+    scope = read.header(world, fixture)
+    receiver = (
+        Instance(f"{path_of(fixture)}:{scope.parent}", True) if scope.kind == "method" else None
+    )
+    value = calls.result(world, (Function(fixture, receiver),), Arguments())
+    if "generator" in scope.traits:
+        return containers.elements(world, value, is_async="async" in scope.traits)
+    return containers.derived(world, "await", value) if "async" in scope.traits else value
+
+
+def _fixtures(world: World, user: Id, name: str) -> list[Id]:
+    """The fixtures that may answer to a name. One that overrides another may ask for that one."""
+    path, scope = path_of(user), read.header(world, user)
+    published = read.published(world, _fixtures_key(world, path, name))
+    homes: dict[Id, list[Id]] = {}
+    for atom in published:
+        if type(atom) is Function and atom.id != user:
+            home = f"{path_of(atom.id)}:{read.header(world, atom.id).parent}"
+            homes.setdefault(home, []).append(atom.id)
+    if not homes:
+        return []
+    found, classes = [], []
+    if scope.kind == "method":
+        owner = f"{path}:{scope.parent}"
+        classes = list(hierarchy.inside(hierarchy.mro(world, owner)))
+        found = [
+            one for below in subclasses.descendants(world, owner) for one in homes.get(below, ())
+        ]
+        while (
+            read.header(world, owner := f"{path}:{read.header(world, owner).parent}").kind
+            == "class"
+        ):
+            classes.append(owner)
+    is_fixture = _fixture_options(world, user) is not None
+    if is_fixture and path.endswith("conftest.py") and name != name_of(user):
+        # The tests below a conftest may override what its fixtures ask for.
+        below = [ids for home, ids in homes.items() if home.startswith(join(parent(path), ""))]
+        found += [one for ids in below for one in ids]
+    for visible in _visible(world, path, classes, homes):
+        found += visible
+        if visible and name != _AUTOUSE:
+            return list(dict.fromkeys(found))
+    if name == _AUTOUSE:
+        return found
+    # A plugin's fixture is seen everywhere, and a fixture may ask for one that only its users see.
+    return found or [one for ids in homes.values() for one in ids if is_fixture or _is_plugin(one)]
+
+
+def _visible(
+    world: World, path: str, classes: list[Id], homes: dict[Id, list[Id]]
+) -> Iterator[list[Id]]:
+    """The fixtures in each place that pytest looks in, nearest first."""
+    for owner in classes:
+        yield homes.get(owner, [])
+    everything = [one for ids in homes.values() for one in ids]
+    names = dict.fromkeys(map(name_of, everything))
+    for module in (path, *(join(folder, "conftest.py") for folder in folders_above(path))):
+        if read.exists(world, f"{module}:{MODULE}"):
+            bound = union(imports.module_attribute(world, Module(module), one) for one in names)
+            yield [atom.id for atom in bound if type(atom) is Function and atom.id in everything]
+
+
+def _is_plugin(fixture: Id) -> bool:
+    name = path_of(fixture).rpartition("/")[2]
+    return name != "conftest.py" and not name.startswith("test_") and not name.endswith("_test.py")

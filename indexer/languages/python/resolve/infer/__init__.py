@@ -1,0 +1,1 @@
+"""Work out what an expression may hold, and what calling that runs."""

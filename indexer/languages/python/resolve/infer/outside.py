@@ -1,0 +1,31 @@
+"""Tell an outside object from one that unread code handed back, which may be the workspace's."""
+
+from __future__ import annotations
+
+from indexer.languages.python import stdlib
+from indexer.languages.python.resolve.model.values import Atom, Outside, Unknown
+
+
+def handed_back(source: Outside) -> Outside:
+    """What comes out of an outside object, by iteration, a subscript, `with` or `await`."""
+    return Outside(source.name, is_handed_back=not _is_standard(source.name))
+
+
+def is_unknown(atom: Atom) -> bool:
+    """Whether an atom may stand for any object.
+
+    Of a third party, only a class and what calling it gives are surely its own. Its source is not
+    read, so a class is told by the capital in its name.
+    """
+    if type(atom) is not Outside:
+        return type(atom) is Unknown
+    if atom.is_handed_back:
+        return True
+    owner, _, last = atom.name.rpartition(".")
+    is_class = last.lstrip("_")[:1].isupper() and not last.isupper()
+    is_package = not owner and "(" not in last
+    return not (is_class or is_package or _is_standard(atom.name))
+
+
+def _is_standard(dotted: str) -> bool:
+    return stdlib.is_module(dotted.partition(".")[0])

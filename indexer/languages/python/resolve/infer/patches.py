@@ -1,0 +1,186 @@
+"""What other code puts in place of a class's or module's own attributes.
+
+Reading what the flow rounds found is dear, and few names are ever patched. So the first round
+lists those names, by syntax alone. A test's patches are mocks, and are left out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from indexer.incremental.memo import remembered
+from indexer.languages.python.resolve.infer import hierarchy, members, subclasses, typings, widening
+from indexer.languages.python.resolve.model import world as read
+from indexer.languages.python.resolve.model.limits import MAX_UNION
+from indexer.languages.python.resolve.model.values import (
+    BY_INFERENCE,
+    Atom,
+    Class,
+    Id,
+    Instance,
+    Module,
+    Patch,
+    Text,
+    Value,
+    union,
+)
+from indexer.languages.python.resolve.model.world import World
+from indexer.paths import join
+
+# What the first round says of a name.
+PATCHED = Text("patched")
+OVERRIDDEN = Text("overridden")  # By a class whose bases are not all known.
+CLASS = "__class__"
+SUBCLASSED = "<subclass>"  # Stands as the name of a patch for `type(name, bases, members)` itself.
+
+
+def notes_key(name: str) -> str:
+    return f"|notes|{name}"
+
+
+def patches_key(project: str, name: str) -> str:
+    return join(project, f"|patches|{name}")
+
+
+def reclassed_key(project: str) -> str:
+    return join(project, "|reclassed")
+
+
+@remembered
+def notes(world: World, name: str) -> Value:
+    return read.published(world, notes_key(name))
+
+
+@remembered
+def _patches(
+    world: World, project: str, name: str
+) -> dict[Class | Instance | Module | None, Value]:
+    found: dict[Class | Instance | Module | None, list[Atom]] = {}
+    for patch in read.flowed(world, patches_key(project, name)):
+        assert type(patch) is Patch
+        found.setdefault(patch.receiver, []).append(patch.atom)
+    return {receiver: tuple(atoms) for receiver, atoms in found.items()}
+
+
+def on_module(world: World, path: str, name: str) -> Value:
+    if PATCHED not in notes(world, name):
+        return ()
+    found = _patches(world, world.projects.of(path), name).get(Module(path))
+    return union((widening.limit(world, found), BY_INFERENCE)) if found else ()
+
+
+def on_object(world: World, receiver: Instance | Class, name: str, *, only_on_type: bool) -> Value:
+    """What a name may be besides what the receiver's classes say, with a mark if it may be more."""
+    noted = notes(world, name)
+    found = [BY_INFERENCE] if receiver.is_open and OVERRIDDEN in noted else []
+    if type(receiver) is Instance:
+        for other in _other_classes(world, receiver):
+            found.append(_through(world, receiver, other, name, only_on_type))
+    if PATCHED in noted:
+        found.append(on_class(world, receiver, name))
+        if type(receiver) is Instance and not only_on_type:
+            found.append(_on_instance(world, receiver, name))
+    return union(found)
+
+
+def _on_instance(world: World, receiver: Instance, name: str) -> Value:
+    return union(
+        value + BY_INFERENCE
+        for patched, value in _patches_near(world, receiver, name)
+        if type(patched) is Instance and _may_be_one(world, receiver, patched)
+    )
+
+
+def on_class(world: World, receiver: Instance | Class, name: str) -> Value:
+    """What is assigned to a name on the classes that a receiver may inherit from."""
+    found: list[Value] = []
+    for patched, value in _patches_near(world, receiver, name):
+        if patched is None:
+            found.append(BY_INFERENCE)
+        elif type(patched) is Class and _may_be_one(world, receiver, Class(patched.id, True)):
+            found += (tuple([members.bind(world, atom, receiver) for atom in value]), BY_INFERENCE)
+    return union(found)
+
+
+def _patches_near(
+    world: World, receiver: Instance | Class, name: str
+) -> Iterator[tuple[Class | Instance | Module | None, Value]]:
+    if PATCHED in notes(world, name):
+        for project in _projects(world, receiver.id):
+            yield from _patches(world, project, name).items()
+
+
+def _projects(world: World, class_id: Id) -> list[str]:
+    return world.projects.of_all(hierarchy.inside(hierarchy.mro(world, class_id)))
+
+
+def _may_be_one(world: World, first: Instance | Class, second: Instance | Class) -> bool:
+    if first.id == second.id:
+        return True
+    if second.is_open and second.id in hierarchy.mro(world, first.id):
+        return True
+    return first.is_open and first.id in hierarchy.mro(world, second.id)
+
+
+class _OtherClass(NamedTuple):
+    """A class that an object may be given as `__class__`, or whose methods may run on it."""
+
+    id: Id  # Empty for any class.
+    is_new_class: bool
+    is_seen: bool  # Else an object of which nothing is known is given that class.
+
+
+def classes_of(world: World, value: Value) -> Value:
+    """What `type` gives."""
+    found = [typings.classes_of(value)]
+    for atom in value:
+        for other in _other_classes(world, atom) if type(atom) is Instance else ():
+            if other.is_new_class:
+                found += ((Class(other.id),) if other.id and other.is_seen else (), BY_INFERENCE)
+    return union(found)
+
+
+def _through(
+    world: World, receiver: Instance, other: _OtherClass, name: str, only_on_type: bool
+) -> Value:
+    if name in ("__new__", "__init__"):
+        return ()  # They make the object, whatever becomes of it later.
+    if not other.id:
+        return BY_INFERENCE
+    alias, found = Instance(other.id), []
+    owner, assigners = hierarchy.places(world, hierarchy.mro(world, other.id), name)
+    if other.is_new_class:
+        found.append(on_class(world, alias, name))
+        if owner and owner != hierarchy.first_owner(world, hierarchy.mro(world, receiver.id), name):
+            found.append(members.member(world, owner, name, alias))
+    if not only_on_type:
+        found += [members.assigned(world, one, name, alias) for one in assigners]
+        found.append(_on_instance(world, alias, name))
+    if not any(found):
+        return ()
+    return union((*found, BY_INFERENCE)) if other.is_seen else BY_INFERENCE
+
+
+@remembered
+def _other_classes(world: World, receiver: Instance) -> list[_OtherClass]:
+    found: dict[_OtherClass, None] = {}
+    for project in _projects(world, receiver.id):
+        for patch in read.published(world, reclassed_key(project)):
+            assert type(patch) is Patch and not isinstance(patch.receiver, Module)
+            other = getattr(patch.atom, "id", "")
+            if patch.receiver is None:
+                found[_OtherClass(other, True, _is_alike(world, receiver.id, other))] = None
+            elif _may_be_one(world, receiver, patch.receiver):
+                found[_OtherClass(other, type(patch.atom) is not Instance, True)] = None
+    return list(found)
+
+
+def _is_alike(world: World, first: Id, second: Id) -> bool:
+    """Whether one class descends from the other, or both from a class with few descendants."""
+    orders = [hierarchy.inside(hierarchy.mro(world, one)) for one in (first, second)]
+    return any(
+        shared in (first, second) or subclasses.few_descendants(world, shared, MAX_UNION)
+        for shared in orders[0]
+        if shared in orders[1]
+    )

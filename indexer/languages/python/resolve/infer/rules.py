@@ -1,0 +1,246 @@
+"""Outside functions whose result no table of types can state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from indexer.languages.python.facts.nodes import ABSENT
+from indexer.languages.python.resolve.infer import (
+    attributes,
+    calls,
+    containers,
+    imports,
+    library,
+    patches,
+    records,
+    typings,
+)
+from indexer.languages.python.resolve.infer.arguments import Arguments
+from indexer.languages.python.resolve.model.values import (
+    DICT,
+    LIST,
+    NONE,
+    STR,
+    TUPLE,
+    UNKNOWN,
+    Class,
+    Form,
+    Function,
+    Instance,
+    Outside,
+    Partial,
+    Property,
+    Super,
+    Text,
+    TypeVariable,
+    Value,
+    by_position,
+    container,
+    known,
+    union,
+)
+from indexer.languages.python.resolve.model.world import World
+
+Rule = Callable[[World, Arguments], Value]
+
+IDENTITY = Outside("functools.wraps()")
+
+
+def _type(world: World, arguments: Arguments) -> Value:
+    if len(arguments.positional) == 1:
+        return patches.classes_of(world, arguments.at(0))
+    return library.derived_class(world, arguments) or UNKNOWN
+
+
+def _super(_world: World, arguments: Arguments) -> Value:
+    classes = [atom for atom in arguments.at(0) if type(atom) is Class]
+    receivers = [atom for atom in arguments.at(1) if type(atom) is Class or type(atom) is Instance]
+    found = (Super(c.id, r) for c in classes for r in receivers or [Instance(c.id, True)])
+    return tuple(found) or UNKNOWN
+
+
+def _getattr(world: World, arguments: Arguments) -> Value:
+    found = attributes.named_by(world, arguments.at(0), arguments.at(1, exact=True))
+    return union((found, arguments.at(2))) or UNKNOWN
+
+
+def _cast(world: World, arguments: Arguments) -> Value:
+    declared = typings.instances(world, arguments.at(0))
+    if not typings.has_hole(world, declared):
+        return declared
+    if typings.has_variables(declared):
+        return arguments.at(1)
+    return typings.fill(world, declared, arguments.at(1))
+
+
+def _partial(arguments: Arguments, *, is_method: bool) -> Value:
+    # A partial of a partial is flattened, so that nesting cannot grow without end.
+    count = len(arguments.positional) - 1
+    callee = arguments.at(0)
+    inner = [Partial(a.callee, min(a.count + count, 9)) for a in callee if type(a) is Partial]
+    direct = tuple(atom for atom in callee if type(atom) is not Partial)
+    return (*inner, Partial(direct, count, is_method)) if direct else tuple(inner)
+
+
+def _property(_world: World, arguments: Arguments) -> Value:
+    getter, setter, deleter = (
+        tuple(a for a in arguments.at(at) or arguments.named(name) if type(a) is not Property)
+        for at, name in enumerate(("fget", "fset", "fdel"))
+    )
+    return (Property(getter, known(setter), known(deleter)),)
+
+
+def _wrapped_in(wrapper: Outside) -> Rule:
+    def rule(_world: World, arguments: Arguments) -> Value:
+        return tuple(
+            Function(a.id, a.receiver, union((a.wrapper, (wrapper,)))) if type(a) is Function else a
+            for a in arguments.at(0)
+        )
+
+    return rule
+
+
+def _type_variable(world: World, arguments: Arguments) -> Value:
+    name = next((str(atom.value) for atom in arguments.at(0) if type(atom) is Text), "?")
+    constraints = [arguments.value(one) for one in arguments.positional[1:]]
+    bound = typings.instances(world, union([arguments.named("bound"), *constraints]))
+    return (TypeVariable(name, bound),)
+
+
+def _dict(world: World, arguments: Arguments) -> Value:
+    if not arguments.keywords:
+        return ()
+    spread = arguments.spread()
+    entries = {keyword: spread.value(one) for keyword, one in spread.keywords}
+    rest = containers.mapping_values(world, arguments.at(0)) + (UNKNOWN if spread.is_spread else ())
+    return (container(DICT, (STR, rest), tuple(entries), tuple(entries.values())),)
+
+
+def _field(world: World, arguments: Arguments) -> Value:
+    factory = arguments.named("default_factory") or arguments.named("factory")
+    return union((arguments.named("default"), calls.result(world, factory, Arguments()))) or NONE
+
+
+def _cache(_world: World, arguments: Arguments) -> Value:
+    functions = tuple(
+        atom for atom in arguments.at(0) if type(atom) is Function or type(atom) is Class
+    )
+    return functions or (IDENTITY,)
+
+
+def _import_module(_world: World, arguments: Arguments) -> Value:
+    given = dict(zip(("name", "package"), arguments.positional, strict=False))
+    given |= arguments.keywords
+    name, package = given.get("name"), given.get("package", ABSENT)
+    if arguments.frame and isinstance(name, int) and isinstance(package, int):
+        return imports.named_modules(arguments.frame, name, package)
+    return UNKNOWN
+
+
+def _import(world: World, arguments: Arguments) -> Value:
+    """`__import__` gives the top package, unless it is asked for names from the module."""
+    if len(arguments.positional) > 3 or arguments.named("fromlist"):
+        return _import_module(world, Arguments(arguments.positional[:1], (), arguments.frame))
+    path = arguments.frame.path if arguments.frame else ""
+    names = [str(a.value) if type(a) is Text else "" for a in arguments.at(0, exact=True)]
+    tops = [name.partition(".")[0] for name in names]
+    return union(imports.modules(world, path, top, 0) if top else UNKNOWN for top in tops)
+
+
+def _next(world: World, arguments: Arguments) -> Value:
+    found = [
+        calls.method_result(world, atom, "__next__")
+        if type(atom) is Instance
+        else containers.elements(world, (atom,))
+        for atom in arguments.at(0)
+    ]
+    return union([*found, arguments.at(1)])
+
+
+def _chain(world: World, arguments: Arguments) -> Value:
+    parts = [containers.elements(world, arguments.value(one)) for one in arguments.positional]
+    return (container("itertools.chain", (union(parts),)),)
+
+
+def _chain_from(world: World, arguments: Arguments) -> Value:
+    inner = containers.elements(world, containers.elements(world, arguments.at(0)))
+    return (container("itertools.chain", (inner,)),)
+
+
+def _rows(name: str) -> Rule:
+    """An iterator of tuples, each with one element of every argument."""
+
+    def rule(world: World, arguments: Arguments) -> Value:
+        if arguments.has_stars() or arguments.named("repeat"):
+            return ()
+        row = tuple(containers.elements(world, arguments.value(a)) for a in arguments.positional)
+        return (container(name, ((by_position(TUPLE, row),),)),)
+
+    return rule
+
+
+def _gather(world: World, arguments: Arguments) -> Value:
+    given = (arguments.value(one) for one in arguments.positional)
+    results = tuple(containers.derived(world, "await", value) for value in given)
+    done = (
+        container(LIST, (union(results),)) if arguments.has_stars() else by_position(TUPLE, results)
+    )
+    return (container("typing.Awaitable", ((done,),)),)
+
+
+def _anext(world: World, arguments: Arguments) -> Value:
+    item = union((containers.elements(world, arguments.at(0), is_async=True), arguments.at(1)))
+    return (container("typing.Awaitable", (item,)),)
+
+
+def _globals(_world: World, arguments: Arguments) -> Value:
+    path = arguments.frame.path if arguments.frame else ""
+    return (container(DICT, (STR, UNKNOWN), origin=f"{path}:{containers.GLOBALS}"),)
+
+
+def _first(_world: World, arguments: Arguments) -> Value:
+    return arguments.at(0)
+
+
+RULES: dict[str, Rule] = {
+    "builtins.type": _type,
+    "builtins.super": _super,
+    "builtins.getattr": _getattr,
+    "builtins.property": _property,
+    "builtins.dict": _dict,
+    "builtins.next": _next,
+    "builtins.staticmethod": _wrapped_in(Outside("builtins.staticmethod")),
+    "builtins.classmethod": _wrapped_in(Outside("builtins.classmethod")),
+    "contextlib.contextmanager": _wrapped_in(Outside("contextlib.contextmanager")),
+    "functools.singledispatch": _wrapped_in(Outside("functools.singledispatch")),
+    "functools.cached_property": _property,
+    "functools.partial": lambda world, arguments: _partial(arguments, is_method=False),
+    "functools.partialmethod": lambda world, arguments: _partial(arguments, is_method=True),
+    "functools.wraps": lambda world, arguments: (IDENTITY,),
+    "functools.update_wrapper": _first,
+    "functools.cache": _cache,
+    "functools.lru_cache": _cache,
+    "itertools.chain": _chain,
+    "itertools.chain.from_iterable": _chain_from,
+    "itertools.product": _rows("itertools.product"),
+    "itertools.zip_longest": _rows("itertools.zip_longest"),
+    "asyncio.tasks.gather": _gather,
+    "builtins.anext": _anext,
+    "builtins.globals": _globals,
+    "collections.namedtuple": lambda world, arguments: records.record_class(world, arguments),
+    "typing.NamedTuple": lambda world, arguments: records.record_class(world, arguments),
+    "types.SimpleNamespace": lambda world, arguments: records.namespace(world, arguments),
+    **dict.fromkeys(
+        ("attr.Factory", "attrs.Factory"),
+        lambda world, arguments: calls.result(world, arguments.at(0), Arguments()),
+    ),
+    "six.with_metaclass": lambda world, arguments: arguments.at(1),
+    "typing.cast": _cast,
+    "typing.TypeVar": _type_variable,
+    "typing.NewType": lambda world, arguments: (Form(typings.instances(world, arguments.at(1))),),
+    "importlib.import_module": _import_module,
+    "builtins.__import__": _import,
+    "_weakref.proxy": _first,
+    **dict.fromkeys(("dataclasses.field", "attr.ib", "attr.field", "attrs.field"), _field),
+    **dict.fromkeys(("dataclasses.replace", "attr.evolve", "attrs.evolve"), _first),
+}

@@ -1,0 +1,1 @@
+"""What resolution works with: values, limits, and the only ways to read another file."""

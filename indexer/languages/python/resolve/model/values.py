@@ -1,0 +1,302 @@
+"""What an expression may hold. A value is a union of atoms, in a repeatable order.
+
+A definition's id is `path:key`. An outside name is dotted and has no colon.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+from typing import Literal, final
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from indexer.languages.python.resolve.model.limits import MAX_CONTAINER_DEPTH, MAX_CONTAINER_SIZE
+
+Id = str
+Key = str | int
+
+
+class _Atom(Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag_field="tag"):
+    pass
+
+
+@final
+class Unknown(_Atom, frozen=True, tag=0):
+    is_missing: bool = False  # The name was looked for in a known place, and is not there.
+
+
+@final
+class Mark(_Atom, frozen=True, tag=1):
+    """No object, but a note on how the value's other atoms were learnt."""
+
+    source: Literal["argument", "fixture", "collection", "inference"]
+    collection: str = ""
+    access: str = ""
+
+
+@final
+class Module(_Atom, frozen=True, tag=2):
+    source: str  # Empty for a namespace package.
+    folders: tuple[str, ...] = ()
+
+
+@final
+class Class(_Atom, frozen=True, tag=3):
+    id: Id
+    is_open: bool = False  # It may be any subclass.
+    arguments: tuple[Value, ...] = ()
+
+
+@final
+class Instance(_Atom, frozen=True, tag=4):
+    id: Id
+    is_open: bool = False
+    arguments: tuple[Value, ...] = ()
+
+
+@final
+class Function(_Atom, frozen=True, tag=5):
+    id: Id
+    receiver: Class | Instance | None = None
+    wrapper: Value = ()  # The objects that its decorators make of it.
+    via: Id = ""  # The declared method through which it is reached.
+
+
+@final
+class Outside(_Atom, frozen=True, tag=6):
+    """Something from the standard library or a third party, known by its name."""
+
+    name: str
+    is_handed_back: bool = False  # It came out of that thing, and may be any object.
+
+
+@final
+class Builtin(_Atom, frozen=True, tag=7):
+    """An instance of a standard-library class. `keys` and `items` are the entries written out."""
+
+    name: str
+    arguments: tuple[Value, ...] = ()
+    keys: tuple[Key, ...] = ()
+    items: tuple[Value, ...] = ()
+    origin: Id = ""  # Where it is stored, so that what other code adds to it can be found.
+    depth: int = 0  # Of containers within containers. Zero if nothing is known of its contents.
+    size: int = 0  # How many containers with contents it holds, at any depth.
+    holds_code: bool = False  # It holds something that the workspace defines.
+
+
+@final
+class Method(_Atom, frozen=True, tag=8):
+    """A standard-library method with its receiver."""
+
+    receiver: Builtin | Instance | Class
+    owner: str
+    name: str
+
+
+@final
+class Text(_Atom, frozen=True, tag=9):
+    value: Key
+
+
+@final
+class Template(_Atom, frozen=True, tag=10):
+    prefix: str
+    suffix: str
+
+
+@final
+class Partial(_Atom, frozen=True, tag=11):
+    callee: Value
+    count: int  # Of positional arguments already given.
+    is_method: bool = False  # Made by `partialmethod`.
+
+
+@final
+class Property(_Atom, frozen=True, tag=12):
+    getter: Value
+    setter: Value = ()
+    deleter: Value = ()
+    descriptor: Value = ()  # The workspace object that calls the getter, if there is one.
+    arguments: tuple[Value, ...] = ()  # What the getter is called with.
+
+
+@final
+class Super(_Atom, frozen=True, tag=13):
+    after: Id
+    receiver: Class | Instance
+
+
+@final
+class Form(_Atom, frozen=True, tag=14):
+    """A type such as `list[Job]`, as an object. It stands for its instances."""
+
+    instances: Value
+
+
+@final
+class TypeVariable(_Atom, frozen=True, tag=15):
+    name: str
+    bound: Value = ()
+    is_class: bool = False  # `type[T]`.
+
+
+@final
+class Entry(_Atom, frozen=True, tag=16):
+    """An atom under a key, as contributed to a container, `*args` or an attribute."""
+
+    key: Key | None
+    atom: Atom
+
+
+@final
+class Parameter(_Atom, frozen=True, tag=17):
+    """Whatever a parameter holds, as contributed by a function that hands it on."""
+
+    function: Id
+    name: str
+
+
+@final
+class Patch(_Atom, frozen=True, tag=18):
+    """An assignment to an attribute, from outside the class or module. No receiver means any."""
+
+    receiver: Class | Instance | Module | None
+    atom: Atom
+
+
+Atom = (
+    Unknown
+    | Mark
+    | Module
+    | Class
+    | Instance
+    | Function
+    | Outside
+    | Builtin
+    | Method
+    | Text
+    | Template
+    | Partial
+    | Property
+    | Super
+    | Form
+    | TypeVariable
+    | Entry
+    | Parameter
+    | Patch
+)
+Value = tuple[Atom, ...]
+
+WORKSPACE_ATOMS = frozenset((Instance, Class, Function, Module, Partial))
+
+UNKNOWN: Value = (Unknown(),)
+MISSING: Value = (Unknown(is_missing=True),)
+NONE: Value = (Builtin("types.NoneType"),)
+STR: Value = (Builtin("builtins.str"),)
+INT: Value = (Builtin("builtins.int"),)
+BY_ARGUMENT: Value = (Mark("argument"),)
+BY_INFERENCE: Value = (Mark("inference"),)
+
+TUPLE = "builtins.tuple"
+LIST = "builtins.list"
+DICT = "builtins.dict"
+CALLABLE = "typing.Callable"
+
+_CONTAINERS = 1 << 13
+
+encode_atom = msgpack.Encoder().encode
+decode_atom = msgpack.Decoder(Atom).decode
+
+
+def union(values: Iterable[Value]) -> Value:
+    found: Value = ()
+    rest = iter(values)
+    for value in rest:
+        if not found:
+            found = value
+        elif value:
+            return tuple(dict.fromkeys(chain(found, value, *rest)))
+    return found if len(found) < 2 else tuple(dict.fromkeys(found))
+
+
+def is_object(atom: Atom) -> bool:
+    """Whether an atom has attributes worth looking for."""
+    if type(atom) is Builtin:
+        return atom != NONE[0]
+    return type(atom) is not Unknown and type(atom) is not Mark
+
+
+def known(value: Value) -> Value:
+    if len(value) == 1:
+        return value if is_object(value[0]) else ()
+    return tuple(filter(is_object, value))
+
+
+def marks(value: Value) -> Value:
+    return tuple([atom for atom in value if type(atom) is Mark][:1])
+
+
+@lru_cache(_CONTAINERS)  # Equal containers are then one object, and quick to compare.
+def container(
+    name: str,
+    arguments: tuple[Value, ...],
+    keys: tuple[Key, ...] = (),
+    items: tuple[Value, ...] = (),
+    origin: Id = "",
+) -> Builtin:
+    """Make a Builtin whose nesting is bounded, so that cycles cannot grow it for ever."""
+    depth, size, holds_code = 0, 0, False
+    for value in arguments + items:
+        for atom in value:
+            if type(atom) is Builtin:
+                if atom.depth:
+                    depth = max(depth, atom.depth)
+                    size += atom.size + 1
+                    holds_code = holds_code or atom.holds_code
+            elif type(atom) in WORKSPACE_ATOMS:
+                holds_code = True
+    if depth >= MAX_CONTAINER_DEPTH or size > MAX_CONTAINER_SIZE:
+        thinned = [tuple(map(_thinned, values)) for values in (arguments, items)]
+        if thinned != [arguments, items]:
+            return container(name, thinned[0], keys, thinned[1], origin)
+    return Builtin(name, arguments, keys, items, origin, depth + 1, size, holds_code)
+
+
+def _thinned(value: Value) -> Value:
+    """Empty the containers that are too deep or too large, and those of plain data."""
+    found = (
+        Builtin(a.name)
+        if type(a) is Builtin
+        and (a.depth >= MAX_CONTAINER_DEPTH or a.size > MAX_CONTAINER_SIZE or not a.holds_code)
+        else a
+        for a in value
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def by_position(name: str, items: tuple[Value, ...]) -> Builtin:
+    """A tuple or list that holds exactly these entries, each under its position."""
+    return container(name, ((),), tuple(range(len(items))), items)
+
+
+def stored_as(atom: Builtin, origin: Id) -> Builtin:
+    return replace(atom, origin=origin, depth=atom.depth or 1)
+
+
+def path_of(definition: Id) -> str:
+    return definition.rpartition(":")[0]
+
+
+def key_of(definition: Id) -> str:
+    return definition.rpartition(":")[2]
+
+
+def name_of(definition: Id) -> str:
+    return key_of(definition).partition("#")[0].rpartition(".")[2]
+
+
+def is_workspace(name: str) -> bool:
+    return ":" in name

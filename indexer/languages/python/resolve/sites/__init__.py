@@ -1,0 +1,1 @@
+"""Turn what is known of each site into rows."""

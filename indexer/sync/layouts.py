@@ -1,0 +1,89 @@
+"""Every language of a workspace, taken as one."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from indexer.graph.rows import Resolved
+from indexer.incremental.keys import Contributed
+from indexer.languages import language_of, language_of_source, languages
+from indexer.languages.interface import Inputs, Language, Resolver, Tree
+from indexer.paths import Projects
+from indexer.workspace import Scan
+
+
+def round_count() -> int:
+    """How many rounds come before sites are resolved. A language that needs fewer sits out."""
+    return max(language.rounds for language in languages())
+
+
+def _by_language(paths: Iterable[str]) -> dict[Language, list[str]]:
+    found: dict[Language, list[str]] = {}
+    for path in paths:
+        found.setdefault(language_of_source(path), []).append(path)
+    return found
+
+
+class Layouts:
+    """The layout of each language that has files."""
+
+    def __init__(self, paths: Collection[str], scan: Scan, root_name: str) -> None:
+        self.paths = frozenset(paths)
+        self.projects = Projects(scan.projects)
+        self._empty = Tree(frozenset(), self.projects, scan.import_roots, root_name)
+        self._by_name = {
+            language.name: language.analysis().layout(self._empty._replace(paths=frozenset(own)))
+            for language, own in _by_language(paths).items()
+        }
+
+    def of(self, language: Language) -> Any:
+        return self._by_name.get(language.name) or language.analysis().layout(self._empty)
+
+    def module_name(self, path: str) -> str:
+        return str(self.of(language_of_source(path)).module_name(path))
+
+    def changed_keys(self, old: "Layouts") -> set[str]:
+        return {key for new, before in self._beside(old) for key in new.changed_keys(before)}
+
+    def keeps_module_names(self, old: "Layouts") -> bool:
+        return all(new.keeps_module_names(before) for new, before in self._beside(old))
+
+    def _beside(self, old: "Layouts") -> Iterator[tuple[Any, Any]]:
+        for language in languages() if self is not old else ():
+            if language.name in self._by_name or language.name in old._by_name:
+                yield self.of(language), old.of(language)
+
+
+class _OwnInputs(NamedTuple):
+    """Keeps a resolver from Facts of a type that it does not know."""
+
+    language: Language
+    inputs: Inputs[Any]
+
+    def facts(self, path: str) -> Any:
+        return self.inputs.facts(path) if language_of(path) is self.language else None
+
+    def contributed(self, key: str, before_round: int) -> Sequence[bytes]:
+        return self.inputs.contributed(key, before_round)
+
+
+class Resolvers:
+    """Hands each file to its language's resolver."""
+
+    def __init__(self, layouts: Layouts, inputs: Inputs[Any]) -> None:
+        self._layouts, self._inputs = layouts, inputs
+        self._started: dict[Language, Resolver] = {}
+
+    def _of(self, language: Language) -> Resolver:
+        if language not in self._started:
+            layout, inputs = self._layouts.of(language), _OwnInputs(language, self._inputs)
+            self._started[language] = language.analysis().resolver(layout, inputs)
+        return self._started[language]
+
+    def run_round(self, number: int, paths: Iterable[str]) -> Iterator[tuple[str, Contributed]]:
+        for language, own in _by_language(paths).items():
+            if number < language.rounds:
+                yield from self._of(language).run_round(number, own)
+
+    def finish(self, paths: Iterable[str]) -> Iterator[Resolved]:
+        for language, own in _by_language(paths).items():
+            yield from self._of(language).finish(round_count(), own)
