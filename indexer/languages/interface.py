@@ -11,6 +11,7 @@ from indexer.paths import Projects
 if TYPE_CHECKING:
     from indexer.graph.rows import ChunkRow, Resolved
     from indexer.incremental.keys import Contributed
+    from indexer.languages.conventions import Conventions
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 
@@ -51,6 +52,12 @@ class Language(ABC):
     @abstractmethod
     def analysis(self) -> Analysis[Any, Any]:
         """Import what is heavy here."""
+
+    def conventions(self) -> Conventions:
+        """What queries need to know of it. Import them here, as indexing does without."""
+        from indexer.languages.conventions import Conventions
+
+        return Conventions()
 
 
 class Tree(NamedTuple):

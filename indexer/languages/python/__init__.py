@@ -1,10 +1,13 @@
 """Python: modules, stubs, scripts and notebooks."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from indexer.languages.interface import MAX_FILE_BYTES, Analysis, Language
 from indexer.languages.python import forms
+
+if TYPE_CHECKING:
+    from indexer.languages.conventions import Conventions
 
 
 class Python(Language):
@@ -32,6 +35,11 @@ class Python(Language):
         from indexer.languages.python.analysis import ANALYSIS
 
         return ANALYSIS
+
+    def conventions(self) -> "Conventions":
+        from indexer.languages.python.conventions import PythonConventions
+
+        return PythonConventions()
 
 
 LANGUAGE = Python()
