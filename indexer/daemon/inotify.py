@@ -92,11 +92,9 @@ class _Listener:
     def on_event(self, event: InotifyEvent) -> None:
         name = os.fsdecode(event.name)
         path = f"{self._folder}/{name}".strip("/")
-        if event.is_directory and name != "__pycache__":
-            if not event.is_attrib:
+        if is_relevant(name, is_folder=event.is_directory):
+            if event.is_directory and not event.is_attrib:
                 self._displaced.append(path)
-            self._hints.add(path)
-        elif is_relevant(name):
             self._hints.add(path)
 
     def on_watch_deleted(self, wd: WatchDescriptor) -> None:

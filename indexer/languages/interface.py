@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from indexer.paths import Projects
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from indexer.languages.conventions import Conventions
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
+FIRST_LINE_BYTES = 256  # As much as Linux reads of a shebang.
 
 F = TypeVar("F")  # A language's Facts: all that its resolver needs of one file.
 F_co = TypeVar("F_co", covariant=True)
@@ -26,10 +27,28 @@ class Language(ABC):
     name: str  # As `files.language` has it.
     rounds: int  # How many rounds of contributions come before its sites are resolved.
     parsers: tuple[str, ...] = ()  # Installed packages. An upgrade of one rebuilds the index.
+    project_markers: frozenset[str] = frozenset()  # A folder with one of these is a project.
+    environment_markers: frozenset[str] = frozenset()  # One with these holds installed code.
+    tool_folders: frozenset[str] = frozenset()  # Names that tools own. No scan enters them.
 
     @abstractmethod
     def claims(self, path: str) -> bool:
-        """Whether a file of this name may be its source."""
+        """Whether a file of this name may be its source. The folder must make no difference."""
+
+    def needs_first_line(self, path: str) -> bool:
+        """Whether a file that it claims is source only if `accepts_first_line` says so."""
+        return False
+
+    def accepts_first_line(self, data: bytes) -> bool:
+        """`data` starts a file, and may end after `FIRST_LINE_BYTES`."""
+        return True
+
+    def import_roots(self, read: Callable[[str], bytes]) -> Iterable[str]:
+        """The source folders that a project declares, relative to it.
+
+        `read` gives the content of one of `project_markers`, or nothing if it is missing.
+        """
+        return ()
 
     def form_of(self, path: str) -> str:
         """At most 16 bytes, which no other language uses. Facts are stored by form and content."""

@@ -1,11 +1,12 @@
 """Find a workspace, its settings and its source files.
 
-Invariant: nothing here reads more of a source file than a shebang, or writes anything. Every query
-scans, so imports stay light.
+Invariant: nothing here knows a language, reads more of a source file than its first line, or writes
+anything. Every query scans, so imports stay light.
 """
 
 from indexer.workspace.location import default_database, find_root
-from indexer.workspace.scanner import Scan, Scanner, is_relevant
+from indexer.workspace.names import is_relevant
+from indexer.workspace.scanner import Scan, Scanner
 from indexer.workspace.settings import Settings, load_settings
 from indexer.workspace.stamps import identity_of, is_racy, size_of
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.languages.python.forms import form_of
+from indexer.languages import language_of
 from indexer.workspace.patterns import Patterns, parse_ignore_file
 from indexer.workspace.stamps import stamp_of
 
@@ -165,4 +165,4 @@ def _list_tracked(root: Path) -> list[str]:
         reasons = [line for line in lines if line.startswith("fatal: ")] or lines
         reason = reasons[0].removeprefix("fatal: ") if reasons else f"exit {listing.returncode}"
         raise _GitFailed(f"git failed ({reason}). {_NEXT_STEP}")
-    return list(filter(form_of, os.fsdecode(listing.stdout).split("\0")))
+    return list(filter(language_of, os.fsdecode(listing.stdout).split("\0")))

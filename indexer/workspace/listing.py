@@ -6,23 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from indexer.languages.python.forms import form_of
+from indexer.languages import language_of, languages
+from indexer.languages.interface import Language
 from indexer.workspace.checkout import Checkout, IgnoreFile, is_ignored, read_if_regular
-from indexer.workspace.location import INDEX_FOLDER
+from indexer.workspace.names import CHECKOUT_MARKERS, special_names
 from indexer.workspace.patterns import Patterns, parse_ignore_file
 from indexer.workspace.scripts import Scripts
-from indexer.workspace.settings import Settings, declared_import_roots
+from indexer.workspace.settings import Settings, folder_inside
 from indexer.workspace.stamps import stamp_of
-
-_PROJECT_MARKERS = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
-_CHECKOUT_MARKERS = frozenset({".git", ".hg"})
-_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
-# The names that change what their folder is, or what it holds.
-MARKERS = _PROJECT_MARKERS | _CHECKOUT_MARKERS | _ENVIRONMENT_MARKERS | {".gitignore"}
-# Tools own these names, so no package has them.
-_NEVER_ENTERED = frozenset(
-    {".git", ".hg", ".svn", "__pycache__", ".ipynb_checkpoints", INDEX_FOLDER}
-)
 
 # How a path stands. An ignored or excluded folder is entered only to reach something wanted in it.
 Standing = Literal["plain", "named", "included", "ignored", "excluded"]
@@ -55,6 +46,7 @@ class Lister:
         self.settings = settings
         self._root = os.path.join(root, "")
         self._checkout = checkout
+        self._special = special_names()
         self._include = Patterns(settings.include) if settings.include else None
         self._exclude = Patterns(settings.exclude) if settings.exclude else None
 
@@ -72,17 +64,17 @@ class Lister:
             return listing
 
         prefix = f"{folder}/" if folder else ""
-        if not MARKERS.isdisjoint(entries):
+        if not self._special.markers.isdisjoint(entries):
             scope = self._read_markers(folder, entries, listing)
             if not listing.is_entered:
                 return listing
         for name, entry in entries.items():
             try:
                 if entry.is_dir(follow_symlinks=False):
-                    if name not in _NEVER_ENTERED:
+                    if name not in self._special.tool_folders:
                         self._add_folder(prefix + name, scope, listing)
-                elif form_of(name) or entry.is_symlink():
-                    self._add_file(prefix + name, entry, scope, listing)
+                elif (language := language_of(name)) or entry.is_symlink():
+                    self._add_file(prefix + name, language, entry, scope, listing)
             except FileNotFoundError:
                 continue
             except OSError as error:
@@ -94,8 +86,8 @@ class Lister:
     ) -> Scope:
         """Note what kind of folder this is, and return the scope of its entries."""
         rules, standing = listing.scope
-        is_checkout = not _CHECKOUT_MARKERS.isdisjoint(entries)
-        is_environment = not _ENVIRONMENT_MARKERS.isdisjoint(entries)
+        is_checkout = not CHECKOUT_MARKERS.isdisjoint(entries)
+        is_environment = not self._special.environment_markers.isdisjoint(entries)
         if folder and standing != "named" and (is_checkout or is_environment):
             if not self._leads_to_included(folder):
                 if is_checkout:
@@ -103,10 +95,7 @@ class Lister:
                 listing.is_entered, listing.is_volatile = False, True
                 return listing.scope
             standing = "excluded"
-        if not _PROJECT_MARKERS.isdisjoint(entries):
-            project = entries.get("pyproject.toml")
-            content = read_if_regular(project.path) if project else b""
-            listing.import_roots = declared_import_roots(folder, content) if content else []
+        listing.import_roots = _import_roots(folder, entries)
         if ".gitignore" in entries and (content := read_if_regular(entries[".gitignore"].path)):
             drop = len(folder) + 1 if folder else 0
             rules = (IgnoreFile(parse_ignore_file(content), drop), *rules)
@@ -135,13 +124,21 @@ class Lister:
             same = standing == scope.standing
             listing.folders[path] = scope if same else Scope(scope.rules, standing)
 
-    def _add_file(self, path: str, entry: os.DirEntry[str], scope: Scope, listing: Listing) -> None:
+    def _add_file(
+        self,
+        path: str,
+        language: Language | None,
+        entry: os.DirEntry[str],
+        scope: Scope,
+        listing: Listing,
+    ) -> None:
         if not self._is_wanted(path, self._standing(path, False, scope)):
             return
-        if entry.is_symlink() and not self._is_followed(path, entry, listing):
+        is_source = language is not None and not language.needs_first_line(path)
+        if entry.is_symlink() and not self._is_followed(path, is_source, entry, listing):
             return
-        if form_of(path) == "script":
-            self._add_script(path, entry, listing)
+        if language and not is_source:
+            self._add_script(path, language, entry, listing)
         elif path.isascii() or _has_valid_name(path, listing):
             status = entry.stat()
             if stat.S_ISREG(status.st_mode):
@@ -149,12 +146,16 @@ class Lister:
             else:
                 listing.skipped[path] = "not a regular file"
 
-    def _add_script(self, path: str, entry: os.DirEntry[str], listing: Listing) -> None:
-        """Most files without a suffix are no scripts, so nothing is said of those left out."""
+    def _add_script(
+        self, path: str, language: Language, entry: os.DirEntry[str], listing: Listing
+    ) -> None:
+        """Most files that could be scripts are not, so nothing is said of those left out."""
         status = entry.stat()
         stamp = stamp_of(status)
         try:
-            is_script = stat.S_ISREG(status.st_mode) and self._scripts.is_script(entry.path, stamp)
+            is_script = stat.S_ISREG(status.st_mode) and self._scripts.is_script(
+                entry.path, stamp, language
+            )
         except OSError:
             if status.st_mode & stat.S_IXUSR:
                 raise
@@ -162,11 +163,13 @@ class Lister:
         if is_script and _has_valid_name(path, listing):
             listing.files[path] = stamp
 
-    def _is_followed(self, path: str, link: os.DirEntry[str], listing: Listing) -> bool:
+    def _is_followed(
+        self, path: str, is_source: bool, link: os.DirEntry[str], listing: Listing
+    ) -> bool:
         """Follow links to source files inside the root only. That rules out loops."""
         listing.is_volatile = True
         is_folder = os.path.isdir(link.path)
-        if not is_folder and form_of(path) in (None, "script"):
+        if not is_folder and not is_source:
             return False
         if link.name.startswith(".#"):
             return False  # Emacs marks a file that is being edited with such a link.
@@ -180,6 +183,17 @@ class Lister:
             return True
         listing.skipped[_printable(path)] = why
         return False
+
+
+def _import_roots(folder: str, entries: dict[str, os.DirEntry[str]]) -> list[str] | None:
+    """The source folders that a folder's project files declare. None if it is no project."""
+
+    def read(name: str) -> bytes:
+        return read_if_regular(entries[name].path) if name in entries else b""
+
+    owners = [one for one in languages() if not one.project_markers.isdisjoint(entries)]
+    roots = (folder_inside(folder, root) for one in owners for root in one.import_roots(read))
+    return [root for root in roots if root is not None] if owners else None
 
 
 def _has_valid_name(path: str, listing: Listing) -> bool:

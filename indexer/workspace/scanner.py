@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import IndexerError
-from indexer.languages.python.forms import form_of
 from indexer.workspace.checkout import Checkout
-from indexer.workspace.listing import MARKERS, Lister, Listing, Scope
+from indexer.workspace.listing import Lister, Listing, Scope
 from indexer.workspace.scripts import Scripts
 from indexer.workspace.settings import Settings, load_settings
 from indexer.workspace.stamps import size_of
@@ -29,17 +28,12 @@ class Scan:
     """A workspace at one moment. Paths are relative, with `/`, in no order; "" is the root."""
 
     files: dict[str, str]  # The stamp of each source file.
-    projects: frozenset[str]  # Folders with a pyproject.toml, setup.py or setup.cfg.
+    projects: frozenset[str]  # Folders with one of a language's `project_markers`.
     import_roots: tuple[str, ...]  # From the settings, then as the projects declare them.
     skipped: dict[str, str]  # Why a file or folder that a user might expect is left out.
     folders: frozenset[str]  # Those to watch.
     settings: Settings
     git_failure: str | None  # A notice, if git could not say which ignored files it tracks.
-
-
-def is_relevant(path: str) -> bool:
-    """Say whether writing to a regular file of this name can change a scan."""
-    return form_of(path) is not None or path.rpartition("/")[2] in MARKERS
 
 
 class Scanner:

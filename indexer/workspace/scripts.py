@@ -1,9 +1,9 @@
-"""Tell the scripts among the files that have no suffix."""
+"""Find the scripts: the files that only their first line shows to be source."""
 
 import os
 from pathlib import Path
 
-from indexer.languages.python.forms import SHEBANG_BYTES, has_python_shebang
+from indexer.languages.interface import FIRST_LINE_BYTES, Language
 from indexer.workspace.stamps import is_racy
 
 _SQLITE_ENDINGS = ("", "-wal", "-shm", "-journal")
@@ -23,16 +23,17 @@ class Scripts:
         """Forget, by the end of a full walk, the files that it does not meet."""
         self._earlier, self._known = self._known, {}
 
-    def is_script(self, file: str, stamp: str) -> bool:
+    def is_script(self, file: str, stamp: str, language: Language) -> bool:
         """`file` is the real path of a regular file."""
         known = self._known.get(file) or self._earlier.pop(file, None)
         if known is None or known[0] != stamp:
             trusted = "" if is_racy(stamp) else stamp
-            known = trusted, file not in self._never_opened and has_python_shebang(_start_of(file))
+            may_open = file not in self._never_opened
+            known = trusted, may_open and language.accepts_first_line(_start_of(file))
         self._known[file] = known
         return known[1]
 
 
 def _start_of(file: str) -> bytes:
     with open(file, "rb", buffering=0) as stream:
-        return stream.read(SHEBANG_BYTES)
+        return stream.read(FIRST_LINE_BYTES)

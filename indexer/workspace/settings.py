@@ -1,8 +1,7 @@
-"""Read `[tool.indexer]`, and the source folders that a `pyproject.toml` declares to other tools."""
+"""Read `[tool.indexer]`."""
 
 import os
 import posixpath
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -11,21 +10,8 @@ from typing import Any
 from indexer.errors import IndexerError
 from indexer.workspace.patterns import parse_pattern
 
+SETTINGS_FILE = "pyproject.toml"
 _KEYS = ("include", "exclude", "import-roots", "entry-points")
-
-# Where other tools are told of source folders. `*` stands for each value of a table or list.
-_DECLARATIONS = (
-    ("setuptools", "package-dir", ""),
-    ("setuptools", "packages", "find", "where"),
-    ("poetry", "packages", "*", "from"),
-    ("pdm", "build", "package-dir"),
-    ("maturin", "python-source"),
-    ("uv", "build-backend", "module-root"),
-    ("hatch", "build", "sources"),
-    ("hatch", "build", "targets", "wheel", "sources"),
-    ("pytest", "pythonpath"),
-    ("pytest", "ini_options", "pythonpath"),
-)
 
 
 class SettingsError(IndexerError):
@@ -41,7 +27,7 @@ class Settings:
 
 
 def load_settings(root: Path) -> Settings:
-    path = root / "pyproject.toml"
+    path = root / SETTINGS_FILE
     if not os.path.isfile(path):
         return Settings()
     try:
@@ -56,26 +42,10 @@ def load_settings(root: Path) -> Settings:
     if b"indexer" not in content.replace(b"\0", b""):
         return Settings()
     try:
-        return _validate(next(_follow(_parse(content), ("tool", "indexer")), {}))
+        tools = _parse(content).get("tool")
+        return _validate(tools.get("indexer", {}) if isinstance(tools, dict) else {})
     except ValueError as error:
         raise SettingsError(f"Cannot use {path}: {error}. Correct it and try again.") from error
-
-
-def declared_import_roots(project: str, content: bytes) -> list[str]:
-    """List the source folders that the `pyproject.toml` in the folder `project` names."""
-    try:
-        tools = _parse(content).get("tool")
-    except ValueError:
-        return []
-    folders: list[object] = []
-    for keys in _DECLARATIONS:
-        for value in _follow(tools, keys):
-            folders += value if isinstance(value, list) else [value]
-    for package in _follow(tools, ("hatch", "build", "targets", "wheel", "packages", "*")):
-        if isinstance(package, str):
-            folders.append(posixpath.dirname(package.rstrip("/")))
-    inside = (_inside(project, folder) for folder in folders if isinstance(folder, str))
-    return [folder for folder in inside if folder is not None]
 
 
 @lru_cache(maxsize=256)
@@ -92,16 +62,6 @@ def _parse(content: bytes) -> dict[str, Any]:
         raise ValueError(f"it is not valid TOML ({error})") from error
 
 
-def _follow(value: object, keys: tuple[str, ...]) -> Iterator[object]:
-    if not keys:
-        yield value
-    elif keys[0] == "*" and isinstance(value, list):
-        for member in value:
-            yield from _follow(member, keys[1:])
-    elif isinstance(value, dict) and keys[0] in value:
-        yield from _follow(value[keys[0]], keys[1:])
-
-
 def _validate(table: object) -> Settings:
     if not isinstance(table, dict):
         raise ValueError("tool.indexer must be a table")
@@ -113,7 +73,7 @@ def _validate(table: object) -> Settings:
     include, exclude, folders, entry_points = (tuple(table.get(key, ())) for key in _KEYS)
     import_roots = []
     for folder in folders:
-        if (inside := _inside("", folder)) is None:
+        if (inside := folder_inside("", folder)) is None:
             raise ValueError(
                 f"[tool.indexer] import-roots holds {folder!r}, "
                 "which is not a relative path inside the workspace"
@@ -136,7 +96,7 @@ def _patterns(key: str, lines: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
-def _inside(base: str, folder: str) -> str | None:
+def folder_inside(base: str, folder: str) -> str | None:
     """Normalise `folder`, given relative to `base`. Return None if it leaves the workspace."""
     path = posixpath.normpath(posixpath.join(base, folder.replace("\\", "/")))
     if PureWindowsPath(folder).anchor or path.partition("/")[0] == "..":

@@ -1,10 +1,10 @@
 """Python: modules, stubs, scripts and notebooks."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from indexer.languages.interface import MAX_FILE_BYTES, Analysis, Language
-from indexer.languages.python import forms
+from indexer.languages.python import forms, projects
 
 if TYPE_CHECKING:
     from indexer.languages.conventions import Conventions
@@ -14,9 +14,22 @@ class Python(Language):
     name = "python"
     rounds = 5  # See `resolve/model/rounds.py`.
     parsers = ("tree_sitter", "tree_sitter_python")
+    project_markers = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
+    environment_markers = frozenset({"pyvenv.cfg", "conda-meta"})
+    tool_folders = frozenset({"__pycache__", ".ipynb_checkpoints"})
 
     def claims(self, path: str) -> bool:
         return forms.form_of(path) is not None
+
+    def needs_first_line(self, path: str) -> bool:
+        return forms.form_of(path) == "script"
+
+    def accepts_first_line(self, data: bytes) -> bool:
+        return forms.has_python_shebang(data)
+
+    def import_roots(self, read: Callable[[str], bytes]) -> Iterable[str]:
+        content = read("pyproject.toml")
+        return projects.declared_import_roots(content) if content else ()
 
     def form_of(self, path: str) -> str:
         form = forms.form_of(path)

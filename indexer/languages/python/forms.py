@@ -5,13 +5,14 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Literal
 
+from indexer.languages.interface import FIRST_LINE_BYTES
+
 # Only a module can be imported. A script has no suffix, and counts only with a Python shebang.
 SourceForm = Literal["module", "script", "notebook"]
 
 # Of two modules with one stem, the earlier suffix is the one that an import means.
 MODULE_SUFFIXES = (".py", ".pyi", ".pyw")
 NOTEBOOK_SUFFIX = ".ipynb"
-SHEBANG_BYTES = 256  # As much as Linux reads.
 # With its outputs. Its code has the limit of any other file.
 MAX_NOTEBOOK_BYTES = 200 * 1024 * 1024
 
@@ -37,7 +38,7 @@ def form_of(path: str) -> SourceForm | None:
 
 
 def has_python_shebang(data: bytes) -> bool:
-    return _SHEBANG.match(data[:SHEBANG_BYTES]) is not None
+    return _SHEBANG.match(data[:FIRST_LINE_BYTES]) is not None
 
 
 def stem_of(path: str) -> str:

@@ -1,0 +1,36 @@
+"""The names that mean something to a scan: its own, and those that the languages add."""
+
+from functools import cache
+from typing import NamedTuple
+
+from indexer.languages import language_of, languages
+from indexer.workspace.location import INDEX_FOLDER
+from indexer.workspace.settings import SETTINGS_FILE
+
+CHECKOUT_MARKERS = frozenset({".git", ".hg"})
+
+
+class SpecialNames(NamedTuple):
+    markers: frozenset[str]  # All that change what their folder is, or what it holds.
+    environment_markers: frozenset[str]
+    tool_folders: frozenset[str]  # Never entered.
+
+
+@cache
+def special_names() -> SpecialNames:
+    markers = {*CHECKOUT_MARKERS, ".gitignore", SETTINGS_FILE}
+    environment_markers: set[str] = set()
+    tool_folders = {*CHECKOUT_MARKERS, ".svn", INDEX_FOLDER}
+    for language in languages():
+        markers |= language.project_markers | language.environment_markers
+        environment_markers |= language.environment_markers
+        tool_folders |= language.tool_folders
+    return SpecialNames(frozenset(markers), frozenset(environment_markers), frozenset(tool_folders))
+
+
+def is_relevant(path: str, *, is_folder: bool = False) -> bool:
+    """Say whether a change to a regular file, or a folder, of this name can change a scan."""
+    name, special = path.rpartition("/")[2], special_names()
+    if name in special.markers:
+        return True
+    return name not in special.tool_folders if is_folder else language_of(name) is not None
