@@ -1,0 +1,81 @@
+"""Compare an index with the marks of a case."""
+
+import ast
+import re
+import sqlite3
+from functools import lru_cache
+
+from tests.sync.support import connect
+
+_CANDIDATES = """
+    SELECT s.*, r.*, via.qualified_name AS via, home.path || ':' || callee.qualified_name AS target
+    FROM call_sites s JOIN files f ON f.id = s.file_id
+    LEFT JOIN resolutions r ON r.site_id = s.id
+    LEFT JOIN chunks callee ON callee.id = r.callee_id
+    LEFT JOIN files home ON home.id = callee.file_id
+    LEFT JOIN chunks via ON via.id = r.via_id
+    WHERE f.path = ? AND s.end_line = ?
+"""
+_SITE_COLUMNS = ("kind", "outside_name", "unresolved")
+
+
+def failures(case, database):
+    """A message for each mark that the index contradicts."""
+    with connect(database) as connection:
+        connection.row_factory = sqlite3.Row
+        for mark in case.marks:
+            text = case.files[mark.path]
+            on_line = connection.execute(_CANDIDATES, (mark.path, mark.line)).fetchall()
+            for difference in _differences(mark, _rows_of(mark, text, on_line)):
+                written = text.splitlines()[mark.line - 1].strip()
+                yield f"{mark.path}:{mark.line}: {written}\n    but {difference}"
+
+
+def _rows_of(mark, text, on_line):
+    if mark.syntax == "calls":
+        end = _end_of_call(mark, text)
+        return [row for row in on_line if (row["syntax"], row["end_col"]) == ("call", end)]
+    return [r for r in on_line if r["syntax"] == mark.syntax and mark.name in ("*", r["name"])]
+
+
+def _differences(mark, rows):
+    if mark.syntax == "calls" and not rows:
+        yield "the call has no site"
+        return
+    likely = [row for row in rows if row["confidence"] in ("certain", "probable")]
+    targets = _shortened(mark, (row["target"] for row in likely))
+    if targets != _shortened(mark, mark.targets):
+        yield f"targets = {sorted(targets)}"
+    for column, expected in mark.columns.items():
+        if column == "possible":
+            guesses = (row["target"] for row in rows if row["confidence"] == "possible")
+            actual = _shortened(mark, guesses) or {"-"}
+        else:
+            actual = {row[column] or "-" for row in (rows if column in _SITE_COLUMNS else likely)}
+        if actual != expected:
+            yield f"{column} = {sorted(actual)}"
+
+
+def _shortened(mark, targets):
+    return {(one or "-").removeprefix(f"{mark.path}:").removeprefix("zoo.py:") for one in targets}
+
+
+def _end_of_call(mark, text):
+    """Python's own parser finds the call, so that a site which the index lacks is noticed."""
+    ends = [
+        node.end_col_offset
+        for node in _calls(text)
+        if node.end_lineno == mark.line
+        and mark.name == (getattr(node.func, "attr", None) or getattr(node.func, "id", "*"))
+    ]
+    assert len(ends) == 1, f"{mark.path}:{mark.line} has {len(ends)} calls of {mark.name}"
+    return ends[0]
+
+
+@lru_cache(1)
+def _calls(text):
+    # Type parameters are blanked, so that Python 3.11 finds the calls of a newer program.
+    text = re.sub(r"(?m)^type (\w+)", r"type_\1", text)
+    pattern = r"(?m)^( *(?:class|def) \w+)\[.*?\](?=[(:])"
+    tree = ast.parse(re.sub(pattern, lambda match: match[1].ljust(len(match[0])), text))
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
