@@ -26,6 +26,27 @@ VAULT = "def archive(): ...\n"
         ("#!/usr/bin/env -S uv run --script\n", True),
         ("#!/usr/bin/env -Suv --quiet run\n", True),
         ("#!/usr/local/bin/uv run\n", True),
+        ("#!/usr/bin/env -Spython3 -u\n", True),
+        ("#!/usr/bin/python3 # Not the one on the PATH.\n", True),
+        ("#!/usr/bin/env python3 manage.py shell\n", True),
+        ("#!/usr/bin/env ipython3\n", True),
+        ("#!/usr/libexec/platform-python -s\n", True),
+        ("#!/usr/bin/env -S poetry run python\n", True),
+        ("#!/usr/bin/env -S uvx --with rich python3.12 -X dev\n", True),
+        ("#!/usr/bin/env -S conda run -n lab python\n", True),
+        ("#!/usr/bin/env -S any-launcher exec -- .venv/bin/python\n", True),
+        ("#!/usr/bin/env -S pipx run\n", True),
+        ("#!/usr/bin/env -S pipx run --python 3.12 --path\n", True),
+        ("#!/usr/bin/env -S pdm run\n", True),
+        ("#!/usr/bin/env -S pipenv run\n", True),
+        ("#!/usr/bin/env -S hatch run\n", True),
+        ("#!/opt/conda/bin/conda run -n lab\n", True),
+        ("#!/usr/bin/env -S conda run -n python3 Rscript\n", False),
+        ("#!/usr/bin/env -S poetry run bash\n", False),
+        ("#!/usr/bin/env -S uvx --python python3.12 xonsh\n", False),
+        ("#!/usr/bin/env -S deno run --allow-net\n", False),
+        ("#!/usr/bin/env -S PYTHON=/usr/bin/python3 bash\n", False),
+        ("#!/bin/sh # Starts python\n", False),
         ("#!/usr/bin/env -S uvx run\n", False),
         ("#!/usr/bin/env -S uv tool run ruff\n", False),
         ("#!/usr/bin/env python-config\n", False),
@@ -41,8 +62,17 @@ def test_a_shebang_makes_a_script(tree, line, is_python):
     assert tree.files() == ({"tool"} if is_python else set())
 
 
+@pytest.mark.parametrize("name", ["app.wsgi", "form.cgi", "site.fcgi", "tool-1.2", "tool3.11.2"])
+def test_other_names_of_scripts_need_the_shebang_too(workspace, name):
+    others = {f"perl/{name}": "#!/usr/bin/perl\n", f"plain/{name}": VAULT}
+    workspace.index({"vault.py": VAULT, name: SCRIPT, **others})
+    assert set(workspace.rows("SELECT path FROM files")) == {("vault.py",), (name,)}
+    assert workspace.callees(name) == {"vault.py:archive"}
+    assert Index(workspace.root).show(f"{name}:main").symbol.path == name
+
+
 def test_copies_links_and_pipes_are_left_out_in_silence(tree):
-    for path in "v1.2/tool", "tool~", "#tool#", "tool.orig", "app.pyw", "study.ipynb":
+    for path in "v1.2/tool", "tool~", "#tool#", "tool.orig", "tool.1", "app.pyw", "study.ipynb":
         tree.write(path, SCRIPT)
     tree.touch(".ipynb_checkpoints/study-checkpoint.ipynb", ".ipynb_checkpoints/a-checkpoint.py")
     (tree.root / "python").symlink_to(sys.executable)

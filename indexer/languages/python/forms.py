@@ -7,22 +7,28 @@ from typing import Literal
 
 from indexer.languages.interface import FIRST_LINE_BYTES
 
-# Only a module can be imported. A script has no suffix, and counts only with a Python shebang.
+# Only a module can be imported. A script counts only with a Python shebang.
 SourceForm = Literal["module", "script", "notebook"]
 
 # Of two modules with one stem, the earlier suffix is the one that an import means.
 MODULE_SUFFIXES = (".py", ".pyi", ".pyw")
 NOTEBOOK_SUFFIX = ".ipynb"
+_SERVER_SUFFIXES = frozenset({"wsgi", "cgi", "fcgi"})  # Of the scripts that web servers run.
 # With its outputs. Its code has the limit of any other file.
 MAX_NOTEBOOK_BYTES = 200 * 1024 * 1024
 
-_SHEBANG = re.compile(
-    rb"""(?:\xef\xbb\xbf)?\#![ \t]*
-    (?:(?:\S*/)?env[ \t]+ (?:-[uC][ \t]+\S+[ \t]+ | -\S*[ \t]+ | \w+=\S*[ \t]+ | -S)*)?
-    (?:\S*/)?
-    (?:(?:python|pypy)[\d.]*[dmtw]* | uv[ \t]+(?:-\S+[ \t]+)*run)(?!\S)""",
-    re.VERBOSE,
-)
+_SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#!([^\r\n#]*)")
+# The rest match its command. They are compiled at first use, as many scans meet no shebang.
+_INTERPRETER = rb"[\w-]*(?:python|pypy)[\d.]*[dmtw]*(?!\S)"
+_ENV = rb"(?:\S*/)?env\s+(?:-[uC]\s+\S+\s+|-\S*\s+|\w+=\S*\s+)*"
+_DIRECT = rb"^\s*(?:%b)?(?:[^\s=]*/)?%b" % (_ENV, _INTERPRETER)
+# After any launcher. If a plain word follows the interpreter, that was only an option's value.
+_LAUNCHED = rb"\s(?:[^\s=]*/)?%b\s*(?:$|-)" % _INTERPRETER
+# These take the file for Python if `run` names no command. `deno run` and `go run` do not.
+_RUNNER = rb"""(?x) (?:^|[\s/]|-S) (?:
+    uv (?:\s+-\S+)* \s+run (?!\S)
+    | (?:pipx|pdm|pipenv|hatch|poetry|conda) (?:\s+-\S+)* \s+run (?:\s+-\S+ (?:\s+[^-\s]\S*)?)* \s*$
+)"""
 _TEST_FILE = re.compile(r"(^|/)(tests/|test_[^/]*$|[^/]*_tests?\.pyi?$|(tests|conftest)\.pyi?$)")
 
 
@@ -33,12 +39,19 @@ def form_of(path: str) -> SourceForm | None:
     if path.endswith(NOTEBOOK_SUFFIX):
         return "notebook"
     name = path.rpartition("/")[2]
+    stem, _, suffix = name.rpartition(".")
+    if stem:
+        ends_in_version = suffix.isdigit() and stem[-1].isdigit()  # `tool-1.2`, but not `tool.1`.
+        return "script" if ends_in_version or suffix in _SERVER_SUFFIXES else None
     is_editors_copy = name.endswith(("~", "#"))
-    return None if "." in name[1:] or is_editors_copy or not name else "script"
+    return None if is_editors_copy or not name else "script"
 
 
 def has_python_shebang(data: bytes) -> bool:
-    return _SHEBANG.match(data[:FIRST_LINE_BYTES]) is not None
+    shebang = _SHEBANG.match(data[:FIRST_LINE_BYTES])
+    return shebang is not None and any(
+        re.search(one, shebang[1]) for one in (_DIRECT, _LAUNCHED, _RUNNER)
+    )
 
 
 def stem_of(path: str) -> str:
