@@ -16,6 +16,7 @@ _CANDIDATES = """
     LEFT JOIN chunks via ON via.id = r.via_id
     WHERE f.path = ? AND s.end_line = ?
 """
+_DEFINED = "SELECT qualified_name FROM chunks c JOIN files f ON f.id = c.file_id WHERE f.path = ?"
 _SITE_COLUMNS = ("kind", "outside_name", "unresolved")
 
 
@@ -26,7 +27,8 @@ def failures(case, database):
         for mark in case.marks:
             text = case.files[mark.path]
             on_line = connection.execute(_CANDIDATES, (mark.path, mark.line)).fetchall()
-            for difference in _differences(mark, _rows_of(mark, text, on_line)):
+            own = {name for (name,) in connection.execute(_DEFINED, (mark.path,))}
+            for difference in _differences(mark, _rows_of(mark, text, on_line), own):
                 written = text.splitlines()[mark.line - 1].strip()
                 yield f"{mark.path}:{mark.line}: {written}\n    but {difference}"
 
@@ -38,26 +40,27 @@ def _rows_of(mark, text, on_line):
     return [r for r in on_line if r["syntax"] == mark.syntax and mark.name in ("*", r["name"])]
 
 
-def _differences(mark, rows):
+def _differences(mark, rows, own):
+    def with_paths(targets):
+        return {
+            one if ":" in one else f"{mark.path if one in own else 'zoo.py'}:{one}"
+            for one in targets - {"-"}
+        }
+
     if mark.syntax == "calls" and not rows:
         yield "the call has no site"
         return
     likely = [row for row in rows if row["confidence"] in ("certain", "probable")]
-    targets = _shortened(mark, (row["target"] for row in likely))
-    if targets != _shortened(mark, mark.targets):
+    if (targets := {row["target"] for row in likely}) != with_paths(mark.targets):
         yield f"targets = {sorted(targets)}"
     for column, expected in mark.columns.items():
         if column == "possible":
-            guesses = (row["target"] for row in rows if row["confidence"] == "possible")
-            actual = _shortened(mark, guesses) or {"-"}
+            actual = {row["target"] for row in rows if row["confidence"] == "possible"}
+            expected = with_paths(expected)
         else:
             actual = {row[column] or "-" for row in (rows if column in _SITE_COLUMNS else likely)}
         if actual != expected:
             yield f"{column} = {sorted(actual)}"
-
-
-def _shortened(mark, targets):
-    return {(one or "-").removeprefix(f"{mark.path}:").removeprefix("zoo.py:") for one in targets}
 
 
 def _end_of_call(mark, text):

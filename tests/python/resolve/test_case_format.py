@@ -23,10 +23,11 @@ def test_a_malformed_suite_is_refused(text, message):
 @pytest.mark.parametrize(
     ("claim", "correction"),
     [
-        ("nothing", "targets = ['one']"),
-        ("one, two", "targets = ['one']"),
+        ("nothing", "targets = ['zoo.py:one']"),
+        ("main.py:one", "targets = ['zoo.py:one']"),
+        ("one, two", "targets = ['zoo.py:one']"),
         ("one | confidence=probable", "confidence = ['certain']"),
-        ("one | possible=two", "possible = ['-']"),
+        ("one | possible=two", "possible = []"),
     ],
 )
 def test_a_wrong_mark_fails(workspace, claim, correction):
