@@ -87,12 +87,18 @@ def test_a_short_chain_is_followed(workspace, shape):
     assert set(reached(workspace, "speak")) == {"Cat.speak"}
 
 
-@pytest.mark.parametrize("shape", CHAINS)
-def test_a_long_chain_is_followed_or_reported(workspace, shape):
+@pytest.mark.parametrize("shape", ["declared returns", "variables", "bases"])
+def test_a_long_chain_that_needs_no_inference_is_followed(workspace, shape):
     workspace.index({"main.py": chain(shape, 300)})
-    [(cause,)] = workspace.rows("SELECT unresolved FROM call_sites WHERE name = 'speak'")
-    outcome = set(reached(workspace, "speak")), cause
-    assert outcome in [({"Cat.speak"}, None), (set(), "unknown_receiver")]
+    assert reached(workspace, "speak") == {"Cat.speak": "certain"}
+
+
+@pytest.mark.parametrize("shape", ["returns", "parameters", "attributes"])
+def test_a_long_chain_of_inferences_is_reported_as_unknown(workspace, shape):
+    workspace.index({"main.py": chain(shape, 300)})
+    assert reached(workspace, "speak") == {}
+    causes = workspace.rows("SELECT unresolved FROM call_sites WHERE name = 'speak'")
+    assert causes == [("unknown_receiver",)]
 
 
 def test_an_alternative_that_is_out_of_reach_prevents_certainty(workspace):
@@ -107,14 +113,26 @@ def test_a_long_chain_of_methods_is_followed(workspace):
     assert reached(workspace, "speak") == {"Cat.speak": "certain"}
 
 
-def test_a_name_is_found_among_very_many_star_imports(workspace):
-    count = 150
+@pytest.mark.parametrize("count", [150, 520], ids=["listed once", "too many to record"])
+def test_a_name_is_found_among_very_many_star_imports(workspace, count):
     files = {f"parts/p{n}.py": f"def f{n}(): ...\ndef same(): ...\n" for n in range(count)}
     stars = "".join(f"from parts.p{n} import *\n" for n in range(count))
     workspace.index({**files, "main.py": f"{stars}def use():\n    f7()\n    same()\n"})
     assert workspace.callees("main.py") == {"parts/p7.py:f7", f"parts/p{count - 1}.py:same"}
 
     workspace.replace("parts/p90.py", "f90", "f7")
+    workspace.checked_update()
+    assert "parts/p90.py:f7" in workspace.callees("main.py")
+
+    workspace.write("parts/p100.py", "from deep import *\n")
+    workspace.update()
+    workspace.write("deep.py", "def f7(): ...\n")
+    workspace.remove(f"parts/p{count - 1}.py")
+    workspace.checked_update()
+    assert workspace.callees("main.py") == {"deep.py:f7", f"parts/p{count - 2}.py:same"}
+
+    workspace.restart()
+    workspace.write("deep.py", "__all__ = []\ndef f7(): ...\n")
     workspace.checked_update()
     assert "parts/p90.py:f7" in workspace.callees("main.py")
 
