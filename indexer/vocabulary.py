@@ -10,6 +10,7 @@ ReasonName = Literal[
     "argument_flow",
     "function_reference",
     "heuristic_match",
+    "framework",
     "bare_name",
 ]
 Evidence = Literal[

@@ -26,3 +26,10 @@ def unpack(sites: Sites) -> Iterator[Site]:
 
 def operations_of(sites: Sites) -> Sequence[int]:
     return memoryview(sites).cast("I")[::WIDTH]
+
+
+def renumbered(sites: Sites, first: int) -> Sites:
+    """The same places, each with an operation of its own, counted from `first`."""
+    numbers = array("I", sites)
+    numbers[::WIDTH] = array("I", range(first, first + len(numbers) // WIDTH))
+    return numbers.tobytes()

@@ -1,14 +1,21 @@
-"""Remember answers, and what each one read.
+"""Remember answers, and the keys that each one read.
 
 Invariant: an answer depends only on its question, the round and the depth that remains. A cycle
 runs out of depth instead of seeing a half-made answer, so the order of questions cannot matter.
+
+A function that takes a `Memo` first is remembered by one of four decorators:
+
+- `remembered`, for a lookup that cannot lead back to itself;
+- `inferred`, for a step that can, which takes one level of depth;
+- `recorded`, for a read of another file's Facts;
+- `growing`, for a read of what later rounds add to. Channels use it.
 
 This is the resolver's hottest code, so it spends lines to save calls.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast, final
 
@@ -25,10 +32,10 @@ M = TypeVar("M", bound="Memo")
 P = ParamSpec("P")
 T = TypeVar("T")
 
-Question = Any  # A rule's only argument, or the tuple of its arguments.
+Question = Any  # A function's only argument, or the tuple of its arguments.
 
 
-class Rule:
+class Memoised:
     """A remembered function."""
 
     __slots__ = ("cost", "function", "is_unary", "number", "on_exhaustion", "on_recursion")
@@ -39,12 +46,12 @@ class Rule:
         self.is_unary = function.__code__.co_argcount == 2
         self.on_exhaustion: Any = None
         self.on_recursion: Any = None
-        self.number = len(_RULES)
-        _RULES.append(self)
+        self.number = len(_FUNCTIONS)
+        _FUNCTIONS.append(self)
 
 
-_RULES: list[Rule] = []
-_GROWING: list[Rule] = []
+_FUNCTIONS: list[Memoised] = []
+_GROWING: list[Memoised] = []
 
 
 @final
@@ -54,7 +61,7 @@ class Cell(Struct, eq=False, gc=False):
     value: Any
     read: Read  # Those of its children, in order, then its own.
     height: int
-    rule: Rule
+    memoised: Memoised
     question: Question
     children: tuple[Cell, ...]
 
@@ -64,45 +71,55 @@ Settled = tuple[Any, Read]
 
 
 class Memo:
-    def __init__(self, reads: Reads, max_depth: int) -> None:
+    def __init__(
+        self, reads: Reads, contributed: Callable[[str, int], Sequence[bytes]], max_depth: int
+    ) -> None:
+        """Make a memo only after importing the functions that it is to remember."""
         self.round = 0
+        self.contributed = contributed
+        self.decoded: dict[str, dict[bytes, Any]] = {}  # By channel. Equal items are one object.
+        self._growing = list(_GROWING)
         self.reads = reads
         # What the running questions have read and asked, the innermost one's last.
         self.read: list[Read] = []
         self.asked: list[Cell] = []
         self.depth = self._max_depth = max_depth
-        self._rule: Rule | None = None
+        self._memoised: Memoised | None = None
         self._question: Question = None
-        self.records: list[dict[Question, Settled]] = [{} for _ in _RULES]
+        self.records: list[dict[Question, Settled]] = [{} for _ in _FUNCTIONS]
         self.forget()
+
+    def record(self, key: str) -> None:
+        """Note that the running question depends on a key."""
+        self.read.append(self.reads.of(key))
 
     def forget(self) -> None:
         """Forget every answer, and keep the records."""
-        self.tables: list[dict[Question, Any]] = [{} for _ in _RULES]
-        self._by_depth: dict[tuple[Rule, Question, int], Cell] = {}
+        self.tables: list[dict[Question, Any]] = [{} for _ in _FUNCTIONS]
+        self._by_depth: dict[tuple[Memoised, Question, int], Cell] = {}
         self._parents: list[Cell] = []  # The fresh cells with children, each after those.
 
     def knows(self, function: Callable[..., Any], question: Question) -> bool:
         """Whether an answer is at hand. That may change what another one costs, and no more."""
-        known = self.tables[cast(Any, function).rule.number].get(question)
+        known = self.tables[cast(Any, function).memoised.number].get(question)
         return known is not None and (type(known) is tuple or known.height <= self.depth)
 
     def drop(self, function: Callable[..., Any]) -> None:
         """Free the answers of a remembered function that will not be asked again."""
-        rule = cast(Any, function).rule
-        self.tables[rule.number] = {}
-        self._parents = [cell for cell in self._parents if cell.rule is not rule]
+        memoised = cast(Any, function).memoised
+        self.tables[memoised.number] = {}
+        self._parents = [cell for cell in self._parents if cell.memoised is not memoised]
 
     def advance(self, number: int) -> None:
         """Enter a round. What has grown becomes stale, and so does all that rests on it."""
         self.round = number
         stale, fresh = set(), []
-        for rule in _GROWING:
-            table = self.tables[rule.number]
+        for memoised in self._growing:
+            table = self.tables[memoised.number]
             for key, cell in table.items():
-                if (value := rule.function(self, key)) != cell.value:
+                if (value := memoised.function(self, key)) != cell.value:
                     stale.add(cell)
-                    table[key] = Cell(value, cell.read, 0, rule, key, ())
+                    table[key] = Cell(value, cell.read, 0, memoised, key, ())
         for cell in self._parents:
             if stale.isdisjoint(cell.children):
                 fresh.append(cell)
@@ -113,41 +130,41 @@ class Memo:
             cell.height = _STALE
 
     def take(self) -> set[Read]:
-        """What was read since the last call, outside any rule."""
+        """What was read since the last call, outside any remembered function."""
         found = {*self.read, *[cell.read for cell in self.asked]}
         self.read.clear()
         self.asked.clear()
         return found
 
-    def answer(self, rule: Rule, question: Question, known: Cell | None) -> Cell | Settled:
+    def answer(self, memoised: Memoised, question: Question, known: Cell | None) -> Cell | Settled:
         """Answer a question for which `known`, the last answer, does not hold."""
-        depth, height = self.depth, rule.cost
-        outer_rule, outer_question = self._rule, self._question
+        depth, height = self.depth, memoised.cost
+        outer_memoised, outer_question = self._memoised, self._question
         if height:
-            if rule is outer_rule and question == outer_question:
-                return rule.on_recursion, NOTHING
+            if memoised is outer_memoised and question == outer_question:
+                return memoised.on_recursion, NOTHING
             if height > depth:
-                return Cell(rule.on_exhaustion, NOTHING, _RAN_OUT, rule, question, ())
+                return Cell(memoised.on_exhaustion, NOTHING, _RAN_OUT, memoised, question, ())
         similar = known
-        if known is not None and (exact := self._by_depth.get((rule, question, depth))):
+        if known is not None and (exact := self._by_depth.get((memoised, question, depth))):
             if exact.height != _STALE:
                 return exact
             similar = exact
 
         read, asked = self.read, self.asked
         first_read, first_asked = len(read), len(asked)
-        self.depth, self._rule, self._question = depth - height, rule, question
+        self.depth, self._memoised, self._question = depth - height, memoised, question
         try:
             if similar is not None and self._still_holds(similar):
                 value = similar.value
-            elif rule.is_unary:
-                value = rule.function(self, question)
+            elif memoised.is_unary:
+                value = memoised.function(self, question)
             else:
-                value = rule.function(self, *question)
+                value = memoised.function(self, *question)
         finally:
-            self.depth, self._rule, self._question = depth, outer_rule, outer_question
+            self.depth, self._memoised, self._question = depth, outer_memoised, outer_question
 
-        table = self.tables[rule.number]
+        table = self.tables[memoised.number]
         if len(asked) == first_asked and not height:
             count = len(read) - first_read
             if count > 1:
@@ -169,11 +186,11 @@ class Memo:
         parts += {*read[first_read:]}
         del read[first_read:], asked[first_asked:]
         height += tallest
-        cell = Cell(value, self.reads.group(parts), height, rule, question, children)
+        cell = Cell(value, self.reads.group(parts), height, memoised, question, children)
         if children:
             self._parents.append(cell)
         if height > depth:
-            self._by_depth[rule, question, depth] = cell
+            self._by_depth[memoised, question, depth] = cell
         if height <= depth or known is None or known.height > self._max_depth:
             table[question] = cell
         return cell
@@ -185,9 +202,9 @@ class Memo:
             if child.height <= depth:
                 asked.append(child)
                 continue
-            fresh = self.tables[child.rule.number].get(child.question)
+            fresh = self.tables[child.memoised.number].get(child.question)
             if fresh is None or (type(fresh) is Cell and fresh.height > depth):
-                fresh = self.answer(child.rule, child.question, fresh)
+                fresh = self.answer(child.memoised, child.question, fresh)
             if type(fresh) is Cell:
                 value = fresh.value
                 asked.append(fresh)
@@ -204,28 +221,28 @@ class Memo:
 
 def remembered(function: F) -> F:
     """Remember a lookup. Lookups must not form a cycle except through `inferred` functions."""
-    return cast(F, _asking(Rule(function)))
+    return cast(F, _asking(Memoised(function)))
 
 
 def inferred(*, on_exhaustion: Any, on_recursion: Any = ()) -> Callable[[F], F]:
     """Remember a step of inference. It uses up one level of depth, so it may form cycles."""
 
     def decorate(function: F) -> F:
-        rule = Rule(function, cost=1)
-        rule.on_exhaustion, rule.on_recursion = on_exhaustion, on_recursion
-        return cast(F, _asking(rule))
+        memoised = Memoised(function, cost=1)
+        memoised.on_exhaustion, memoised.on_recursion = on_exhaustion, on_recursion
+        return cast(F, _asking(memoised))
 
     return decorate
 
 
-def _asking(rule: Rule) -> Callable[..., Any]:
-    number = rule.number
+def _asking(memoised: Memoised) -> Callable[..., Any]:
+    number = memoised.number
 
     def ask_one(memo: Memo, question: Question) -> Any:
         known: Any = memo.tables[number].get(question)
         if type(known) is not tuple:
             if known is None or known.height > memo.depth:
-                known = memo.answer(rule, question, known)
+                known = memo.answer(memoised, question, known)
             if type(known) is Cell:
                 memo.asked.append(known)
                 return known.value
@@ -236,15 +253,15 @@ def _asking(rule: Rule) -> Callable[..., Any]:
         known: Any = memo.tables[number].get(question)
         if type(known) is not tuple:
             if known is None or known.height > memo.depth:
-                known = memo.answer(rule, question, known)
+                known = memo.answer(memoised, question, known)
             if type(known) is Cell:
                 memo.asked.append(known)
                 return known.value
         memo.read.append(known[1])
         return known[0]
 
-    ask: Any = wraps(rule.function)(ask_one if rule.is_unary else ask_many)
-    ask.rule = rule
+    ask: Any = wraps(memoised.function)(ask_one if memoised.is_unary else ask_many)
+    ask.memoised = memoised
     return cast(Callable[..., Any], ask)
 
 
@@ -252,13 +269,13 @@ def recorded(
     function: Callable[Concatenate[M, P], tuple[str, T]],
 ) -> Callable[Concatenate[M, P], T]:
     """Remember a read of what stays as it is. The function gives the key, and the value."""
-    rule = Rule(function)
-    number = rule.number
+    memoised = Memoised(function)
+    number = memoised.number
 
     def ask_one(memo: Memo, question: Question) -> Any:
         known = memo.records[number].get(question)
         if known is None:
-            key, value = rule.function(memo, question)
+            key, value = memoised.function(memo, question)
             known = memo.records[number][question] = value, memo.reads.of(key)
         memo.read.append(known[1])
         return known[0]
@@ -266,26 +283,26 @@ def recorded(
     def ask_many(memo: Memo, *question: Any) -> Any:
         known = memo.records[number].get(question)
         if known is None:
-            key, value = rule.function(memo, *question)
+            key, value = memoised.function(memo, *question)
             known = memo.records[number][question] = value, memo.reads.of(key)
         memo.read.append(known[1])
         return known[0]
 
-    asking = wraps(function)(ask_one if rule.is_unary else ask_many)
+    asking = wraps(function)(ask_one if memoised.is_unary else ask_many)
     return cast(Callable[Concatenate[M, P], T], asking)
 
 
 def growing(function: Callable[[M, str], T]) -> Callable[[M, str], T]:
     """Remember the read of a key whose value may grow from round to round."""
-    rule = Rule(function)
-    _GROWING.append(rule)
+    memoised = Memoised(function)
+    _GROWING.append(memoised)
 
     @wraps(function)
     def ask(memo: M, key: str) -> Any:
-        table = memo.tables[rule.number]
+        table = memo.tables[memoised.number]
         cell = table.get(key)
         if cell is None:
-            cell = table[key] = Cell(function(memo, key), memo.reads.of(key), 0, rule, key, ())
+            cell = table[key] = Cell(function(memo, key), memo.reads.of(key), 0, memoised, key, ())
         memo.asked.append(cell)
         return cell.value
 

@@ -7,15 +7,7 @@ A paged answer has `next_offset`: the `offset` of its next page, or None on the 
 from dataclasses import dataclass
 from typing import Literal
 
-from indexer.vocabulary import (
-    CallKind,
-    Cause,
-    ChunkKind,
-    Confidence,
-    Evidence,
-    ReasonName,
-    Syntax,
-)
+from indexer.vocabulary import CallKind, Cause, ChunkKind, Confidence, Evidence, ReasonName, Syntax
 
 Category = Literal["script", "test", "framework", "public", "uncertain", "unused"]
 Direction = Literal["both", "callers", "callees"]

@@ -7,8 +7,8 @@ from indexer.languages.interface import Analysis, Extraction, Inputs, Resolver, 
 from indexer.languages.python.extract import extract
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.forms import SourceForm
-from indexer.languages.python.resolve.model.keys import changed_keys
 from indexer.languages.python.resolve.model.layout import PythonLayout
+from indexer.languages.python.resolve.model.views import changed_keys
 
 
 class PythonAnalysis(Analysis[Facts, PythonLayout]):

@@ -46,33 +46,38 @@ class Parameter(Struct, array_like=True, gc=False):
     default: Ref = ABSENT
 
 
-class Scope(Struct, omit_defaults=True, gc=False):
-    """A module, class, function or lambda."""
+class Header(Struct, omit_defaults=True, gc=False):
+    """What a module, class, function or lambda is, apart from its body."""
 
     kind: ChunkKind
     parent: str = ""
-    place: tuple[int, int] = (0, 0)  # Of a function's name. No other file may use it.
     traits: tuple[Trait, ...] = ()
     decorators: tuple[Ref, ...] = ()
-    # A module's or class's members, or the variables of a function that its inner scopes use.
-    names: dict[str, Ref] = {}
-    sites: Sites = b""
+    type_parameters: tuple[str, ...] = ()
 
     parameters: tuple[Parameter, ...] = ()
     annotation: Ref = ABSENT
-    returns: Ref = ABSENT
-    yields: Ref = ABSENT
     overloads: tuple[str, ...] = ()
     accessors: dict[str, str] = {}  # A property's "setter" and "deleter".
     is_placeholder: bool = False  # The body only raises NotImplementedError, or is `...`.
 
     bases: tuple[Ref, ...] = ()
     metaclass: Ref = ABSENT
-    type_parameters: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()  # The annotated names of a class body, in order.
+
+
+class Scope(Header, omit_defaults=True, gc=False):
+    """A header with its body."""
+
+    place: tuple[int, int] = (0, 0)  # Of a function's name.
+    sites: Sites = b""
+    returns: Ref = ABSENT
+    yields: Ref = ABSENT
+    # A module's or class's members, or the variables of a function that its inner scopes use.
+    names: dict[str, Ref] = {}
     # What a class's methods assign to `self.x` and `cls.x`. For a module, an Uncovered node under
     # each name that may stay unbound, or that a star import may bind again.
     attributes: dict[str, Ref] = {}
-    fields: tuple[str, ...] = ()  # The annotated names of a class body, in order.
 
 
 def scope_key(qualified_name: str, ordinal: int) -> str:

@@ -4,12 +4,14 @@ A file's nodes stand in one table and refer to each other by index. Local variab
 each use is replaced by the expressions that can reach it. No node holds a position.
 """
 
-from typing import Literal, final
+from typing import Literal, Protocol, final
 
 from msgspec import Struct
 
-Ref = int
-ABSENT: Ref = -1
+from indexer.incremental.shapes import ABSENT as ABSENT
+from indexer.incremental.shapes import Number
+from indexer.incremental.shapes import Ref as Ref
+
 OPAQUE: Ref = 0  # Every table starts with Opaque().
 
 
@@ -53,7 +55,7 @@ class Variable(_Node, frozen=True, tag=4):
 @final
 class Import(_Node, frozen=True, tag=5):
     module: str
-    level: int
+    level: Number
     name: str  # Empty for the module itself.
 
 
@@ -143,7 +145,7 @@ class Derived(_Node, frozen=True, tag=16):
 @final
 class Unpacked(_Node, frozen=True, tag=17):
     source: Ref
-    index: int  # Negative after a starred target.
+    index: Number  # Negative after a starred target.
 
 
 @final
@@ -235,3 +237,9 @@ Node = (
     | Interrupted
     | Stored
 )
+
+
+class NodeTable(Protocol):
+    """Another file's nodes. It cannot be walked: a key covers only what its references lead to."""
+
+    def __getitem__(self, ref: Ref, /) -> Node: ...

@@ -4,33 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from indexer.incremental.channels import Contribution
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.forms import is_test
-from indexer.languages.python.resolve.infer import frames, hierarchy, patches
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.values import (
-    Atom,
-    Entry,
-    Function,
-    Id,
-    Instance,
-    Patch,
-    Property,
-    Value,
-    key_of,
-    path_of,
-)
-from indexer.languages.python.resolve.model.world import World
+
+from ..infer import frames, hierarchy
+from ..model import channels
+from ..model.channels import Borrower, Patch
+from ..model.ids import Id, id_of, key_of, path_of
+from ..model.values import Function, Instance, Property, Value
+from ..model.world import World
 
 _DATA = (nodes.Definition, nodes.Constant, nodes.Text, nodes.Display, nodes.Collection)
 
 
-def _key(path: str) -> str:
-    return f"{path}|borrowers"
-
-
-def contribute(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
     """What a file's class bodies borrow."""
     frame = frames.Frame(world, path)
     for key, scope in facts.scopes.items():
@@ -38,23 +27,25 @@ def contribute(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Ato
             node = facts.nodes[ref]
             # Evaluating every call in a class body would be dear, and `property(A.f)` is rare.
             if type(node) not in _DATA and type(node) is not nodes.Call:
-                yield from _borrowed(world, f"{path}:{key}", frame.value(ref))
+                yield from _borrowed(world, id_of(path, key), frame.value(ref))
 
 
-def _borrowed(world: World, borrower: Id, value: Value) -> Iterator[tuple[str, Atom]]:
-    key = patches.reclassed_key(world.projects.of(borrower))
+def _borrowed(world: World, borrower: Id, value: Value) -> Iterator[Contribution]:
+    key = channels.RECLASSED.at(world.projects.of(borrower))
     for method, lender in _foreign_methods(world, borrower, value):
         yield _loan(method, borrower)
         # What the method assigns to `self` lands on the borrower.
-        yield key, Patch(Instance(borrower, True), Instance(lender))
+        yield key.put(Patch(Instance(borrower, True), Instance(lender)))
 
 
-def lent_to(world: World, borrower: Id, value: Value) -> list[tuple[str, Atom]]:
+def lent_to(world: World, borrower: Id, value: Value) -> list[Contribution]:
     return [_loan(method, borrower) for method, _ in _foreign_methods(world, borrower, value)]
 
 
-def _loan(method: Id, borrower: Id) -> tuple[str, Atom]:
-    return _key(path_of(method)), Entry(key_of(method), Instance(borrower, True))
+def _loan(method: Id, borrower: Id) -> Contribution:
+    return channels.BORROWERS.at(path_of(method)).put(
+        Borrower(key_of(method), Instance(borrower, True))
+    )
 
 
 def _foreign_methods(world: World, borrower: Id, value: Value) -> Iterator[tuple[Id, Id]]:
@@ -63,18 +54,17 @@ def _foreign_methods(world: World, borrower: Id, value: Value) -> Iterator[tuple
         if type(atom) is Property and not atom.arguments:
             yield from _foreign_methods(world, borrower, atom.getter + atom.setter + atom.deleter)
         elif type(atom) is Function and not atom.receiver:
-            header, home = read.header(world, atom.id), path_of(atom.id)
-            lender = f"{home}:{header.parent}"
+            header, home = world.header(atom.id), path_of(atom.id)
+            lender = id_of(home, header.parent)
             is_mock = is_test(path_of(borrower)) and not is_test(home)
             is_method = header.kind == "method" and "staticmethod" not in header.traits
-            if is_method and not is_mock and lender not in hierarchy.mro(world, borrower):
+            if is_method and not is_mock and lender not in hierarchy.mro_of(world, borrower):
                 yield atom.id, lender
 
 
 def borrowers(world: World, path: str) -> dict[str, Value]:
     """By the key of each borrowed method of a file, what else its `self` may be."""
     found: dict[str, Value] = {}
-    for entry in read.flowed(world, _key(path)):
-        assert type(entry) is Entry
-        found[str(entry.key)] = (*found.get(str(entry.key), ()), entry.atom)
+    for one in channels.BORROWERS.at(path).read(world):
+        found[one.method] = (*found.get(one.method, ()), one.receiver)
     return found

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from indexer.graph.sites import operations_of
+from indexer.incremental.channels import Contribution
+from indexer.incremental.channels import Key as ChannelKey
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import model, nodes
 from indexer.languages.python.facts.model import Operation
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.languages.python.resolve.flow import borrowing
-from indexer.languages.python.resolve.infer import (
+
+from .. import frameworks
+from ..infer import (
     accessors,
-    attributes,
     containers,
     decorators,
     frames,
@@ -23,36 +25,34 @@ from indexer.languages.python.resolve.infer import (
     targets,
     widening,
 )
-from indexer.languages.python.resolve.infer.arguments import Argument, Arguments
-from indexer.languages.python.resolve.infer.targets import Target
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import MAX_PASSED_TO, MAX_UNION
-from indexer.languages.python.resolve.model.values import (
+from ..infer.targets import Target
+from ..model import channels
+from ..model.arguments import Argument, Arguments
+from ..model.channels import HandedOn, Keyed, Passed
+from ..model.ids import Id, id_of, is_workspace, key_of
+from ..model.limits import MAX_PASSED_TO, MAX_UNION
+from ..model.values import (
     LIST,
     NONE,
     UNKNOWN,
     Atom,
     Builtin,
     Class,
-    Entry,
     Function,
-    Id,
     Instance,
     Key,
     Mark,
     Method,
     Module,
     Outside,
-    Parameter,
     Property,
     Text,
     Unknown,
     Value,
-    is_workspace,
-    key_of,
     known,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import borrowing
 
 _ADDS_ONE = {"append": 0, "add": 0, "appendleft": 0, "put": 0, "put_nowait": 0, "insert": 1}
 _ADDS_ALL = ("extend", "update", "extendleft")
@@ -82,7 +82,7 @@ _LITERALS = frozenset((nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template)
 _PLAIN_CLASSES = ("bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple", "...")
 _PLAIN = {"types.NoneType", *(f"builtins.{name}" for name in _PLAIN_CLASSES)}
 
-Found = set[tuple[str, Atom]]
+Found = set[Contribution]
 
 
 @remembered
@@ -147,6 +147,7 @@ class _Flow:
         self.frame = frame
         self.world = frame.world
         self.found: Found = set()
+        self._frameworks = frameworks.used(frame.world)
         self._idle: set[Ref] = set()  # The callees to which nothing flows, whatever is passed.
 
     def follow(self, operation: Operation) -> None:
@@ -155,6 +156,10 @@ class _Flow:
         if operation.action == "operator":
             self._operator(operation)
         elif type(node) is nodes.Call:
+            for framework in self._frameworks:
+                self.found.update(framework.follow(frame, node))
+                if run := framework.callees(frame, node):
+                    self.call(targets.reach(self.world, run).targets, frame.arguments(node))
             if node.callee in self._idle:
                 return
             callee = frame.value(node.callee)
@@ -178,10 +183,10 @@ class _Flow:
         frame, world = self.frame, self.world
         node = frame.nodes[ref]
         assert type(node) is nodes.Definition
-        scope = read.header(world, f"{frame.path}:{node.scope}")
+        scope = world.header(id_of(frame.path, node.scope))
         if scope.kind == "method" and not {"staticmethod", "classmethod"} & set(scope.traits):
             wrappers = targets.reach(world, decorators.wrappers_of(world, decorator)).targets
-            self.call(wrappers, Arguments(((Instance(f"{frame.path}:{scope.parent}", True),),)))
+            self.call(wrappers, Arguments(((Instance(id_of(frame.path, scope.parent), True),),)))
 
     def _operator(self, operation: Operation) -> None:
         frame = self.frame
@@ -208,13 +213,14 @@ class _Flow:
             given = Arguments([*one.arguments[1:2], ref], (), frame)
             self.call(targets.reach(world, one.setter).targets, given)
 
-    def _put(self, key: str, value: Value) -> None:
-        for atom in _flowing(self.world, value):
-            self.found.add((key, atom))
+    def _put(self, key: ChannelKey[Atom], value: Value) -> None:
+        self.found.update(map(key.put, _flowing(self.world, value)))
 
-    def _put_entry(self, key: str, entry_key: Key | None, value: Value) -> None:
+    def _put_entry(
+        self, key: ChannelKey[Keyed] | ChannelKey[Passed], entry_key: Key | None, value: Value
+    ) -> None:
         for atom in _flowing(self.world, value):
-            self.found.add((key, Entry(entry_key, atom)))
+            self.found.add(key.put(Keyed(entry_key, atom)))
 
     def call(self, reached: tuple[Target, ...], arguments: Arguments) -> None:
         if not (arguments.positional or arguments.keywords) or len(reached) > MAX_PASSED_TO:
@@ -232,23 +238,22 @@ class _Flow:
             if wanted is None:
                 self._fields(target.id, given)
                 continue
-            for name, key, argument in given.match(listed):
-                if name not in wanted:
+            for match in given.match(listed):
+                if not (key := wanted.get(match.parameter)):
                     continue
-                if key is None:
-                    for atom in self._passed(argument):
-                        self.found.add((wanted[name], atom))
-                elif widening.reaches_workspace(value := given.value(argument)):
-                    self._put_entry(wanted[name], key, value)
+                if match.key is None:
+                    self.found.update(map(key.put, self._passed(match.argument)))
+                elif widening.reaches_workspace(value := given.value(match.argument)):
+                    self._put_entry(key, match.key, value)
 
     def _explicit_receiver(self, function: Function, arguments: Arguments) -> None:
         """`Cart.total(quote)` gives a method a `self` of any class."""
-        if "." in key_of(function.id) and read.header(self.world, function.id).kind == "method":
+        if "." in key_of(function.id) and self.world.header(function.id).kind == "method":
             for atom in arguments.at(0):
                 if type(atom) is Instance:
                     self.found.update(borrowing.lent_to(self.world, atom.id, (function,)))
 
-    def _passed(self, argument: Argument) -> Value:
+    def _passed(self, argument: Argument) -> tuple[Passed, ...]:
         if isinstance(argument, tuple):
             return _flowing(self.world, argument)
         frame = self.frame
@@ -256,15 +261,15 @@ class _Flow:
         if type(node) in _LITERALS:
             return ()
         if type(node) is nodes.Argument:
-            function = f"{frame.path}:{node.scope}"
+            function = id_of(frame.path, node.scope)
             if parameters.is_plain(self.world, function, node.name):
-                return (Parameter(function, node.name),)  # Handed on without a look at it.
+                return (HandedOn(function, node.name),)
         return _flowing(self.world, frame.value(argument))
 
     def _fields(self, class_id: Id, arguments: Arguments) -> None:
         if targets.generated_init(self.world, class_id):
-            order = reversed(hierarchy.mro(self.world, class_id))
-            headers = [read.header(self.world, owner) for owner in order if is_workspace(owner)]
+            mro = reversed(hierarchy.mro_of(self.world, class_id))
+            headers = [self.world.header(owner) for owner in mro if is_workspace(owner)]
             fields = dict.fromkeys(name for header in headers for name in header.fields)
             for name, one in (
                 *zip(fields, arguments.positional, strict=False),
@@ -291,7 +296,7 @@ class _Flow:
             if type(atom) is Function and decorators.is_dispatcher(atom):
                 given = frame.value(call.arguments[-1])
                 functions = tuple(Function(f.id) for f in given if type(f) is Function)
-                self._put(decorators.registry_key(atom.id), functions)
+                self._put(channels.REGISTERED.at(atom.id), functions)
         return True
 
     def _outside_function(self, name: str, arguments: Arguments) -> None:
@@ -323,7 +328,7 @@ class _Flow:
             self.call(reached, Arguments((containers.elements(world, (method.receiver,)),)))
         if name in _SHIFTS and type(table := method.receiver) is Builtin and table.name == LIST:
             if table.keys and table.origin:
-                self.found.add((containers.contents_key(table.origin), Entry(None, NONE[0])))
+                self.found.add(channels.CONTENTS.at(table.origin).put(Keyed(None, NONE[0])))
         elif name in _ADDS_ONE or name in _ADDS_ALL or name in _SETS:
             self._addition(method, arguments)
 
@@ -332,7 +337,7 @@ class _Flow:
         receiver = library.as_builtin(world, method.receiver, method.owner)
         if receiver is None or not receiver.origin:
             return
-        key = containers.contents_key(receiver.origin)
+        key = channels.CONTENTS.at(receiver.origin)
         if name in _ADDS_ONE:
             self._put_entry(key, None, arguments.at(_ADDS_ONE[name]))
         elif name in _SETS:
@@ -351,7 +356,7 @@ class _Flow:
             if type(atom) is Instance:
                 atom = library.as_builtin(self.world, atom) or atom
             if type(atom) is Builtin and atom.origin:
-                key = containers.contents_key(atom.origin)
+                key = channels.CONTENTS.at(atom.origin)
                 constant = index[0].value if len(index) == 1 and type(index[0]) is Text else None
                 is_keyed = library.is_mapping(atom.name)
                 is_telling = is_keyed and widening.reaches_workspace(value)
@@ -365,17 +370,19 @@ class _Flow:
         project_of = self.world.projects.of
         owners = [atom.id for atom in receiver if isinstance(atom, (Instance, Class, Function))]
         for owner in owners:
-            self._put_entry(attributes.written_key(project_of(owner), name), owner, value)
+            self._put_entry(channels.WRITES.at(project_of(owner), name), owner, value)
         for module in (atom for atom in receiver if type(atom) is Module):
-            self._put(frames.rebinding_key(f"{module.source}:{model.MODULE}", name), value)
+            self._put(channels.REBINDINGS.at(id_of(module.source, model.MODULE), name), value)
         if widening.reaches_workspace(value) and not known(receiver):
-            key = attributes.written_key(project_of(self.frame.path), name)
+            key = channels.WRITES.at(project_of(self.frame.path), name)
             self._put_entry(key, None, value)
 
 
 @remembered
-def _takers(world: World, function: Function) -> tuple[tuple[model.Parameter, ...], dict[str, str]]:
+def _takers(
+    world: World, function: Function
+) -> tuple[tuple[model.Parameter, ...], dict[str, ChannelKey[Passed]]]:
     """The parameters that a call fills, and the keys of those whose type leaves something open."""
-    listed = returns.unbound_parameters(read.header(world, function.id), function)
+    listed = returns.unbound_parameters(world.header(function.id), function)
     names = [one.name for one in listed if parameters.is_open(world, function.id, one.name)]
-    return listed, {name: parameters.flow_key(function.id, name) for name in names}
+    return listed, {name: channels.ARGUMENTS.at(function.id, name) for name in names}

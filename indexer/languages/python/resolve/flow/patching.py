@@ -5,22 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from indexer.incremental.channels import Contribution
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts, Operation
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 from indexer.languages.python.forms import is_test
-from indexer.languages.python.resolve.flow import borrowing
-from indexer.languages.python.resolve.infer import (
-    containers,
-    frames,
-    hierarchy,
-    outside,
-    patches,
-    widening,
-)
-from indexer.languages.python.resolve.model.limits import LAST_ROUND
-from indexer.languages.python.resolve.model.values import (
+
+from ..infer import containers, frames, hierarchy, outside, patches, widening
+from ..model import channels
+from ..model.channels import Patch
+from ..model.ids import id_of
+from ..model.rounds import LAST_FLOW_ROUND
+from ..model.values import (
     BY_INFERENCE,
     NONE,
     Atom,
@@ -29,13 +26,13 @@ from indexer.languages.python.resolve.model.values import (
     Function,
     Instance,
     Module,
-    Patch,
     Property,
     Value,
     known,
     marks,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import borrowing
 
 _OWN_MODULE = ABSENT
 _CALLS = frozenset(("setattr", "__setattr__", "delattr", "update", "type"))
@@ -57,7 +54,7 @@ def _assignments(world: World, path: str) -> list[Assignment]:
     return [one for operation in operations for one in _written(facts.nodes, operation)]
 
 
-def _written(table: list[nodes.Node], operation: Operation) -> Iterator[Assignment]:
+def _written(table: nodes.NodeTable, operation: Operation) -> Iterator[Assignment]:
     action, name, node = operation.action, operation.name, table[operation.ref]
     if action == "write" or action == "erase":
         assert type(node) is nodes.Attribute
@@ -75,7 +72,7 @@ def _written(table: list[nodes.Node], operation: Operation) -> Iterator[Assignme
         yield from _called(table, name, node)
 
 
-def _called(table: list[nodes.Node], name: str, call: nodes.Call) -> Iterator[Assignment]:
+def _called(table: nodes.NodeTable, name: str, call: nodes.Call) -> Iterator[Assignment]:
     given, callee = call.arguments, table[call.callee]
     if name == "update" and type(callee) is nodes.Attribute:
         for target in _namespace_owner(table, table[callee.target]):
@@ -92,7 +89,7 @@ def _called(table: list[nodes.Node], name: str, call: nodes.Call) -> Iterator[As
         yield from _under(table, given[0], [(given[1], given[2])])
 
 
-def _namespace_owner(table: list[nodes.Node], node: nodes.Node) -> tuple[Ref, ...]:
+def _namespace_owner(table: nodes.NodeTable, node: nodes.Node) -> tuple[Ref, ...]:
     """The `x` of `x.__dict__` or `vars(x)`, or the module of `globals()`."""
     if type(node) is nodes.Attribute and node.name == "__dict__":
         return (node.target,)
@@ -103,7 +100,7 @@ def _namespace_owner(table: list[nodes.Node], node: nodes.Node) -> tuple[Ref, ..
     return ()
 
 
-def _entries(table: list[nodes.Node], ref: Ref) -> list[tuple[Ref | str, Ref]]:
+def _entries(table: nodes.NodeTable, ref: Ref) -> list[tuple[Ref | str, Ref]]:
     node = table[ref]
     if type(node) is nodes.Collection:
         return [*_entries(table, node.value), *node.added]
@@ -113,7 +110,7 @@ def _entries(table: list[nodes.Node], ref: Ref) -> list[tuple[Ref | str, Ref]]:
 
 
 def _under(
-    table: list[nodes.Node], target: Ref, entries: list[tuple[Ref | str, Ref]]
+    table: nodes.NodeTable, target: Ref, entries: list[tuple[Ref | str, Ref]]
 ) -> Iterator[Assignment]:
     """An assignment for each entry whose key is written out."""
     for key, value in entries:
@@ -122,18 +119,18 @@ def _under(
             yield Assignment(target, node.value, value)
 
 
-def contribute_notes(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+def contribute_notes(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
     """In the round of definitions."""
     for one in _assignments(world, path):
         if type(facts.nodes[max(one.value, OPAQUE)]) not in _LITERALS:
-            yield patches.notes_key(one.name), patches.PATCHED
+            yield channels.NOTES.at("", one.name).put("patched")
     for key, scope in facts.scopes.items() if not is_test(path) else ():
-        if scope.bases and hierarchy.UNKNOWN_BASE in hierarchy.bases(world, f"{path}:{key}"):
-            yield from ((patches.notes_key(name), patches.OVERRIDDEN) for name in scope.names)
+        if scope.bases and hierarchy.UNKNOWN_BASE in hierarchy.bases(world, id_of(path, key)):
+            yield from (channels.NOTES.at("", name).put("overridden") for name in scope.names)
 
 
-def contribute_classes(world: World, path: str) -> Iterator[tuple[str, Atom]]:
-    """Where `__class__` is set. Every method's lookup asks, so this is settled before the flow."""
+def contribute_classes(world: World, path: str) -> Iterator[Contribution]:
+    """Where `__class__` is set. Every method's lookup asks, so this comes before the flow."""
     frame = frames.Frame(world, path)
     for one in _assignments(world, path):
         if one.name == patches.CLASS:
@@ -143,22 +140,22 @@ def contribute_classes(world: World, path: str) -> Iterator[tuple[str, Atom]]:
             receivers = _receivers(frame.value(one.target))
             # What is unknown of a partly known object is taken to be like the rest.
             for receiver in list(filter(None, receivers)) or receivers:
-                key = patches.reclassed_key(_project(frame, receiver))
+                key = channels.RECLASSED.at(_project(frame, receiver))
                 others = BY_INFERENCE if is_open and receiver else ()
-                yield from ((key, Patch(receiver, atom)) for atom in (*classes, *others))
+                yield from (key.put(Patch(receiver, atom)) for atom in (*classes, *others))
 
 
-def contribute(world: World, path: str) -> set[tuple[str, Atom]]:
+def contribute(world: World, path: str) -> set[Contribution]:
     """In each flow round. Only the last one can tell that a receiver stays unknown."""
     found, on_any = _evaluated(world, path)
-    return found | on_any if world.round == LAST_ROUND - 1 else found
+    return found | on_any if world.round == LAST_FLOW_ROUND else found
 
 
 @remembered
-def _evaluated(world: World, path: str) -> tuple[set[tuple[str, Atom]], set[tuple[str, Atom]]]:
+def _evaluated(world: World, path: str) -> tuple[set[Contribution], set[Contribution]]:
     frame = frames.Frame(world, path)
-    found: set[tuple[str, Atom]] = set()
-    on_any: set[tuple[str, Atom]] = set()
+    found: set[Contribution] = set()
+    on_any: set[Contribution] = set()
     for one in _assignments(world, path):
         if one.name == patches.CLASS or type(frame.nodes[max(one.value, OPAQUE)]) in _LITERALS:
             continue
@@ -170,18 +167,18 @@ def _evaluated(world: World, path: str) -> tuple[set[tuple[str, Atom]], set[tupl
             continue
         code = [atom for atom in known(value) if type(atom) is not Builtin or atom.holds_code]
         for receiver in _receivers(target):
-            key = patches.patches_key(_project(frame, receiver), one.name)
+            key = channels.PATCHES.at(_project(frame, receiver), one.name)
             if receiver is None:
                 if any(map(_may_run_code, value)):
-                    on_any.add((key, Patch(None, BY_INFERENCE[0])))
+                    on_any.add(key.put(Patch(None, BY_INFERENCE[0])))
             elif type(receiver) is not Instance:
-                found.update((key, Patch(receiver, atom)) for atom in code or BY_INFERENCE)
+                found.update(key.put(Patch(receiver, atom)) for atom in code or BY_INFERENCE)
                 if type(receiver) is Class:
                     found.update(borrowing.lent_to(world, receiver.id, value))
             elif one.value != ABSENT:
                 # What is done to one object that was passed in says little of the class's others.
                 telling = () if marks(target) else code
-                found.update((key, Patch(receiver, atom)) for atom in telling or BY_INFERENCE)
+                found.update(key.put(Patch(receiver, atom)) for atom in telling or BY_INFERENCE)
     return found, on_any
 
 
@@ -190,8 +187,8 @@ def _is_own_data(frame: frames.Frame, one: Assignment, value: Value) -> bool:
     target = frame.nodes[max(one.target, OPAQUE)]
     if type(target) is not nodes.Receiver or not {Function, Property}.isdisjoint(map(type, value)):
         return False
-    order = hierarchy.mro(frame.world, f"{frame.path}:{target.owner}")
-    return not hierarchy.first_owner(frame.world, order, one.name)
+    mro = hierarchy.mro_of(frame.world, id_of(frame.path, target.owner))
+    return not hierarchy.first_owner(frame.world, mro, one.name)
 
 
 def _may_run_code(atom: Atom) -> bool:

@@ -1,61 +1,46 @@
-"""Conventions that no analysis can see: one module for each framework, behind `Framework`."""
+"""Conventions that no analysis can see. Each module here with a `FRAMEWORK` is found by itself.
+
+Invariant: a framework is consulted only in a workspace that uses it.
+"""
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
 
-from indexer.graph.rows import Outcome
+from indexer.incremental.channels import Contribution
+from indexer.incremental.memo import remembered
+from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
-from indexer.languages.python.resolve.frameworks.django import Django
-from indexer.languages.python.resolve.frameworks.pytest import Pytest
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model.values import Atom, Builtin, Class, Id, Instance, Value
-from indexer.languages.python.resolve.model.world import World
 
-_FRAMEWORKS = (Django(), Pytest())
+from ..model import channels
+from ..model.world import World
+from .interface import Framework
 
 
-def contribute(world: World, path: str, facts: Facts) -> list[tuple[str, Atom]]:
-    return [pair for one in _FRAMEWORKS for pair in one.contribute(world, path, facts)]
+@cache
+def known() -> dict[str, Framework]:
+    """By the name of its module."""
+    names = sorted(module.name for module in iter_modules(__path__))
+    modules = {name: import_module(f"{__name__}.{name}") for name in names}
+    return {name: one.FRAMEWORK for name, one in modules.items() if hasattr(one, "FRAMEWORK")}
 
 
-def outcomes(world: World, path: str, facts: Facts) -> dict[str, list[Outcome]]:
-    found: dict[str, list[Outcome]] = {}
-    for one in _FRAMEWORKS:
-        for key, outcome in one.outcomes(world, path, facts):
-            found.setdefault(key, []).append(outcome)
-    return found
+def contribute_uses(path: str, facts: Facts) -> Iterator[Contribution]:
+    imports = (node for node in facts.nodes if type(node) is nodes.Import and not node.level)
+    packages = {node.module.partition(".")[0] for node in imports}
+    for name, framework in known().items():
+        if framework.is_used_by(path, packages):
+            yield channels.FRAMEWORKS.at("").put(name)
 
 
-@lru_cache(1 << 14)
-def knows(function: Id) -> bool:
-    """Whether a function is part of a framework that lies in the workspace."""
-    return any(folder in function for one in _FRAMEWORKS for folder in one.folders)
+@remembered
+def _used(world: World, root: str) -> list[Framework]:
+    names = channels.FRAMEWORKS.at(root).read(world)
+    return [framework for name, framework in known().items() if name in names]
 
 
-def argument(world: World, function: Id, name: str) -> Value:
-    for one in _FRAMEWORKS:
-        if found := one.argument(world, function, name):
-            return found
-    return ()
-
-
-def attribute(world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
-    for one in _FRAMEWORKS:
-        if found := one.attribute(world, receiver, name):
-            return found
-    return ()
-
-
-def result(world: World, callee: Atom, arguments: Arguments) -> Value:
-    for one in _FRAMEWORKS:
-        if found := one.result(world, callee, arguments):
-            return found
-    return ()
-
-
-def contents(world: World, receiver: Instance | Builtin) -> Value:
-    for one in _FRAMEWORKS:
-        if found := one.contents(world, receiver):
-            return found
-    return ()
+def used(world: World) -> list[Framework]:
+    return _used(world, "")

@@ -9,23 +9,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
+from indexer.incremental.channels import Contribution, FolderChannel
 from indexer.incremental.memo import inferred, remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
-from indexer.languages.python.resolve.frameworks.interface import Framework, imported_name
-from indexer.languages.python.resolve.infer import (
-    attributes,
-    calls,
-    frames,
-    hierarchy,
-    imports,
-    typings,
-)
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.values import (
+
+from ..infer import attributes, calls, frames, hierarchy, imports, modules, typings
+from ..model.arguments import Arguments
+from ..model.ids import Id, id_of, is_workspace, key_of, name_of, path_of
+from ..model.values import (
     BY_INFERENCE,
     LIST,
     STR,
@@ -34,26 +29,20 @@ from indexer.languages.python.resolve.model.values import (
     Atom,
     Builtin,
     Class,
-    Entry,
-    Form,
     Function,
-    Id,
     Instance,
     Method,
     Module,
     Outside,
     Text,
+    TypeForm,
     Value,
     container,
-    is_workspace,
-    key_of,
     known,
-    name_of,
-    path_of,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
-from indexer.paths import join
+from ..model.world import World
+from .interface import Framework, imported_name
 
 _MANAGER, _QUERYSET = "django.db.models.Manager", "django.db.models.QuerySet"
 _SOURCE = "django/db/"
@@ -83,25 +72,41 @@ _KNOWN = _CHAINED | _PLAIN_ROWS | _ONE | _PAIR | _MANY | _MAKERS | _AWAITED
 _TEXTS = ("CharField", "EmailField", "SlugField", "TextField", "URLField")
 
 
+class _Field(NamedTuple):
+    kind: str  # Such as "ForeignKey".
+    call: nodes.Call
+
+
+class _Relation(NamedTuple):
+    field: str
+    model: Id
+
+
+_MODELS = FolderChannel[Class]("django models")  # At a project, by class name.
+_RELATIONS = FolderChannel[_Relation]("django relations")  # At a project, by reverse accessor.
+
+
 class Django(Framework):
+    packages = ("django",)
     folders = (_SOURCE,)
 
-    def contribute(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+    def contribute(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
+        project = world.projects.of(path)
         for key, scope in facts.scopes.items():
             fields = (
                 {name: _field(world, path, ref) for name, ref in scope.names.items()}
                 if scope.bases
                 else {}
             )
-            model = Class(f"{path}:{key}")
+            model = Class(id_of(path, key))
             if any(fields.values()):
-                yield _key(world, path, "model", name_of(model.id)), model
+                yield _MODELS.at(project, name_of(model.id)).put(model)
             for name, field in fields.items():
-                if field and field[0] in _TO_ONE + _TO_MANY:
-                    given = facts.nodes[dict(field[1].keywords).get("related_name", OPAQUE)]
-                    usual = name_of(model.id).lower() + "_set" * (field[0] != "OneToOneField")
+                if field and field.kind in _TO_ONE + _TO_MANY:
+                    given = facts.nodes[dict(field.call.keywords).get("related_name", OPAQUE)]
+                    usual = name_of(model.id).lower() + "_set" * (field.kind != "OneToOneField")
                     accessor = str(given.value) if type(given) is nodes.Text else usual
-                    yield _key(world, path, "related", accessor), Entry(name, model)
+                    yield _RELATIONS.at(project, accessor).put(_Relation(name, model.id))
 
     def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
         role = _role(world, receiver)
@@ -113,7 +118,7 @@ class Django(Framework):
         if name == "model" and type(receiver) is not Class and receiver.arguments:
             return known(typings.classes_of(receiver.arguments[0]))
         if type(receiver) is not Builtin:
-            order = hierarchy.mro(world, receiver.id)
+            mro = hierarchy.mro_of(world, receiver.id)
             if hierarchy.has_attribute(world, receiver.id, name):
                 return ()
             # Django makes a related manager from whichever manager the model has.
@@ -123,7 +128,7 @@ class Django(Framework):
                 )
                 return attributes.lookup(world, (plain,), name)
             if (
-                hierarchy.opaque_base(order)
+                hierarchy.opaque_base(mro)
                 and name in _KNOWN
                 and (role == "queryset" or name in _MAKERS)
             ):
@@ -151,8 +156,7 @@ class Django(Framework):
         return _model_of(world, (receiver,)) if _role(world, receiver) == "queryset" else ()
 
 
-def _key(world: World, path: str, kind: str, name: str) -> str:
-    return join(world.projects.of(path), f"|{kind}|{name}")
+FRAMEWORK = Django()
 
 
 def _role(world: World, atom: Instance | Class | Builtin) -> str | None:
@@ -163,7 +167,7 @@ def _role(world: World, atom: Instance | Class | Builtin) -> str | None:
 
 @remembered
 def _role_of_class(world: World, class_id: Id) -> str | None:
-    for name in reversed(hierarchy.mro(world, class_id)):
+    for name in reversed(hierarchy.mro_of(world, class_id)):
         if "django" in name and (role := _role_by_name(name)):
             return role
     return None
@@ -177,9 +181,9 @@ def _role_by_name(name: str) -> str | None:
 
 def _own(world: World, path: str, module: str, key: str) -> Instance | None:
     """One of Django's own classes, if Django lies in the workspace."""
-    for atom in imports.modules(world, path, f"django.db.models.{module}", 0):
-        if type(atom) is Module and read.exists(world, f"{atom.source}:{key}"):
-            return Instance(f"{atom.source}:{key}")
+    for atom in modules.find(world, path, f"django.db.models.{module}", 0):
+        if type(atom) is Module and world.exists(id_of(atom.source, key)):
+            return Instance(id_of(atom.source, key))
     return None
 
 
@@ -217,18 +221,18 @@ def _queryset(world: World, manager: Instance | Builtin) -> Value:
 @inferred(on_exhaustion=())
 def _chosen_queryset(world: World, manager: Id) -> Value:
     """The QuerySet that a manager's class asks for, by `get_queryset` or `from_queryset`."""
-    for owner in hierarchy.inside(hierarchy.mro(world, manager)):
+    for owner in hierarchy.inside(hierarchy.mro_of(world, manager)):
         if _SOURCE in owner:
             continue
         frame = frames.Frame(world, path_of(owner))
-        if read.binding(world, owner, "get_queryset")[0] != ABSENT:
+        if world.binding(owner, "get_queryset").member != ABSENT:
             method = attributes.lookup(world, (Instance(owner),), "get_queryset")
             made = calls.result(world, method, Arguments())
             if found := tuple(
                 a for a in made if type(a) is Instance and _role(world, a) == "queryset"
             ):
                 return found
-        for node in (frame.nodes[ref] for ref in read.header(world, owner).bases):
+        for node in (frame.nodes[ref] for ref in world.header(owner).bases):
             if type(node) is nodes.Call and node.arguments:
                 return known(_model_of(world, frame.value(node.arguments[0])))
     return ()
@@ -240,7 +244,7 @@ def _result(
     if name == "from_queryset":
         arguments = (), known(_model_of(world, given.at(0)))
         if type(receiver) is Builtin:
-            return (Form((container(_MANAGER, arguments),)),)
+            return (TypeForm((container(_MANAGER, arguments),)),)
         return (Class(receiver.id, False, arguments),)
     if type(receiver) is Class:
         manager = _manager(world, path_of(receiver.id))
@@ -261,8 +265,7 @@ def _result(
     return (receiver,) if name in _KNOWN else ()
 
 
-def _field(world: World, path: str, ref: Ref) -> tuple[str, nodes.Call] | None:
-    """The kind of model field that a class attribute is, and the call that makes it."""
+def _field(world: World, path: str, ref: Ref) -> _Field | None:
     node = world.nodes(path)[ref]
     if type(node) is nodes.Declared:
         node = world.nodes(path)[max(node.value, OPAQUE)]
@@ -270,12 +273,12 @@ def _field(world: World, path: str, ref: Ref) -> tuple[str, nodes.Call] | None:
         return None
     name = imported_name(world, path, node.callee)
     is_field = name.startswith("django.") and ".models." in name and name.endswith(("Field", "Key"))
-    return (name.rpartition(".")[2], node) if is_field else None
+    return _Field(name.rpartition(".")[2], node) if is_field else None
 
 
 def _on_model(world: World, receiver: Instance | Class, name: str) -> Value:
     path, model = path_of(receiver.id), (Instance(receiver.id, receiver.is_open),)
-    owner = hierarchy.first_owner(world, hierarchy.mro(world, receiver.id), name)
+    owner = hierarchy.first_owner(world, hierarchy.mro_of(world, receiver.id), name)
     if owner is None:
         if name in _DEFAULT_MANAGERS:
             return (_with(_manager(world, path), model), *BY_INFERENCE)
@@ -284,14 +287,14 @@ def _on_model(world: World, receiver: Instance | Class, name: str) -> Value:
         return _reverse(world, receiver.id, name) if type(receiver) is Instance else ()
     if not is_workspace(owner):
         return ()
-    ref = read.binding(world, owner, name)[0]
+    ref = world.binding(owner, name).member
     if field := _field(world, path_of(owner), ref):
         if type(receiver) is Class:
             return UNKNOWN
-        if field[0] not in _TO_ONE + _TO_MANY:
-            return STR if field[0] in _TEXTS else UNKNOWN
+        if field.kind not in _TO_ONE + _TO_MANY:
+            return STR if field.kind in _TEXTS else UNKNOWN
         target = _target(world, owner, name)
-        return target if field[0] in _TO_ONE else _related(world, path, field[0], target)
+        return target if field.kind in _TO_ONE else _related(world, path, field.kind, target)
     if not isinstance(world.nodes(path_of(owner))[ref], (nodes.Call, nodes.Declared)):
         return ()
     return tuple(
@@ -305,17 +308,17 @@ def _on_model(world: World, receiver: Instance | Class, name: str) -> Value:
 def _target(world: World, model: Id, name: str) -> Value:
     """An instance of the model that a relation points to."""
     path = path_of(model)
-    field = _field(world, path, read.binding(world, model, name)[0])
-    arguments = frames.Frame(world, path).arguments(field[1]) if field else Arguments()
-    found = []
+    field = _field(world, path, world.binding(model, name).member)
+    arguments = frames.Frame(world, path).arguments(field.call) if field else Arguments()
+    found: list[Value] = []
     for atom in arguments.at(0) or arguments.named("to"):
         if type(atom) is Text:
             label, _, wanted = str(atom.value).rpartition(".")
             nearby = (
                 (Class(model),) if wanted == "self" else imports.global_value(world, path, wanted)
             )
-            anywhere = read.published(world, _key(world, path, "model", wanted))
-            in_app = tuple(a for a in anywhere if f"/{label}/" in f"/{getattr(a, 'id', '')}")
+            anywhere = _MODELS.at(world.projects.of(path), wanted).read(world)
+            in_app = tuple(a for a in anywhere if f"/{label}/" in f"/{a.id}")
             found.append(in_app or known(nearby) or anywhere)
         else:
             found.append((atom,))
@@ -333,13 +336,12 @@ def _related(world: World, path: str, kind: str, model: Value) -> Value:
 
 def _reverse(world: World, model: Id, name: str) -> Value:
     """What the relations that point to a model add to it."""
-    order, found = hierarchy.mro(world, model), []
-    for entry in read.published(world, _key(world, path_of(model), "related", name)):
-        assert type(entry) is Entry and type(entry.atom) is Class
-        source, field_name = entry.atom.id, str(entry.key)
-        field = _field(world, path_of(source), read.binding(world, source, field_name)[0])
-        if field and any(getattr(a, "id", "") in order for a in _target(world, source, field_name)):
+    mro, found = hierarchy.mro_of(world, model), []
+    for entry in _RELATIONS.at(world.projects.of(model), name).read(world):
+        source, field_name = entry.model, entry.field
+        field = _field(world, path_of(source), world.binding(source, field_name).member)
+        if field and any(getattr(a, "id", "") in mro for a in _target(world, source, field_name)):
             other = (Instance(source),)
-            is_many = field[0] in _RELATED
-            found.append(_related(world, path_of(model), field[0], other) if is_many else other)
+            is_many = field.kind in _RELATED
+            found.append(_related(world, path_of(model), field.kind, other) if is_many else other)
     return union(found)

@@ -2,44 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from indexer.graph.rows import Outcome
+from indexer.incremental.channels import Contribution
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.values import Atom, Builtin, Class, Id, Instance, Value
-from indexer.languages.python.resolve.model.world import World
+
+from ..infer.frames import Frame
+from ..model.ids import id_of
+from ..model.values import Value
+from ..model.world import InferenceHooks, World
 
 _MAX_STEPS = 12
 
 
-class Framework:
-    """Each hook gives nothing unless the code in question uses the framework."""
+class Framework(InferenceHooks):
+    """A subclass overrides the hooks that it needs. `InferenceHooks` has those for values."""
 
-    # Where its own source lies, if `result` speaks for some of the functions there.
-    folders: tuple[str, ...] = ()
+    packages: tuple[str, ...]  # The top-level names that its users import.
 
-    def contribute(self, world: World, path: str, facts: Facts) -> Iterable[tuple[str, Atom]]:
-        """What a file registers, in the round of definitions."""
+    def is_used_by(self, path: str, imported: Set[str]) -> bool:
+        """One such file makes it count in all, since its objects are handed around."""
+        return not imported.isdisjoint(self.packages)
+
+    def contribute(self, world: World, path: str, facts: Facts) -> Iterable[Contribution]:
+        """What a file declares. It may be read from the round after that of definitions."""
         return ()
 
-    def argument(self, world: World, function: Id, name: str) -> Value:
-        """What the framework passes to a parameter."""
+    def follow(self, frame: Frame, call: nodes.Call) -> Iterable[Contribution]:
+        """What a call registers, in a growing channel. Calls with only literals are not shown."""
         return ()
 
-    def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
-        """An attribute that the framework makes or replaces."""
-        return ()
+    def callees(self, frame: Frame, call: nodes.Call) -> Value:
+        """The functions and classes that the framework runs for a call, with the same arguments.
 
-    def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
-        """What an outside function or method gives, or a function in `folders`."""
-        return ()
-
-    def contents(self, world: World, receiver: Instance | Builtin) -> Value:
-        """What iterating over or indexing an object gives."""
+        They become `probable` candidates with the reason `framework`. Every call is shown.
+        """
         return ()
 
     def outcomes(self, world: World, path: str, facts: Facts) -> Iterable[tuple[str, Outcome]]:
@@ -61,7 +61,7 @@ def imported_name(world: World, path: str, ref: Ref) -> str:
             words.append(node.name)
             ref = node.target
         elif type(node) is nodes.Variable and node.scope == MODULE:
-            ref = read.binding(world, f"{path}:{MODULE}", node.name)[0]
+            ref = world.binding(id_of(path, MODULE), node.name).member
         else:
             break
     return ""

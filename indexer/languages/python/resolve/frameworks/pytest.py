@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from indexer.graph.rows import Outcome
+from indexer.incremental.channels import Contribution, FolderChannel, Key
 from indexer.incremental.memo import inferred, remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 from indexer.languages.python.forms import is_test
-from indexer.languages.python.resolve.frameworks.interface import Framework, imported_name
-from indexer.languages.python.resolve.infer import (
-    calls,
-    containers,
-    frames,
-    hierarchy,
-    imports,
-    parameters,
-    subclasses,
-)
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.candidates import reference
-from indexer.languages.python.resolve.model.values import (
+from indexer.paths import folders_above, join, parent
+
+from ..infer import calls, containers, frames, hierarchy, imports, parameters, subclasses
+from ..model.arguments import Arguments
+from ..model.ids import Id, id_of, name_of, path_of
+from ..model.outcomes import reference
+from ..model.values import (
     BY_ARGUMENT,
     UNKNOWN,
     Atom,
     Builtin,
     Class,
     Function,
-    Id,
     Instance,
     Mark,
     Module,
@@ -39,19 +32,16 @@ from indexer.languages.python.resolve.model.values import (
     Value,
     container,
     known,
-    name_of,
-    path_of,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
-from indexer.paths import folders_above, join, parent
+from ..model.world import World
+from .interface import Framework, imported_name
 
 _FIXTURE = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
 _REQUEST, _CASE = "pytest.FixtureRequest", "pytest.ParameterSet"
 _CAUGHT = "pytest.ExceptionInfo"
 _HELD = ((_REQUEST, "param"), (_CAUGHT, "value"))  # The attributes that type arguments stand for.
 _AUTOUSE = "*"  # Stands among fixtures' names for those that every test uses.
-_ANY = "?"  # Tells that the project has fixtures at all.
 _BUILT_IN: dict[str, Atom] = {
     "tmp_path": Builtin("pathlib.Path"),
     "tmp_path_factory": Outside("pytest.TempPathFactory()"),
@@ -64,17 +54,27 @@ _BUILT_IN: dict[str, Atom] = {
 }
 
 
+_FIXTURES = FolderChannel[Id]("pytest fixtures")  # At a project, by name.
+_HAS_FIXTURES = FolderChannel[bool]("pytest has fixtures")  # At a project.
+
+
 class Pytest(Framework):
-    def contribute(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+    packages = ("pytest", "pytest_asyncio")
+
+    def is_used_by(self, path: str, imported: Set[str]) -> bool:
+        """A test gets its fixtures without importing anything."""
+        return is_test(path) or super().is_used_by(path, imported)
+
+    def contribute(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         for key, scope in facts.scopes.items():
-            function = f"{path}:{key}"
+            function = id_of(path, key)
             if scope.decorators and (options := _fixture_options(world, function)) is not None:
                 named = facts.nodes[options.get("name", OPAQUE)]
                 name = str(named.value) if type(named) is nodes.Text else name_of(function)
-                yield _fixtures_key(world, path, name), Function(function)
-                yield _fixtures_key(world, path, _ANY), Text(_ANY)
+                yield _named(world, path, name).put(function)
+                yield _HAS_FIXTURES.at(world.projects.of(path)).put(True)
                 if "autouse" in options:
-                    yield _fixtures_key(world, path, _AUTOUSE), Function(function)
+                    yield _named(world, path, _AUTOUSE).put(function)
 
     def argument(self, world: World, function: Id, name: str) -> Value:
         if not _is_called_by_pytest(world, function):
@@ -94,7 +94,7 @@ class Pytest(Framework):
             caught = container(_CAUGHT, (containers.derived(world, "caught", arguments.at(0)),))
             return (container("contextlib.AbstractContextManager", ((caught,),)),)
         if callee.name == f"{_REQUEST}.getfixturevalue" and arguments.frame:
-            user = f"{arguments.frame.path}:{MODULE}"
+            user = id_of(arguments.frame.path, MODULE)
             names = _strings(arguments.at(0))
             return union(_named_fixture(world, user, name) for name in names) or UNKNOWN
         if callee.name == "pytest.param":
@@ -103,14 +103,18 @@ class Pytest(Framework):
         return ()
 
     def outcomes(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Outcome]]:
-        for key in facts.scopes if _has_fixtures(world, path) else ():
-            if _is_called_by_pytest(world, f"{path}:{key}"):
-                yield from ((key, one) for one in _requests(world, f"{path}:{key}"))
+        has_fixtures = _HAS_FIXTURES.at(world.projects.of(path)).read(world)
+        for key in facts.scopes if has_fixtures else ():
+            if _is_called_by_pytest(world, id_of(path, key)):
+                yield from ((key, one) for one in _requests(world, id_of(path, key)))
+
+
+FRAMEWORK = Pytest()
 
 
 def _requests(world: World, function: Id) -> Iterator[Outcome]:
     """The fixtures that run for a test or a fixture."""
-    scope = read.header(world, function)
+    scope = world.header(function)
     given = {name for names, *_ in _parametrised(world, function) for name in names}
     wanted = [p.name for p in scope.parameters if p.default == ABSENT and p.name not in given]
     for path, call in _marks(world, function, "usefixtures"):
@@ -124,18 +128,14 @@ def _requests(world: World, function: Id) -> Iterator[Outcome]:
             yield reference(written, fixture, "probable", "fixture", 0.95)
 
 
-def _fixtures_key(world: World, path: str, name: str) -> str:
-    return join(world.projects.of(path), f"|fixtures|{name}")
-
-
-def _has_fixtures(world: World, path: str) -> bool:
-    return bool(read.published(world, _fixtures_key(world, path, _ANY)))
+def _named(world: World, path: str, name: str) -> Key[Id]:
+    return _FIXTURES.at(world.projects.of(path), name)
 
 
 def _fixture_options(world: World, function: Id) -> dict[str, Ref] | None:
     """The keywords of a fixture's decorator, or None for any other function."""
     path = path_of(function)
-    for ref in read.header(world, function).decorators:
+    for ref in world.header(function).decorators:
         if imported_name(world, path, ref) in _FIXTURE:
             node = world.nodes(path)[ref]
             return dict(node.keywords) if type(node) is nodes.Call else {}
@@ -143,7 +143,7 @@ def _fixture_options(world: World, function: Id) -> dict[str, Ref] | None:
 
 
 def _is_called_by_pytest(world: World, function: Id) -> bool:
-    scope = read.header(world, function)
+    scope = world.header(function)
     if scope.kind == "class":
         return False
     if name_of(function).startswith("test") and is_test(path_of(function)):
@@ -153,12 +153,12 @@ def _is_called_by_pytest(world: World, function: Id) -> bool:
 
 def _marks(world: World, function: Id, mark: str) -> Iterator[tuple[str, nodes.Call]]:
     """The marks of one kind on a test, its class and its module, each with its file."""
-    path, scope = path_of(function), read.header(world, function)
+    path, scope = path_of(function), world.header(function)
     table = world.nodes(path)
     refs = list(scope.decorators)
     if scope.kind == "method":
-        refs += read.header(world, f"{path}:{scope.parent}").decorators
-    refs.append(max(read.binding(world, f"{path}:{MODULE}", "pytestmark")[0], OPAQUE))
+        refs += world.header(id_of(path, scope.parent)).decorators
+    refs.append(max(world.binding(id_of(path, MODULE), "pytestmark").member, OPAQUE))
     for ref in refs:
         node = table[ref]
         if type(node) is nodes.Collection or type(node) is nodes.Display:
@@ -218,9 +218,9 @@ def _named_fixture(world: World, user: Id, name: str) -> Value:
 
 @remembered
 def _provided(world: World, fixture: Id) -> Value:
-    scope = read.header(world, fixture)
+    scope = world.header(fixture)
     receiver = (
-        Instance(f"{path_of(fixture)}:{scope.parent}", True) if scope.kind == "method" else None
+        Instance(id_of(path_of(fixture), scope.parent), True) if scope.kind == "method" else None
     )
     value = calls.result(world, (Function(fixture, receiver),), Arguments())
     if "generator" in scope.traits:
@@ -230,26 +230,22 @@ def _provided(world: World, fixture: Id) -> Value:
 
 def _fixtures(world: World, user: Id, name: str) -> list[Id]:
     """The fixtures that may answer to a name. One that overrides another may ask for that one."""
-    path, scope = path_of(user), read.header(world, user)
-    published = read.published(world, _fixtures_key(world, path, name))
+    path, scope = path_of(user), world.header(user)
     homes: dict[Id, list[Id]] = {}
-    for atom in published:
-        if type(atom) is Function and atom.id != user:
-            home = f"{path_of(atom.id)}:{read.header(world, atom.id).parent}"
-            homes.setdefault(home, []).append(atom.id)
+    for fixture in _named(world, path, name).read(world):
+        if fixture != user:
+            home = id_of(path_of(fixture), world.header(fixture).parent)
+            homes.setdefault(home, []).append(fixture)
     if not homes:
         return []
     found, classes = [], []
     if scope.kind == "method":
-        owner = f"{path}:{scope.parent}"
-        classes = list(hierarchy.inside(hierarchy.mro(world, owner)))
+        owner = id_of(path, scope.parent)
+        classes = list(hierarchy.inside(hierarchy.mro_of(world, owner)))
         found = [
             one for below in subclasses.descendants(world, owner) for one in homes.get(below, ())
         ]
-        while (
-            read.header(world, owner := f"{path}:{read.header(world, owner).parent}").kind
-            == "class"
-        ):
+        while world.header(owner := id_of(path, world.header(owner).parent)).kind == "class":
             classes.append(owner)
     is_fixture = _fixture_options(world, user) is not None
     if is_fixture and path.endswith("conftest.py") and name != name_of(user):
@@ -275,7 +271,7 @@ def _visible(
     everything = [one for ids in homes.values() for one in ids]
     names = dict.fromkeys(map(name_of, everything))
     for module in (path, *(join(folder, "conftest.py") for folder in folders_above(path))):
-        if read.exists(world, f"{module}:{MODULE}"):
+        if world.exists(id_of(module, MODULE)):
             bound = union(imports.module_attribute(world, Module(module), one) for one in names)
             yield [atom.id for atom in bound if type(atom) is Function and atom.id in everything]
 

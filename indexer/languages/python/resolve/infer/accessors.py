@@ -8,14 +8,13 @@ from msgspec import Struct
 
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
-from indexer.languages.python.resolve.infer import attributes, hierarchy, members, subclasses
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.values import (
+
+from ..model.ids import Id, is_workspace
+from ..model.values import (
     BY_INFERENCE,
     Atom,
     Class,
     Function,
-    Id,
     Instance,
     Mark,
     Module,
@@ -24,11 +23,11 @@ from indexer.languages.python.resolve.model.values import (
     Unknown,
     Value,
     is_object,
-    is_workspace,
     marks,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import attributes, class_statements, hierarchy, members, subclasses
 
 Accessor = Literal["getter", "setter", "deleter"]
 
@@ -84,7 +83,8 @@ def _run_by(world: World, properties: tuple[Property, ...], which: Accessor) -> 
 
 @remembered
 def _is_member(world: World, class_id: Id, is_open: bool, name: str) -> bool:
-    owner, assigners = hierarchy.places(world, hierarchy.mro(world, class_id), name)
+    owners = hierarchy.owners(world, hierarchy.mro_of(world, class_id), name)
+    owner = owners.first
     if owner and is_workspace(owner) and _binds_code(world, owner, name):
         return True
     if is_open and hierarchy.is_protocol(world, class_id):
@@ -93,11 +93,11 @@ def _is_member(world: World, class_id: Id, is_open: bool, name: str) -> bool:
         _binds_code(world, other, name) for other, _ in subclasses.redefiners(world, class_id, name)
     ):
         return True
-    return not (owner or assigners) and _has_hook(world, class_id)
+    return not (owner or owners.assigners) and _has_hook(world, class_id)
 
 
 def _binds_code(world: World, owner: Id, name: str) -> bool:
-    node = read.bound_node(world, owner, name)
+    node = world.bound_node(owner, name)
     return node is not None and type(node) not in _DATA
 
 
@@ -105,4 +105,4 @@ def _binds_code(world: World, owner: Id, name: str) -> bool:
 def _has_hook(world: World, class_id: Id) -> bool:
     """Whether a name that no class has may still be found."""
     has_getattr = members.special(world, Instance(class_id), "__getattr__")
-    return bool(has_getattr or hierarchy.metaclass(world, class_id))
+    return bool(has_getattr or class_statements.metaclass(world, class_id))

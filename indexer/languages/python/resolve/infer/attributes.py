@@ -5,27 +5,14 @@ from __future__ import annotations
 from indexer.incremental.memo import remembered
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
+from indexer.languages.python.facts.model import MODULE
 from indexer.languages.python.facts.nodes import ABSENT
-from indexer.languages.python.resolve import frameworks
-from indexer.languages.python.resolve.infer import (
-    calls,
-    containers,
-    hierarchy,
-    imports,
-    library,
-    members,
-    narrowing,
-    patches,
-    records,
-    stubs,
-    subclasses,
-    typings,
-    widening,
-)
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import MAX_CALLBACKS
-from indexer.languages.python.resolve.model.values import (
+
+from ..model import channels
+from ..model.arguments import Arguments
+from ..model.ids import NO_ID, Id, Mro, id_of, is_workspace, path_of
+from ..model.limits import MAX_CALLBACKS
+from ..model.values import (
     BY_ARGUMENT,
     BY_INFERENCE,
     DICT,
@@ -36,10 +23,7 @@ from indexer.languages.python.resolve.model.values import (
     Atom,
     Builtin,
     Class,
-    Entry,
-    Form,
     Function,
-    Id,
     Instance,
     Mark,
     Method,
@@ -50,15 +34,31 @@ from indexer.languages.python.resolve.model.values import (
     Super,
     Template,
     Text,
+    TypeForm,
     Unknown,
     Value,
-    is_workspace,
     known,
-    path_of,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
-from indexer.paths import join
+from ..model.world import World
+from . import (
+    calls,
+    class_statements,
+    containers,
+    frames,
+    generics,
+    hierarchy,
+    imports,
+    library,
+    members,
+    outside,
+    patches,
+    records,
+    stubs,
+    subclasses,
+    typings,
+    widening,
+)
 
 _CODE = frozenset((Function, Property, Method))
 _WITHOUT_PROPERTIES = frozenset((Unknown, Mark, Outside, Text, Template))
@@ -129,20 +129,20 @@ def _computed(world: World, found: Value) -> Value:
 @remembered
 def _lookup(world: World, atom: Atom, name: str) -> Value:
     if type(atom) is Instance or type(atom) is Class:
-        return frameworks.attribute(world, atom, name) or on_object(world, atom, name)
+        return _by_framework(world, atom, name) or on_object(world, atom, name)
     match atom:
         case Module():
             return imports.module_attribute(world, atom, name)
         case Mark():
             return (atom,)
         case Outside():
-            return (imports.outside_attribute(atom, name),)
+            return (outside.attribute(atom, name),)
         case Text() | Template():
             return _lookup(world, widening.generalise(world, (atom,))[0], name)
         case Builtin():
             if atom == NONE[0]:
                 return ()
-            found = records.field(atom, name) or frameworks.attribute(world, atom, name)
+            found = records.field(atom, name) or _by_framework(world, atom, name)
             return found or library.member(world, atom, atom.name, name)
         case Super():
             return _on_super(world, atom, name)
@@ -156,9 +156,16 @@ def _lookup(world: World, atom: Atom, name: str) -> Value:
             return (Outside(f"builtins.property.{name}"),)
         case Property() if atom.descriptor:
             return lookup(world, atom.descriptor, name)
-        case Form():
+        case TypeForm():
             return lookup(world, typings.classes_of(atom.instances), name)
     return UNKNOWN
+
+
+def _by_framework(world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
+    for framework in world.frameworks:
+        if found := framework.attribute(world, receiver, name):
+            return found
+    return ()
 
 
 def _on_function(world: World, function: Function, name: str) -> Value:
@@ -177,19 +184,20 @@ def _on_function(world: World, function: Function, name: str) -> Value:
 def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
     if name == "__class__":
         return patches.classes_of(world, (receiver,))
-    order = hierarchy.mro(world, receiver.id)
-    owner, assigners = hierarchy.places(world, order, name)
+    mro = hierarchy.mro_of(world, receiver.id)
+    owners = hierarchy.owners(world, mro, name)
+    owner, assigners = owners.first, owners.assigners
     own = members.member(world, owner, name, receiver) if owner else ()
     values = [own, *_redefined(world, receiver, name)] if receiver.is_open else [own]
     is_code = bool(own) and _CODE.issuperset(map(type, own))
     if own and owner and is_workspace(owner) and _is_field(world, owner, name):
         is_code = False  # The value is only a default.
-        if not _is_settled(world, owner, name, own):
+        if not _is_fixed(world, owner, name, own):
             values.append(BY_INFERENCE)
     # Code can be replaced only by the class's own methods, and only on an instance.
     may_be_assigned = not is_code or (assigners and type(receiver) is Instance)
-    is_settled = bool(owner) and _is_settled(world, owner or "", name, own)
-    if may_be_assigned and not is_settled:
+    is_fixed = bool(owner) and _is_fixed(world, owner or "", name, own)
+    if may_be_assigned and not is_fixed:
         for one in assigners:
             values.append(members.assigned(world, one, name, receiver))
         if not is_code:
@@ -197,12 +205,12 @@ def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
     found = union(values)
     if len(found) > 1:
         found = widening.limit(world, _dispatched(world, found, own))
-    if (is_code or not is_settled) and widening.may_run_workspace_code(found):
-        patched = patches.on_object(world, receiver, name, only_on_type=is_settled)
+    if (is_code or not is_fixed) and widening.may_run_workspace_code(found):
+        patched = patches.on_object(world, receiver, name, only_on_type=is_fixed)
         found = union((found, widening.limit(world, patched))) if patched else found
-    opaque = hierarchy.opaque_base(order)
+    opaque = hierarchy.opaque_base(mro)
     if known(found):
-        return union((found, BY_INFERENCE)) if hierarchy.may_be_hidden(order, owner) else found
+        return union((found, BY_INFERENCE)) if hierarchy.may_be_hidden(mro, owner) else found
     if found and (owner or not opaque):
         return union((found, UNKNOWN)) if Unknown() in found or opaque else found
     return _fallback(world, receiver, name, opaque)
@@ -210,21 +218,21 @@ def on_object(world: World, receiver: Instance | Class, name: str) -> Value:
 
 def _is_field(world: World, owner: Id, name: str) -> bool:
     """Whether a constructor that is not written out may be given a value for a name."""
-    header = read.header(world, owner)
+    header = world.header(owner)
     if name not in header.fields:
         return False
     return "generated_init" in header.traits or bool(
-        hierarchy.opaque_base(hierarchy.mro(world, owner))
+        hierarchy.opaque_base(hierarchy.mro_of(world, owner))
     )
 
 
-def _is_settled(world: World, owner: str, name: str, value: Value) -> bool:
+def _is_fixed(world: World, owner: str, name: str, value: Value) -> bool:
     """Whether assignments cannot change what a member gives: a property, or a declared type."""
     if Property in map(type, value):
         return all(type(atom) is Property and not atom.arguments[1:] for atom in value)
     if not is_workspace(owner):
         return False
-    node = read.bound_node(world, owner, name)
+    node = world.bound_node(owner, name)
     return type(node) is nodes.Declared and members.is_fully_declared(world, owner, name)
 
 
@@ -233,16 +241,17 @@ def _redefined(world: World, receiver: Instance | Class, name: str) -> list[Valu
     places = subclasses.redefiners(world, receiver.id, name)
     found = []
     if name in hierarchy.protocol_members(world, receiver.id):
-        places += tuple([(one, one) for one in subclasses.implementers(world, receiver.id, name)])
+        implementers = subclasses.implementers(world, receiver.id, name)
+        places += tuple([subclasses.Redefiner(one, one) for one in implementers])
         found.append(BY_INFERENCE)
     for owner, host in places:
-        if receiver.arguments and not narrowing.fits_arguments(world, host, receiver):
+        if receiver.arguments and not generics.fits_arguments(world, host, receiver):
             continue
         narrower = type(receiver)(host, True)
-        member, assigned = read.binding(world, owner, name)
-        if member != ABSENT:
+        binding = world.binding(owner, name)
+        if binding.member != ABSENT:
             found.append(members.member(world, owner, name, narrower))
-        if assigned != ABSENT and type(receiver) is Instance:
+        if binding.assigned != ABSENT and type(receiver) is Instance:
             found.append(members.assigned(world, owner, name, narrower))
     return found
 
@@ -255,14 +264,14 @@ def _dispatched(world: World, found: Value, own: Value) -> Value:
     declarations = {one for one in functions if one and _is_declaration(world, one)}
     if declarations and not declarations.issuperset(filter(None, functions)):
         found = tuple([atom for atom in found if _function_of(atom) not in declarations])
-    via = next(filter(None, map(_function_of, own)), "")
+    via = next(filter(None, map(_function_of, own)), NO_ID)
     return tuple([_through(atom, via) for atom in found]) if via else found
 
 
 def _function_of(atom: Atom) -> Id:
     if type(atom) is Property and atom.getter and not atom.arguments[1:]:
         atom = atom.getter[0]
-    return atom.id if type(atom) is Function else ""
+    return atom.id if type(atom) is Function else NO_ID
 
 
 def _through(atom: Atom, via: Id) -> Atom:
@@ -275,34 +284,34 @@ def _through(atom: Atom, via: Id) -> Atom:
 
 
 def _is_declaration(world: World, function: Id) -> bool:
-    scope = read.header(world, function)
+    scope = world.header(function)
     if "abstract" in scope.traits:
         return True
     if scope.kind != "method" or not scope.is_placeholder:
         return False
-    return hierarchy.is_protocol(world, f"{path_of(function)}:{scope.parent}")
+    return hierarchy.is_protocol(world, id_of(path_of(function), scope.parent))
 
 
 def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str | None) -> Value:
     """What Python tries when no class has the name."""
-    for ancestor in _stubbed(world, hierarchy.mro(world, receiver.id)):
-        if declared := stubs.declared(world, ancestor, name):
+    for ancestor in _stubbed(world, hierarchy.mro_of(world, receiver.id)):
+        if declared := frames.declared_in_stub(world, ancestor, name):
             return declared
     if type(receiver) is Instance and containers.is_typed_dict(world, receiver):
         return (Method(receiver, DICT, name),)
     if type(receiver) is Class:
         if name in _STRINGS:
             return STR
-        meta = hierarchy.metaclass(world, receiver.id)
-        owner = meta and hierarchy.first_owner(world, hierarchy.mro(world, meta), name)
+        meta = class_statements.metaclass(world, receiver.id)
+        owner = meta and hierarchy.first_owner(world, hierarchy.mro_of(world, meta), name)
         if meta and owner:
             return members.member(world, owner, name, Instance(meta))
         if stdlib.member("builtins.type", name) and not stdlib.member(hierarchy.OBJECT, name):
             return library.member(world, receiver, "builtins.type", name)
     elif receiver.is_open:
         # A mixin's host may inherit the name from outside.
-        for order in subclasses.joined_orders(world, receiver.id):
-            owner = hierarchy.first_owner(world, order, name)
+        for mro in subclasses.joined_mros(world, receiver.id):
+            owner = hierarchy.first_owner(world, mro, name)
             if owner and not is_workspace(owner):
                 return library.member(world, receiver, owner, name)
     if stdlib.member(hierarchy.OBJECT, name) and not opaque:
@@ -316,18 +325,18 @@ def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str |
 
 
 @remembered
-def _stubbed(world: World, order: hierarchy.Lineage) -> list[Id]:
-    return [one for one in hierarchy.inside(order) if stubs.stub_of(world, one)]
+def _stubbed(world: World, mro: Mro) -> list[Id]:
+    return [one for one in hierarchy.inside(mro) if stubs.stub_of(world, one)]
 
 
 def _on_super(world: World, atom: Super, name: str) -> Value:
     receiver = atom.receiver
-    orders = [hierarchy.mro(world, receiver.id)]
-    if atom.after not in orders[0]:
-        orders = [hierarchy.mro(world, atom.after)]
+    mros = [hierarchy.mro_of(world, receiver.id)]
+    if atom.after not in mros[0]:
+        mros = [hierarchy.mro_of(world, atom.after)]
     if receiver.is_open:
-        orders += subclasses.joined_orders(world, receiver.id)
-    rests = dict.fromkeys(o[o.index(atom.after) + 1 :] for o in orders if atom.after in o)
+        mros += subclasses.joined_mros(world, receiver.id)
+    rests = dict.fromkeys(o[o.index(atom.after) + 1 :] for o in mros if atom.after in o)
     owners = dict.fromkeys(_next_owner(world, rest, name) for rest in rests)
     values = [
         members.member(world, owner, name, receiver)
@@ -347,13 +356,9 @@ def _on_super(world: World, atom: Super, name: str) -> Value:
     return found or MISSING
 
 
-def _next_owner(world: World, rest: hierarchy.Lineage, name: str) -> str | None:
+def _next_owner(world: World, rest: Mro, name: str) -> str | None:
     found = hierarchy.first_owner(world, rest, name) or hierarchy.opaque_base(rest)
     return found or (hierarchy.OBJECT if stdlib.member(hierarchy.OBJECT, name) else None)
-
-
-def written_key(project: str, name: str) -> str:
-    return join(project, f"|written|{name}")
 
 
 def written(world: World, owner: Id, name: str, *, by_anyone: bool = False) -> Value:
@@ -367,11 +372,13 @@ def written(world: World, owner: Id, name: str, *, by_anyone: bool = False) -> V
     if by_anyone:
         found = by_owner.get(None, ())
     else:
-        order = hierarchy.mro(world, owner)
+        mro = hierarchy.mro_of(world, owner)
         found = union(
             value
             for one, value in by_owner.items()
-            if isinstance(one, str) and (one in order or owner in hierarchy.mro(world, one))
+            if isinstance(one, str)
+            and is_workspace(one)
+            and (one in mro or owner in hierarchy.mro_of(world, one))
         )
     return widening.limit(world, found) + BY_ARGUMENT if found else ()
 
@@ -379,9 +386,8 @@ def written(world: World, owner: Id, name: str, *, by_anyone: bool = False) -> V
 @remembered
 def _writes(world: World, project: str, name: str) -> dict[str | int | None, Value]:
     found: dict[str | int | None, list[Atom]] = {}
-    for entry in read.flowed(world, written_key(project, name)):
-        if type(entry) is Entry:
-            found.setdefault(entry.key, []).append(entry.atom)
+    for entry in channels.WRITES.at(project, name).read(world):
+        found.setdefault(entry.key, []).append(entry.atom)
     return {owner: tuple(atoms) for owner, atoms in found.items()}
 
 
@@ -403,15 +409,15 @@ def named_by(world: World, receiver: Value, names: Value) -> Value:
 def _matching(world: World, atom: Atom, template: Template) -> Value:
     """Every attribute whose name fits a template, as `getattr` may fetch it."""
     if type(atom) is Instance or type(atom) is Class:
-        owners = list(hierarchy.inside(hierarchy.mro(world, atom.id)))
+        owners = list(hierarchy.inside(hierarchy.mro_of(world, atom.id)))
         if atom.is_open:
             owners += subclasses.relatives(world, atom.id)
     elif type(atom) is Module and atom.source:
-        owners = [f"{atom.source}:<module>"]
+        owners = [id_of(atom.source, MODULE)]
     else:
         return (atom,) if type(atom) is Mark else UNKNOWN
     ends = template.prefix, template.suffix
-    fitting = dict.fromkeys(n for owner in owners for n in read.bound_names(world, owner, *ends))
+    fitting = dict.fromkeys(n for owner in owners for n in world.bound_names(owner, *ends))
     found = known(union(attribute(world, (atom,), name) for name in fitting))
     label = f"{template.prefix}*{template.suffix}"
     return (*found, Mark("collection", label, "getattr")) if found else UNKNOWN

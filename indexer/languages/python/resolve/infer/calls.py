@@ -2,12 +2,40 @@
 
 from __future__ import annotations
 
-from indexer.incremental.memo import remembered
+from functools import lru_cache
+
 from indexer.languages.python.facts import nodes
-from indexer.languages.python.resolve import frameworks
-from indexer.languages.python.resolve.infer import (
+
+from ..model.arguments import Arguments
+from ..model.ids import Id, is_workspace, key_of
+from ..model.limits import MAX_FOLLOWED
+from ..model.values import (
+    BY_INFERENCE,
+    CALLABLE,
+    NONE,
+    UNKNOWN,
+    Atom,
+    Builtin,
+    Class,
+    Function,
+    Instance,
+    Mark,
+    Method,
+    Outside,
+    Partial,
+    Template,
+    Text,
+    TypeForm,
+    TypeVariable,
+    Value,
+    known,
+    union,
+)
+from ..model.world import World
+from . import (
     containers,
     frames,
+    generics,
     hierarchy,
     library,
     members,
@@ -16,34 +44,6 @@ from indexer.languages.python.resolve.infer import (
     typings,
     widening,
 )
-from indexer.languages.python.resolve.infer.arguments import Arguments, Unseen, unseen
-from indexer.languages.python.resolve.model.limits import MAX_FOLLOWED
-from indexer.languages.python.resolve.model.values import (
-    BY_INFERENCE,
-    CALLABLE,
-    NONE,
-    UNKNOWN,
-    Atom,
-    Builtin,
-    Class,
-    Form,
-    Function,
-    Id,
-    Instance,
-    Mark,
-    Method,
-    Outside,
-    Partial,
-    Template,
-    Text,
-    TypeVariable,
-    Unknown,
-    Value,
-    key_of,
-    known,
-    union,
-)
-from indexer.languages.python.resolve.model.world import World
 
 
 def result(world: World, callee: Value, arguments: Arguments) -> Value:
@@ -67,46 +67,28 @@ def _representatives(callee: Value) -> Value:
 def _owner(method: Id, override: Function) -> Class | Instance | None:
     if not override.receiver or "." not in key_of(method):
         return override.receiver
-    return type(override.receiver)(method.rpartition(".")[0], True)
+    return type(override.receiver)(Id(method.rpartition(".")[0]), True)
 
 
 def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
     if type(atom) is Function:
-        found = frameworks.knows(atom.id) and frameworks.result(world, atom, arguments)
-        return found or returns.result(world, atom, arguments)
-    if type(atom) is Unknown or type(atom) is Mark:
-        return UNKNOWN if type(atom) is Unknown else BY_INFERENCE
-    if type(atom) is Class or type(atom) is Outside or type(atom) is Method:
-        fixed = _fixed_result(world, atom, len(arguments.positional))
-        if fixed is not None:
-            return fixed
-    return _worked_out(world, atom, arguments)
-
-
-@remembered
-def _fixed_result(world: World, atom: Atom, count: int) -> Value | None:
-    """What a call gives whatever its arguments are, as most do. None if they matter."""
-    try:
-        return _worked_out(world, atom, unseen(count))
-    except Unseen:
-        return None
-
-
-def _worked_out(world: World, atom: Atom, arguments: Arguments) -> Value:
+        return _by_framework(world, atom, arguments) or returns.result(world, atom, arguments)
     match atom:
-        case Outside() | Method() if found := frameworks.result(world, atom, arguments):
-            return found
+        case Mark():
+            return BY_INFERENCE
         case Outside():
-            return library.function_result(world, atom, arguments)
+            found = _by_framework(world, atom, arguments)
+            return found or library.function_result(world, atom, arguments)
         case Method():
-            return library.method_result(world, atom, arguments)
+            found = _by_framework(world, atom, arguments)
+            return found or library.method_result(world, atom, arguments)
         case Class():
             return _constructed(world, atom, arguments)
         case Instance():
             return result(world, members.special(world, atom, "__call__"), arguments) or UNKNOWN
         case Partial():
             return result(world, atom.callee, arguments.shifted(atom.count))
-        case Form():
+        case TypeForm():
             return atom.instances
         case Builtin() if atom.name == CALLABLE and atom.arguments:
             return atom.arguments[0]
@@ -119,12 +101,25 @@ def _worked_out(world: World, atom: Atom, arguments: Arguments) -> Value:
     return UNKNOWN
 
 
+def _by_framework(world: World, callee: Function | Outside | Method, arguments: Arguments) -> Value:
+    for framework in world.frameworks:
+        is_asked = type(callee) is not Function or _lies_in(callee.id, framework.folders)
+        if is_asked and (found := framework.result(world, callee, arguments)):
+            return found
+    return ()
+
+
+@lru_cache(1 << 14)
+def _lies_in(function: Id, folders: tuple[str, ...]) -> bool:
+    return any(folder in function for folder in folders)
+
+
 def _constructed(world: World, made: Class, arguments: Arguments) -> Value:
     is_meta = len(arguments.positional) == 3 and hierarchy.inherits(world, made.id, "builtins.type")
     if is_meta and (derived := library.derived_class(world, arguments)):
         return derived
     instance = Instance(made.id, made.is_open, made.arguments)
-    if not made.arguments and (names := typings.type_parameters(world, made.id)):
+    if not made.arguments and (names := generics.type_parameters(world, made.id)):
         for init in members.special(world, Instance(made.id), "__init__")[:1]:
             assert type(init) is Function
             given = returns.type_arguments(world, init, arguments, names)
@@ -144,9 +139,9 @@ def method_result(world: World, receiver: Instance | Class, name: str, *given: V
     arguments = Arguments(given)
     found = result(world, members.special(world, receiver, name), arguments)
     if type(receiver) is Instance:
-        order = hierarchy.mro(world, receiver.id)
-        owner = hierarchy.first_owner(world, order, name)
-        if owner and ":" not in owner:
+        mro = hierarchy.mro_of(world, receiver.id)
+        owner = hierarchy.first_owner(world, mro, name)
+        if owner and not is_workspace(owner):
             inherited = library.method_result(world, Method(receiver, owner, name), arguments)
             return union((found, inherited))
     return found
@@ -165,7 +160,7 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
     found: list[Value] = []
     for atom in widening.limit(world, left):
         if node.method == "__or__" and _is_type(atom):
-            found.append((Form(typings.instances(world, left + frame.value(node.right))),))
+            found.append((TypeForm(typings.instances(left + frame.value(node.right))),))
         elif plain == "__add__" and type(atom) is Text and str(atom.value).isidentifier():
             found.append((Template(str(atom.value), ""),))
         elif type(atom) is Instance:
@@ -183,7 +178,7 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
         else:
             found.append(widening.generalise(world, (atom,)))
     value = union(found)
-    if not any(type(atom) is Instance or type(atom) is Form for atom in value):
+    if not any(type(atom) is Instance or type(atom) is TypeForm for atom in value):
         reflected = f"__r{plain[2:]}"
         for atom in known(frame.value(node.right)):
             if type(atom) is Instance:
@@ -196,4 +191,4 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
 def _is_type(atom: Atom) -> bool:
     if type(atom) is Outside:
         return library.may_be_class(atom)
-    return isinstance(atom, (Class, Form, TypeVariable)) or atom == NONE[0]
+    return isinstance(atom, (Class, TypeForm, TypeVariable)) or atom == NONE[0]

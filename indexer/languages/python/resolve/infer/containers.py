@@ -7,24 +7,12 @@ from itertools import chain
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import ABSENT, Ref, Step
-from indexer.languages.python.resolve import frameworks
-from indexer.languages.python.resolve.infer import (
-    attributes,
-    calls,
-    frames,
-    hierarchy,
-    imports,
-    library,
-    members,
-    narrowing,
-    outside,
-    typings,
-    widening,
-)
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import MAX_UNION
-from indexer.languages.python.resolve.model.values import (
+
+from ..model import channels
+from ..model.arguments import Arguments
+from ..model.ids import Id, id_of, key_of, path_of
+from ..model.limits import MAX_UNION
+from ..model.values import (
     BY_ARGUMENT,
     BY_INFERENCE,
     DICT,
@@ -37,10 +25,7 @@ from indexer.languages.python.resolve.model.values import (
     Atom,
     Builtin,
     Class,
-    Entry,
-    Form,
     Function,
-    Id,
     Instance,
     Key,
     Mark,
@@ -48,16 +33,28 @@ from indexer.languages.python.resolve.model.values import (
     Module,
     Outside,
     Text,
+    TypeForm,
     Value,
     by_position,
     container,
-    key_of,
     known,
-    path_of,
     stored_as,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import (
+    attributes,
+    calls,
+    frames,
+    hierarchy,
+    library,
+    members,
+    modules,
+    narrowing,
+    outside,
+    typings,
+    widening,
+)
 
 CONSTANT_KEY = "constant key"
 AS_KEY = "\0key"  # Files a contribution as one of a mapping's keys.
@@ -69,10 +66,6 @@ _CODE = frozenset((Function, Class))
 _MODULES = Outside("sys.modules")
 _SLICE = nodes.Constant("slice")
 _SPECIAL_METHODS = {"enter": "__enter__", "async_enter": "__aenter__"}
-
-
-def contents_key(origin: Id) -> str:
-    return f"{origin}|contents"
 
 
 def display(frame: frames.Frame, node: nodes.Display) -> Value:
@@ -127,7 +120,7 @@ def _with_entries(
 
 
 def collection(frame: frames.Frame, node: nodes.Collection, ref: Ref) -> Value:
-    origin = f"{frame.path}:{node.origin}"
+    origin = id_of(frame.path, node.origin)
     value = frame.value(node.value)
     first = tuple([stored_as(a, origin) if type(a) is Builtin else a for a in value])
     if not node.added:
@@ -149,9 +142,8 @@ def collection(frame: frames.Frame, node: nodes.Collection, ref: Ref) -> Value:
 @remembered
 def _contributed(world: World, origin: Id) -> dict[Key | None, Value]:
     found: dict[Key | None, list[Atom]] = {}
-    for entry in read.flowed(world, contents_key(origin)):
-        if type(entry) is Entry:
-            found.setdefault(entry.key, []).append(entry.atom)
+    for entry in channels.CONTENTS.at(origin).read(world):
+        found.setdefault(entry.key, []).append(entry.atom)
     return {key: _compact(world, tuple(atoms)) for key, atoms in found.items()}
 
 
@@ -180,7 +172,7 @@ def held_by(outer: Builtin, value: Value) -> Value:
     """An inner container is filled under its outer one's name."""
     if not outer.origin or Builtin not in map(type, value):
         return value
-    inner = outer.origin if outer.origin.endswith("[][]") else f"{outer.origin}[]"
+    inner = outer.origin if outer.origin.endswith("[][]") else Id(f"{outer.origin}[]")
     return tuple(
         stored_as(a, inner)
         if type(a) is Builtin and not a.origin and library.is_mutable(a.name)
@@ -237,12 +229,12 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
         if type(atom) is Class and hierarchy.inherits(world, atom.id, "enum.Enum"):
             found.append((Instance(atom.id),))
         elif atom == _MODULES:
-            found.append(imports.named_modules(frame, node.index))
+            found.append(modules.named(world, frame, node.index))
         elif type(atom) is Outside and atom.name.endswith(")"):
             found.append((outside.handed_back(atom),))
         elif type(atom) is Class or type(atom) is Outside:
             found.append(typings.subscripted(frame, atom, node.index))
-        elif type(atom) is Form:
+        elif type(atom) is TypeForm:
             found.append(typings.specialised(frame, atom, node.index))
         elif type(atom) is Mark:
             found.append((atom,))
@@ -265,7 +257,7 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
 def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
     world = frame.world
     is_slice = frame.nodes[index] == _SLICE
-    if found := frameworks.contents(world, atom):
+    if found := _by_framework(world, atom):
         return (atom,) if is_slice else found
     if is_typed_dict(world, atom):
         return typed_entry(world, atom, frame.exact(index))
@@ -281,14 +273,14 @@ def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
 
 
 def is_typed_dict(world: World, atom: Instance) -> bool:
-    return "typing.TypedDict" in hierarchy.mro(world, atom.id)
+    return "typing.TypedDict" in hierarchy.mro_of(world, atom.id)
 
 
 def typed_entry(world: World, atom: Instance, index: Value) -> Value:
     """What a TypedDict declares for a key."""
-    order = hierarchy.mro(world, atom.id)
+    mro = hierarchy.mro_of(world, atom.id)
     names = [str(key.value) if type(key) is Text else "" for key in index]
-    owners = [(hierarchy.first_owner(world, order, name), name) for name in names]
+    owners = [(hierarchy.first_owner(world, mro, name), name) for name in names]
     found = [
         members.member(world, owner, name, atom) if owner else UNKNOWN for owner, name in owners
     ]
@@ -321,7 +313,11 @@ def _all_elements(world: World, value: Value, is_async: bool) -> Value:
 def _contents(world: World, atom: Builtin) -> Value:
     if atom == NONE[0]:
         return ()
-    return union([frameworks.contents(world, atom) or library.elements(world, atom)])
+    return union([_by_framework(world, atom) or library.elements(world, atom)])
+
+
+def _by_framework(world: World, atom: Instance | Builtin) -> Value:
+    return next(filter(None, (one.contents(world, atom) for one in world.frameworks)), ())
 
 
 def _elements(world: World, atom: Atom, is_async: bool) -> Value:
@@ -329,7 +325,7 @@ def _elements(world: World, atom: Atom, is_async: bool) -> Value:
         atom = library.outside_value(world, atom)[0]
     if type(atom) is Builtin:
         return _contents(world, atom)
-    if type(atom) is Instance and (found := frameworks.contents(world, atom)):
+    if type(atom) is Instance and (found := _by_framework(world, atom)):
         return found
     if type(atom) is Mark or type(atom) is Outside:
         return _out_of(atom)
@@ -372,7 +368,7 @@ def unpacked(world: World, value: Value, index: int) -> Value:
         if type(atom) is Builtin and atom.name in (TUPLE, LIST) and atom.keys:
             found.append(entry(world, atom, (Text(index),)))
         elif type(atom) is Instance and hierarchy.inherits(world, atom.id, "typing.NamedTuple"):
-            fields = read.header(world, atom.id).fields
+            fields = world.header(atom.id).fields
             if -len(fields) <= index < len(fields):
                 found.append(attributes.attribute(world, (atom,), fields[index]))
         else:

@@ -9,11 +9,35 @@ from indexer.incremental.memo import inferred, remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.languages.python.resolve.infer import (
+
+from ..model import channels
+from ..model.arguments import Arguments
+from ..model.ids import Id, id_of, path_of
+from ..model.limits import MAX_NESTING
+from ..model.values import (
+    BY_ARGUMENT,
+    BY_INFERENCE,
+    MISSING,
+    NONE,
+    UNKNOWN,
+    Builtin,
+    Class,
+    Instance,
+    Super,
+    Template,
+    Text,
+    TypeVariable,
+    Value,
+    known,
+    union,
+)
+from ..model.world import World
+from . import (
     attributes,
     calls,
     containers,
     decorators,
+    generics,
     hierarchy,
     imports,
     narrowing,
@@ -22,28 +46,6 @@ from indexer.languages.python.resolve.infer import (
     typings,
     widening,
 )
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import MAX_NESTING
-from indexer.languages.python.resolve.model.values import (
-    BY_ARGUMENT,
-    BY_INFERENCE,
-    MISSING,
-    NONE,
-    UNKNOWN,
-    Builtin,
-    Class,
-    Id,
-    Instance,
-    Super,
-    Template,
-    Text,
-    TypeVariable,
-    Value,
-    path_of,
-    union,
-)
-from indexer.languages.python.resolve.model.world import World
 
 RECEIVER = ""  # Stands for `self` or `cls` among a context's parameter names.
 EXACT = "="  # Starts the name of a parameter whose constants are wanted.
@@ -111,11 +113,9 @@ class Frame:
             raise Need(name)
         return self.context[name]
 
-    def widen_receiver(self, owner: str, others: Value) -> None:
-        """Let a class's `self` be other objects too. Do so before evaluating anything."""
-        for ref, node in enumerate(self.nodes):
-            if node == nodes.Receiver(owner, False):
-                self.values[ref] = union((self.value(ref), others))
+    def widen(self, ref: Ref, others: Value) -> None:
+        """Let a node hold other objects too. Do so before evaluating anything."""
+        self.values[ref] = union((self.value(ref), others))
 
     def arguments(self, call: nodes.Call) -> Arguments:
         return Arguments(call.arguments, call.keywords, self)
@@ -140,21 +140,25 @@ class Frame:
 @inferred(on_exhaustion=UNKNOWN)
 def variable(world: World, scope: Id, name: str) -> Value:
     """What a module's or enclosing function's variable holds."""
-    value = Frame(world, path_of(scope)).value(read.binding(world, scope, name)[0])
+    value = Frame(world, path_of(scope)).value(world.binding(scope, name).member)
     # A variable that starts as None waits for another module to fill it.
-    if NONE[0] in value and (given := read.flowed(world, rebinding_key(scope, name))):
+    if NONE[0] in value and (given := channels.REBINDINGS.at(scope, name).read(world)):
         value = union((value, widening.limit(world, given), BY_ARGUMENT))
-    return stubs.declared(world, scope, name) or value
+    return declared_in_stub(world, scope, name) or value
 
 
-def rebinding_key(scope: Id, name: str) -> str:
-    return f"{scope}|rebound|{name}"
+def declared_in_stub(world: World, scope: Id, name: str) -> Value:
+    """The type that a stub declares for a module's or class's variable."""
+    stub = stubs.stub_of(world, scope)
+    if not stub or type(world.bound_node(stub, name)) is not nodes.Declared:
+        return ()
+    return known(Frame(world, path_of(stub)).value(world.binding(stub, name).member))
 
 
 def _variable(frame: Frame, node: nodes.Variable, _ref: Ref) -> Value:
     if node.scope == MODULE:
         return imports.global_value(frame.world, frame.path, node.name)
-    return variable(frame.world, f"{frame.path}:{node.scope}", node.name)
+    return variable(frame.world, id_of(frame.path, node.scope), node.name)
 
 
 def _constant(_frame: Frame, node: nodes.Constant, _ref: Ref) -> Value:
@@ -170,7 +174,7 @@ def _receiver(frame: Frame, node: nodes.Receiver, _ref: Ref) -> Value:
         objects = [a for a in given if type(a) is Class or type(a) is Instance]
         if objects:
             return tuple([kind(a.id, a.is_open, a.arguments) for a in objects])
-    owner = f"{frame.path}:{node.owner}"
+    owner = id_of(frame.path, node.owner)
     return (Class(owner, True),) if node.is_class else _any_instance(frame.world, owner)
 
 
@@ -195,7 +199,7 @@ def _loop(frame: Frame, node: nodes.Loop, ref: Ref) -> Value:
 
 
 def _inherited(frame: Frame, node: nodes.Inherited, ref: Ref) -> Value:
-    owner = f"{frame.path}:{node.owner}"
+    owner = id_of(frame.path, node.owner)
     given = frame.supplied(RECEIVER) if frame.owner == node.owner else ()
     receivers = [atom for atom in given if type(atom) is Instance or type(atom) is Class]
     above = tuple([Super(owner, one) for one in receivers or [Instance(owner, True)]])
@@ -231,8 +235,8 @@ def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
             return frame.value(node.value)
     if typings.has_variables(declared):
         receiver = frame.supplied(RECEIVER) if frame.owner else ()
-        owner = f"{frame.path}:{frame.owner}"
-        declared = typings.for_receiver(frame.world, declared, owner, receiver)
+        owner = id_of(frame.path, frame.owner)
+        declared = generics.for_receiver(frame.world, declared, owner, receiver)
     if not typings.has_hole(frame.world, declared):
         # A table that is written out says more than the type of its entries does.
         table = frame.value(node.value) if type(written) in _WRITTEN_OUT else ()
@@ -254,7 +258,7 @@ _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {
     nodes.Variable: _variable,
     nodes.Import: lambda frame, node, ref: imports.imported(frame.world, frame.path, node),
     nodes.Definition: lambda frame, node, ref: decorators.defined(
-        frame.world, f"{frame.path}:{node.scope}"
+        frame.world, id_of(frame.path, node.scope)
     ),
     nodes.Argument: lambda frame, node, ref: parameters.argument(frame, node),
     nodes.Receiver: _receiver,
@@ -277,7 +281,9 @@ _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {
     ),
     nodes.Binary: lambda frame, node, ref: calls.binary(frame, node),
     nodes.Declared: _declared,
-    nodes.Narrowed: lambda frame, node, ref: narrowing.narrowed(frame, node),
+    nodes.Narrowed: lambda frame, node, ref: narrowing.narrowed(
+        frame.world, frame.value(node.value), frame.value(node.classes), node.passed, node.is_class
+    ),
     nodes.TypeParameter: _type_parameter,
     nodes.Uncovered: lambda frame, node, ref: imports.uncovered(frame.world, frame.path, node.name),
     nodes.Inherited: _inherited,

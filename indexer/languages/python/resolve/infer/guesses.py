@@ -18,30 +18,14 @@ from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE
 from indexer.languages.python.facts.nodes import ABSENT, Ref
 from indexer.languages.python.forms import is_test
-from indexer.languages.python.resolve.infer import (
-    decorators,
-    frames,
-    hierarchy,
-    imports,
-    members,
-    returns,
-    subclasses,
-)
-from indexer.languages.python.resolve.infer.targets import Target
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.candidates import symbol_of
-from indexer.languages.python.resolve.model.limits import MAX_DEFINERS, MAX_POSSIBLE, MAX_USES
-from indexer.languages.python.resolve.model.values import (
-    Class,
-    Function,
-    Id,
-    Instance,
-    Module,
-    Property,
-    path_of,
-)
-from indexer.languages.python.resolve.model.world import World
 from indexer.paths import parent
+
+from ..model.ids import Id, id_of, path_of, symbol_of
+from ..model.limits import MAX_DEFINERS, MAX_POSSIBLE, MAX_USES
+from ..model.values import Class, Function, Instance, Module, Property
+from ..model.world import World
+from . import decorators, frames, hierarchy, imports, members, returns, subclasses
+from .targets import Target
 
 Grounds = Literal[
     "sole", "attributes", "distance", "tied", "partial", "everyday", "outranked", "handed_back"
@@ -107,7 +91,7 @@ def possible(guess: Guess, besides: tuple[Candidate, ...] = ()) -> tuple[Candida
     )[:MAX_POSSIBLE]
 
 
-def _is_super(table: list[nodes.Node], ref: Ref) -> bool:
+def _is_super(table: nodes.NodeTable, ref: Ref) -> bool:
     node = table[ref]
     return type(node) is nodes.Call and table[node.callee] == nodes.Variable(MODULE, "super")
 
@@ -135,7 +119,7 @@ def _is_everyday(name: str, others: tuple[str, ...]) -> bool:
 def _uses(world: World, path: str) -> dict[Ref, list[str]]:
     """The attributes that a file uses on each expression. Only that file asks."""
     found: dict[Ref, list[str]] = {}
-    for node in world.nodes(path):
+    for node in world.facts(path).nodes:
         if type(node) is nodes.Attribute and node.target > 0 and not node.name.startswith("__"):
             found.setdefault(node.target, []).append(node.name)
     return found
@@ -150,13 +134,13 @@ def _definitions(
         return []
     found = []
     for owner in owners:
-        written = read.bound_node(world, owner, name)
+        written = world.bound_node(owner, name)
         table = world.nodes(path_of(owner))
         options = (
             [table[r] for r in written.options] if type(written) is nodes.Choice else [written]
         )
         for node in (one for one in options if type(one) is nodes.Definition):
-            atom = decorators.defined(world, f"{path_of(owner)}:{node.scope}")[0]
+            atom = decorators.defined(world, id_of(path_of(owner), node.scope))[0]
             bound = members.bind(world, atom, Instance(owner, True))
             assert isinstance(bound, (Function, Class, Property))
             found.append((owner, bound))
@@ -177,13 +161,14 @@ def _fitting(
         else:
             functions = (atom,) if type(atom) is Function and _accepts(world, atom, use) else ()
         for function in functions:
-            root = next(one for one in reversed(hierarchy.mro(world, owner)) if one in owners)
+            mro = hierarchy.inside(hierarchy.mro_of(world, owner))
+            root = next(one for one in reversed(mro) if one in owners)
             families.setdefault(root, []).append((owner, function))
     return families
 
 
 def _accepts(world: World, function: Function, shape: Shape) -> bool:
-    scope = read.header(world, function.id)
+    scope = world.header(function.id)
     if scope.decorators and not scope.traits:
         return True  # A decorator may add or take arguments.
     listed = returns.unbound_parameters(scope, function)
@@ -241,7 +226,7 @@ def _ranked(world: World, path: str, name: str, use: Shape | str, others: tuple[
             is_fit = root in best and _is_visible(world, path, path_of(owner))
             is_fit = is_fit and _lacks(world, owner, telling) <= lacks[root]
             score = SCORES[grounds if is_fit else "outranked"]
-            if "abstract" in read.header(world, function.id).traits and families[root][1:]:
+            if "abstract" in world.header(function.id).traits and families[root][1:]:
                 continue
             confidence: Literal["probable", "possible"] = "possible"
             if score >= _PROBABLE:
@@ -276,12 +261,12 @@ def _distance(world: World, path: str, root: Id, family: list[tuple[Id, Function
 def _imported_files(world: World, path: str) -> set[str]:
     """The files that define what a file imports, and its classes' bases. Only that file asks."""
     found = set()
-    for node in world.nodes(path):
+    for node in world.facts(path).nodes:
         for atom in imports.imported(world, path, node) if type(node) is nodes.Import else ():
             if type(atom) is Module:
                 found.add(atom.source)
             elif type(atom) is Function:
                 found.add(path_of(atom.id))
             elif type(atom) is Class or type(atom) is Instance:
-                found.update(map(path_of, hierarchy.inside(hierarchy.mro(world, atom.id))))
+                found.update(map(path_of, hierarchy.inside(hierarchy.mro_of(world, atom.id))))
     return found

@@ -6,9 +6,10 @@ from functools import cache
 
 from indexer.incremental.memo import remembered
 from indexer.languages.python import stdlib
-from indexer.languages.python.resolve.infer import calls, containers, hierarchy, rules, typings
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model.values import (
+
+from ..model.arguments import Arguments
+from ..model.ids import NO_ID
+from ..model.values import (
     BY_INFERENCE,
     MISSING,
     NONE,
@@ -27,7 +28,8 @@ from indexer.languages.python.resolve.model.values import (
     known,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import calls, containers, generics, hierarchy, rules, typings
 
 Receiver = Builtin | Instance | Class
 
@@ -69,13 +71,13 @@ def as_builtin(world: World, receiver: Receiver, owner: str = "") -> Builtin | N
 
 @remembered
 def _as_base(world: World, receiver: Instance, owner: str) -> Builtin | None:
-    order = hierarchy.mro(world, receiver.id)
-    owner = owner or next((n for n in order if stdlib.member(n, "__getitem__")), "")
+    mro = hierarchy.mro_of(world, receiver.id)
+    owner = owner or next((n for n in mro if stdlib.member(n, "__getitem__")), "")
     if not owner:
         return None
-    given = typings.arguments_as(world, receiver, owner) if owner in order else ()
+    given = generics.arguments_as(world, receiver, owner) if owner in mro else ()
     is_declared = bool(given) and not any(typings.has_hole(world, one) for one in given)
-    return container(owner, given, origin="" if is_declared else receiver.id)
+    return container(owner, given, origin=NO_ID if is_declared else receiver.id)
 
 
 def member(world: World, receiver: Receiver, owner: str, name: str) -> Value:

@@ -4,38 +4,35 @@ from __future__ import annotations
 
 from indexer.incremental.memo import inferred, remembered
 from indexer.languages.python.facts import nodes
-from indexer.languages.python.resolve.infer import (
-    decorators,
-    frames,
-    hierarchy,
-    library,
-    narrowing,
-    outside,
-    patches,
-    stubs,
-    subclasses,
-    typings,
-)
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.values import (
+from indexer.languages.python.facts.nodes import ABSENT
+
+from ..model.ids import Id, id_of, is_workspace, key_of, name_of, path_of
+from ..model.values import (
     BY_INFERENCE,
     NONE,
     UNKNOWN,
     Atom,
     Class,
     Function,
-    Id,
     Instance,
     Outside,
     Partial,
     Property,
     Value,
-    is_workspace,
-    key_of,
-    name_of,
-    path_of,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import (
+    class_statements,
+    decorators,
+    frames,
+    generics,
+    hierarchy,
+    library,
+    outside,
+    patches,
+    subclasses,
+    typings,
+)
 
 STATIC = Outside("builtins.staticmethod")
 CLASS_BOUND = Outside("builtins.classmethod")
@@ -56,9 +53,9 @@ def member(world: World, owner: str, name: str, receiver: Instance | Class) -> V
 
 
 def _unbound(world: World, owner: Id, name: str, receiver: Instance | Class) -> Value:
-    node = read.bound_node(world, owner, name)
+    node = world.bound_node(owner, name)
     if type(node) is nodes.Definition:
-        return decorators.defined(world, f"{path_of(owner)}:{node.scope}")
+        return decorators.defined(world, id_of(path_of(owner), node.scope))
     return _for_receiver(world, owner, name, False, receiver)
 
 
@@ -80,11 +77,12 @@ def _for_receiver(
 def _evaluated(
     world: World, owner: Id, name: str, is_assigned: bool, context: frames.Context
 ) -> Value | frames.Need:
-    if declared := stubs.declared(world, owner, name):
+    if declared := frames.declared_in_stub(world, owner, name):
         return declared
     frame = frames.Frame(world, path_of(owner), context, owner=key_of(owner))
     try:
-        return frame.value(read.binding(world, owner, name)[is_assigned])
+        binding = world.binding(owner, name)
+        return frame.value(binding.assigned if is_assigned else binding.member)
     except frames.Need as need:
         return frames.Need(need.name)
 
@@ -92,7 +90,7 @@ def _evaluated(
 @inferred(on_exhaustion=False, on_recursion=False)
 def is_fully_declared(world: World, owner: Id, name: str) -> bool:
     frame = frames.Frame(world, path_of(owner))
-    node = read.bound_node(world, owner, name)
+    node = world.bound_node(owner, name)
     assert type(node) is nodes.Declared
     return not typings.has_hole(world, typings.declared(frame, node.annotation))
 
@@ -119,7 +117,7 @@ def bind(world: World, atom: Atom, receiver: Instance | Class) -> Atom:
 
 
 def _bound(world: World, function: Function, receiver: Instance | Class) -> Function:
-    traits = read.header(world, function.id).traits
+    traits = world.header(function.id).traits
     if function.receiver or "staticmethod" in traits or STATIC in function.wrapper:
         return function
     special = name_of(function.id) if "__" in function.id else ""
@@ -138,12 +136,12 @@ def special(world: World, receiver: Instance | Class, name: str) -> Value:
     Python looks for those on the type alone.
     """
     if type(receiver) is Class:
-        meta = hierarchy.metaclass(world, receiver.id)
+        meta = class_statements.metaclass(world, receiver.id)
         return special(world, Instance(meta), name) if meta else ()
-    order = hierarchy.mro(world, receiver.id)
-    owner = hierarchy.first_owner(world, order, name)
+    mro = hierarchy.mro_of(world, receiver.id)
+    owner = hierarchy.first_owner(world, mro, name)
     places = [(owner, receiver)] if owner and is_workspace(owner) else []
-    is_sure = bool(places) and not hierarchy.may_be_hidden(order, owner)
+    is_sure = bool(places) and not hierarchy.may_be_hidden(mro, owner)
     if receiver.is_open:
         below = subclasses.redefiners(world, receiver.id, name)
         if name in hierarchy.protocol_members(world, receiver.id):
@@ -153,12 +151,12 @@ def special(world: World, receiver: Instance | Class, name: str) -> Value:
         places += [
             (one, Instance(host, True))
             for one, host in below
-            if not receiver.arguments or narrowing.fits_arguments(world, host, receiver)
+            if not receiver.arguments or generics.fits_arguments(world, host, receiver)
         ]
     found: dict[Atom, None] = {}
     for one, bound in places:
         for atom in (
-            _unbound(world, one, name, bound) if read.binding(world, one, name)[0] >= 0 else ()
+            _unbound(world, one, name, bound) if world.binding(one, name).member != ABSENT else ()
         ):
             if type(atom) is Function:
                 found[Function(atom.id, bound, atom.wrapper)] = None

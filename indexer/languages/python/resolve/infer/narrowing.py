@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from indexer.incremental.memo import remembered
 from indexer.languages.python import stdlib
-from indexer.languages.python.facts import nodes
-from indexer.languages.python.resolve.infer import frames, hierarchy, typings
-from indexer.languages.python.resolve.model.values import (
+
+from ..model.values import (
     Atom,
     Builtin,
     Class,
-    Id,
     Instance,
     Mark,
     Outside,
@@ -19,16 +17,12 @@ from indexer.languages.python.resolve.model.values import (
     known,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
-
-
-def narrowed(frame: frames.Frame, node: nodes.Narrowed) -> Value:
-    value, classes = frame.value(node.value), frame.value(node.classes)
-    return _narrowed(frame.world, value, classes, node.passed, node.is_class)
+from ..model.world import World
+from . import hierarchy, typings
 
 
 @remembered
-def _narrowed(world: World, value: Value, classes: Value, passed: bool, is_class: bool) -> Value:
+def narrowed(world: World, value: Value, classes: Value, passed: bool, is_class: bool) -> Value:
     tests = tested_instances(world, classes)
     names = [
         test.id if type(test) is Instance else test.name
@@ -62,7 +56,7 @@ def tested_instances(world: World, classes: Value) -> Value:
     flat = union(
         union(atom.items + atom.arguments) if type(atom) is Builtin else (atom,) for atom in classes
     )
-    return known(typings.instances(world, flat, keep_special=True))
+    return known(typings.instances(flat, keep_special=True))
 
 
 def _is_a(world: World, atom: Atom, name: str, is_class: bool) -> bool:
@@ -84,20 +78,3 @@ def may_be(world: World, atom: Atom, declared: Atom) -> bool:
         return type(atom) is Instance and atom.is_open and _is_a(world, declared, atom.id, False)
     is_structural = stdlib.is_abstract(declared.name) or declared.name == "builtins.float"
     return is_structural or _is_a(world, atom, declared.name, False)
-
-
-@remembered
-def fits_arguments(world: World, subclass: Id, declared: Instance | Class) -> bool:
-    """Whether a subclass may be a generic class with these type arguments, at any variance."""
-    fixed = typings.arguments_as(world, Instance(subclass), declared.id)
-    return all(
-        any(_may_overlap(world, one, other) for one in given for other in wanted)
-        for given, wanted in zip(fixed, declared.arguments, strict=False)
-        if given and wanted
-    )
-
-
-def _may_overlap(world: World, first: Atom, second: Atom) -> bool:
-    if not {type(first), type(second)} <= {Instance, Builtin}:
-        return True
-    return may_be(world, first, second) or may_be(world, second, first)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from indexer.languages.python import stdlib
-from indexer.languages.python.resolve.model.values import Atom, Outside, Unknown
+
+from ..model.values import Atom, Outside, Unknown
 
 
 def handed_back(source: Outside) -> Outside:
@@ -29,3 +30,11 @@ def is_unknown(atom: Atom) -> bool:
 
 def _is_standard(dotted: str) -> bool:
     return stdlib.is_module(dotted.partition(".")[0])
+
+
+def attribute(owner: Outside, name: str) -> Outside:
+    if owner.name == "typing_extensions":
+        return Outside(f"typing.{name}")
+    # A chain of calls on a third party's object would otherwise grow its name without end.
+    prefix = owner.name if owner.name.count("()") < 2 else owner.name.partition("()")[0] + "()"
+    return Outside(f"{prefix}.{name}" if len(prefix) < 200 else prefix)

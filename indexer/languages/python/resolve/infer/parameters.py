@@ -6,33 +6,19 @@ from indexer.incremental.memo import inferred, remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Parameter
 from indexer.languages.python.facts.nodes import ABSENT
-from indexer.languages.python.resolve import frameworks
-from indexer.languages.python.resolve.infer import frames, stubs, typings, widening
-from indexer.languages.python.resolve.infer.arguments import gathered
-from indexer.languages.python.resolve.model import values
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import MAX_HANDED_ON
-from indexer.languages.python.resolve.model.values import (
-    BY_ARGUMENT,
-    UNKNOWN,
-    Atom,
-    Entry,
-    Id,
-    Key,
-    Value,
-    known,
-    path_of,
-    union,
-)
-from indexer.languages.python.resolve.model.world import World
 
-
-def flow_key(function: Id, name: str) -> str:
-    return f"{function}|argument|{name}"
+from ..model import channels
+from ..model.arguments import gathered
+from ..model.channels import HandedOn, Keyed, Passed
+from ..model.ids import Id, id_of, path_of
+from ..model.limits import MAX_HANDED_ON
+from ..model.values import BY_ARGUMENT, UNKNOWN, Atom, Key, Value, known, union
+from ..model.world import World
+from . import frames, generics, stubs, typings, widening
 
 
 def find(world: World, function: Id, name: str) -> Parameter:
-    for parameter in read.header(world, function).parameters:
+    for parameter in world.header(function).parameters:
         if parameter.name == name:
             return parameter
     raise KeyError(name)
@@ -40,7 +26,7 @@ def find(world: World, function: Id, name: str) -> Parameter:
 
 def argument(frame: frames.Frame, node: nodes.Argument) -> Value:
     world = frame.world
-    function = f"{frame.path}:{node.scope}"
+    function = id_of(frame.path, node.scope)
     if node.scope == frame.function:
         declared = declared_type(world, function, node.name)
         if declared is None or typings.has_hole(world, declared):
@@ -57,7 +43,7 @@ def _for_receiver(frame: frames.Frame, declared: Value) -> Value:
     if not typings.has_variables(declared):
         return ()
     receiver = frame.supplied(frames.RECEIVER)
-    solved = typings.for_receiver(frame.world, declared, f"{frame.path}:{frame.owner}", receiver)
+    solved = generics.for_receiver(frame.world, declared, id_of(frame.path, frame.owner), receiver)
     is_settled = any(getattr(atom, "arguments", ()) for atom in receiver)
     return solved if is_settled and not typings.has_hole(frame.world, solved) else ()
 
@@ -77,7 +63,7 @@ def _annotated(world: World, function: Id) -> dict[str, Id]:
     """For each annotated parameter, the function or its stub, whichever has the annotation."""
     found = {}
     for source in filter(None, (stubs.stub_of(world, function), function)):
-        for parameter in read.header(world, source).parameters:
+        for parameter in world.header(source).parameters:
             if parameter.annotation != ABSENT:
                 found[parameter.name] = source
     return found
@@ -106,16 +92,16 @@ def _from_any_caller(world: World, function: Id, name: str) -> Value:
     parameter = find(world, function, name)
     declared = declared_type(world, function, name)
     if declared is not None:
-        owner = f"{path_of(function)}:{read.header(world, function).parent}"
-        declared = typings.for_receiver(world, declared, owner, ())
+        owner = id_of(path_of(function), world.header(function).parent)
+        declared = generics.for_receiver(world, declared, owner, ())
         if not is_open(world, function, name):
             return declared
     if parameter.kind in ("*", "**"):
-        passed = read.flowed(world, flow_key(function, name))
-        found = gathered(parameter, _by_key(world, passed), UNKNOWN) + BY_ARGUMENT
+        entries = channels.ARGUMENTS.at(function, name).read(world)
+        found = gathered(parameter, _by_key(world, entries), UNKNOWN) + BY_ARGUMENT
     else:
-        passed = _handed_down(world, values.Parameter(function, name))
-        found = frameworks.argument(world, function, name)
+        passed = _handed_down(world, HandedOn(function, name))
+        found = _by_framework(world, function, name)
         if known(passed):
             found = union((found, widening.limit(world, passed), BY_ARGUMENT))
     if declared is not None:
@@ -128,12 +114,14 @@ def is_plain(world: World, function: Id, name: str) -> bool:
     """Whether a parameter holds only its default and what callers in the workspace pass."""
     if find(world, function, name).kind in ("*", "**"):
         return False
-    return declared_type(world, function, name) is None and not frameworks.argument(
-        world, function, name
-    )
+    return declared_type(world, function, name) is None and not _by_framework(world, function, name)
 
 
-def _handed_down(world: World, start: values.Parameter) -> Value:
+def _by_framework(world: World, function: Id, name: str) -> Value:
+    return next(filter(None, (one.argument(world, function, name) for one in world.frameworks)), ())
+
+
+def _handed_down(world: World, start: HandedOn) -> Value:
     """What callers pass, and what they were passed. A loop, so a chain of calls costs no round."""
     found: list[Value] = []
     seen = {start}
@@ -154,18 +142,18 @@ def _handed_down(world: World, start: values.Parameter) -> Value:
 
 
 @remembered
-def _passed(world: World, to: values.Parameter) -> tuple[Value, tuple[values.Parameter, ...]]:
+def _passed(world: World, to: HandedOn) -> tuple[Value, tuple[HandedOn, ...]]:
     function, name = to.function, to.name
-    atoms = read.flowed(world, flow_key(function, name))
-    given: Value = tuple([atom for atom in atoms if type(atom) is not values.Parameter])
+    atoms = channels.ARGUMENTS.at(function, name).read(world)
+    given: Value = tuple([atom for atom in atoms if not isinstance(atom, (HandedOn, Keyed))])
     if find(world, function, name).default != ABSENT:
         given += default(world, function, name)
-    return widening.limit(world, given), tuple([a for a in atoms if type(a) is values.Parameter])
+    return widening.limit(world, given), tuple([a for a in atoms if type(a) is HandedOn])
 
 
-def _by_key(world: World, entries: Value) -> dict[Key, Value]:
+def _by_key(world: World, entries: tuple[Passed, ...]) -> dict[Key, Value]:
     found: dict[Key, list[Atom]] = {}
     for entry in entries:
-        if type(entry) is Entry and entry.key is not None:
+        if type(entry) is Keyed and entry.key is not None:
             found.setdefault(entry.key, []).append(entry.atom)
     return {key: widening.limit(world, tuple(atoms)) for key, atoms in found.items()}

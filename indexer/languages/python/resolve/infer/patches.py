@@ -1,6 +1,6 @@
 """What other code puts in place of a class's or module's own attributes.
 
-Reading what the flow rounds found is dear, and few names are ever patched. So the first round
+Reading what the flow rounds found is dear, and few names are ever patched. So an early round
 lists those names, by syntax alone. A test's patches are mocks, and are left out.
 """
 
@@ -10,46 +10,26 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.incremental.memo import remembered
-from indexer.languages.python.resolve.infer import hierarchy, members, subclasses, typings, widening
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import MAX_UNION
-from indexer.languages.python.resolve.model.values import (
-    BY_INFERENCE,
-    Atom,
-    Class,
-    Id,
-    Instance,
-    Module,
-    Patch,
-    Text,
-    Value,
-    union,
-)
-from indexer.languages.python.resolve.model.world import World
-from indexer.paths import join
 
-# What the first round says of a name.
-PATCHED = Text("patched")
-OVERRIDDEN = Text("overridden")  # By a class whose bases are not all known.
+from ..model import channels
+from ..model.channels import Note
+from ..model.ids import NO_ID, Id
+from ..model.limits import MAX_UNION
+from ..model.values import BY_INFERENCE, Atom, Class, Instance, Module, Value, union
+from ..model.world import World
+from . import hierarchy, members, subclasses, typings, widening
+
 CLASS = "__class__"
 SUBCLASSED = "<subclass>"  # Stands as the name of a patch for `type(name, bases, members)` itself.
 
 
-def notes_key(name: str) -> str:
-    return f"|notes|{name}"
-
-
-def patches_key(project: str, name: str) -> str:
-    return join(project, f"|patches|{name}")
-
-
-def reclassed_key(project: str) -> str:
-    return join(project, "|reclassed")
-
-
 @remembered
-def notes(world: World, name: str) -> Value:
-    return read.published(world, notes_key(name))
+def _notes(world: World, name: str) -> tuple[Note, ...]:
+    return channels.NOTES.at("", name).read(world)
+
+
+def is_patched(world: World, name: str) -> bool:
+    return "patched" in _notes(world, name)
 
 
 @remembered
@@ -57,14 +37,13 @@ def _patches(
     world: World, project: str, name: str
 ) -> dict[Class | Instance | Module | None, Value]:
     found: dict[Class | Instance | Module | None, list[Atom]] = {}
-    for patch in read.flowed(world, patches_key(project, name)):
-        assert type(patch) is Patch
+    for patch in channels.PATCHES.at(project, name).read(world):
         found.setdefault(patch.receiver, []).append(patch.atom)
     return {receiver: tuple(atoms) for receiver, atoms in found.items()}
 
 
 def on_module(world: World, path: str, name: str) -> Value:
-    if PATCHED not in notes(world, name):
+    if not is_patched(world, name):
         return ()
     found = _patches(world, world.projects.of(path), name).get(Module(path))
     return union((widening.limit(world, found), BY_INFERENCE)) if found else ()
@@ -72,12 +51,12 @@ def on_module(world: World, path: str, name: str) -> Value:
 
 def on_object(world: World, receiver: Instance | Class, name: str, *, only_on_type: bool) -> Value:
     """What a name may be besides what the receiver's classes say, with a mark if it may be more."""
-    noted = notes(world, name)
-    found = [BY_INFERENCE] if receiver.is_open and OVERRIDDEN in noted else []
+    noted = _notes(world, name)
+    found = [BY_INFERENCE] if receiver.is_open and "overridden" in noted else []
     if type(receiver) is Instance:
         for other in _other_classes(world, receiver):
             found.append(_through(world, receiver, other, name, only_on_type))
-    if PATCHED in noted:
+    if "patched" in noted:
         found.append(on_class(world, receiver, name))
         if type(receiver) is Instance and not only_on_type:
             found.append(_on_instance(world, receiver, name))
@@ -106,21 +85,21 @@ def on_class(world: World, receiver: Instance | Class, name: str) -> Value:
 def _patches_near(
     world: World, receiver: Instance | Class, name: str
 ) -> Iterator[tuple[Class | Instance | Module | None, Value]]:
-    if PATCHED in notes(world, name):
+    if is_patched(world, name):
         for project in _projects(world, receiver.id):
             yield from _patches(world, project, name).items()
 
 
 def _projects(world: World, class_id: Id) -> list[str]:
-    return world.projects.of_all(hierarchy.inside(hierarchy.mro(world, class_id)))
+    return world.projects.of_all(hierarchy.inside(hierarchy.mro_of(world, class_id)))
 
 
 def _may_be_one(world: World, first: Instance | Class, second: Instance | Class) -> bool:
     if first.id == second.id:
         return True
-    if second.is_open and second.id in hierarchy.mro(world, first.id):
+    if second.is_open and second.id in hierarchy.mro_of(world, first.id):
         return True
-    return first.is_open and first.id in hierarchy.mro(world, second.id)
+    return first.is_open and first.id in hierarchy.mro_of(world, second.id)
 
 
 class _OtherClass(NamedTuple):
@@ -149,13 +128,16 @@ def _through(
     if not other.id:
         return BY_INFERENCE
     alias, found = Instance(other.id), []
-    owner, assigners = hierarchy.places(world, hierarchy.mro(world, other.id), name)
+    owners = hierarchy.owners(world, hierarchy.mro_of(world, other.id), name)
+    owner = owners.first
     if other.is_new_class:
         found.append(on_class(world, alias, name))
-        if owner and owner != hierarchy.first_owner(world, hierarchy.mro(world, receiver.id), name):
+        if owner and owner != hierarchy.first_owner(
+            world, hierarchy.mro_of(world, receiver.id), name
+        ):
             found.append(members.member(world, owner, name, alias))
     if not only_on_type:
-        found += [members.assigned(world, one, name, alias) for one in assigners]
+        found += [members.assigned(world, one, name, alias) for one in owners.assigners]
         found.append(_on_instance(world, alias, name))
     if not any(found):
         return ()
@@ -166,9 +148,9 @@ def _through(
 def _other_classes(world: World, receiver: Instance) -> list[_OtherClass]:
     found: dict[_OtherClass, None] = {}
     for project in _projects(world, receiver.id):
-        for patch in read.published(world, reclassed_key(project)):
-            assert type(patch) is Patch and not isinstance(patch.receiver, Module)
-            other = getattr(patch.atom, "id", "")
+        for patch in channels.RECLASSED.at(project).read(world):
+            assert not isinstance(patch.receiver, Module)
+            other = getattr(patch.atom, "id", NO_ID)
             if patch.receiver is None:
                 found[_OtherClass(other, True, _is_alike(world, receiver.id, other))] = None
             elif _may_be_one(world, receiver, patch.receiver):
@@ -178,9 +160,9 @@ def _other_classes(world: World, receiver: Instance) -> list[_OtherClass]:
 
 def _is_alike(world: World, first: Id, second: Id) -> bool:
     """Whether one class descends from the other, or both from a class with few descendants."""
-    orders = [hierarchy.inside(hierarchy.mro(world, one)) for one in (first, second)]
+    mros = [hierarchy.inside(hierarchy.mro_of(world, one)) for one in (first, second)]
     return any(
         shared in (first, second) or subclasses.few_descendants(world, shared, MAX_UNION)
-        for shared in orders[0]
-        if shared in orders[1]
+        for shared in mros[0]
+        if shared in mros[1]
     )

@@ -2,39 +2,12 @@
 
 from __future__ import annotations
 
-from indexer.languages.python.resolve.infer import containers, typings
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model.values import (
-    BY_INFERENCE,
-    TUPLE,
-    UNKNOWN,
-    Builtin,
-    Key,
-    Text,
-    Value,
-    container,
-    known,
-    union,
-)
-from indexer.languages.python.resolve.model.world import World
+from ..model.arguments import Arguments
+from ..model.values import BY_INFERENCE, TUPLE, UNKNOWN, Builtin, Value, container, union
+from ..model.world import World
 
 RECORD_CLASS = "collections.namedtuple"  # Its entries are the fields, with their declared types.
 _NAMESPACE = "types.SimpleNamespace"
-
-
-def record_class(world: World, arguments: Arguments) -> Value:
-    """`namedtuple(name, fields)` or `NamedTuple(name, pairs)`."""
-    listed = arguments.at(1) or arguments.named("field_names")
-    fields: dict[Key, Value] = {}
-    for atom in (
-        listed if all(type(a) is Text for a in listed) else containers.elements(world, listed)
-    ):
-        if type(atom) is Text:
-            fields |= dict.fromkeys(str(atom.value).replace(",", " ").split(), ())
-        elif type(atom) is Builtin and len(atom.items) == 2:
-            for name in (one.value for one in atom.items[0] if type(one) is Text):
-                fields[name] = known(typings.instances(world, atom.items[1]))
-    return (container(RECORD_CLASS, (), tuple(fields), tuple(fields.values())),)
 
 
 def record(made: Builtin, arguments: Arguments | None = None) -> Value:

@@ -5,28 +5,19 @@ from __future__ import annotations
 from msgspec import Struct
 
 from indexer.incremental.memo import inferred, remembered
-from indexer.languages.python.facts.model import Parameter, Scope
+from indexer.languages.python.facts.model import Header, Parameter
 from indexer.languages.python.facts.nodes import ABSENT
-from indexer.languages.python.resolve.infer import (
-    frames,
-    hierarchy,
-    narrowing,
-    parameters,
-    stubs,
-    typings,
-    widening,
-)
-from indexer.languages.python.resolve.infer.arguments import Arguments, gathered
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import MAX_CONTEXT, MAX_OVERLOADS
-from indexer.languages.python.resolve.model.values import (
+
+from ..model.arguments import Arguments, Match, gathered
+from ..model.ids import Id, id_of, key_of, path_of
+from ..model.limits import MAX_CONTEXT, MAX_OVERLOADS
+from ..model.values import (
     BY_INFERENCE,
     NONE,
     UNKNOWN,
     Atom,
     Builtin,
     Function,
-    Id,
     Instance,
     Mark,
     Outside,
@@ -34,12 +25,11 @@ from indexer.languages.python.resolve.model.values import (
     TypeVariable,
     Value,
     container,
-    key_of,
     known,
-    path_of,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import frames, generics, hierarchy, narrowing, parameters, stubs, typings, widening
 
 _MANAGERS = {
     Outside("contextlib.contextmanager"): "contextlib._GeneratorContextManager",
@@ -47,7 +37,7 @@ _MANAGERS = {
 }
 
 
-def unbound_parameters(scope: Scope, function: Function) -> tuple[Parameter, ...]:
+def unbound_parameters(scope: Header, function: Function) -> tuple[Parameter, ...]:
     """The parameters that a call's arguments fill."""
     is_bound = function.receiver and scope.parameters and scope.parameters[0].kind == "positional"
     return scope.parameters[1:] if is_bound else scope.parameters
@@ -90,13 +80,13 @@ def _may_alter_result(wrapper: Value) -> bool:
 
 
 @remembered
-def _signatures(world: World, function: Id) -> tuple[Scope, tuple[Id, ...]]:
+def _signatures(world: World, function: Id) -> tuple[Header, tuple[Id, ...]]:
     """A function's header, and the definitions whose annotations say what it returns."""
-    own = read.header(world, function)
+    own = world.header(function)
     for source in (function, stubs.stub_of(world, function)):
         if source:
-            scope = read.header(world, source)
-            overloads = tuple([f"{path_of(source)}:{key}" for key in scope.overloads])
+            scope = world.header(source)
+            overloads = tuple([id_of(path_of(source), key) for key in scope.overloads])
             if overloads and "overload" not in scope.traits:
                 return own, overloads
             if scope.annotation != ABSENT:
@@ -109,7 +99,7 @@ def _overloads_by_type(world: World, function: Id) -> dict[str, dict[Atom | None
     """For each parameter, the overloads' positions by the literal or class taken. None is any."""
     signatures = _signatures(world, function)[1]
     found: dict[str, dict[Atom | None, list[int]]] = {}
-    for parameter in read.header(world, signatures[0]).parameters:
+    for parameter in world.header(signatures[0]).parameters:
         by_type = found[parameter.name] = {}
         for at, signature in enumerate(signatures):
             for atom in parameters.declared_type(world, signature, parameter.name) or UNKNOWN:
@@ -125,7 +115,7 @@ def _type_keys(world: World, value: Value) -> list[Atom]:
     found: list[Atom] = []
     for atom in value:
         if type(atom) is Instance:
-            found += map(Instance, hierarchy.inside(hierarchy.mro(world, atom.id)))
+            found += map(Instance, hierarchy.inside(hierarchy.mro_of(world, atom.id)))
         elif type(atom) is Text:
             found.append(atom)
         elif type(atom) is not Mark:
@@ -135,15 +125,16 @@ def _type_keys(world: World, value: Value) -> list[Atom]:
 
 @inferred(on_exhaustion=UNKNOWN)
 def _annotation(world: World, function: Id) -> Value:
-    ref = read.header(world, function).annotation
+    ref = world.header(function).annotation
     frame = frames.Frame(world, path_of(function))
     return UNKNOWN if ref == ABSENT else typings.declared(frame, ref)
 
 
 @inferred(on_exhaustion=UNKNOWN)
 def _inferred(world: World, function: Id, context: frames.Context) -> Value | frames.Need:
-    scope = read.header(world, function)
-    returns, yields = read.body(world, function)
+    scope = world.header(function)
+    body = world.body(function)
+    returns, yields = body.returns, body.yields
     owner = scope.parent if scope.kind == "method" else ""
     frame = frames.Frame(world, path_of(function), context, key_of(function), owner)
     try:
@@ -159,7 +150,7 @@ class _Call(Struct, gc=False):
     world: World
     function: Function
     arguments: Arguments
-    scope: Scope
+    scope: Header
 
     def receiver(self) -> Value:
         if self.function.receiver:
@@ -179,7 +170,7 @@ class _Call(Struct, gc=False):
         else:
             return self.receiver()
         arguments = self.arguments.spread()
-        matched = [(key, one) for to, key, one in arguments.match(listed) if to == name]
+        matched = [(m.key, m.argument) for m in arguments.match(listed) if m.parameter == name]
         if is_exact:
             value = union([arguments.value(one, exact=True) for key, one in matched if key is None])
             return value if all(type(atom) is Text for atom in value) else ()
@@ -201,10 +192,11 @@ class _Call(Struct, gc=False):
         world, arguments = self.world, self.arguments
         by_parameter = _overloads_by_type(world, self.function.id)
         signatures = _signatures(world, self.function.id)[1]
-        listed = unbound_parameters(read.header(world, signatures[0]), self.function)
+        listed = unbound_parameters(world.header(signatures[0]), self.function)
         lists = []
-        for name, _, one in () if arguments.has_stars() else arguments.match(listed):
-            by_type, keys = by_parameter.get(name), _type_keys(world, arguments.value(one))
+        for match in () if arguments.has_stars() else arguments.match(listed):
+            by_type = by_parameter.get(match.parameter)
+            keys = _type_keys(world, arguments.value(match.argument))
             if by_type and keys:
                 groups = [by_type.get(key, ()) for key in (*keys, None)]
                 if sum(map(len, groups)) <= MAX_OVERLOADS:
@@ -216,15 +208,16 @@ class _Call(Struct, gc=False):
         arguments = self.arguments
         if arguments.has_stars():
             return True
-        listed = unbound_parameters(read.header(self.world, signature), self.function)
+        listed = unbound_parameters(self.world.header(signature), self.function)
         matched = arguments.match(listed)
-        given = {name for name, _, _ in matched}
+        given = {match.parameter for match in matched}
         required = {p.name for p in listed if p.default == ABSENT and p.kind not in ("*", "**")}
         if len(matched) < len(arguments.positional) + len(arguments.keywords) or required - given:
             return False
         return all(
-            key is not None or self._may_accept(signature, name, arguments.value(one))
-            for name, key, one in matched
+            self._may_accept(signature, match.parameter, arguments.value(match.argument))
+            for match in matched
+            if match.key is None
         )
 
     def _may_accept(self, signature: Id, name: str, value: Value) -> bool:
@@ -245,23 +238,24 @@ class _Call(Struct, gc=False):
 
     def solve(self, signature: Id, variable: TypeVariable) -> Value:
         world = self.world
-        scope = read.header(world, signature)
+        scope = world.header(signature)
         if scope.kind == "method" and "staticmethod" not in scope.traits:
-            owner = f"{path_of(self.function.id)}:{self.scope.parent}"
-            found = typings.receiver_solution(world, variable, owner, self.receiver())
+            owner = id_of(path_of(self.function.id), self.scope.parent)
+            found = generics.receiver_solution(world, variable, owner, self.receiver())
             if known(found):
                 return found
         matched = self.arguments.match(unbound_parameters(scope, self.function))
         if self.function.receiver and scope.parameters:
-            matched.append((scope.parameters[0].name, None, self.receiver()))
+            matched.append(Match(scope.parameters[0].name, None, self.receiver()))
         solutions = []
-        for name, key, one in matched:
+        for match in matched:
+            name, key = match.parameter, match.key
             pattern = parameters.declared_type(world, signature, name) or ()
             if any(v.name == variable.name for v in typings.variables(pattern)):
-                value = self.arguments.value(one)
+                value = self.arguments.value(match.argument)
                 if key is not None:
                     value = gathered(parameters.find(world, signature, name), {key: value}, ())
-                solutions.append(typings.match(world, pattern, value, variable.name))
+                solutions.append(generics.match(world, pattern, value, variable.name))
         return widening.generalise(world, union(solutions))
 
 
@@ -269,6 +263,6 @@ def type_arguments(
     world: World, init: Function, arguments: Arguments, names: tuple[str, ...]
 ) -> tuple[Value, ...]:
     """A generic class's type arguments, from what its constructor is given."""
-    call = _Call(world, init, arguments, read.header(world, init.id))
+    call = _Call(world, init, arguments, world.header(init.id))
     solved = [typings.shallow(call.solve(init.id, TypeVariable(name))) for name in names]
     return tuple(solved) if any(map(known, solved)) else ()

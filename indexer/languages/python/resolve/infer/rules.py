@@ -5,33 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from indexer.languages.python.facts.nodes import ABSENT
-from indexer.languages.python.resolve.infer import (
-    attributes,
-    calls,
-    containers,
-    imports,
-    library,
-    patches,
-    records,
-    typings,
-)
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model.values import (
+
+from ..model.arguments import Arguments
+from ..model.ids import id_of
+from ..model.values import (
     DICT,
     LIST,
     NONE,
     STR,
     TUPLE,
     UNKNOWN,
+    Builtin,
     Class,
-    Form,
     Function,
     Instance,
+    Key,
     Outside,
     Partial,
     Property,
     Super,
     Text,
+    TypeForm,
     TypeVariable,
     Value,
     by_position,
@@ -39,7 +33,8 @@ from indexer.languages.python.resolve.model.values import (
     known,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import attributes, calls, containers, library, modules, patches, records, typings
 
 Rule = Callable[[World, Arguments], Value]
 
@@ -65,7 +60,7 @@ def _getattr(world: World, arguments: Arguments) -> Value:
 
 
 def _cast(world: World, arguments: Arguments) -> Value:
-    declared = typings.instances(world, arguments.at(0))
+    declared = typings.instances(arguments.at(0))
     if not typings.has_hole(world, declared):
         return declared
     if typings.has_variables(declared):
@@ -103,7 +98,7 @@ def _wrapped_in(wrapper: Outside) -> Rule:
 def _type_variable(world: World, arguments: Arguments) -> Value:
     name = next((str(atom.value) for atom in arguments.at(0) if type(atom) is Text), "?")
     constraints = [arguments.value(one) for one in arguments.positional[1:]]
-    bound = typings.instances(world, union([arguments.named("bound"), *constraints]))
+    bound = typings.instances(union([arguments.named("bound"), *constraints]))
     return (TypeVariable(name, bound),)
 
 
@@ -128,12 +123,12 @@ def _cache(_world: World, arguments: Arguments) -> Value:
     return functions or (IDENTITY,)
 
 
-def _import_module(_world: World, arguments: Arguments) -> Value:
+def _import_module(world: World, arguments: Arguments) -> Value:
     given = dict(zip(("name", "package"), arguments.positional, strict=False))
     given |= arguments.keywords
     name, package = given.get("name"), given.get("package", ABSENT)
     if arguments.frame and isinstance(name, int) and isinstance(package, int):
-        return imports.named_modules(arguments.frame, name, package)
+        return modules.named(world, arguments.frame, name, package)
     return UNKNOWN
 
 
@@ -144,7 +139,7 @@ def _import(world: World, arguments: Arguments) -> Value:
     path = arguments.frame.path if arguments.frame else ""
     names = [str(a.value) if type(a) is Text else "" for a in arguments.at(0, exact=True)]
     tops = [name.partition(".")[0] for name in names]
-    return union(imports.modules(world, path, top, 0) if top else UNKNOWN for top in tops)
+    return union(modules.find(world, path, top, 0) if top else UNKNOWN for top in tops)
 
 
 def _next(world: World, arguments: Arguments) -> Value:
@@ -195,7 +190,22 @@ def _anext(world: World, arguments: Arguments) -> Value:
 
 def _globals(_world: World, arguments: Arguments) -> Value:
     path = arguments.frame.path if arguments.frame else ""
-    return (container(DICT, (STR, UNKNOWN), origin=f"{path}:{containers.GLOBALS}"),)
+    return (container(DICT, (STR, UNKNOWN), origin=id_of(path, containers.GLOBALS)),)
+
+
+def _record_class(world: World, arguments: Arguments) -> Value:
+    """`namedtuple(name, fields)` or `NamedTuple(name, pairs)`."""
+    listed = arguments.at(1) or arguments.named("field_names")
+    fields: dict[Key, Value] = {}
+    for atom in (
+        listed if all(type(a) is Text for a in listed) else containers.elements(world, listed)
+    ):
+        if type(atom) is Text:
+            fields |= dict.fromkeys(str(atom.value).replace(",", " ").split(), ())
+        elif type(atom) is Builtin and len(atom.items) == 2:
+            for name in (one.value for one in atom.items[0] if type(one) is Text):
+                fields[name] = known(typings.instances(atom.items[1]))
+    return (container(records.RECORD_CLASS, (), tuple(fields), tuple(fields.values())),)
 
 
 def _first(_world: World, arguments: Arguments) -> Value:
@@ -227,9 +237,9 @@ RULES: dict[str, Rule] = {
     "asyncio.tasks.gather": _gather,
     "builtins.anext": _anext,
     "builtins.globals": _globals,
-    "collections.namedtuple": lambda world, arguments: records.record_class(world, arguments),
-    "typing.NamedTuple": lambda world, arguments: records.record_class(world, arguments),
-    "types.SimpleNamespace": lambda world, arguments: records.namespace(world, arguments),
+    "collections.namedtuple": _record_class,
+    "typing.NamedTuple": _record_class,
+    "types.SimpleNamespace": records.namespace,
     **dict.fromkeys(
         ("attr.Factory", "attrs.Factory"),
         lambda world, arguments: calls.result(world, arguments.at(0), Arguments()),
@@ -237,7 +247,7 @@ RULES: dict[str, Rule] = {
     "six.with_metaclass": lambda world, arguments: arguments.at(1),
     "typing.cast": _cast,
     "typing.TypeVar": _type_variable,
-    "typing.NewType": lambda world, arguments: (Form(typings.instances(world, arguments.at(1))),),
+    "typing.NewType": lambda world, arguments: (TypeForm(typings.instances(arguments.at(1))),),
     "importlib.import_module": _import_module,
     "builtins.__import__": _import,
     "_weakref.proxy": _first,

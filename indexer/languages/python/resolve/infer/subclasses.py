@@ -6,166 +6,153 @@ read only where it is needed whole; other questions read keys that change less o
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from indexer.incremental.channels import Contribution
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.facts.nodes import ABSENT
-from indexer.languages.python.resolve.infer import hierarchy
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import FIRST_FLOW_ROUND, MAX_RELATIVES, MAX_UNION
-from indexer.languages.python.resolve.model.values import (
-    Atom,
-    Class,
-    Entry,
-    Id,
-    Text,
-    Value,
-    is_workspace,
-)
-from indexer.languages.python.resolve.model.world import World
 
-Orders = dict[Id, "hierarchy.Lineage"]  # Classes, each with its order if it has several bases.
+from ..model import channels
+from ..model.channels import Extent
+from ..model.ids import Id, Mro, id_of, is_workspace
+from ..model.limits import MAX_RELATIVES, MAX_UNION
+from ..model.rounds import FIRST_FLOW_ROUND
+from ..model.views import UNBOUND
+from ..model.world import World
+from . import hierarchy
+
+Below = dict[Id, Mro]  # Descendants, each with its MRO if it has several bases.
 
 
-class _Outline(NamedTuple):
-    most: int  # The first of our limits that the descendants fit in. Zero for none, -1 for more.
-    projects: tuple[str, ...]  # Those of the descendants and of what they mix in.
-
-
-def children_key(class_id: Id) -> str:
-    return f"{class_id}|children"
-
-
-def contribute(world: World, path: str, facts: Facts) -> Iterator[tuple[str, Atom]]:
+def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
     """Gather what is below each class once, so that others read one key and not thousands."""
     for key, scope in facts.scopes.items():
-        if scope.kind == "class" and _children(world, class_id := f"{path}:{key}"):
+        if scope.kind == "class" and _children(world, class_id := id_of(path, key)):
             if not (below := _gathered(world, class_id)):
                 continue
-            yield f"{class_id}|descendants", Text("\0".join(below))
-            if joins := ["\0".join(order) for order in filter(None, below.values())]:
-                yield f"{class_id}|joins", Text("\0\0".join(joins))
-            most, projects = _outlined(world, below)
-            yield f"{class_id}|outline", Entry(most, Text("\0".join(projects)))
-
-
-def _split(value: Value, separator: str = "\0") -> list[str]:
-    return str(value[0].value).split(separator) if value and type(value[0]) is Text else []
+            yield channels.DESCENDANTS.at(class_id).put(tuple(below))
+            if joined := tuple(filter(None, below.values())):
+                yield channels.JOINED_MROS.at(class_id).put(joined)
+            yield channels.EXTENT.at(class_id).put(_measured(world, below))
 
 
 @remembered
-def _children(world: World, class_id: Id) -> Orders:
-    found: Orders = {}
-    for entry in read.published(world, children_key(class_id)):
-        assert type(entry) is Entry and type(entry.atom) is Class
-        # With one base a class adds nothing that its ancestors' own orders do not tell.
-        found[entry.atom.id] = () if entry.key == 1 else hierarchy.mro(world, entry.atom.id)
-    return found
+def _children(world: World, class_id: Id) -> Below:
+    # With one base, a class's MRO tells nothing that its base's does not.
+    return {
+        child.id: () if child.base_count == 1 else hierarchy.mro_of(world, child.id)
+        for child in channels.CHILDREN.at(class_id).read(world)
+    }
 
 
 @remembered
-def _gathered(world: World, class_id: Id) -> Orders:
-    found: Orders = {}
+def _gathered(world: World, class_id: Id) -> Below:
+    found: Below = {}
     pending = [class_id]
     for current in pending:
-        for child, order in _children(world, current).items():
+        for child, mro in _children(world, current).items():
             if child not in found and child != class_id:
-                found[child] = order
+                found[child] = mro
                 pending.append(child)
     return found
 
 
-def _outlined(world: World, below: Orders) -> _Outline:
+def _measured(world: World, below: Below) -> Extent:
     most = next((limit for limit in (0, MAX_UNION, MAX_RELATIVES) if len(below) <= limit), -1)
     classes = set(below).union(*map(hierarchy.inside, filter(None, below.values())))
-    return _Outline(most, tuple(world.projects.of_all(classes)))
+    return Extent(most, tuple(world.projects.of_all(classes)))
 
 
 @remembered
-def _outline(world: World, class_id: Id) -> _Outline:
+def _extent(world: World, class_id: Id) -> Extent:
     if world.round < FIRST_FLOW_ROUND:
-        return _outlined(world, _gathered(world, class_id))
-    for entry in read.published(world, f"{class_id}|outline"):
-        assert type(entry) is Entry and type(entry.atom) is Text and type(entry.key) is int
-        return _Outline(entry.key, tuple(str(entry.atom.value).split("\0")))
-    return _Outline(0, ())
+        return _measured(world, _gathered(world, class_id))
+    return next(iter(channels.EXTENT.at(class_id).read(world)), Extent(0, ()))
 
 
 @remembered
 def descendants(world: World, class_id: Id) -> Collection[Id]:
     if world.round < FIRST_FLOW_ROUND:
         return _gathered(world, class_id)
-    return _split(read.published(world, f"{class_id}|descendants"))
+    return next(iter(channels.DESCENDANTS.at(class_id).read(world)), ())
 
 
 def few_descendants(world: World, class_id: Id, limit: int) -> Collection[Id] | None:
     """None if there are more than the limit, which is MAX_UNION or MAX_RELATIVES."""
-    return descendants(world, class_id) if 0 <= _outline(world, class_id).most <= limit else None
+    return descendants(world, class_id) if 0 <= _extent(world, class_id).limit <= limit else None
 
 
 @remembered
 def _unrecorded_descendants(world: World, class_id: Id) -> Collection[Id]:
-    """Only to test a name's definers against: their entries change when their ancestors do."""
+    """Only to test a name's definers against, whose key changes when their ancestors do.
+
+    Recording this read would resolve every user of a class again for each new subclass.
+    """
     if world.round < FIRST_FLOW_ROUND:
         return _gathered(world, class_id)
-    return set(_split(read.unrecorded(world, f"{class_id}|descendants")))
+    key = channels.DESCENDANTS.at(class_id)
+    return set().union(*key.channel.items(world, key.text))
 
 
 @remembered
-def joined_orders(world: World, class_id: Id) -> list[hierarchy.Lineage]:
-    """The orders of the descendants that have several bases."""
+def joined_mros(world: World, class_id: Id) -> list[Mro]:
+    """The MROs of the descendants that have several bases."""
     if world.round < FIRST_FLOW_ROUND:
-        return [order for order in _gathered(world, class_id).values() if order]
-    lines = _split(read.published(world, f"{class_id}|joins"), "\0\0")
-    return [tuple(map(sys.intern, line.split("\0"))) for line in lines]
+        return [mro for mro in _gathered(world, class_id).values() if mro]
+    joined = next(iter(channels.JOINED_MROS.at(class_id).read(world)), ())
+    return list(joined)
 
 
 @remembered
-def _joined(world: World, class_id: Id) -> dict[Id, list[hierarchy.Lineage]]:
-    """The classes in those orders, apart from this one's own, each with the orders it is in."""
-    own = set(hierarchy.mro(world, class_id))
-    found: dict[Id, list[hierarchy.Lineage]] = {}
-    for order in joined_orders(world, class_id):
-        for name in order:
+def _joined(world: World, class_id: Id) -> dict[Id, list[Mro]]:
+    """The classes in those MROs, apart from this one's own, each with the MROs it is in."""
+    own = set(hierarchy.mro_of(world, class_id))
+    found: dict[Id, list[Mro]] = {}
+    for mro in joined_mros(world, class_id):
+        for name in mro:
             if name not in own and is_workspace(name):
-                found.setdefault(name, []).append(order)
+                found.setdefault(name, []).append(mro)
     return found
 
 
-def redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
-    """Where an instance of a subclass may find a name instead: the owner, and that subclass."""
-    if not _outline(world, class_id).most or (name.startswith("__") and not name.endswith("__")):
+class Redefiner(NamedTuple):
+    owner: Id  # The class that has the name.
+    host: Id  # The descendant that gets it from there, or the owner if there are several.
+
+
+def redefiners(world: World, class_id: Id, name: str) -> tuple[Redefiner, ...]:
+    """Where an instance of a subclass may find a name instead."""
+    if not _extent(world, class_id).limit or (name.startswith("__") and not name.endswith("__")):
         return ()
     return _redefiners(world, class_id, name)
 
 
 @remembered
-def _redefiners(world: World, class_id: Id, name: str) -> tuple[tuple[Id, Id], ...]:
+def _redefiners(world: World, class_id: Id, name: str) -> tuple[Redefiner, ...]:
     below, mixins = _unrecorded_descendants(world, class_id), _joined(world, class_id)
     if hierarchy.is_special(name):
-        owners = [one for one in hierarchy.kindred_definers(world, class_id, name) if one in below]
-        # Of the classes in those orders, the descendants are already among the kindred.
+        owners = [one for one in hierarchy.special_definers(world, class_id, name) if one in below]
+        # A class that a descendant mixes in may have another root, and so not be listed.
         mixed = (one for one in mixins if one not in below)
-        owners += [one for one in mixed if read.binding(world, one, name) != read.UNBOUND]
+        owners += [one for one in mixed if world.binding(one, name) != UNBOUND]
     else:
-        projects = _outline(world, class_id).projects
+        projects = _extent(world, class_id).projects
         owners = [one for project in projects for one in hierarchy.definers(world, project, name)]
     found = []
     for owner in owners:
         if owner in below:
-            found.append((owner, owner))
+            found.append(Redefiner(owner, owner))
         elif owner in mixins:
-            is_member = read.binding(world, owner, name)[0] != ABSENT
+            is_member = world.binding(owner, name).member != ABSENT
             hosts = [
-                order[0]
-                for order in mixins[owner]
-                if not is_member or hierarchy.first_owner(world, order, name) == owner
+                Id(mro[0])
+                for mro in mixins[owner]
+                if not is_member or hierarchy.first_owner(world, mro, name) == owner
             ]
             if hosts:
-                found.append((owner, hosts[0] if len(hosts) == 1 else owner))
+                found.append(Redefiner(owner, hosts[0] if len(hosts) == 1 else owner))
     return tuple(found)
 
 

@@ -11,8 +11,34 @@ from msgspec import Struct
 from indexer.graph.rows import Candidate
 from indexer.incremental.memo import remembered
 from indexer.languages.python import stdlib
-from indexer.languages.python.resolve.infer import (
+from indexer.languages.python.facts.nodes import ABSENT
+from indexer.vocabulary import CallKind
+
+from ..model import channels
+from ..model.ids import NO_ID, Id, Mro, id_of, is_workspace, name_of
+from ..model.limits import MAX_UNION
+from ..model.values import (
+    CALLABLE,
+    MISSING,
+    NONE,
+    Atom,
+    Builtin,
+    Class,
+    Function,
+    Instance,
+    Mark,
+    Method,
+    Outside,
+    Partial,
+    TypeForm,
+    Unknown,
+    Value,
+    union,
+)
+from ..model.world import World
+from . import (
     attributes,
+    class_statements,
     decorators,
     hierarchy,
     members,
@@ -20,39 +46,14 @@ from indexer.languages.python.resolve.infer import (
     subclasses,
     typings,
 )
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.limits import MAX_UNION
-from indexer.languages.python.resolve.model.values import (
-    CALLABLE,
-    MISSING,
-    NONE,
-    Atom,
-    Builtin,
-    Class,
-    Form,
-    Function,
-    Id,
-    Instance,
-    Mark,
-    Method,
-    Outside,
-    Partial,
-    Unknown,
-    Value,
-    is_workspace,
-    name_of,
-    union,
-)
-from indexer.languages.python.resolve.model.world import World
-from indexer.vocabulary import CallKind
 
-_ANY_RECEIVER = Instance(":")
+_ANY_RECEIVER = Instance(id_of("", ""))
 
 
 class Target(Struct, frozen=True, gc=False):
     id: Id
     function: Function | None  # None for a class without a constructor in the workspace.
-    via: Id = ""
+    via: Id = NO_ID
     kind: CallKind | None = None  # None where the way that the call is written decides.
     shift: int = 0  # Positional arguments that are given before the call's own.
     is_alternative: bool = False  # An override, or a registered implementation.
@@ -110,23 +111,23 @@ def _reach(world: World, callee: Value) -> Reach:
 
 def are_defined(world: World, target: Id, via: Id) -> bool:
     """Rule out stand-ins. The reads also tie a site to the existence of what its rows name."""
-    return read.exists(world, target) and (not via or read.exists(world, via))
+    return world.exists(target) and (not via or world.exists(via))
 
 
 def class_hooks(world: World, made: Class) -> Iterator[tuple[str, Value]]:
     """What a class statement runs, by name."""
     name = "__init_subclass__"
-    if hook := _inherited_hook(world, hierarchy.mro(world, made.id)[1:], name):
+    if hook := _inherited_hook(world, hierarchy.mro_of(world, made.id)[1:], name):
         yield name, hook
-    if meta := hierarchy.metaclass(world, made.id):
+    if meta := class_statements.metaclass(world, made.id):
         for name in ("__prepare__", "__new__", "__init__"):
             yield name, members.special(world, Instance(meta), name)
 
 
 @remembered
-def _inherited_hook(world: World, order: hierarchy.Lineage, name: str) -> Value:
-    owner = hierarchy.first_owner(world, order, name)
-    return members.member(world, owner, name, Class(owner)) if owner and ":" in owner else ()
+def _inherited_hook(world: World, mro: Mro, name: str) -> Value:
+    owner = hierarchy.first_owner(world, mro, name)
+    return members.member(world, owner, name, Class(owner)) if owner and is_workspace(owner) else ()
 
 
 class _Collector:
@@ -149,7 +150,7 @@ class _Collector:
             case Partial():
                 for one in atom.callee:
                     self.add(one, shift + atom.count, "function_pointer")
-            case Form():
+            case TypeForm():
                 for one in typings.classes_of(atom.instances):
                     self.add(one, shift)
             case Outside():
@@ -170,16 +171,16 @@ class _Collector:
         self.ways.add(function.id)
         via = function.via
         # Fitting a Protocol makes no subclass, so such a class counts as passed in.
-        is_fitted = bool(via) and hierarchy.is_protocol(self.world, via.rpartition(".")[0])
+        is_fitted = bool(via) and hierarchy.is_protocol(self.world, Id(via.rpartition(".")[0]))
         self.targets.append(Target(function.id, function, via, kind, shift, bool(via), is_fitted))
         for replacement in function.wrapper:
             self.is_unknown |= type(replacement) is Unknown
             if type(replacement) is Function:
                 self.ways.add(replacement.id)
                 bound = Function(replacement.id, function.receiver)
-                self.targets.append(Target(replacement.id, bound, "", kind, shift))
+                self.targets.append(Target(replacement.id, bound, NO_ID, kind, shift))
         if function.wrapper and decorators.is_dispatcher(function):
-            for one in read.flowed(self.world, decorators.registry_key(function.id)):
+            for one in channels.REGISTERED.at(function.id).read(self.world):
                 if type(one) is Function:
                     self.ways.add(one.id)
                     bound = Function(one.id, function.receiver)
@@ -227,17 +228,17 @@ _STRENGTH = {"inference": 0, "argument": 1, "fixture": 2, "collection": 3}
 
 def generated_init(world: World, class_id: Id) -> bool:
     """Whether the `__init__` that runs is one that a dataclass or the like generates."""
-    return _generated_init(world, hierarchy.mro(world, class_id))
+    return _generated_init(world, hierarchy.mro_of(world, class_id))
 
 
 @remembered
-def _generated_init(world: World, order: hierarchy.Lineage) -> bool:
-    if is_workspace(order[0]):
-        if read.binding(world, order[0], "__init__")[0] >= 0:
+def _generated_init(world: World, mro: Mro) -> bool:
+    if is_workspace(mro[0]):
+        if world.binding(mro[0], "__init__").member != ABSENT:
             return False
-        if "generated_init" in read.header(world, order[0]).traits:
+        if "generated_init" in world.header(mro[0]).traits:
             return True
-    return len(order) > 1 and _generated_init(world, order[1:])
+    return len(mro) > 1 and _generated_init(world, mro[1:])
 
 
 @remembered

@@ -1,24 +1,15 @@
-"""From types to the values that they describe, with generics."""
+"""From types to the values that they describe."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from indexer.incremental.memo import inferred
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import Ref
-from indexer.languages.python.resolve.infer import (
-    calls,
-    containers,
-    frames,
-    hierarchy,
-    outside,
-    records,
-)
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.values import (
+
+from ..model.arguments import Evaluator
+from ..model.values import (
     CALLABLE,
     NONE,
     STR,
@@ -27,22 +18,20 @@ from indexer.languages.python.resolve.model.values import (
     Atom,
     Builtin,
     Class,
-    Form,
-    Id,
     Instance,
     Mark,
     Outside,
+    TypeForm,
     TypeVariable,
     Unknown,
     Value,
     by_position,
     container,
-    is_workspace,
     known,
-    path_of,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import hierarchy, outside, records
 
 SELF = "Self"
 
@@ -55,11 +44,11 @@ _NEVER = ("typing.NoReturn", "typing.Never")
 Solution = Callable[[TypeVariable], Value]
 
 
-def declared(frame: frames.Frame, annotation: Ref) -> Value:
-    return instances(frame.world, frame.value(annotation))
+def declared(frame: Evaluator, annotation: Ref) -> Value:
+    return instances(frame.value(annotation))
 
 
-def instances(world: World, types: Value, *, keep_special: bool = False) -> Value:
+def instances(types: Value, *, keep_special: bool = False) -> Value:
     """What a variable of one of these types holds."""
     return union([_instances(atom, keep_special) for atom in types])
 
@@ -67,7 +56,7 @@ def instances(world: World, types: Value, *, keep_special: bool = False) -> Valu
 def _instances(atom: Atom, keep_special: bool) -> Value:
     if type(atom) is Class:
         return (Instance(atom.id, True, atom.arguments),)
-    if type(atom) is Form:
+    if type(atom) is TypeForm:
         return atom.instances
     if type(atom) is TypeVariable or type(atom) is Mark or atom == NONE[0]:
         return (atom,)
@@ -104,16 +93,16 @@ def _class_of(atom: Atom) -> Value:
     return (atom,) if type(atom) is Mark else UNKNOWN
 
 
-def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Value:
+def subscripted(frame: Evaluator, generic: Class | Outside, index: Ref) -> Value:
     """`generic[index]`, as a type."""
     node = frame.nodes[index]
     refs = node.items if type(node) is nodes.Display and node.type == "tuple" else (index,)
     entry = stdlib.lookup(generic.name) if type(generic) is Outside else None
     name = entry.name if entry else ""
     if name in _TRANSPARENT:
-        return (Form(declared(frame, refs[0]) if refs else UNKNOWN),)
+        return (TypeForm(declared(frame, refs[0]) if refs else UNKNOWN),)
     if name == "typing.Literal":
-        return (Form(union([frame.value(ref) for ref in refs])),)
+        return (TypeForm(union([frame.value(ref) for ref in refs])),)
     is_variadic = bool(refs) and frame.nodes[refs[-1]] == nodes.Constant("...")
     given = tuple(declared(frame, ref) for ref in refs)
     if type(generic) is Class:
@@ -134,16 +123,16 @@ def subscripted(frame: frames.Frame, generic: Class | Outside, index: Ref) -> Va
         found = (container(name, given[:1] if is_variadic else given),)
     else:
         found = UNKNOWN
-    return (Form(found),)
+    return (TypeForm(found),)
 
 
-def specialised(frame: frames.Frame, alias: Form, index: Ref) -> Value:
+def specialised(frame: Evaluator, alias: TypeForm, index: Ref) -> Value:
     """A generic alias with arguments, which fill its type variables in the order of first use."""
     node = frame.nodes[index]
     refs = node.items if type(node) is nodes.Display and node.type == "tuple" else (index,)
     names = dict.fromkeys(variable.name for variable in variables(alias.instances))
     given = {name: declared(frame, ref) for name, ref in zip(names, refs, strict=False)}
-    return (Form(substitute(alias.instances, _solver(given))),)
+    return (TypeForm(substitute(alias.instances, solver(given))),)
 
 
 def has_hole(world: World, value: Value) -> bool:
@@ -234,108 +223,5 @@ def shallow(value: Value, levels: int = 2) -> Value:
     return union([tuple(found)])
 
 
-def for_receiver(world: World, value: Value, owner: Id, receiver: Value) -> Value:
-    return substitute(value, lambda variable: receiver_solution(world, variable, owner, receiver))
-
-
-def receiver_solution(world: World, variable: TypeVariable, owner: Id, receiver: Value) -> Value:
-    """What `Self`, or one of the owner's type parameters, is for a receiver."""
-    objects = [atom for atom in receiver if type(atom) is Instance or type(atom) is Class]
-    if variable.name == SELF:
-        found = tuple(Instance(atom.id, atom.is_open, atom.arguments) for atom in objects)
-        return found or ((Instance(owner, True),) if read.exists(world, owner) else ())
-    names = type_parameters(world, owner) if objects else ()
-    if variable.name not in names:
-        return ()
-    at = names.index(variable.name)
-    given = (arguments_as(world, Instance(one.id, False, one.arguments), owner) for one in objects)
-    return union(arguments[at] for arguments in given if at < len(arguments))
-
-
-@inferred(on_exhaustion=())
-def _generic_bases(world: World, class_id: Id) -> Value:
-    frame = frames.Frame(world, path_of(class_id))
-    refs = read.header(world, class_id).bases
-    return union(declared(frame, r) for r in refs if type(frame.nodes[r]) is nodes.Subscript)
-
-
-def _written_generic_bases(world: World, class_id: Id) -> Value:
-    table = world.nodes(path_of(class_id))
-    is_generic = any(type(table[r]) is nodes.Subscript for r in read.header(world, class_id).bases)
-    return _generic_bases(world, class_id) if is_generic else ()
-
-
-def type_parameters(world: World, class_id: Id) -> tuple[str, ...]:
-    if listed := read.header(world, class_id).type_parameters:
-        return listed
-    bases = _written_generic_bases(world, class_id)
-    explicit = tuple(
-        b for b in bases if type(b) is Builtin and b.name in ("typing.Generic", "typing.Protocol")
-    )
-    return tuple(dict.fromkeys(variable.name for variable in variables(explicit or bases)))
-
-
-def arguments_as(world: World, instance: Instance, ancestor: str) -> tuple[Value, ...]:
-    """An instance's type arguments, seen as one of its ancestors."""
-    current, arguments = instance.id, instance.arguments
-    for _ in hierarchy.mro(world, instance.id):
-        if current == ancestor or not is_workspace(current):
-            break
-        given = dict(zip(type_parameters(world, current), arguments, strict=False))
-        step = next(
-            (
-                base
-                for base in hierarchy.bases(world, current)
-                if base == ancestor
-                or (is_workspace(base) and ancestor in hierarchy.mro(world, base))
-            ),
-            "",
-        )
-        written = (
-            atom.arguments
-            for atom in _written_generic_bases(world, current)
-            if (type(atom) is Instance or type(atom) is Builtin)
-            and (atom.id if type(atom) is Instance else atom.name) == step
-        )
-        current = step
-        arguments = tuple(substitute(one, _solver(given)) for one in next(written, ()))
-    return arguments if current == ancestor else ()
-
-
-def _solver(given: dict[str, Value]) -> Solution:
+def solver(given: dict[str, Value]) -> Solution:
     return lambda variable: given.get(variable.name, ())
-
-
-def match(world: World, pattern: Value, actual: Value, name: str) -> Value:
-    """What a type variable is, given a declared type that holds it and a value of that type."""
-    found: list[Value] = []
-    for atom in pattern:
-        if not any(variable.name == name for variable in variables((atom,))):
-            continue
-        if type(atom) is TypeVariable and atom.is_class:
-            found.append(tuple(Instance(a.id, a.is_open) for a in actual if type(a) is Class))
-        elif type(atom) is TypeVariable:
-            found.append(actual)
-        elif type(atom) is Builtin:
-            found += [match(world, p, a, name) for p, a in _paired(world, atom, actual)]
-        elif type(atom) is Instance or type(atom) is Class:
-            for one in actual:
-                if type(one) is Instance or type(one) is Class:
-                    given = arguments_as(world, Instance(one.id, False, one.arguments), atom.id)
-                    pairs = zip(atom.arguments, given, strict=False)
-                    found += [match(world, p, a, name) for p, a in pairs]
-    return union(found)
-
-
-def _paired(world: World, pattern: Builtin, actual: Value) -> Iterator[tuple[Value, Value]]:
-    if pattern.name == CALLABLE:
-        yield pattern.arguments[0], calls.result(world, actual, Arguments())
-    elif pattern.items:
-        for position, item in enumerate(pattern.items):
-            yield item, containers.unpacked(world, actual, position)
-    elif pattern.name in ("typing.Awaitable", "typing.Coroutine"):
-        yield pattern.arguments[-1], containers.derived(world, "await", actual)
-    else:
-        yield pattern.arguments[0], containers.elements(world, actual)
-        if len(pattern.arguments) == 2:
-            yield pattern.arguments[1], containers.mapping_values(world, actual)

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 from indexer.incremental.memo import remembered
-from indexer.languages.python.resolve.infer import hierarchy
-from indexer.languages.python.resolve.model.limits import (
-    MAX_CALLBACKS,
-    MAX_CONTEXT_WEIGHT,
-    MAX_FAMILIES,
-    MAX_UNION,
-)
-from indexer.languages.python.resolve.model.values import (
+
+from ..model.ids import Id, is_workspace
+from ..model.limits import MAX_CALLBACKS, MAX_CONTEXT_WEIGHT, MAX_FAMILIES, MAX_UNION
+from ..model.values import (
     BY_INFERENCE,
     CALLABLE,
     DICT,
@@ -22,7 +18,6 @@ from indexer.languages.python.resolve.model.values import (
     Builtin,
     Class,
     Function,
-    Id,
     Instance,
     Mark,
     Method,
@@ -33,11 +28,11 @@ from indexer.languages.python.resolve.model.values import (
     Text,
     Value,
     container,
-    is_workspace,
     known,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
+from ..model.world import World
+from . import hierarchy
 
 _DETAILED = frozenset((Text, Template, Mark, Method, Builtin))
 
@@ -141,15 +136,15 @@ def _common_bases(world: World, objects: list[Instance | Class]) -> Value:
         if len(members) == 1:
             found += members
             continue
-        orders = [hierarchy.mro(world, member.id) for member in members]
-        shared = set(orders[0]).intersection(*orders)
-        base = next(name for name in min(orders) if name in shared and is_workspace(name))
+        mros = [hierarchy.mro_of(world, member.id) for member in members]
+        shared = set(mros[0]).intersection(*mros)
+        base = next(name for name in min(mros) if name in shared and is_workspace(name))
         found.append(Class(base, True) if is_class else Instance(base, True))
     return (*found, *BY_INFERENCE)
 
 
 def _root(world: World, class_id: Id) -> Id:
-    return hierarchy.inside(hierarchy.mro(world, class_id))[-1]
+    return hierarchy.inside(hierarchy.mro_of(world, class_id))[-1]
 
 
 def _merged(world: World, group: list[Builtin]) -> Builtin:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from indexer.languages.interface import Layout, Tree
 from indexer.languages.python.forms import MODULE_SUFFIXES, form_of, root_package, stem_of
-from indexer.languages.python.resolve.model import keys
 from indexer.paths import folders_above, join, parent
 
 
@@ -17,6 +16,14 @@ class Location(NamedTuple):
     source: str  # The module's file, or the package's `__init__`. Empty for a plain folder.
     is_folder: bool
     has_stub: bool = False
+
+
+def location_key(stem: str) -> str:
+    return f"{stem}|location"
+
+
+def providers_key(top_level_name: str) -> str:
+    return f"|providers|{top_level_name}"
 
 
 class PythonLayout(Layout):
@@ -73,8 +80,8 @@ class PythonLayout(Layout):
     def changed_keys(self, old: PythonLayout) -> set[str]:
         stems = {stem for stem, _ in self.locations.items() ^ old.locations.items()}
         names = self.providers.keys() | old.providers.keys()
-        return {keys.location(stem) for stem in stems} | {
-            keys.providers(name)
+        return {location_key(stem) for stem in stems} | {
+            providers_key(name)
             for name in names
             if self.providers.get(name) != old.providers.get(name)
         }

@@ -62,9 +62,3 @@ MAX_CONTAINER_SIZE = 8
 # A file that rests on a longer chain of imports or bases is resolved again after every edit.
 # Recording each link for each file would cost the square of the chain's length.
 MAX_RECORDED_CHAIN = 128
-
-# The rounds. Each reads only what earlier ones contributed.
-DEFINITIONS_ROUND = 0  # Bases, who defines which name, fixtures.
-# Round 1 gathers descendants, and applies decorators.
-FIRST_FLOW_ROUND = 2  # From here on, each round passes values through one more call.
-LAST_ROUND = 5  # It resolves the sites, and contributes nothing.

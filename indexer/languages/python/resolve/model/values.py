@@ -1,7 +1,4 @@
-"""What an expression may hold. A value is a union of atoms, in a repeatable order.
-
-A definition's id is `path:key`. An outside name is dotted and has no colon.
-"""
+"""What an expression may hold. A value is a union of atoms, in a repeatable order."""
 
 from __future__ import annotations
 
@@ -10,12 +7,12 @@ from functools import lru_cache
 from itertools import chain
 from typing import Literal, final
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 from msgspec.structs import replace
 
-from indexer.languages.python.resolve.model.limits import MAX_CONTAINER_DEPTH, MAX_CONTAINER_SIZE
+from .ids import NO_ID, Id
+from .limits import MAX_CONTAINER_DEPTH, MAX_CONTAINER_SIZE
 
-Id = str
 Key = str | int
 
 
@@ -62,7 +59,7 @@ class Function(_Atom, frozen=True, tag=5):
     id: Id
     receiver: Class | Instance | None = None
     wrapper: Value = ()  # The objects that its decorators make of it.
-    via: Id = ""  # The declared method through which it is reached.
+    via: Id = NO_ID  # The declared method through which it is reached.
 
 
 @final
@@ -81,7 +78,7 @@ class Builtin(_Atom, frozen=True, tag=7):
     arguments: tuple[Value, ...] = ()
     keys: tuple[Key, ...] = ()
     items: tuple[Value, ...] = ()
-    origin: Id = ""  # Where it is stored, so that what other code adds to it can be found.
+    origin: Id = NO_ID  # Where it is stored, so that what other code adds to it can be found.
     depth: int = 0  # Of containers within containers. Zero if nothing is known of its contents.
     size: int = 0  # How many containers with contents it holds, at any depth.
     holds_code: bool = False  # It holds something that the workspace defines.
@@ -130,7 +127,7 @@ class Super(_Atom, frozen=True, tag=13):
 
 
 @final
-class Form(_Atom, frozen=True, tag=14):
+class TypeForm(_Atom, frozen=True, tag=14):
     """A type such as `list[Job]`, as an object. It stands for its instances."""
 
     instances: Value
@@ -141,30 +138,6 @@ class TypeVariable(_Atom, frozen=True, tag=15):
     name: str
     bound: Value = ()
     is_class: bool = False  # `type[T]`.
-
-
-@final
-class Entry(_Atom, frozen=True, tag=16):
-    """An atom under a key, as contributed to a container, `*args` or an attribute."""
-
-    key: Key | None
-    atom: Atom
-
-
-@final
-class Parameter(_Atom, frozen=True, tag=17):
-    """Whatever a parameter holds, as contributed by a function that hands it on."""
-
-    function: Id
-    name: str
-
-
-@final
-class Patch(_Atom, frozen=True, tag=18):
-    """An assignment to an attribute, from outside the class or module. No receiver means any."""
-
-    receiver: Class | Instance | Module | None
-    atom: Atom
 
 
 Atom = (
@@ -182,11 +155,8 @@ Atom = (
     | Partial
     | Property
     | Super
-    | Form
+    | TypeForm
     | TypeVariable
-    | Entry
-    | Parameter
-    | Patch
 )
 Value = tuple[Atom, ...]
 
@@ -206,9 +176,6 @@ DICT = "builtins.dict"
 CALLABLE = "typing.Callable"
 
 _CONTAINERS = 1 << 13
-
-encode_atom = msgpack.Encoder().encode
-decode_atom = msgpack.Decoder(Atom).decode
 
 
 def union(values: Iterable[Value]) -> Value:
@@ -245,7 +212,7 @@ def container(
     arguments: tuple[Value, ...],
     keys: tuple[Key, ...] = (),
     items: tuple[Value, ...] = (),
-    origin: Id = "",
+    origin: Id = NO_ID,
 ) -> Builtin:
     """Make a Builtin whose nesting is bounded, so that cycles cannot grow it for ever."""
     depth, size, holds_code = 0, 0, False
@@ -284,19 +251,3 @@ def by_position(name: str, items: tuple[Value, ...]) -> Builtin:
 
 def stored_as(atom: Builtin, origin: Id) -> Builtin:
     return replace(atom, origin=origin, depth=atom.depth or 1)
-
-
-def path_of(definition: Id) -> str:
-    return definition.rpartition(":")[0]
-
-
-def key_of(definition: Id) -> str:
-    return definition.rpartition(":")[2]
-
-
-def name_of(definition: Id) -> str:
-    return key_of(definition).partition("#")[0].rpartition(".")[2]
-
-
-def is_workspace(name: str) -> bool:
-    return ":" in name

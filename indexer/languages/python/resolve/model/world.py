@@ -1,150 +1,143 @@
-"""The only way to read another file.
+"""The workspace as a resolver sees it: the only way to read another file's Facts.
 
-Invariant: a read records its key, whether or not it finds anything. Two exceptions say why not.
-`keys.changed_keys` must cover all that a caller may learn from the answer.
+Invariant: a read records its key, whether or not it finds anything, and gives only what that key
+covers. The attributes have no key, since every file is resolved again when one of them changes.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
 from indexer.incremental.keys import ANYTHING, HASH_SHIFT
-from indexer.incremental.memo import Memo, growing, recorded
+from indexer.incremental.memo import Memo, recorded
 from indexer.incremental.reads import Reads
 from indexer.languages.interface import Inputs
-from indexer.languages.python.facts.model import Facts, Scope
-from indexer.languages.python.facts.nodes import ABSENT, Node, Ref
-from indexer.languages.python.resolve.model import keys
-from indexer.languages.python.resolve.model.layout import Location, PythonLayout
-from indexer.languages.python.resolve.model.limits import MAX_DEPTH
-from indexer.languages.python.resolve.model.values import Atom, Id, Value, decode_atom
+from indexer.languages.python.facts.model import Facts, Header, Scope
+from indexer.languages.python.facts.nodes import ABSENT, Node, NodeTable
+
+from . import views
+from .arguments import Arguments
+from .ids import Id, key_of, path_of
+from .layout import Location, PythonLayout, location_key, providers_key
+from .limits import MAX_DEPTH
+from .values import Atom, Builtin, Class, Instance, Value
+from .views import UNBOUND, Binding, Body, Exports
 
 _NO_SCOPE = Scope("module")
-UNBOUND = ABSENT, ABSENT
+_NO_HEADER = Header("module")
 
 
-class Exports(NamedTuple):
-    stars: list[Ref]
-    listed: frozenset[str] | None  # `__all__`.
-    has_more: bool  # `__all__` also holds names that are computed.
-    has_conditional_star: bool
+class InferenceHooks:
+    """What inference asks each framework. An empty value leaves the question to inference."""
+
+    # Where its own source lies, if `result` speaks for some of the functions there.
+    folders: tuple[str, ...] = ()
+
+    def argument(self, world: World, function: Id, name: str) -> Value:
+        """What the framework passes to a parameter."""
+        return ()
+
+    def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
+        """An attribute that the framework makes or replaces."""
+        return ()
+
+    def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
+        """What an outside function or method gives, or a function in `folders`."""
+        return ()
+
+    def contents(self, world: World, receiver: Instance | Builtin) -> Value:
+        """What iterating over or indexing an object gives."""
+        return ()
+
+
+class _Namespace(NamedTuple):
+    bindings: dict[str, Binding]
+    project_bits: int
+    prefix_hash: int  # Of what the keys of its names have in common.
 
 
 class World(Memo):
-    def __init__(self, layout: PythonLayout, inputs: Inputs[Facts]) -> None:
-        super().__init__(Reads(layout.projects.of), MAX_DEPTH)
+    def __init__(
+        self,
+        layout: PythonLayout,
+        inputs: Inputs[Facts],
+        written_bases: Callable[[World, Id], tuple[str, ...]],
+    ) -> None:
+        super().__init__(Reads(layout.projects.of), inputs.contributed, MAX_DEPTH)
         self.projects = layout.projects
-        self.facts = cache(lambda path: inputs.facts(path) or Facts())
-        self.layout = layout
-        self.inputs = inputs
-        self.atoms: dict[bytes, Atom] = {}
+        self.roots = layout.roots
+        self.declared_roots = layout.declared_roots
+        self.root_name = layout.root_name
+        self.frameworks: Sequence[InferenceHooks] = ()  # Those that the workspace uses.
+        # Only one round evaluates bases. Handing this in keeps `hierarchy` out of the import cycle.
+        self.written_bases = written_bases
+        self.nodes: Callable[[str], NodeTable] = cache(lambda path: self._facts(path).nodes)
+        # Two functions of `widening` that read nothing, and so need no more than a dict.
         self.generalised: dict[Value, Value] = {}
         self.contexts: dict[Value, Value] = {}
-        # Unrecorded: a key covers the nodes below the refs that it hands out.
-        self.nodes = cache(lambda path: self.facts(path).nodes)
-        self.namespaces: dict[Id, _Namespace] = {}
+        self._layout = layout
+        self._facts = cache(lambda path: inputs.facts(path) or Facts())
+        self._namespaces: dict[Id, _Namespace] = {}
 
+    def _scope(self, definition: Id) -> Scope:
+        return self._facts(path_of(definition)).scopes.get(key_of(definition), _NO_SCOPE)
 
-# A scope's names and attributes, and what the numbers of their keys start from.
-_Namespace = tuple[dict[str, Ref], dict[str, Ref], int, int]
+    @recorded
+    def facts(self, path: str) -> tuple[str, Facts]:
+        """All of a file. Any edit of it changes this key, so as a rule only that file asks."""
+        return views.file_key(path), self._facts(path)
 
+    @recorded
+    def header(self, definition: Id) -> tuple[str, Header]:
+        scope = self._scope(definition)
+        key, header = views.HEADER.read(definition, scope)
+        return key, _NO_HEADER if scope is _NO_SCOPE else header
 
-def _scope(world: World, definition: Id) -> Scope:
-    path, _, key = definition.rpartition(":")
-    return world.facts(path).scopes.get(key, _NO_SCOPE)
+    def exists(self, definition: Id) -> bool:
+        return self.header(definition) is not _NO_HEADER
 
+    @recorded
+    def body(self, function: Id) -> tuple[str, Body]:
+        return views.BODY.read(function, self._scope(function))
 
-@recorded
-def header(world: World, definition: Id) -> tuple[str, Scope]:
-    """A definition, of which only the header may be used: not its names, body or sites."""
-    return keys.header(definition), _scope(world, definition)
+    @recorded
+    def exports(self, path: str) -> tuple[str, Exports]:
+        return views.EXPORTS.read(path, self._facts(path))
 
+    def binding(self, scope: Id, name: str) -> Binding:
+        # These reads are too many to remember one by one, so the key's hash is built in two steps.
+        bindings, project_bits, prefix_hash = self._namespaces.get(scope) or self._opened(scope)
+        self.read.append(project_bits | crc32(name.encode(), prefix_hash) >> HASH_SHIFT)
+        return bindings.get(name, UNBOUND)
 
-def exists(world: World, definition: Id) -> bool:
-    return header(world, definition) is not _NO_SCOPE
+    def _opened(self, scope: Id) -> _Namespace:
+        prefix, bindings = views.binding_key(scope, ""), views.bindings(self._scope(scope))
+        opened = _Namespace(bindings, self.reads.base_of(prefix), crc32(prefix.encode()))
+        self._namespaces[scope] = opened
+        return opened
 
+    def bound_node(self, scope: Id, name: str) -> Node | None:
+        """The expression that a scope binds to a name."""
+        ref = self.binding(scope, name).member
+        return None if ref == ABSENT else self.nodes(path_of(scope))[ref]
 
-@recorded
-def body(world: World, function: Id) -> tuple[str, tuple[Ref, Ref]]:
-    """What a function returns and what it yields."""
-    scope = _scope(world, function)
-    return keys.body(function), (scope.returns, scope.yields)
+    @recorded
+    def bound_names(self, scope: Id, prefix: str, suffix: str) -> tuple[str, list[str]]:
+        names = self._scope(scope).names
+        found = [name for name in names if name.startswith(prefix) and name.endswith(suffix)]
+        return views.names_key(scope, prefix, suffix), sorted(found)
 
+    @recorded
+    def location(self, stem: str) -> tuple[str, Location | None]:
+        return location_key(stem), self._layout.locations.get(stem)
 
-def binding(world: World, definition: Id, name: str) -> tuple[Ref, Ref]:
-    """What a scope binds to a name, and what a class's methods assign to `self.name`.
+    @recorded
+    def providers(self, name: str) -> tuple[str, list[str]]:
+        return providers_key(name), self._layout.providers.get(name, [])
 
-    These reads are too many to remember, so only the start of their keys' hash is.
-    """
-    names, attributes, base, start = world.namespaces.get(definition) or _opened(world, definition)
-    world.read.append(base | crc32(name.encode(), start) >> HASH_SHIFT)
-    return names.get(name, ABSENT), attributes.get(name, ABSENT)
-
-
-def _opened(world: World, definition: Id) -> _Namespace:
-    scope, prefix = _scope(world, definition), keys.name(definition, "")
-    opened = scope.names, scope.attributes, world.reads.base_of(prefix), crc32(prefix.encode())
-    world.namespaces[definition] = opened
-    return opened
-
-
-def bound_node(world: World, definition: Id, name: str) -> Node | None:
-    """The expression that a scope binds to a name."""
-    ref = binding(world, definition, name)[0]
-    return None if ref == ABSENT else world.nodes(definition.rpartition(":")[0])[ref]
-
-
-@recorded
-def bound_names(world: World, definition: Id, prefix: str, suffix: str) -> tuple[str, list[str]]:
-    bound = _scope(world, definition).names
-    found = [name for name in bound if name.startswith(prefix) and name.endswith(suffix)]
-    return keys.names(definition, prefix, suffix), sorted(found)
-
-
-@recorded
-def exports(world: World, path: str) -> tuple[str, Exports]:
-    facts = world.facts(path)
-    listed = None if facts.exported is None else frozenset(facts.exported)
-    found = Exports(facts.star_imports, listed, facts.exports_more, facts.has_conditional_star)
-    return keys.exports(path), found
-
-
-@recorded
-def location(world: World, stem: str) -> tuple[str, Location | None]:
-    return keys.location(stem), world.layout.locations.get(stem)
-
-
-@recorded
-def providers(world: World, name: str) -> tuple[str, list[str]]:
-    return keys.providers(name), world.layout.providers.get(name, [])
-
-
-def anything(world: World) -> None:
-    """Have the file that is being resolved go through the rounds again after every edit."""
-    world.read.append(world.reads.of(ANYTHING))
-
-
-def published(world: World, key: str) -> Value:
-    """What the rounds on definitions and ancestry put under a key."""
-    world.read.append(world.reads.of(key))
-    return _contributed(world, key)
-
-
-@growing
-def flowed(world: World, key: str) -> Value:
-    """What the flow rounds so far put under a key."""
-    return _contributed(world, key)
-
-
-def unrecorded(world: World, key: str) -> Value:
-    """Like `published`, for a caller that has another key to tell it of each change that counts."""
-    return _contributed(world, key)
-
-
-def _contributed(world: World, key: str) -> Value:
-    given, atoms = world.inputs.contributed(key, world.round), world.atoms
-    if not given:
-        return ()
-    return tuple([atoms.get(one) or atoms.setdefault(one, decode_atom(one)) for one in given])
+    def read_anything(self) -> None:
+        """Have the file that is being resolved go through the rounds again after every edit."""
+        self.record(ANYTHING)

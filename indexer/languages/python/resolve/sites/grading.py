@@ -13,23 +13,14 @@ from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Form, Operation
 from indexer.languages.python.facts.nodes import ABSENT, Ref
 from indexer.languages.python.forms import is_test
-from indexer.languages.python.resolve.infer import frames, parameters, typings
-from indexer.languages.python.resolve.infer.containers import CONSTANT_KEY
-from indexer.languages.python.resolve.infer.targets import Reach, Target, are_defined
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.candidates import symbol_of
-from indexer.languages.python.resolve.model.values import (
-    Class,
-    Function,
-    Id,
-    Module,
-    Outside,
-    Value,
-    name_of,
-    path_of,
-)
-from indexer.languages.python.resolve.model.world import World
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
+
+from ..infer import frames, parameters, typings
+from ..infer.containers import CONSTANT_KEY
+from ..infer.targets import Reach, Target, are_defined
+from ..model.ids import NO_ID, Id, id_of, name_of, path_of, symbol_of
+from ..model.values import Class, Function, Module, Outside, Value
+from ..model.world import World
 
 SYNTAX: dict[str, Syntax] = {"call": "call", "decorate": "decorator", "raise": "raise"}
 _EVIDENCE: dict[type, Evidence] = {
@@ -76,6 +67,25 @@ def of_implicit(
     return Outcome(name, syntax, kind, found)
 
 
+def with_framework(
+    operation: Operation, outcomes: tuple[Outcome, ...], reach: Reach
+) -> tuple[Outcome, ...]:
+    """A call's outcomes, with what a framework runs there in place of any guesses."""
+    if not reach.targets:
+        return outcomes
+    syntax = SYNTAX[operation.action]
+    others = tuple(one for one in outcomes if one.syntax != syntax)
+    blank = Outcome(operation.name, syntax, "macro" if syntax == "decorator" else "unknown")
+    own = next((one for one in outcomes if one.syntax == syntax), blank)
+    found = {one.callee: one for one in own.candidates if one.reason != "heuristic_match"}
+    score = round(_PROBABLE_SCORE / reach.ways, 3)
+    for target in reach.targets:
+        callee, via = symbol_of(target.id), _via(target.via)
+        found.setdefault(callee, Candidate(callee, "probable", "framework", "import", score, via))
+    ranked = sorted(found.values(), key=lambda one: one.confidence == "possible")
+    return (*others, replace(own, candidates=tuple(ranked), unresolved=None))
+
+
 def of_reference(frame: frames.Frame, operation: Operation, named: Value, is_sole: bool) -> Outcome:
     evidence = _evidence(frame, operation.ref, operation.form)
     return _reference(frame.world, operation.name, named, is_sole, evidence)
@@ -83,7 +93,9 @@ def of_reference(frame: frames.Frame, operation: Operation, named: Value, is_sol
 
 @remembered
 def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: Evidence) -> Outcome:
-    vias = {a.id: getattr(a, "via", "") for a in named if type(a) is Function or type(a) is Class}
+    vias = {
+        a.id: getattr(a, "via", NO_ID) for a in named if type(a) is Function or type(a) is Class
+    }
     vias = {target: via for target, via in vias.items() if are_defined(world, target, via)}
     confidence: Confidence = "certain" if is_sole else "probable"
     score = 1.0 if is_sole else round(_PROBABLE_SCORE / max(len(vias), 1), 3)
@@ -160,7 +172,7 @@ def _evidence(frame: frames.Frame, ref: Ref, form: Form) -> Evidence:
 def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evidence:
     world, node = frame.world, frame.nodes[ref]
     if type(node) is nodes.Variable:
-        bound = read.binding(world, f"{frame.path}:{node.scope}", node.name)[0]
+        bound = world.binding(id_of(frame.path, node.scope), node.name).member
         if bound == ABSENT:
             return "import"
         node, is_named = frame.nodes[bound], True
@@ -169,7 +181,7 @@ def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evid
     if type(node) in _EVIDENCE:
         return _EVIDENCE[type(node)]
     if type(node) is nodes.Argument:
-        declared = parameters.declared_type(world, f"{frame.path}:{node.scope}", node.name)
+        declared = parameters.declared_type(world, id_of(frame.path, node.scope), node.name)
         return "annotation" if declared and not typings.has_hole(world, declared) else "argument"
     if type(node) is nodes.Call:
         if getattr(frame.nodes[node.callee], "name", "") == "super":
@@ -197,8 +209,8 @@ def _may_be_module(name: str) -> bool:
 
 
 @remembered
-def _is_generic(world: World, function: str) -> bool:
-    names = (one.name for one in read.header(world, function).parameters)
+def _is_generic(world: World, function: Id) -> bool:
+    names = (one.name for one in world.header(function).parameters)
     types = (parameters.declared_type(world, function, name) for name in names)
     return any(typings.has_variables(declared) for declared in types if declared)
 
@@ -219,7 +231,7 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
         if entry and entry.kind == "class":
             return "constructor"
     else:
-        scope = read.header(frame.world, first.id)
+        scope = frame.world.header(first.id)
         is_function = scope.kind != "method"
         if is_function and type(node) not in _WRITTEN and name_of(first.id) != operation.name:
             return "function_pointer"
@@ -238,6 +250,6 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
     if type(node) is nodes.Variable:
         if node.name != operation.name:  # A local variable holds it.
             return "function_pointer"
-        bound = read.binding(frame.world, f"{frame.path}:{node.scope}", node.name)[0]
+        bound = frame.world.binding(id_of(frame.path, node.scope), node.name).member
         node = node if bound == ABSENT else frame.nodes[bound]
     return "simple_function" if type(node) in _WRITTEN else "function_pointer"

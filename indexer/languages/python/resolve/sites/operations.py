@@ -12,7 +12,10 @@ from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Operation
 from indexer.languages.python.facts.nodes import Ref
-from indexer.languages.python.resolve.infer import (
+from indexer.vocabulary import CallKind, Cause, Syntax
+
+from .. import frameworks
+from ..infer import (
     accessors,
     attributes,
     calls,
@@ -24,10 +27,10 @@ from indexer.languages.python.resolve.infer import (
     patches,
     targets,
 )
-from indexer.languages.python.resolve.infer.arguments import Arguments
-from indexer.languages.python.resolve.model import world as read
-from indexer.languages.python.resolve.model.candidates import reference
-from indexer.languages.python.resolve.model.values import (
+from ..model.arguments import Arguments
+from ..model.ids import id_of, name_of
+from ..model.outcomes import reference
+from ..model.values import (
     BY_INFERENCE,
     Atom,
     Class,
@@ -37,12 +40,10 @@ from indexer.languages.python.resolve.model.values import (
     Unknown,
     Value,
     known,
-    name_of,
     union,
 )
-from indexer.languages.python.resolve.model.world import World
-from indexer.languages.python.resolve.sites import grading
-from indexer.vocabulary import CallKind, Cause, Syntax
+from ..model.world import World
+from . import grading
 
 # What Python tries when a special method is lacking.
 _FALLBACKS = {
@@ -80,6 +81,7 @@ class SiteResolver:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
+        self._frameworks = frameworks.used(frame.world)
         self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
 
     def outcomes(self, operation: Operation) -> Outcomes:
@@ -89,6 +91,13 @@ class SiteResolver:
     def call(self, operation: Operation) -> Outcomes:
         call = self.frame.nodes[operation.ref]
         assert type(call) is nodes.Call
+        found = self._written_call(operation, call)
+        for framework in self._frameworks:
+            if run := framework.callees(self.frame, call):
+                found = grading.with_framework(operation, found, targets.reach(self.world, run))
+        return found
+
+    def _written_call(self, operation: Operation, call: nodes.Call) -> Outcomes:
         alike = operation.action, call.callee, operation.name, operation.form
         if alike not in self._callees:
             self._callees[alike] = self._callee(operation, call.callee)
@@ -118,8 +127,8 @@ class SiteResolver:
             return False
         target = self.frame.nodes[node.target]
         if type(target) is nodes.Variable:
-            scope = f"{self.frame.path}:{target.scope}"
-            target = read.bound_node(self.world, scope, target.name) or target
+            scope = id_of(self.frame.path, target.scope)
+            target = self.world.bound_node(scope, target.name) or target
         is_module = type(target) is nodes.Import and not target.name
         return not is_module and any(map(outside.is_unknown, self.frame.value(node.target)))
 
@@ -135,9 +144,7 @@ class SiteResolver:
     def _is_innermost(self, call: nodes.Call) -> bool:
         node = self.frame.nodes[call.arguments[0]]
         assert type(node) is nodes.Definition
-        return (
-            read.header(self.world, f"{self.frame.path}:{node.scope}").decorators[-1] == call.callee
-        )
+        return self.world.header(id_of(self.frame.path, node.scope)).decorators[-1] == call.callee
 
     def _kept_in_object(self, operation: Operation, ref: Ref) -> Outcomes:
         """A function that its decorator turns into an object, such as a command, lives on in it."""
@@ -268,7 +275,7 @@ def _special_methods(world: World, objects: tuple[Instance | Class, ...], name: 
             if name == "__getitem__" and not found[-1]:
                 found.append(members.special(world, Instance(atom.id), "__class_getitem__"))
         elif fallback != name and not hierarchy.first_owner(
-            world, hierarchy.mro(world, atom.id), name
+            world, hierarchy.mro_of(world, atom.id), name
         ):
             found.append(members.special(world, atom, fallback))
         is_lacking = is_lacking or not found[-1]

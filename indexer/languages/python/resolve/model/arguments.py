@@ -3,36 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import Protocol
 
 from msgspec import Struct
 
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Parameter
-from indexer.languages.python.facts.nodes import Ref
-from indexer.languages.python.resolve.model.values import (
-    DICT,
-    TUPLE,
-    UNKNOWN,
-    Builtin,
-    Key,
-    Value,
-    container,
-    union,
-)
+from indexer.languages.python.facts.nodes import NodeTable, Ref
 
-if TYPE_CHECKING:
-    from indexer.languages.python.resolve.infer.frames import Frame
+from .values import DICT, TUPLE, UNKNOWN, Builtin, Key, Value, container, union
 
 Argument = Ref | Value
 
 _MAX_SPREAD = 8
 
 
+class Evaluator(Protocol):
+    """What evaluates one file's nodes. Inference's `Frame` does."""
+
+    path: str
+    nodes: NodeTable
+
+    def value(self, ref: Ref) -> Value: ...
+
+    def exact(self, ref: Ref) -> Value: ...
+
+
+class Match(Struct, gc=False):
+    parameter: str
+    key: Key | None  # Within `*args` or `**kwargs`.
+    argument: Argument
+
+
 class Arguments(Struct, gc=False):
     positional: Sequence[Argument] = ()
     keywords: Sequence[tuple[str, Argument]] = ()
-    frame: Frame | None = None
+    frame: Evaluator | None = None
     is_spread: bool = False  # A `*` or `**` may give more than is listed.
 
     def value(self, argument: Argument, *, exact: bool = False) -> Value:
@@ -90,50 +96,22 @@ class Arguments(Struct, gc=False):
                 keywords += [(key, value) for key, value in entries.items() if isinstance(key, str)]
         return Arguments(positional, keywords, self.frame, is_spread=True)
 
-    def match(self, parameters: Sequence[Parameter]) -> list[tuple[str, Key | None, Argument]]:
-        """Each argument with its parameter's name and, within `*args` or `**kwargs`, its key."""
-        matched: list[tuple[str, Key | None, Argument]] = []
+    def match(self, parameters: Sequence[Parameter]) -> list[Match]:
+        matched: list[Match] = []
         for position, argument in enumerate(self.positional):
             if position < len(parameters) and parameters[position].kind == "positional":
-                matched.append((parameters[position].name, None, argument))
+                matched.append(Match(parameters[position].name, None, argument))
                 continue
             start = next((at for at, p in enumerate(parameters) if p.kind == "*"), None)
             if start is not None:
-                matched.append((parameters[start].name, position - start, argument))
+                matched.append(Match(parameters[start].name, position - start, argument))
         names = [parameter.name for parameter in parameters] if self.keywords else ()
         for keyword, argument in self.keywords:
             if keyword in names:
-                matched.append((keyword, None, argument))
+                matched.append(Match(keyword, None, argument))
             elif parameters and parameters[-1].kind == "**":
-                matched.append((parameters[-1].name, keyword, argument))
+                matched.append(Match(parameters[-1].name, keyword, argument))
         return matched
-
-
-class Unseen(Exception):
-    """An answer depends on more than the number of positional arguments."""
-
-
-class _Unseen:
-    def __init__(self, count: int) -> None:
-        self.positional = self
-        self._count = count
-
-    def __len__(self) -> int:
-        return self._count
-
-    def __bool__(self) -> bool:
-        raise Unseen
-
-    def __getitem__(self, position: int) -> Argument:
-        raise Unseen
-
-    def __getattr__(self, name: str) -> object:
-        raise Unseen
-
-
-def unseen(count: int) -> Arguments:
-    """Stands for every call with so many positional arguments. Any closer look raises Unseen."""
-    return cast(Arguments, _Unseen(count))
 
 
 def gathered(parameter: Parameter, entries: dict[Key, Value], rest: Value) -> Value:
