@@ -67,7 +67,7 @@ def test_other_names_of_scripts_need_the_shebang_too(workspace, name):
     others = {f"perl/{name}": "#!/usr/bin/perl\n", f"plain/{name}": VAULT}
     workspace.index({"vault.py": VAULT, name: SCRIPT, **others})
     assert set(workspace.rows("SELECT path FROM files")) == {("vault.py",), (name,)}
-    assert workspace.callees(name) == {"vault.py:archive"}
+    assert workspace.callees(name) == {"vault.py:archive", f"{name}:main"}
     assert Index(workspace.root).show(f"{name}:main").symbol.path == name
 
 
