@@ -93,16 +93,16 @@ def test_a_fault_in_the_extractor_costs_one_file(workspace, monkeypatch, is_firs
 
 @pytest.mark.parametrize("is_first", [True, False], ids=["first build", "update"])
 def test_a_fault_in_the_resolver_costs_one_file(workspace, monkeypatch, is_first):
-    from indexer.languages.python.resolve.sites import operations as sites
+    from indexer.languages.python.resolve.sites import operations
 
-    outcomes = sites.SiteResolver.outcomes
+    outcomes = operations.SiteResolver.outcomes
 
     def faulty(resolver, operation):
         if operation.name == "cursed":
             raise ZeroDivisionError
         return outcomes(resolver, operation)
 
-    monkeypatch.setattr(sites.SiteResolver, "outcomes", faulty)
+    monkeypatch.setattr(operations.SiteResolver, "outcomes", faulty)
     if not is_first:
         workspace.index({"bad.py": "def fine(): ...\n"})
     done = workspace.index(PAIR | {"bad.py": "import lib\nlib.cursed()\nlib.helper()\n"})
