@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 from indexer.api.access import Access
 from indexer.progress import Progress
 from indexer.query import answers
-from indexer.query.cells import note_cells
 from indexer.query.completeness import conclude, note_stale_source, rely_on_all_files, why_unknown
 from indexer.query.errors import UnknownSymbolError
 from indexer.query.paging import DEFAULT_LIMIT, Page
+from indexer.query.places import note_places
 from indexer.query.snapshot import Snapshot
 from indexer.vocabulary import Confidence
 
@@ -345,5 +345,5 @@ class Index:
                 from indexer.sync.changes import content_hash_of
 
                 note_stale_source(snapshot, content_hash_of)
-            note_cells(snapshot, answer)
+            note_places(snapshot, answer)
             return conclude(snapshot, answer)

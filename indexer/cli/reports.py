@@ -1,6 +1,5 @@
 """The commands that report on a change, or on the whole workspace."""
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -99,14 +98,23 @@ def stats(**options: Any) -> None:
 
 def _say_tests(root: Path, answer: Impact) -> None:
     write_for_programs()
-    # pytest reads paths from the current folder, which may lie below the root.
+    # A runner reads paths from the current folder, which may lie below the root.
     here = Path.cwd()
-    for node_id in answer.affected_tests:
-        path, _, name = node_id.partition("::")
-        if here != root and here.is_relative_to(root):
-            path = os.path.relpath(root / path)
-        say(one_line(f"./{path}::{name}" if path[0] in "-@" else f"{path}::{name}"))
+    folders = here.relative_to(root).parts if here.is_relative_to(root) else ()
+    for test_id in answer.affected_tests:
+        relative = _seen_from(folders, test_id)
+        # A runner would take these for an option, or for a file of options.
+        say(one_line(f"./{relative}" if relative.startswith(("-", "@")) else relative))
     say_notices(answer.notices, warn)
+
+
+def _seen_from(folders: tuple[str, ...], test_id: str) -> str:
+    """An id starts with a path. Only its leading folders change, as the rest can hold anything."""
+    for shared, folder in enumerate(folders):
+        if not test_id.startswith(f"{folder}/"):
+            return "../" * (len(folders) - shared) + test_id
+        test_id = test_id.removeprefix(f"{folder}/")
+    return test_id
 
 
 def _say_impact(tests: bool, answer: Impact) -> None:

@@ -1,5 +1,293 @@
-"""What queries need to know of a language."""
+"""What queries need to know of a language, and what they show it of the index.
+
+Every default works, so a language overrides only what it does differently.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Literal, NamedTuple, Protocol, TypeVar
+
+from indexer.vocabulary import ChunkKind
+
+T = TypeVar("T")
+
+Category = Literal["script", "test", "framework", "public", "uncertain", "unused"]
+
+
+class Chunk(NamedTuple):
+    """A row of `chunks`, with what its file's row says."""
+
+    id: int
+    file_id: int
+    parent_id: int | None
+    kind: ChunkKind
+    name: str
+    qualified_name: str
+    start_line: int
+    end_line: int
+    decorator_lines: str | None
+    trait_words: str | None
+    chunk_id: str
+    path: str
+    module: str
+    is_test: bool  # It lies in a test file.
+    language: str
+
+    @property
+    def decorators(self) -> list[str]:
+        return (self.decorator_lines or "").splitlines()
+
+    @property
+    def traits(self) -> list[str]:
+        return (self.trait_words or "").split()
+
+    @property
+    def label(self) -> str:
+        """For showing. Either part may hold a colon, so it cannot be split again."""
+        return f"{self.path}:{self.qualified_name}"
+
+    @property
+    def order(self) -> tuple[bool, str, int, str]:
+        """A sort key that puts tests last and does not depend on the edit history."""
+        return self.is_test, self.path, self.start_line, self.qualified_name
+
+
+class Role(NamedTuple):
+    """Why a definition that nothing calls exists."""
+
+    category: Category
+    why: str
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+class PastedCall(NamedTuple):
+    text: str  # Without what stood before the expression, such as `return`.
+    callee: str  # The outermost call, without its arguments.
+    name: str | None = None  # The name that its site bears, if that is not the callee's last word.
+
+
+class ClassHierarchy(Protocol):
+    def lineage(self, cls: Chunk) -> list[Chunk]:
+        """The class and its ancestors in the workspace, in the order that members are sought."""
+
+    def family(self, cls: Chunk) -> list[Chunk]:
+        """The class and all that inherit from it."""
+
+    def members(self, cls: Chunk) -> dict[str, list[Chunk]]:
+        """Each member's definitions, from the nearest class that has any."""
+
+    def outside_bases(self, cls: Chunk, *, direct: bool = False) -> list[str]:
+        """The names of the outside ancestors. A base that is not known at all is ''."""
+
+
+class IndexView(Protocol):
+    """The index and the workspace's files, for the length of one question."""
+
+    @property
+    def hierarchy(self) -> ClassHierarchy: ...
+
+    def parent(self, chunk: Chunk) -> Chunk | None: ...
+
+    def children(self, chunk: Chunk) -> list[Chunk]:
+        """The definitions directly inside a chunk, in order. Lambdas are left out."""
+
+    def modules(self, folder: str) -> list[Chunk]:
+        """Those in a folder, at any depth."""
+
+    def folders(self) -> list[str]:
+        """Every folder that holds source, at any depth."""
+
+    def files_below(self, folder: str) -> Iterable[str]:
+        """The paths of the files on disk, indexed or not."""
+
+    def read(self, path: str) -> bytes:
+        """A file on disk. One that cannot be read is empty."""
+
+    def conventions(self, chunk: Chunk) -> "Conventions": ...
+
+    def once(self, make: Callable[["IndexView"], T]) -> T:
+        """What `make` gave when this question first asked for it."""
 
 
 class Conventions:
-    """A language overrides what differs from these defaults."""
+    """One is made for each question, so it may remember what it has worked out."""
+
+    # What can join the parts of a name. The first one follows a module's name.
+    separators: tuple[str, ...] = (".", "::", ":", "#")
+    builtins_prefix = ""  # Starts the outside names that code writes without it.
+    self_names: tuple[str, ...] = ("self", "this")
+    comment_starts: tuple[str, ...] = ("//",)
+    why_exported = "exported"
+
+    def __init__(self, index: IndexView) -> None:
+        self.index = index
+
+    # Names
+
+    def full_name(self, chunk: Chunk) -> str:
+        """The name that includes its module's."""
+        if chunk.kind == "module":
+            return chunk.module
+        return f"{chunk.module}{self.separators[0]}{chunk.qualified_name}"
+
+    def respell(self, name: str) -> str:
+        """A name that a user gave, as `full_name` would write it."""
+        return name
+
+    def is_importable(self, chunk: Chunk) -> bool:
+        """Whether other files can name it. Of two with one full name, such a one is meant."""
+        return True
+
+    def name_in_test_id(self, path: str, test_id: str) -> str | None:
+        """The qualified name, if a test runner would name a definition of the file like this."""
+        return None
+
+    def names_once_removed(self, path: str, qualified_name: str) -> Iterable[str]:
+        """The outside names that a definition's calls can get when its file is deleted."""
+        return ()
+
+    def aliased_names(self, source: str, alias: str) -> Iterable[str]:
+        """The names that a file brings in under this other name."""
+        return ()
+
+    # Source
+
+    def source_text(self, path: str, data: bytes) -> str:
+        """A file's code as it was typed, at the index's lines, with `\\n` for every line end."""
+        return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+    def parsed_text(self, path: str, data: bytes) -> str:
+        """The same, as the parser was given it."""
+        return self.source_text(path, data)
+
+    def listing(self, chunk: Chunk, lines: list[str]) -> list[Line]:
+        """What to show of a chunk, given the lines of its file."""
+        shown = lines[chunk.start_line - 1 : chunk.end_line]
+        return [Line(number, text) for number, text in enumerate(shown, chunk.start_line)]
+
+    def explain_lines(self, path: str, lines: Collection[int]) -> str | None:
+        """A remark on where to find these lines, if the file's editor numbers them otherwise."""
+        return None
+
+    def parse_call(self, text: str) -> PastedCall:
+        """Reduce a pasted line to its outermost call."""
+        return PastedCall(text, re.split(r"=|\s(?=\w)", text.partition("(")[0].strip())[-1])
+
+    def users_of_module_code(self, chunks: list[Chunk], old: str, new: str) -> list[Chunk] | None:
+        """Which of a file's chunks an edit outside its definitions affects. None for no change."""
+        return chunks
+
+    # Classes
+
+    def merge_ancestors(self, orders: Sequence[Sequence[T]]) -> list[T]:
+        """The order of a class's ancestors, from that of each base and, last, the list of bases."""
+        return list(dict.fromkeys(ancestor for order in orders for ancestor in order))
+
+    def is_constructor(self, chunk: Chunk) -> bool:
+        """Whether constructing its class runs it."""
+        return False
+
+    def is_called_as_class(self, method: Chunk) -> bool:
+        """Whether the calls of it bear the name of its class."""
+        return self.is_constructor(method)
+
+    def construction(self, cls: Chunk, callee: Chunk) -> list[Chunk]:
+        """All that constructing a class runs. `callee` is the candidate that the call has."""
+        return [callee]
+
+    def is_declaration(self, method: Chunk, cls: Chunk) -> bool:
+        """Whether it only describes what other classes define, and so never runs."""
+        return "abstract" in method.traits
+
+    def can_override(self, method: Chunk) -> bool:
+        return True
+
+    def has_members(self, outside_base: str) -> bool:
+        """Whether a class inherits anything of interest from it."""
+        return True
+
+    # What runs with no call in the workspace
+
+    def is_special(self, chunk: Chunk) -> bool:
+        """Whether the language itself calls it, as for an operator."""
+        return False
+
+    def active_decorators(self, chunk: Chunk) -> list[str]:
+        """The decorators that may keep a definition, to call it later."""
+        return chunk.decorators
+
+    def outside_base_that_calls(self, cls: Chunk, name: str) -> str | None:
+        """An outside ancestor that is known to call a method of this name."""
+        return None
+
+    def opaque_base(self, cls: Chunk) -> str | None:
+        """An ancestor whose methods are not known, so that any method could override one."""
+        bases = self.index.hierarchy.outside_bases(cls)
+        return (bases[0] or "an unknown base") if bases else None
+
+    def unseen_caller(self, chunk: Chunk) -> str | None:
+        """Why a definition may run with no call in the workspace, as words to follow its name."""
+        parent = self.index.parent(chunk)
+        if parent and chunk.kind == "method" and (base := self.opaque_base(parent)):
+            return f"may be a hook of {base}"
+        if decorators := self.active_decorators(chunk):
+            return f"is handed to @{decorators[0]}, which may call it"
+        return None
+
+    # Entry points
+
+    def is_script(self, module: Chunk) -> bool:
+        return "main" in module.traits
+
+    def declared_role(self, chunk: Chunk) -> Role | None:
+        """Why it is an entry point, even if the workspace calls it too."""
+        return None
+
+    def role(self, chunk: Chunk) -> Role | None:
+        """Why it is an entry point, given that nothing calls it."""
+        is_main = chunk.kind == "function" and chunk.qualified_name == "main"
+        return Role("script", "a program starts here") if is_main else None
+
+    def is_private(self, chunk: Chunk) -> bool:
+        return False
+
+    def is_exported_by_place(self, chunk: Chunk) -> bool:
+        """Whether it is public because of where it lies, with no row in `exports`."""
+        return False
+
+    def mentions(self, chunks: list[Chunk], paths: list[str]) -> dict[Chunk, str]:
+        """Why chunks that seem unused may be used after all, by the text of these files."""
+        return {}
+
+    # Tests
+
+    def is_test_case(self, chunk: Chunk) -> bool:
+        """Whether it is written as a test, wherever it lies."""
+        return False
+
+    def is_test_hook(self, chunk: Chunk) -> bool:
+        """Whether a runner calls it around tests, because of its name."""
+        return False
+
+    def is_fixture(self, chunk: Chunk) -> bool:
+        """Whether a runner calls it for the tests that ask for it."""
+        return False
+
+    def is_run_by_tests(self, chunk: Chunk) -> bool:
+        """Whether it is any of those three."""
+        return self.is_test_case(chunk) or self.is_test_hook(chunk) or self.is_fixture(chunk)
+
+    def tests_running(self, chunk: Chunk) -> Iterable[str]:
+        """The ids of the tests that a chunk is, or that run it with no call that says so.
+
+        An id starts with the path of its file.
+        """
+        return ()
+
+    def tests_of_class(self, cls: Chunk) -> Sequence[str]:
+        """The ids of the tests in a class, and in all that inherit from it."""
+        return ()

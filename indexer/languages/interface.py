@@ -11,7 +11,7 @@ from indexer.paths import Projects
 if TYPE_CHECKING:
     from indexer.graph.rows import ChunkRow, Resolved
     from indexer.incremental.keys import Contributed
-    from indexer.languages.conventions import Conventions
+    from indexer.languages.conventions import Conventions, IndexView
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 FIRST_LINE_BYTES = 256  # As much as Linux reads of a shebang.
@@ -72,11 +72,11 @@ class Language(ABC):
     def analysis(self) -> Analysis[Any, Any]:
         """Import what is heavy here."""
 
-    def conventions(self) -> Conventions:
+    def conventions(self, index: IndexView) -> Conventions:
         """What queries need to know of it. Import them here, as indexing does without."""
         from indexer.languages.conventions import Conventions
 
-        return Conventions()
+        return Conventions(index)
 
 
 class Tree(NamedTuple):

@@ -7,15 +7,38 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from posixpath import splitext
+from typing import Any, NamedTuple
 
+from indexer.languages import language_of
 from indexer.legacy.nodes import Definition, Node, definitions_of, parse_id
 from indexer.legacy.results import OldIndexError
+from indexer.query.surrogates import without_surrogates
 
 NEWEST_SCHEMA = 2
 
-ChunkRow = tuple[int, str, str, str, str | None, int, int]
-EdgeRow = tuple[int, int, str, str | None]
+
+class ChunkRow(NamedTuple):
+    id: int
+    path: str
+    kind: str
+    name: str
+    parent_name: str
+    start_line: int
+    end_line: int
+
+
+class EdgeRow(NamedTuple):
+    caller_id: int
+    line: int
+    callee_name: str
+    callee_path: str | None
+
+
+class _Call(NamedTuple):
+    caller: Node
+    line: int
+    target: str
 
 
 @dataclass(slots=True)
@@ -31,8 +54,8 @@ class Account:
 
 @dataclass(frozen=True, slots=True)
 class CallGraph:
-    chunks: list[ChunkRow]  # id, path, kind, name, parent_name, start_line, end_line
-    edges: list[EdgeRow]  # caller_id, line, callee_name, callee_path
+    chunks: list[ChunkRow]
+    edges: list[EdgeRow]
     account: Account
 
 
@@ -59,15 +82,15 @@ def read_call_graph(path: Path) -> CallGraph:
             account.skipped["the caller is not Python"] += 1
         else:
             line = edge.get("line")
-            usable.append((node, line if isinstance(line, int) else 1, target))
+            usable.append(_Call(node, line if isinstance(line, int) else 1, target))
 
     rows: dict[EdgeRow, None] = {}
     seen: set[tuple[Definition, str, str | None]] = set()
     # Stale nodes come last: their edges count only if the newest node lacks them.
-    for node, line, target in sorted(usable, key=lambda call: _is_stale(call[0], definitions)):
+    for node, line, target in sorted(usable, key=lambda call: _is_stale(call.caller, definitions)):
         caller, callee = definitions[node], _callee(target, definitions)
         if not (_is_stale(node, definitions) and (caller, *callee) in seen):
-            rows[ids[caller], caller.file_line(node, line), *callee] = None
+            rows[EdgeRow(ids[caller], caller.file_line(node, line), *callee)] = None
         seen.add((caller, *callee))
     account.merged = len(usable) - len(rows)
     return CallGraph([_chunk_row(ids[one], one) for one in ids], list(rows), account)
@@ -123,7 +146,8 @@ def _languages(nodes: list[Any], calls: list[dict[str, Any]]) -> dict[Node, str]
     languages: dict[Node, str] = {}
     for text, language in described + mentioned:
         if node := parse_id(_text(text)):
-            by_suffix = "python" if node.path.endswith((".py", ".pyi", ".pyw")) else ""
+            claimant = language_of(node.path) if splitext(node.path)[1] else None
+            by_suffix = claimant.name if claimant else ""
             languages[node] = _text(language) or languages.get(node, by_suffix)
     return languages
 
@@ -145,9 +169,8 @@ def _chunk_row(number: int, definition: Definition) -> ChunkRow:
     parent_name, _, name = definition.qualified_name.rpartition(".")
     span = definition.start, definition.end
     # An empty parent, unlike NULL, tells the migration that the search for a class is over.
-    return number, definition.path, definition.kind, name, parent_name, *span
+    return ChunkRow(number, definition.path, definition.kind, name, parent_name, *span)
 
 
 def _text(value: object) -> str:
-    """The string, less any lone surrogate, which JSON allows and SQLite refuses."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return without_surrogates(value) if isinstance(value, str) else ""

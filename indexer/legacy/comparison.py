@@ -16,7 +16,7 @@ from indexer.legacy.graphs import (
     Key,
     NewGraph,
     OldGraph,
-    credited,
+    Site,
     edges_by_name,
     imported_edges,
 )
@@ -52,19 +52,21 @@ def compare(
     callee = now.chunks[definition.id]
     verdicts = _Judge(before, now).verdicts(callee)
     calls = now.calls[name]
-    lines = before.callers(callee) | {caller: sites[0][0] for caller, sites in calls.items()}
+    lines = before.callers(callee) | {caller: sites[0].line for caller, sites in calls.items()}
     lines |= now.callers[callee.key]
 
     def listed(callers: set[Key]) -> tuple[ComparedCaller, ...]:
-        return tuple(sorted(ComparedCaller(one[0], lines[one], one[1]) for one in callers))
+        return tuple(
+            sorted(ComparedCaller(one.path, lines[one], one.qualified_name) for one in callers)
+        )
 
     false = tuple(
-        replace(one, really_calls=_distinct(calls[one.path, one.caller]))
+        replace(one, really_calls=_distinct(calls[Key(one.path, one.caller)]))
         for one in listed(verdicts.false)
     )
     return Comparison(
-        symbol=callee.key[1],
-        path=callee.key[0],
+        symbol=callee.key.qualified_name,
+        path=callee.key.path,
         baseline=baseline,
         agreed=listed(verdicts.agreed),
         false=false,
@@ -111,13 +113,13 @@ class _Judge:
     def __init__(self, before: OldGraph, now: NewGraph) -> None:
         self._before = before
         self._now = now
-        self._settled: dict[str, set[Key]] = {}
+        self._with_known_callees: dict[str, set[Key]] = {}
 
     def verdicts(self, callee: Chunk) -> _Verdicts:
         reported = set(self._before.callers(callee))
         agreed, missed, explained = set(), set(), set()
         for caller in self._now.callers.get(callee.key, ()):
-            match = next((one for one in credited(caller) if one in reported), None)
+            match = next((one for one in self._now.credited(caller) if one in reported), None)
             if match is None:
                 missed.add(caller)
             else:
@@ -127,17 +129,19 @@ class _Judge:
         if not callee.has_source:
             # Calls to a file that is absent look like calls to a library, which proves nothing.
             return _Verdicts(agreed, set(), missed, rest, set())
-        false = rest & self._callers_with_known_aims(callee.name)
+        false = rest & self._callers_with_known_callees(callee.name)
         rest -= false
         calls, absent = self._now.calls[callee.name], self._now.paths_without_source
-        stale = {caller for caller in rest.difference(calls) if caller[0] not in absent}
+        stale = {caller for caller in rest.difference(calls) if caller.path not in absent}
         return _Verdicts(agreed, false, missed, rest - stale, stale)
 
-    def _callers_with_known_aims(self, name: str) -> set[Key]:
-        if name not in self._settled:
+    def _callers_with_known_callees(self, name: str) -> set[Key]:
+        if name not in self._with_known_callees:
             calls = self._now.calls[name].items()
-            self._settled[name] = {one for one, sites in calls if all(runs for _, runs in sites)}
-        return self._settled[name]
+            self._with_known_callees[name] = {
+                one for one, sites in calls if all(runs for _, runs in sites)
+            }
+        return self._with_known_callees[name]
 
 
 def _old_graph(
@@ -151,5 +155,5 @@ def _old_graph(
     return "matching by name", OldGraph(edges_by_name(connection, name))
 
 
-def _distinct(sites: list[tuple[int, str | None]]) -> tuple[str, ...]:
+def _distinct(sites: list[Site]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(runs for _, runs in sites if runs))

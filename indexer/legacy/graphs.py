@@ -8,12 +8,27 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-
-Key = tuple[str, str]
-# path, caller, line, name, target, target_path
-OldEdge = tuple[str, str, int, str, str, str | None]
+from typing import NamedTuple
 
 _SURE = "confidence != 'possible' AND reason != 'bare_name'"
+
+
+class Key(NamedTuple):
+    path: str
+    qualified_name: str
+
+
+class OldEdge(NamedTuple):
+    path: str
+    caller: str
+    line: int
+    target: str
+    target_path: str | None
+
+
+class Site(NamedTuple):
+    line: int
+    runs: str | None  # None if that is not known.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +46,8 @@ class OldGraph:
 
     def __init__(self, edges: Iterable[OldEdge]) -> None:
         self._callers: dict[tuple[str, str | None], dict[Key, int]] = defaultdict(dict)
-        for path, caller, line, _, target, target_path in edges:
-            self._callers[target, target_path].setdefault((path, caller), line)
+        for path, caller, line, target, target_path in edges:
+            self._callers[target, target_path].setdefault(Key(path, caller), line)
 
     def callers(self, callee: Chunk) -> dict[Key, int]:
         """Each with the line of its call. A recorded name matches the end of the dotted name."""
@@ -49,12 +64,19 @@ class NewGraph:
 
     def __init__(self, connection: sqlite3.Connection, name: str | None) -> None:
         self.chunks = {
-            chunk_id: Chunk((path, qualified), short, f"{module}.{qualified}", kind, line, is_live)
+            chunk_id: Chunk(
+                Key(path, qualified), short, f"{module}.{qualified}", kind, line, is_live
+            )
             for chunk_id, path, module, qualified, short, kind, line, is_live in connection.execute(
                 "SELECT chunks.id, path, module, qualified_name, name, kind, start_line,"
                 " status != 'legacy' FROM chunks JOIN files ON files.id = file_id"
                 " ORDER BY path, start_line"
             )
+        }
+        self._enclosing = {
+            self.chunks[inner].key: self.chunks[outer].key
+            for inner, outer in connection.execute("SELECT id, parent_id FROM chunks")
+            if outer is not None and self.chunks[outer].kind != "module"
         }
         self.paths_without_source = {
             path
@@ -64,9 +86,15 @@ class NewGraph:
         }
         self.callers: dict[Key, dict[Key, int]] = defaultdict(dict)
         self._read_callers(connection, name)
-        # By called name, then by caller: the line, and what runs (None for a call of unknown aim).
-        self.calls: dict[str, dict[Key, list[tuple[int, str | None]]]] = defaultdict(dict)
+        # By called name, then by caller.
+        self.calls: dict[str, dict[Key, list[Site]]] = defaultdict(dict)
         self._read_calls(connection, name)
+
+    def credited(self, caller: Key) -> Iterator[Key]:
+        """Whom an old index may credit with a call: the caller, then the definitions around it."""
+        yield caller
+        while (outer := self._enclosing.get(caller, caller)) != caller:
+            yield (caller := outer)
 
     def _read_callers(self, connection: sqlite3.Connection, name: str | None) -> None:
         named = "SELECT id FROM chunks WHERE name = :name"
@@ -95,31 +123,25 @@ class NewGraph:
                 runs = ":".join(self.chunks[callee_id].key)
             else:
                 runs = outside_name or "outside code"
-            for caller in credited(self.chunks[caller_id].key):
-                self.calls[called].setdefault(caller, []).append((line, runs))
-
-
-def credited(caller: Key) -> Iterator[Key]:
-    """Whom an old index may credit with a call: the caller, then the definitions around it."""
-    path, name = caller
-    while name:
-        yield path, name
-        name = name.rpartition(".")[0]
+            for caller in self.credited(self.chunks[caller_id].key):
+                self.calls[called].setdefault(caller, []).append(Site(line, runs))
 
 
 def imported_edges(connection: sqlite3.Connection, name: str | None) -> list[OldEdge]:
-    return connection.execute(
-        "SELECT path, caller, line, name, target, target_path FROM imported_edges"
+    rows = connection.execute(
+        "SELECT path, caller, line, target, target_path FROM imported_edges"
         f" {'WHERE name = :name' if name else ''} ORDER BY line",
         {"name": name},
-    ).fetchall()
+    )
+    return list(map(OldEdge._make, rows))
 
 
 def edges_by_name(connection: sqlite3.Connection, name: str | None) -> list[OldEdge]:
     """The edges that a bare-name index of the same source would hold."""
-    return connection.execute(
-        "SELECT path, qualified_name, line, site.name, site.name, NULL FROM call_sites AS site"
+    rows = connection.execute(
+        "SELECT path, qualified_name, line, site.name, NULL FROM call_sites AS site"
         " JOIN chunks ON chunks.id = caller_id JOIN files ON files.id = site.file_id"
         f" WHERE syntax = 'call' {'AND site.name = :name' if name else ''} ORDER BY line",
         {"name": name},
-    ).fetchall()
+    )
+    return list(map(OldEdge._make, rows))

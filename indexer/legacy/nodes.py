@@ -13,6 +13,7 @@ from posixpath import normpath
 from typing import NamedTuple
 
 _ID = re.compile(r"(.+?):(\d{1,9})-(\d{1,9}):(\w+)(?::(.*))?")
+_MODULE_NAME = "<module>"  # The migration from revision 0001 knows a module by this name.
 _MODULE_KINDS = ("module", "module_preamble")
 # One pass can write several of these under one name: a property and its setter, or a long body.
 _PART_KINDS = ("decorated_definition", "split_block")
@@ -77,7 +78,7 @@ def _definitions_in_file(nodes: list[Node]) -> dict[Node, Definition]:
     names: dict[Node, str] = {}
     # Widest first, so that a class has its name before its members need it.
     for node in sorted(nodes, key=lambda node: (node.start - node.end, node.kind != "class")):
-        names[node] = node.name or "<module>"
+        names[node] = node.name or _MODULE_NAME
         if node.name and "." not in node.name and node.kind != "function":
             named = [cls for cls in classes if cls in names]
             if owner := _owner(node, named, order):

@@ -7,9 +7,9 @@ A paged answer has `next_offset`: the `offset` of its next page, or None on the 
 from dataclasses import dataclass
 from typing import Literal
 
+from indexer.languages.conventions import Category as Category
 from indexer.vocabulary import CallKind, Cause, ChunkKind, Confidence, Evidence, ReasonName, Syntax
 
-Category = Literal["script", "test", "framework", "public", "uncertain", "unused"]
 Direction = Literal["both", "callers", "callees"]
 MemberKind = Literal[
     "method", "constructor", "property", "classmethod", "staticmethod", "abstract", "class"
@@ -159,7 +159,7 @@ class Impact(Answer):
     direct_callers: tuple[Dependent, ...]
     indirect_callers: tuple[Dependent, ...]
     affected_files: tuple[str, ...]
-    affected_tests: tuple[str, ...]  # pytest node ids.
+    affected_tests: tuple[str, ...]  # As their runner names them.
     totals: dict[str, int]  # The full length of each list.
     next_offset: int | None
     lower_bound: bool = False  # The opposite of `complete`: the notices say what else.

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.languages.python.forms import form_of, has_python_shebang
+from indexer.query.disk import read_inside
 from indexer.query.git import LINK_MODE, SUBMODULE_MODE, Entry, Repository, is_blob_of
-from indexer.query.sources import read_inside
 from indexer.query.wording import some
 from indexer.workspace.patterns import Patterns
 from indexer.workspace.settings import load_settings

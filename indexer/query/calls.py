@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from indexer.query.answers import Call, Calls, Connections, Hidden
 from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
@@ -19,13 +20,18 @@ from indexer.query.edges import (
     unresolved_named,
 )
 from indexer.query.errors import UnknownSymbolError
-from indexer.query.hierarchy import Hierarchy
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
-from indexer.query.symbols import Target, find_definition, find_symbol, last_name
+from indexer.query.symbols import Target, find_definition, find_symbol, last_name, tidy
 from indexer.query.wording import count
 
-Tree = list[tuple[Edge, int]]  # Edges with their depths, each before the edges that it leads to.
+
+class Branch(NamedTuple):
+    edge: Edge
+    depth: int
+
+
+Tree = list[Branch]  # Each comes before those that its edge leads to.
 
 
 def callers(
@@ -35,9 +41,9 @@ def callers(
         target = find_symbol(snapshot, symbol)
     except UnknownSymbolError:
         # What was deleted has no definition, but may well have calls.
-        if not (unresolved and unresolved_named(snapshot, [last_name(symbol)])):
+        if not (unresolved and unresolved_named(snapshot, [last_name(snapshot, tidy(symbol))])):
             raise
-        target = Target(last_name(symbol), [])
+        target = Target(last_name(snapshot, tidy(symbol)), [])
     if unresolved:
         rely_on_all_files(snapshot)
         return _listing(snapshot, target, _unresolved_callers(snapshot, target), page)
@@ -59,8 +65,8 @@ def connections(snapshot: Snapshot, symbol: str, depth: int, page: Page) -> Conn
     target = find_symbol(snapshot, symbol)
     incoming, hidden_callers = _caller_tree(snapshot, target, depth, references=False)
     outgoing, hidden_callees = _callee_tree(snapshot, target, 1, references=False)
-    incoming.sort(key=lambda entry: entry[1])
-    direct = [entry for entry in incoming if entry[1] == 1]
+    incoming.sort(key=lambda branch: branch.depth)
+    direct = [branch for branch in incoming if branch.depth == 1]
     indirect = incoming[len(direct) :]
     places = [chunk.path for chunk in target.chunks] + [edge.path for edge, _ in incoming]
     files = list(dict.fromkeys(places))
@@ -135,7 +141,7 @@ def _callee_tree(
 ) -> tuple[Tree, Hidden]:
     def select(edges: list[Edge]) -> list[Edge]:
         shown = (edge for edge in edges if edge.callee_id and is_shown(snapshot, edge, references))
-        # Classes that share an `__init__` give a row each.
+        # Classes that share a constructor give a row each.
         return list({(edge.site_id, edge.callee_id): edge for edge in shown}.values())
 
     def below(callee_id: int) -> list[Edge]:
@@ -192,7 +198,7 @@ def _grow(
 ) -> Tree:
     """Expand each definition once, under the first of the edges nearest to the root."""
     if depth <= 1:
-        return [(edge, 1) for edge in direct]
+        return [Branch(edge, 1) for edge in direct]
     seen, level = set(roots), direct
     branches: dict[int, list[Edge]] = {}  # By identity: a lambda's host can repeat an edge.
     for _ in range(1, depth):
@@ -205,22 +211,22 @@ def _grow(
         if not (level := deeper):
             break
     tree: Tree = []
-    stack = [(edge, 1) for edge in reversed(direct)]
+    stack = [Branch(edge, 1) for edge in reversed(direct)]
     while stack:
         edge, edge_depth = entry = stack.pop()
         tree.append(entry)
-        stack += [(branch, edge_depth + 1) for branch in reversed(branches.get(id(edge), ()))]
+        stack += [Branch(below, edge_depth + 1) for below in reversed(branches.get(id(edge), ()))]
     return tree
 
 
 def _written_names(snapshot: Snapshot, target: Target) -> list[str]:
     """The names that a call of the target bears."""
     if not target.chunks:
-        return [target.name.rpartition(".")[2]]
-    owner = snapshot.parent(target.main)
-    if owner is not None and owner.kind == "class" and target.main.name in ("__init__", "__new__"):
-        return [target.main.name, *(cls.name for cls in Hierarchy(snapshot).family(owner))]
-    return [target.main.name]
+        return [last_name(snapshot, target.name)]
+    method, owner = target.main, snapshot.parent(target.main)
+    if owner and owner.kind == "class" and snapshot.conventions(method).is_called_as_class(method):
+        return [method.name, *(cls.name for cls in snapshot.hierarchy.family(owner))]
+    return [method.name]
 
 
 def _unresolved_callers(snapshot: Snapshot, target: Target) -> list[Edge]:
@@ -231,7 +237,7 @@ def _unresolved_callers(snapshot: Snapshot, target: Target) -> list[Edge]:
 
 
 def _listing(snapshot: Snapshot, target: Target, edges: list[Edge], page: Page) -> Calls:
-    tree = [(edge, 1) for edge in edges if not touches_hidden_test(snapshot, edge)]
+    tree = [Branch(edge, 1) for edge in edges if not touches_hidden_test(snapshot, edge)]
     return _answer(snapshot, target, tree, Hidden(in_tests=len(edges) - len(tree)), page)
 
 
@@ -240,5 +246,5 @@ def _answer(snapshot: Snapshot, target: Target, tree: Tree, hidden: Hidden, page
     return Calls(target.name, target.symbol, calls, len(tree), page.next_offset(tree), hidden)
 
 
-def _calls(snapshot: Snapshot, tree: Iterable[tuple[Edge, int]]) -> tuple[Call, ...]:
+def _calls(snapshot: Snapshot, tree: Iterable[Branch]) -> tuple[Call, ...]:
     return tuple(as_call(snapshot, edge, depth) for edge, depth in tree)

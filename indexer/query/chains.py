@@ -1,6 +1,7 @@
 """The shortest chain of calls from one symbol to another."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from indexer.query.answers import Chain
 from indexer.query.calls import bodies
@@ -10,6 +11,16 @@ from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.symbols import Target, find_definition, find_symbol
 from indexer.query.wording import count
 from indexer.vocabulary import Confidence
+
+
+class _Arrival(NamedTuple):
+    doubt: int  # Summed over the chain so far.
+    edge: Edge | None  # The last hop. None at the start.
+
+
+class _Search(NamedTuple):
+    chain: list[Edge]
+    unresolved: int  # How many unresolved calls were passed.
 
 
 def shortest_chain(snapshot: Snapshot, start: str, end: str, references: bool) -> Chain:
@@ -25,36 +36,37 @@ def shortest_chain(snapshot: Snapshot, start: str, end: str, references: bool) -
     return Chain(bool(hops), hops)
 
 
-def _search(
-    snapshot: Snapshot, origin: list[int], goal: Target, references: bool
-) -> tuple[list[Edge], int]:
-    """The least doubtful of the shortest chains, and how many unresolved calls were passed."""
+def _search(snapshot: Snapshot, origin: list[int], goal: Target, references: bool) -> _Search:
+    """The least doubtful of the shortest chains."""
     goal_ids = set(goal.ids)
-    arrivals: dict[int, tuple[int, Edge | None]] = dict.fromkeys(origin, (0, None))
+    arrivals: dict[int, _Arrival] = dict.fromkeys(origin, _Arrival(0, None))
     unresolved: set[int] = set()
 
-    def arrival(caller_id: int) -> tuple[int, Edge | None]:
+    def arrival(caller_id: int) -> _Arrival:
         while caller_id not in arrivals:  # A lambda, reached with the function that holds it.
             caller_id = snapshot.chunk(caller_id).parent_id or 0
         return arrivals[caller_id]
+
+    def doubt(edge: Edge) -> int:
+        return arrival(edge.caller_id).doubt + edge.doubt
 
     level = origin
     while level:
         rely_on_files(snapshot, (snapshot.chunk(row_id).path for row_id in level))
         edges = edges_from(snapshot, level)
         unresolved.update(edge.site_id for edge in edges if edge.unresolved)
-        reached: dict[int, tuple[int, Edge | None]] = {}
-        for edge in sorted(edges, key=lambda edge: arrival(edge.caller_id)[0] + edge.doubt):
+        reached: dict[int, _Arrival] = {}
+        for edge in sorted(edges, key=doubt):
             leaves = not goal.chunks and edge.outside_name == goal.name
             if not is_shown(snapshot, bare(edge) if leaves else edge, references):
                 continue
             if leaves or edge.callee_id in goal_ids or edge.via_id in goal_ids:
                 chain = [bare(edge) if leaves else edge]
-                while (previous := arrival(chain[-1].caller_id)[1]) is not None:
+                while (previous := arrival(chain[-1].caller_id).edge) is not None:
                     chain.append(previous)
-                return chain[::-1], len(unresolved)
+                return _Search(chain[::-1], len(unresolved))
             if edge.callee_id is not None and edge.callee_id not in arrivals:
-                reached.setdefault(edge.callee_id, (arrival(edge.caller_id)[0] + edge.doubt, edge))
+                reached.setdefault(edge.callee_id, _Arrival(doubt(edge), edge))
         # A lambda that was searched with its host must keep that arrival, or chains could loop.
         searched = set(snapshot.with_lambdas(level))
         arrivals |= {row_id: arrival(row_id) for row_id in searched}
@@ -64,7 +76,7 @@ def _search(
             for row_id in reached
             if row_id not in searched and snapshot.chunk(row_id).kind != "class"
         ]
-    return [], len(unresolved)
+    return _Search([], len(unresolved))
 
 
 def _leading_to(snapshot: Snapshot, goal: Target, origin: list[int]) -> Iterator[Chunk]:
@@ -84,7 +96,7 @@ def _explain_absence(
 ) -> None:
     def exists(min_confidence: Confidence, tests: bool, references: bool) -> bool:
         looser = Snapshot(snapshot.connection, snapshot.root, min_confidence, tests)
-        return bool(_search(looser, origin, goal, references)[0])
+        return bool(_search(looser, origin, goal, references).chain)
 
     if not exists("possible", True, True):
         if unresolved:

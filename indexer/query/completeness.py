@@ -6,12 +6,11 @@ text, JSON and MCP cannot disagree.
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
-from itertools import chain, filterfalse
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from indexer.query.answers import Answer, Hidden, Impact
-from indexer.query.hierarchy import Hierarchy
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.wording import count, some
 
@@ -59,17 +58,13 @@ def note_unseen_callers(
 
     Of those that a search only `passed`, it goes without saying that a runner calls the tests.
     """
-    # Not every query needs these.
-    from indexer.query.hooks import unseen_caller
-    from indexer.query.pytest_ids import is_fixture, is_hook, is_named_as_test
-
-    def is_the_runners(chunk: Chunk) -> bool:
-        return chunk.is_test and (is_named_as_test(chunk) or is_hook(chunk) or is_fixture(chunk))
-
-    hierarchy = Hierarchy(snapshot)
     reasons: dict[str, str] = {}  # By label, as overloads and accessors are one symbol.
-    for chunk in chain(asked, filterfalse(is_the_runners, passed)):
-        if why := unseen_caller(hierarchy, chunk, snapshot.parent(chunk)):
+    for chunk, was_passed in chain(
+        ((one, False) for one in asked), ((one, True) for one in passed)
+    ):
+        conventions = snapshot.conventions(chunk)
+        why = conventions.unseen_caller(chunk)
+        if why and not (was_passed and chunk.is_test and conventions.is_run_by_tests(chunk)):
             reasons.setdefault(chunk.label, f"{chunk.qualified_name} {why}")
             if len(reasons) > _MAX_NAMED:
                 reasons[chunk.label] = "and more"

@@ -6,15 +6,15 @@ resolution has nothing, drop duplicates, and add callees while the budget lasts.
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from indexer.languages.conventions import Conventions
 from indexer.query.answers import Definition, Definitions
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.edges import Edge, as_call, edges_from, is_shown, one_per_site
 from indexer.query.errors import QueryError
-from indexer.query.hierarchy import Hierarchy
 from indexer.query.paging import Page
 from indexer.query.search import named_like, search_terms
-from indexer.query.show import CONSTRUCTORS
 from indexer.query.sites import (
     Expression,
     parse_expression,
@@ -23,7 +23,7 @@ from indexer.query.sites import (
     sites_between,
     sites_like,
 )
-from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 from indexer.query.symbols import LOCATION, find_definition, find_file, tidy
 from indexer.query.wording import count, some
@@ -33,6 +33,12 @@ _MAX_GUESSES = 3
 _MAX_EXPLAINED = 10
 
 Found = dict[Chunk, Confidence]
+
+
+class _Located(NamedTuple):
+    edges: list[Edge]
+    expression: Expression | None
+    conventions: Conventions  # Of the file in which the call is sought.
 
 
 def definitions(
@@ -45,33 +51,32 @@ def definitions(
     page: Page,
 ) -> Definitions:
     sources = Sources(snapshot)
-    expression = parse_expression(call) if call else None
-    edges = _locate(snapshot, sources, location, expression, caller)
-    fetcher = _Fetcher(snapshot)
-    found = fetcher.fetch([edge for edge in edges if is_shown(snapshot, edge, references=True)])
+    edges, expression, conventions = _locate(snapshot, sources, location, call, caller)
+    found = _fetch(snapshot, [edge for edge in edges if is_shown(snapshot, edge, references=True)])
     sites = one_per_site(edges)
     unknown = [edge for edge in sites if edge.unresolved]
     terms: list[str] = []
     if not found and (unknown or (expression and not sites)):
         # The resolver's own guesses were scored on more than words, so they come first.
-        found = fetcher.fetch([edge for edge in edges if edge.unresolved])
+        found = _fetch(snapshot, [edge for edge in edges if edge.unresolved])
         if not found:
             # Keywords are too weak a lead where the call has an outside name to go by.
             unnamed = [edge for edge in unknown if not edge.outside_name]
             questions = [(edge.name, receiver_of(sources, edge)) for edge in unnamed]
             if expression and not sites:
                 questions = [(expression.name, expression.callee)]
-            found, terms = _guess(snapshot, fetcher, questions)
+            found, terms = _guess(snapshot, conventions, questions)
         rely_on_all_files(snapshot)
         snapshot.notice("What the call runs is not known, so it may be something else.")
     else:
         _note_left_out(snapshot, edges, found)
     primary = _outermost(found)
     shown = [
-        Definition(chunk.symbol(), sources.of(chunk), found[chunk], 0) for chunk in page.of(primary)
+        Definition(as_symbol(chunk), sources.of(chunk), found[chunk], 0)
+        for chunk in page.of(primary)
     ]
     spare = budget - sum(len(definition.source or "") for definition in shown)
-    shown += _deepen(snapshot, sources, fetcher, list(page.of(primary)), depth, spare)
+    shown += _deepen(snapshot, sources, list(page.of(primary)), depth, spare)
     return Definitions(
         definitions=tuple(shown),
         guess=set(found.values()) == {"possible"},
@@ -83,68 +88,47 @@ def definitions(
     )
 
 
-class _Fetcher:
-    """Fetch by kind: only a constructor runs more, or other, than its stored candidates."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._hierarchy = Hierarchy(snapshot)
-
-    def fetch(self, edges: list[Edge]) -> Found:
-        found: Found = {}
-        for edge in sorted(edges, key=lambda edge: edge.doubt):
-            if edge.callee_id is None or edge.confidence is None:
-                continue
-            callee = self._snapshot.chunk(edge.callee_id)
-            through = self._snapshot.chunk(edge.via_id or edge.callee_id)
-            constructs = through.kind == "class" and edge.syntax != "reference"
-            if constructs and (callee.kind == "class" or callee.name in CONSTRUCTORS):
-                chunks = self.constructor(through, callee)
-            else:
-                chunks = [callee]
-            for chunk in chunks:
-                if self._snapshot.tests or not chunk.is_test:
-                    found.setdefault(chunk, edge.confidence)
-        return found
-
-    def constructor(self, cls: Chunk, callee: Chunk) -> list[Chunk]:
-        members = self._hierarchy.members(cls)
-        new, init, post_init = (
-            [chunk for chunk in members.get(name, ()) if "overload" not in chunk.traits]
-            for name in CONSTRUCTORS
-        )
-        lineage = self._hierarchy.lineage(cls)
-        for ancestor in lineage:
-            if any(chunk.parent_id == ancestor.id for chunk in init):
-                break
-            if "generated_init" in ancestor.traits:
-                # The fields that make up a generated `__init__` are inherited too.
-                init = [chunk for chunk in lineage if "generated_init" in chunk.traits]
-                break
-        return new + init + post_init if new or init else [callee, *post_init]
+def _fetch(snapshot: Snapshot, edges: list[Edge]) -> Found:
+    """What the edges run. Only a constructor runs more, or other, than its stored candidates."""
+    found: Found = {}
+    for edge in sorted(edges, key=lambda edge: edge.doubt):
+        if edge.callee_id is None or edge.confidence is None:
+            continue
+        callee = snapshot.chunk(edge.callee_id)
+        through = snapshot.chunk(edge.via_id or edge.callee_id)
+        conventions = snapshot.conventions(through)
+        constructs = through.kind == "class" and edge.syntax != "reference"
+        if constructs and (callee.kind == "class" or conventions.is_constructor(callee)):
+            chunks = conventions.construction(through, callee)
+        else:
+            chunks = [callee]
+        for chunk in chunks:
+            if snapshot.tests or not chunk.is_test:
+                found.setdefault(chunk, edge.confidence)
+    return found
 
 
 def _locate(
     snapshot: Snapshot,
     sources: Sources,
     location: str | None,
-    expression: Expression | None,
+    call: str | None,
     caller: str | None,
-) -> list[Edge]:
+) -> _Located:
     if location is not None and caller is None:
         if not (match := re.fullmatch(LOCATION, tidy(location))):
             raise QueryError(
                 f"{location} is not PATH:LINE or PATH:LINE:COL. For an expression use --call, "
                 "and for a definition by its name `indexer show`."
             )
-        path, line, col = find_file(snapshot, match[1]), int(match[2]), match[3]
+        path, line, col = find_file(snapshot, match["path"]), int(match["line"]), match["col"]
         edges = sites_at(snapshot, sources, path, line, col if col is None else int(col))
         place = f"{path}:{line}"
-        sources.lines(path)  # The line is the user's, so it must be the index's too.
-    elif expression is None or location is not None:
+    elif not call or location is not None:
         raise QueryError("Give PATH:LINE[:COL], or --call EXPRESSION with --in CALLER.")
     elif caller is None:
-        return []
+        conventions = snapshot.conventions_of(snapshot.languages[0])
+        return _Located([], parse_expression(conventions, call), conventions)
     else:
         target = find_definition(snapshot, caller)
         edges = [
@@ -152,26 +136,29 @@ def _locate(
             for chunk in target.chunks
             for edge in sites_between(snapshot, chunk.path, chunk.start_line, chunk.end_line)
         ]
-        place = target.name
-        sources.lines(target.main.path)
+        path, place = target.main.path, target.name
+    sources.lines(path)  # Reading the file gives a notice if the index's lines are stale.
+    conventions = snapshot.conventions_at(path)
+    expression = parse_expression(conventions, call) if call else None
     if expression is not None:
         edges = sites_like(sources, edges, expression)
     if not edges:
         snapshot.remark(f"The index has no {'such ' if expression else ''}call in {place}.")
-    return edges
+    return _Located(edges, expression, conventions)
 
 
 def _guess(
-    snapshot: Snapshot, fetcher: _Fetcher, questions: list[tuple[str, str]]
+    snapshot: Snapshot, conventions: Conventions, questions: list[tuple[str, str]]
 ) -> tuple[Found, list[str]]:
     found: Found = {}
     terms: list[str] = []
     for name, receiver in dict.fromkeys(questions):
-        context = [term for term in search_terms(receiver) if term not in ("self", "cls")]
+        context = [term for term in search_terms(receiver) if term not in conventions.self_names]
         terms += search_terms(name) + context
         chunks = named_like(snapshot, name, context)
         for chunk in ([c for c in chunks if c.name == name] or chunks)[:_MAX_GUESSES]:
-            parts = fetcher.constructor(chunk, chunk) if chunk.kind == "class" else [chunk]
+            construction = snapshot.conventions(chunk).construction
+            parts = construction(chunk, chunk) if chunk.kind == "class" else [chunk]
             found |= dict.fromkeys(parts, "possible")
     return found, list(dict.fromkeys(terms))
 
@@ -201,7 +188,6 @@ def _outermost(found: Found) -> list[Chunk]:
 def _deepen(
     snapshot: Snapshot,
     sources: Sources,
-    fetcher: _Fetcher,
     level: list[Chunk],
     depth: int,
     spare: int,
@@ -209,14 +195,14 @@ def _deepen(
     shown = {chunk.id for chunk in level}
     too_large: dict[str, None] = {}
     for distance in range(1, depth + 1):
-        # What runs when a generated constructor does is its `__post_init__`.
+        # A class stands for its generated constructor, which runs the written ones.
         runs = [
             member.id
             for chunk in level
             for member in (snapshot.children(chunk) if chunk.kind == "class" else [chunk])
-            if member is chunk or member.name in CONSTRUCTORS
+            if member is chunk or snapshot.conventions(member).is_constructor(member)
         ]
-        found = fetcher.fetch([e for e in edges_from(snapshot, runs) if is_shown(snapshot, e)])
+        found = _fetch(snapshot, [e for e in edges_from(snapshot, runs) if is_shown(snapshot, e)])
         level = []
         for chunk in _outermost(found):
             if chunk.id in shown or chunk.parent_id in shown:
@@ -228,7 +214,7 @@ def _deepen(
             spare -= len(source or "")
             shown.add(chunk.id)
             level.append(chunk)
-            yield Definition(chunk.symbol(), source, found[chunk], distance)
+            yield Definition(as_symbol(chunk), source, found[chunk], distance)
         if not level:
             break
     if too_large:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from indexer.query.answers import Call
-from indexer.query.snapshot import DOUBT, Snapshot, id_list
+from indexer.query.ids import id_list
+from indexer.query.snapshot import DOUBT, Snapshot
 from indexer.query.symbols import Target
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
@@ -36,7 +37,7 @@ class Edge(NamedTuple):
 
     @property
     def is_call(self) -> bool:
-        """Whether the callee runs here. pytest does call the fixtures that a test names."""
+        """Whether the callee runs here. A runner does call the fixtures that a test names."""
         return self.syntax != "reference" or self.evidence == "fixture"
 
     @property

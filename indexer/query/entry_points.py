@@ -8,8 +8,8 @@ from indexer.query.completeness import rely_on_all_files
 from indexer.query.errors import QueryError
 from indexer.query.paging import Page
 from indexer.query.reach import reach_sizes
-from indexer.query.roles import Roles, Usage, is_script
-from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.roles import Place, Roles, Usage, is_script
+from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.workspace import load_settings
 
 
@@ -29,14 +29,14 @@ def entry_points(snapshot: Snapshot, category: Category | None, page: Page) -> E
     usage, callees = _read_usage(snapshot, symbol_of)
     patterns = load_settings(snapshot.root).entry_points if snapshot.root else ()
     roles = Roles(snapshot, usage, patterns).classify(list(symbols.values()))
-    listed = [chunk for chunk in roles if category in (None, roles[chunk][0])]
+    listed = [chunk for chunk in roles if category in (None, roles[chunk].category)]
     reach = reach_sizes(callees, [chunk.id for chunk in listed])
     # Tests reach the most, and are rarely what a reader is looking for.
     listed.sort(key=lambda chunk: (chunk.is_test, -reach[chunk.id], chunk.order))
-    totals = Counter(role for role, _ in roles.values())
+    totals = Counter(role.category for role in roles.values())
     rely_on_all_files(snapshot)
     return EntryPoints(
-        tuple(EntryPoint(c.symbol(), *roles[c], reach[c.id]) for c in page.of(listed)),
+        tuple(EntryPoint(as_symbol(c), *roles[c], reach[c.id]) for c in page.of(listed)),
         len(listed),
         page.next_offset(listed),
         {name: totals[name] for name in get_args(Category)},
@@ -66,9 +66,9 @@ def _read_usage(snapshot: Snapshot, symbol_of: dict[int, int]) -> tuple[Usage, d
             if used is None or used == caller.id:
                 continue
             if not is_call:
-                place = caller.path, line
+                place = Place(caller.path, line)
                 usage.referenced[used] = min(place, usage.referenced.get(used, place))
-            elif syntax == "call" and is_script(caller):
+            elif syntax == "call" and is_script(snapshot, caller):
                 usage.called_by_script.add(used)
             else:
                 usage.called.add(used)

@@ -1,7 +1,14 @@
 """Classes, their ancestors and their members, from the `bases` table."""
 
-from indexer.languages.python.facts import c3
-from indexer.query.snapshot import Chunk, Snapshot, id_list
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from indexer.languages.conventions import Chunk
+from indexer.query.ids import id_list
+
+if TYPE_CHECKING:
+    from indexer.query.snapshot import Snapshot
 
 
 class Hierarchy:
@@ -12,12 +19,13 @@ class Hierarchy:
         self._orders: dict[int, list[int | str]] = {}
 
     def lineage(self, cls: Chunk) -> list[Chunk]:
-        """The class and its ancestors in the workspace, in the order that Python searches them."""
+        """The class and its ancestors in the workspace, in the order that members are sought."""
         return [self._snapshot.chunk(item) for item in self._order(cls.id) if isinstance(item, int)]
 
-    def outside_bases(self, cls: Chunk) -> list[str]:
-        """The dotted names of the outside ancestors. A base that is not known at all is ''."""
-        return [item for item in self._order(cls.id) if isinstance(item, str)]
+    def outside_bases(self, cls: Chunk, *, direct: bool = False) -> list[str]:
+        """The names of the outside ancestors. A base that is not known at all is ''."""
+        ancestors = self._direct_bases(cls.id) if direct else self._order(cls.id)
+        return [item for item in ancestors if isinstance(item, str)]
 
     def members(self, cls: Chunk) -> dict[str, list[Chunk]]:
         """Each member's definitions, from the nearest class that has any."""
@@ -55,7 +63,7 @@ class Hierarchy:
         return self._bases[class_id]
 
     def _order(self, class_id: int) -> list[int | str]:
-        # An explicit stack, as generated code inherits deeper than Python recurses.
+        # An explicit stack, as generated code can inherit deeper than the recursion limit.
         stack, entered = [class_id], set()
         while stack:
             current = stack[-1]
@@ -71,6 +79,7 @@ class Hierarchy:
                 self._orders.get(base, [base]) if isinstance(base, int) else [base]
                 for base in bases
             ]
-            merged = orders[0] if len(orders) == 1 else c3.merge([*orders, bases])
+            merge = self._snapshot.conventions(self._snapshot.chunk(current)).merge_ancestors
+            merged = orders[0] if len(orders) == 1 else merge([*orders, bases])
             self._orders[current] = [current, *(item for item in merged if item != current)]
         return self._orders[class_id]

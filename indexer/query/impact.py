@@ -1,6 +1,5 @@
 """What a change to a symbol, or the changes since a revision, can affect."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -17,28 +16,34 @@ from indexer.query.edges import (
     touches_hidden_test,
 )
 from indexer.query.errors import UnknownSymbolError
-from indexer.query.hooks import active_decorators, is_special
 from indexer.query.paging import Page
-from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot
+from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 from indexer.query.spread import Arrival, Spread
-from indexer.query.symbols import find_symbol, last_name, tidy
+from indexer.query.symbols import find_symbol, last_name, path_and_name, tidy
 from indexer.query.wording import count, some
+
+
+class Removed(NamedTuple):
+    label: str  # `path:qualified_name`, or as the user wrote it.
+    name: str
+    outside_names: frozenset[str]  # Once its file is gone, its calls look like outside ones.
 
 
 class Change(NamedTuple):
     changed: list[Chunk]
     also_affected: list[Chunk]  # What a changed class holds, or uses a changed variable.
-    removed: list[str]  # Each `path:qualified_name`, or as the user wrote it.
+    removed: list[Removed]
 
 
 def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: Page) -> Impact:
     try:
         target = find_symbol(snapshot, symbol)
     except UnknownSymbolError:
-        if not _broken_calls(snapshot, [tidy(symbol)]):
+        removed = [_removed_as_written(snapshot, tidy(symbol))]
+        if not _broken_calls(snapshot, removed):
             raise
-        return impact_of_change(snapshot, Change([], [], [tidy(symbol)]), depth, page)
+        return impact_of_change(snapshot, Change([], [], removed), depth, page)
     spread = Spread(snapshot)
     sites = [] if target.chunks else edges_to(snapshot, target)
     spread.run(with_contents(snapshot, target.chunks), sites, target.name, depth)
@@ -61,18 +66,23 @@ def with_contents(snapshot: Snapshot, chunks: list[Chunk]) -> list[Chunk]:
     return found
 
 
-def _broken_calls(snapshot: Snapshot, removed: list[str]) -> list[Edge]:
+def removed_from(snapshot: Snapshot, path: str, qualified_name: str, name: str) -> Removed:
+    outside_names = snapshot.conventions_at(path).names_once_removed(path, qualified_name)
+    return Removed(f"{path}:{qualified_name}", name, frozenset(outside_names))
+
+
+def _removed_as_written(snapshot: Snapshot, text: str) -> Removed:
+    name = last_name(snapshot, text)
+    if written := path_and_name(text):
+        return removed_from(snapshot, written.owner, written.name, name)
+    return Removed(text, name, frozenset())
+
+
+def _broken_calls(snapshot: Snapshot, removed: list[Removed]) -> list[Edge]:
     if not removed:
         return []
-    names = {last_name(label) for label in removed}
-    # Once its module is gone, a workspace name looks like an outside one.
-    gone = {
-        ".".join(parts[start:])
-        for label in removed
-        if ".py:" in label
-        for parts in [re.sub(r"(/__init__)?\.py:", "/", label).split("/")]
-        for start in range(len(parts) - 1)
-    }
+    names = {one.name for one in removed}
+    gone = {name for one in removed for name in one.outside_names}
     sources = Sources(snapshot)
 
     def is_broken(edge: Edge) -> bool:
@@ -80,13 +90,15 @@ def _broken_calls(snapshot: Snapshot, removed: list[str]) -> list[Edge]:
             return edge.outside_name in gone
         if edge.name in names:
             return True
-        imports = rf"(\w+)\s+as\s+{re.escape(edge.name)}\b"
-        return edge.unresolved == "missing_name" and not names.isdisjoint(
-            re.findall(imports, "\n".join(sources.lines(edge.path)))
+        if edge.unresolved != "missing_name":
+            return False
+        source = "\n".join(sources.lines(edge.path))
+        return not names.isdisjoint(
+            snapshot.conventions_at(edge.path).aliased_names(source, edge.name)
         )
 
     edges = edges_where(snapshot, "s.unresolved IN ('missing_name', 'missing_attribute')")
-    called = {name for (name,) in snapshot.rows("SELECT DISTINCT outside_name FROM call_sites")}
+    called = set(snapshot.column("SELECT DISTINCT outside_name FROM call_sites"))
     for name in sorted(gone & called):
         edges += edges_where(snapshot, "s.outside_name = ?", name)
     sites = map(bare, one_per_site(edges))
@@ -120,15 +132,16 @@ def _answer(
     }
     for gap in _gaps(snapshot, change, spread, outside_name):
         snapshot.notice(f"Lower bound: {gap}")
-    # Further out, a hook leads on to the users of its class, but a decorator's calls are lost.
-    decorated = [a.chunk for a in arrivals if a.depth and active_decorators(a.chunk)]
+    # The spread follows a hook on to the users of its class, but not a decorator's calls.
+    further = (arrival.chunk for arrival in arrivals if arrival.depth)
+    decorated = [chunk for chunk in further if snapshot.conventions(chunk).active_decorators(chunk)]
     start = [arrival.chunk for arrival in arrivals if not arrival.depth]
     note_unseen_callers(snapshot, (chunk for chunk in start + decorated if not chunk.is_test))
     rely_on_files(snapshot, files)
     rely_on_all_files(snapshot)
     return Impact(
-        changed=tuple(chunk.symbol() for chunk in page.of(change.changed)),
-        removed=page.of(change.removed),
+        changed=tuple(as_symbol(chunk) for chunk in page.of(change.changed)),
+        removed=tuple(one.label for one in page.of(change.removed)),
         broken_calls=tuple(as_call(snapshot, edge) for edge in page.of(broken)),
         direct_callers=tuple(map(_dependent, page.of(direct))),
         indirect_callers=tuple(map(_dependent, page.of(indirect))),
@@ -140,16 +153,18 @@ def _answer(
 
 
 def _dependent(arrival: Arrival) -> Dependent:
-    chunk, line, through, doubt, depth, _ = arrival
-    return Dependent(chunk.qualified_name, chunk.path, line, through, depth, CONFIDENCES[doubt])
+    chunk, confidence = arrival.chunk, CONFIDENCES[arrival.doubt]
+    return Dependent(
+        chunk.qualified_name, chunk.path, arrival.line, arrival.through, arrival.depth, confidence
+    )
 
 
 def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str) -> Iterable[str]:
     """Where the change may go on, unseen. A call in what is affected anyway adds nothing."""
     reached = [arrival.chunk for arrival in spread.arrivals.values()]
-    names = {chunk.name for chunk in reached if not is_special(chunk)}
-    names.update(map(last_name, change.removed))
-    names.update([last_name(outside_name)] if outside_name else ())
+    names = {chunk.name for chunk in reached if not snapshot.conventions(chunk).is_special(chunk)}
+    names.update(one.name for one in change.removed)
+    names.update([last_name(snapshot, outside_name)] if outside_name else ())
     unresolved = [
         (name, f"{path}:{line}")
         for site_id, name, path, line, caller_id in snapshot.rows(

@@ -8,7 +8,7 @@ from indexer.query.completeness import note_unseen_callers, rely_on_all_files, r
 from indexer.query.edges import Edge, bare, edges_from, edges_into, is_shown
 from indexer.query.errors import QueryError
 from indexer.query.paging import Page
-from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.symbols import find_definition
 from indexer.query.wording import count
 
@@ -46,9 +46,10 @@ def neighbourhood(
                     hidden.add(edge.site_id)
                     continue
                 is_via = upwards and edge.callee_id not in ends
-                pair = node(edge.caller_id), node(edge.via_id or 0 if is_via else edge.callee_id)
-                pairs.setdefault(pair, {}).setdefault(edge.site_id, edge)
-                if (far := pair[0 if upwards else 1]) not in seen:
+                caller = node(edge.caller_id)
+                callee = node(edge.via_id or 0 if is_via else edge.callee_id)
+                pairs.setdefault((caller, callee), {}).setdefault(edge.site_id, edge)
+                if (far := caller if upwards else callee) not in seen:
                     seen.add(far)
                     distances[far] = min(distance, distances.get(far, distance))
                     reached.append(far)
@@ -86,5 +87,5 @@ def neighbourhood(
     }
     if parts := [f"{count(len(sites), 'call')} {why}" for why, sites in left_out.items() if sites]:
         snapshot.notice(f"Left out: {', and '.join(parts)}.")
-    nodes = tuple(snapshot.chunk(row_id).symbol() for row_id in positions)
+    nodes = tuple(as_symbol(snapshot.chunk(row_id)) for row_id in positions)
     return Graph(nodes, tuple(links), len(nearest))

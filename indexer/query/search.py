@@ -5,7 +5,8 @@ import re
 from indexer.query.answers import Match, Matches
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.paging import Page
-from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.snapshot import Chunk, Snapshot, as_symbol
+from indexer.query.surrogates import without_surrogates
 from indexer.store.terms import searchable
 
 _MAX_TERMS = 32
@@ -49,7 +50,7 @@ def as_match(snapshot: Snapshot, chunk: Chunk) -> Match:
     sql = "SELECT signature, docstring FROM chunks WHERE id = ?"
     signature, docstring = snapshot.rows(sql, chunk.id)[0]
     summary = (docstring or "").strip().partition("\n")[0]
-    return Match(chunk.symbol(), _shorten(signature or "", 200), _shorten(summary, 100))
+    return Match(as_symbol(chunk), _shorten(signature or "", 200), _shorten(summary, 100))
 
 
 def _shorten(text: str, width: int) -> str | None:
@@ -76,7 +77,7 @@ def _ranked(snapshot: Snapshot, exact: str, query: str) -> list[int]:
         """,
         query,
         snapshot.tests,
-        exact.encode(errors="replace").decode().strip(),
+        without_surrogates(exact).strip(),
         *terms,
     )
     return [row_id for (row_id,) in rows]

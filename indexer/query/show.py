@@ -6,21 +6,12 @@ from indexer.errors import IndexerError
 from indexer.query.answers import Matches, MemberKind, Source
 from indexer.query.completeness import rely_on_files
 from indexer.query.errors import QueryError
-from indexer.query.hierarchy import Hierarchy
 from indexer.query.paging import Page
 from indexer.query.search import as_match
-from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 from indexer.query.symbols import find_definition
 from indexer.query.wording import some
-
-CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
-# Outside bases that give a class no members of interest.
-_BARE_BASES = {"abc.ABC", "builtins.object"} | {
-    f"{module}.{name}"
-    for module in ("typing", "typing_extensions")
-    for name in ("Generic", "Protocol")
-}
 
 
 def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
@@ -36,9 +27,9 @@ def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
         places = [f"{other.path}:{other.start_line}" for other in others]
         snapshot.remark(f"{target.name} is also defined at {some(places)}.")
     shown = page.of(lines)
-    text = "\n".join(line for _, line in shown)
-    first_line = shown[0][0] if shown else chunk.start_line + page.start
-    return Source(chunk.symbol(), text, first_line, len(lines), page.next_offset(lines))
+    text = "\n".join(line.text for line in shown)
+    first_line = shown[0].number if shown else chunk.start_line + page.start
+    return Source(as_symbol(chunk), text, first_line, len(lines), page.next_offset(lines))
 
 
 def members(snapshot: Snapshot, symbol: str, kind: MemberKind | None, page: Page) -> Matches:
@@ -46,23 +37,25 @@ def members(snapshot: Snapshot, symbol: str, kind: MemberKind | None, page: Page
         raise QueryError(f"The kind must be one of {', '.join(get_args(MemberKind))}.")
     owner = find_definition(snapshot, symbol).main
     if owner.kind == "class":
-        hierarchy = Hierarchy(snapshot)
+        hierarchy, conventions = snapshot.hierarchy, snapshot.conventions(owner)
         found = [chunk for group in hierarchy.members(owner).values() for chunk in group]
         rely_on_files(snapshot, (ancestor.path for ancestor in hierarchy.lineage(owner)))
-        if bases := [b for b in hierarchy.outside_bases(owner) if b not in _BARE_BASES]:
+        if bases := [b for b in hierarchy.outside_bases(owner) if conventions.has_members(b)]:
             names = [base or "an unknown base" for base in bases]
             snapshot.notice(f"Not listed: what it inherits from {some(names, 3)}.")
     else:
         rely_on_files(snapshot, [owner.path])
         found = snapshot.children(owner)
-    found = [chunk for chunk in found if "overload" not in chunk.traits and _is(chunk, kind)]
+    found = [
+        chunk for chunk in found if "overload" not in chunk.traits and _is(snapshot, chunk, kind)
+    ]
     matches = tuple(as_match(snapshot, chunk) for chunk in page.of(found))
     return Matches(matches, len(found), page.next_offset(found))
 
 
-def _is(chunk: Chunk, kind: MemberKind | None) -> bool:
+def _is(snapshot: Snapshot, chunk: Chunk, kind: MemberKind | None) -> bool:
     if kind == "constructor":
-        return chunk.name in CONSTRUCTORS
+        return snapshot.conventions(chunk).is_constructor(chunk)
     if kind == "method":
         return chunk.kind == "method" and "property" not in chunk.traits
     return kind is None or kind == chunk.kind or kind in chunk.traits

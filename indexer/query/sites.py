@@ -1,15 +1,14 @@
 """Find the call sites that a position or a pasted expression points at."""
 
-import ast
 import re
-import warnings
 from typing import NamedTuple
 
+from indexer.languages.conventions import Conventions
 from indexer.query.edges import Edge, edges_where
 from indexer.query.snapshot import Snapshot
 from indexer.query.sources import Sources
+from indexer.query.surrogates import without_surrogates
 
-_LEADING_NOISE = re.compile(r"(?:(?:>>>|@)\s*|(?:return|await|yield|from|raise|assert)\s+)+")
 _CONTEXT_LINES = 20  # How far back the receiver of a call is looked for.
 
 
@@ -19,24 +18,12 @@ class Expression(NamedTuple):
     name: str  # The identifier to search for.
 
 
-def parse_expression(text: str) -> Expression:
-    """Reduce a pasted line to its outermost call. What does not parse is cut at its bracket."""
-    text = text.encode(errors="replace").decode().strip().strip("`").strip().rstrip(";:,")
-    if noise := _LEADING_NOISE.match(text):
-        text = text[noise.end() :]
-    if re.match(r"del\s", text):
-        return Expression(text, _squeeze(text), "__del__")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            (statement,) = ast.parse(re.sub(r"^(if|elif|while)\s+(not\s+)?", "", text)).body
-        node = getattr(statement, "value", None) or statement
-        node = node.value if isinstance(node, ast.Await) else node
-        callee = ast.unparse(node.func if isinstance(node, ast.Call) else node)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        callee = re.split(r"=|\s(?=\w)", text.partition("(")[0].strip())[-1]
-    callee = _squeeze(callee)
-    names = re.findall(r"[^\W\d]\w*", re.sub(r"\[[^]]*\]|\([^)]*\)", "", callee))
-    return Expression(text, callee, names[-1] if names else "")
+def parse_expression(conventions: Conventions, text: str) -> Expression:
+    """Reduce a pasted line to its outermost call."""
+    call = conventions.parse_call(without_surrogates(text).strip().strip("`").strip().rstrip(";:,"))
+    callee = _squeeze(call.callee)
+    words = re.findall(r"[^\W\d]\w*", re.sub(r"\[[^]]*\]|\([^)]*\)", "", callee))
+    return Expression(call.text, callee, call.name or (words[-1] if words else ""))
 
 
 def sites_between(snapshot: Snapshot, path: str, first: int, last: int) -> list[Edge]:
@@ -90,7 +77,9 @@ def _fit(lines: list[str], edge: Edge, expression: Expression) -> int:
         # A bare literal is an operand at most.
         is_written = expression.name and re.search(rf"(?<!\w){written}(?!\w)", statement)
         return int(edge.name == expression.name or bool(is_written))
-    if edge.name not in ("", expression.name):
+    # A site's name can be more than one word, as `a#b` is.
+    is_longer = edge.name.endswith(expression.name) and expression.callee.endswith(edge.name)
+    if edge.name not in ("", expression.name) and not (expression.name and is_longer):
         return 0
     before, after = _text_around(lines, edge)
     start = expression.callee.rfind(edge.name) if edge.name else 0
@@ -110,7 +99,7 @@ def _text_around(lines: list[str], edge: Edge) -> tuple[str, str]:
     data[-1] = data[-1][: edge.end_col]
     data[0] = data[0][edge.col or 0 :]
     earlier = lines[max(0, edge.line - _CONTEXT_LINES) : edge.line - 1]
-    # The marker keeps the space that separates the name from a keyword before it.
+    # The `x` stands in for the name, so that a space between a keyword and the name is kept.
     before = _squeeze(" ".join([*earlier, head]) + "x")[:-1]
     return before, _squeeze(b" ".join(data).decode(errors="replace"))
 

@@ -2,63 +2,33 @@
 
 import sqlite3
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from indexer.languages import language_of, languages
+from indexer.languages.conventions import Chunk as Chunk
+from indexer.languages.conventions import Conventions
 from indexer.query.answers import Symbol
 from indexer.query.errors import QueryError
-from indexer.vocabulary import ChunkKind, Confidence
+from indexer.query.hierarchy import Hierarchy
+from indexer.query.ids import id_list
+from indexer.query.view import SnapshotView
+from indexer.vocabulary import Confidence
 
 CONFIDENCES: tuple[Confidence, ...] = ("certain", "probable", "possible")
 DOUBT = {confidence: doubt for doubt, confidence in enumerate(CONFIDENCES)}
 
 
-class Chunk(NamedTuple):
-    id: int
-    file_id: int
-    parent_id: int | None
-    kind: ChunkKind
-    name: str
-    qualified_name: str
-    start_line: int
-    end_line: int
-    decorator_lines: str | None
-    trait_words: str | None
-    chunk_id: str
-    path: str
-    module: str
-    is_test: bool
-
-    @property
-    def decorators(self) -> list[str]:
-        return (self.decorator_lines or "").splitlines()
-
-    @property
-    def traits(self) -> list[str]:
-        return (self.trait_words or "").split()
-
-    @property
-    def dotted_name(self) -> str:
-        return self.module if self.kind == "module" else f"{self.module}.{self.qualified_name}"
-
-    @property
-    def label(self) -> str:
-        return f"{self.path}:{self.qualified_name}"
-
-    @property
-    def order(self) -> tuple[bool, str, int, str]:
-        """A sort key that puts tests last and does not depend on the edit history."""
-        return self.is_test, self.path, self.start_line, self.qualified_name
-
-    def symbol(self) -> Symbol:
-        return Symbol(
-            self.qualified_name, self.kind, self.path, self.start_line, self.end_line, self.chunk_id
-        )
-
-
-def id_list(ids: Iterable[int]) -> str:
-    """Row ids as an SQL list. SQLite limits the number of parameters, but not of literals."""
-    return f"({','.join(f'{number:d}' for number in ids)})"
+def as_symbol(chunk: Chunk) -> Symbol:
+    return Symbol(
+        chunk.qualified_name,
+        chunk.kind,
+        chunk.path,
+        chunk.start_line,
+        chunk.end_line,
+        chunk.chunk_id,
+    )
 
 
 class Snapshot:
@@ -81,15 +51,46 @@ class Snapshot:
         self.relied_on: set[str] = set()
         self.relies_on_all = False
         self.sources_read: set[str] = set()
+        self.hierarchy = Hierarchy(self)
+        self._view = SnapshotView(self)
+        self._conventions: dict[str, Conventions] = {}
         self._chunks: dict[int, Chunk] = {}
         self._children: dict[int, list[Chunk]] = {}
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self.connection.execute(sql, parameters).fetchall()
 
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.rows(sql, *parameters)]
+
     def value(self, sql: str, *parameters: object) -> Any:
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """Those of the index's files, in the order in which they claim files and names."""
+        present = self.column("SELECT DISTINCT language FROM files ORDER BY 1")
+        known = [language.name for language in languages() if language.name in present]
+        return list(dict.fromkeys(known + present)) or [languages()[0].name]
+
+    def conventions(self, chunk: Chunk) -> Conventions:
+        return self.conventions_of(chunk.language)
+
+    def conventions_of(self, language: str) -> Conventions:
+        """An imported index can hold a language that is not loaded. That gets the defaults."""
+        if language not in self._conventions:
+            loaded = next((one for one in languages() if one.name == language), None)
+            make = loaded.conventions if loaded else Conventions
+            self._conventions[language] = make(self._view)
+        return self._conventions[language]
+
+    def conventions_at(self, path: str) -> Conventions:
+        """Those of a file, which may be one that was deleted."""
+        if stored := self.value("SELECT language FROM files WHERE path = ?", path):
+            return self.conventions_of(stored)
+        claimant = language_of(path)
+        return self.conventions_of(claimant.name if claimant else "")
 
     def notice(self, text: str) -> None:
         """Say that something may be stale or missing, which makes the answer incomplete."""
@@ -119,7 +120,8 @@ class Snapshot:
         rows = self.rows(
             f"""
             SELECT c.id, c.file_id, c.parent_id, c.kind, c.name, c.qualified_name, c.start_line,
-                c.end_line, c.decorators, c.traits, c.chunk_id, f.path, f.module, f.is_test
+                c.end_line, c.decorators, c.traits, c.chunk_id, f.path, f.module, f.is_test,
+                f.language
             FROM chunks c JOIN files f ON f.id = c.file_id WHERE {condition}
             """,
             *parameters,
@@ -127,6 +129,12 @@ class Snapshot:
         chunks = sorted(map(Chunk._make, rows), key=lambda chunk: chunk.order)
         self._chunks.update((chunk.id, chunk) for chunk in chunks)
         return chunks
+
+    def modules(self, condition: str, *parameters: object) -> list[Chunk]:
+        # The test of the parent adds nothing, but has an index.
+        return self.chunks(
+            f"c.parent_id IS NULL AND c.kind = 'module' AND {condition}", *parameters
+        )
 
     def chunk(self, row_id: int) -> Chunk:
         return self._chunks.get(row_id) or self.chunks("c.id = ?", row_id)[0]
@@ -159,6 +167,6 @@ class Snapshot:
         found = level = list(ids)
         while level:
             sql = f"SELECT id FROM chunks WHERE kind = 'lambda' AND parent_id IN {id_list(level)}"
-            level = [row_id for (row_id,) in self.rows(sql)]
+            level = self.column(sql)
             found = found + level
         return found

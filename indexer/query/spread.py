@@ -10,9 +10,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from indexer.query.edges import Edge, edges_into, is_shown, touches_hidden_test
-from indexer.query.hierarchy import Hierarchy
-from indexer.query.hooks import is_special, opaque_base, outside_base_that_calls
-from indexer.query.pytest_ids import PytestIds, is_fixture, is_hook, is_named_as_test
 from indexer.query.snapshot import DOUBT, Chunk, Snapshot
 
 
@@ -30,8 +27,7 @@ class Arrival(NamedTuple):
 class Spread:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._hierarchy = Hierarchy(snapshot)
-        self._pytest = PytestIds(snapshot, self._hierarchy)
+        self._hierarchy = snapshot.hierarchy
         self._starts: dict[int, list[int]] = {}
         self._wrappers: set[int] = set()  # Reached so far only as wrappers.
         self.arrivals: dict[int, Arrival] = {}
@@ -67,9 +63,10 @@ class Spread:
             (self._wrappers.add if step.is_wrapper else self._wrappers.discard)(row_id)
             self.arrivals.setdefault(row_id, step)
             fresh.append(step)
-            self.tests.update(self._pytest.affected_by(step.chunk))
+            conventions = self._snapshot.conventions(step.chunk)
+            self.tests.update(conventions.tests_running(step.chunk))
             if step.chunk.kind == "class" and step.chunk.is_test:
-                self.tests.update(self._pytest.of_class(step.chunk))
+                self.tests.update(conventions.tests_of_class(step.chunk))
         return fresh
 
     def _steps(self, level: list[Arrival], depth: int) -> Iterator[Arrival]:
@@ -89,12 +86,11 @@ class Spread:
                 self.less_confident.append(edge)
         if self._snapshot.min_confidence == "certain":
             return  # No call is seen on the steps that follow, so they are at best probable.
-        for held, _, _, doubt, _, is_wrapper in level:
-            for chunk in () if is_wrapper else self._holders(held):
+        for arrival in level:
+            held, doubt = arrival.chunk, max(arrival.doubt, DOUBT["probable"])
+            for chunk in () if arrival.is_wrapper else self._holders(held):
                 line = chunk.start_line if chunk.kind == "class" else held.start_line
-                yield Arrival(
-                    chunk, line, held.qualified_name, max(doubt, DOUBT["probable"]), depth
-                )
+                yield Arrival(chunk, line, held.qualified_name, doubt, depth)
 
     def _users(self, site: Edge, through: str, doubt: int, depth: int) -> Iterator[Arrival]:
         self.followed.add(site.site_id)
@@ -138,26 +134,33 @@ class Spread:
             yield maker
         if parent.kind == "class" and self._runs_for_any_instance(parent, chunk):
             yield parent
-        if parent.kind == "module" and chunk.is_test and _is_registered(chunk):
+        if parent.kind == "module" and chunk.is_test and self._is_registered(chunk):
             yield parent
 
     def _runs_for_any_instance(self, cls: Chunk, member: Chunk) -> bool:
-        if member.name in ("__init__", "__new__") or is_named_as_test(member) or is_hook(member):
+        conventions = self._snapshot.conventions(member)
+        if (
+            conventions.is_called_as_class(member)
+            or conventions.is_test_case(member)
+            or conventions.is_test_hook(member)
+        ):
             return False
         # Production code's calls of a test's fake are only possible, and so are not followed.
-        is_fake = cls.is_test and not self._pytest.of_class(cls)
+        is_fake = cls.is_test and not conventions.tests_of_class(cls)
         return (
             is_fake
-            or is_special(member)
+            or conventions.is_special(member)
             or any(
-                outside_base_that_calls(self._hierarchy, heir, member.name)
-                or (not heir.is_test and opaque_base(self._hierarchy, heir))
+                conventions.outside_base_that_calls(heir, member.name)
+                or (not heir.is_test and conventions.opaque_base(heir))
                 for heir in self._hierarchy.family(cls)  # A subclass may mix the method in.
             )
         )
 
-
-def _is_registered(chunk: Chunk) -> bool:
-    """Whether a test file hands the function to a framework, as a route or a command."""
-    is_function = chunk.kind == "function" and not is_named_as_test(chunk)
-    return is_function and bool(chunk.decorators) and not is_fixture(chunk)
+    def _is_registered(self, chunk: Chunk) -> bool:
+        """Whether a test file hands the function to a framework, as a route or a command."""
+        conventions = self._snapshot.conventions(chunk)
+        is_decorated = chunk.kind == "function" and bool(chunk.decorators)
+        return is_decorated and not (
+            conventions.is_test_case(chunk) or conventions.is_fixture(chunk)
+        )

@@ -1,22 +1,24 @@
-"""Find what a SYMBOL names: a name, `path:name`, `path:line`, a chunk id or an outside name."""
+"""Find what a SYMBOL names: a name, `path:name`, `path:line`, a chunk id or an outside name.
+
+A path or a name may hold any character, so a colon ends a path only if the index has that file.
+"""
 
 import os
 import posixpath
 import re
-from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
-from indexer.languages.python.forms import form_of
+from indexer.languages import language_of
 from indexer.query.answers import Symbol
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
-from indexer.query.hierarchy import Hierarchy
-from indexer.query.snapshot import Chunk, Snapshot
-from indexer.query.wording import count
+from indexer.query.names import Cut, Names, cuts
+from indexer.query.snapshot import Chunk, Snapshot, as_symbol
+from indexer.query.surrogates import without_surrogates
+from indexer.query.wording import count, some
 
-_CHUNK_ID = r"(.+):(\d+)-\d+:(\w+)(?::([^:]+))?"
-LOCATION = r"(.+?):(\d{1,9})(?::(\d{1,9}))?:?"
-_NODE_ID = r"(.+?\.py)::([^\[]+)(?:\[.*\])?"
-_EXPORTS = "SELECT definition_id FROM exports e JOIN files m ON m.id = e.file_id WHERE e.name = ?1"
+_CHUNK_ID = r"(?P<path>.+?):(?P<line>\d+)-\d+:\w+(?::(?P<name>.+))?"
+LOCATION = r"(?P<path>.+?):(?P<line>\d{1,9})(?::(?P<col>\d{1,9}))?:?"
+_MAX_COLONS = 50
 _MAX_CHOICES = 25
 _MAX_SUGGESTIONS = 5
 
@@ -37,25 +39,40 @@ class Target(NamedTuple):
 
     @property
     def symbol(self) -> Symbol | None:
-        return self.main.symbol() if self.chunks else None
+        return as_symbol(self.main) if self.chunks else None
+
+
+class _Meaning(NamedTuple):
+    """What a name means in one language. Definitions come before outside names."""
+
+    chunks: list[Chunk]
+    outside_names: list[str]
 
 
 def find_symbol(snapshot: Snapshot, text: str) -> Target:
     text = tidy(text)
-    if match := re.fullmatch(_CHUNK_ID, text):
-        return _by_chunk_id(snapshot, match[1], int(match[2]), match[4] or "<module>")
-    if match := re.fullmatch(LOCATION, text):
-        return _by_line(snapshot, find_file(snapshot, match[1]), int(match[2]))
-    if match := re.fullmatch(_NODE_ID, text):
-        return _in_file(snapshot, match[1], match[2].replace("::", "."))
-    if ":" in text:
-        place, _, name = text.rpartition(":")
-        if _is_path(place) or _is_in_script(snapshot, place, name):
+    chunk_id, location = re.fullmatch(_CHUNK_ID, text), re.fullmatch(LOCATION, text)
+    if chunk_id and _files(snapshot, chunk_id["path"]):
+        return _by_chunk_id(snapshot, chunk_id["path"], int(chunk_id["line"]), chunk_id["name"])
+    if location and _files(snapshot, location["path"]):
+        return _by_line(snapshot, find_file(snapshot, location["path"]), int(location["line"]))
+    if _is_path(text) and _files(snapshot, text):
+        return _only(text, [one for one in _chunks_in(snapshot, text) if one.kind == "module"])
+    for place, name in _at_colons(text):
+        if _is_path(place) and _files(snapshot, place):
             return _in_file(snapshot, place, name)
-        text = f"{place}.{name}"  # `package.module:function`, as in packaging.
-    if "/" in text or "\\" in text or (_has_suffix(text) and _files(snapshot, text)):
-        return _in_file(snapshot, text, "<module>")
-    return _by_name(snapshot, text)
+        # With no suffix, `backup:main` may name a script, and otherwise names a module.
+        if found := _among(snapshot, snapshot.chunks("f.path = ?", place), name):
+            return _only(text, found)
+    if target := _by_name(snapshot, text):
+        return target
+    if match := chunk_id or location:
+        _raise_unknown_file(snapshot, match["path"])
+    if written := path_and_name(text):
+        _raise_unknown_file(snapshot, written.owner)
+    if "/" in text or "\\" in text:
+        _raise_unknown_file(snapshot, text)
+    _raise_unknown_name(snapshot, text, "")
 
 
 def find_definition(snapshot: Snapshot, text: str) -> Target:
@@ -75,12 +92,7 @@ def find_file(snapshot: Snapshot, text: str) -> str:
     if len(paths) > 1:
         _raise_ambiguous(text, "file", {path: path for path in paths})
     if not paths:
-        from difflib import get_close_matches
-
-        known = [path for (path,) in snapshot.rows("SELECT path FROM files ORDER BY path")]
-        names = get_close_matches(posixpath.basename(text), set(map(posixpath.basename, known)), 2)
-        near = [path for name in names for path in known if posixpath.basename(path) == name]
-        _raise_unknown(f"The index has no file {text}.", near)
+        _raise_unknown_file(snapshot, text)
     status, detail = snapshot.rows("SELECT status, detail FROM files WHERE path = ?", paths[0])[0]
     if status == "skipped":
         raise UnknownSymbolError(f"{paths[0]} was skipped ({detail}), so nothing is known of it.")
@@ -89,14 +101,33 @@ def find_file(snapshot: Snapshot, text: str) -> str:
 
 def tidy(text: str) -> str:
     """Drop what pasting brings along, and bytes that SQLite cannot bind."""
-    text = text.encode(errors="replace").decode().strip().strip("`").removesuffix("()")
+    text = without_surrogates(text).strip().strip("`").removesuffix("()")
     if not text:
         raise QueryError("The symbol is empty. Give a name such as Cart.total, or path:line.")
     return text
 
 
-def last_name(text: str) -> str:
-    return re.split(r"[.:]", tidy(text))[-1]
+def last_name(snapshot: Snapshot, text: str) -> str:
+    """The name that calls of a symbol bear, for one that has no definition to say so."""
+    separators = {":"}.union(
+        *(snapshot.conventions_of(one).separators for one in snapshot.languages)
+    )
+    names = [cut.name for cut in cuts(text, separators)]
+    sql = "SELECT 1 FROM call_sites WHERE name = ? LIMIT 1"
+    return next((name for name in reversed(names) if snapshot.value(sql, name)), names[0])
+
+
+def path_and_name(text: str) -> Cut | None:
+    """Read `path:name` by its look alone, for a file that the index may lack."""
+    readings = _at_colons(text)
+    with_suffix = (cut for cut in readings if _has_suffix(cut.owner))
+    return next(with_suffix, None) or next((cut for cut in readings if _is_path(cut.owner)), None)
+
+
+def _at_colons(text: str) -> list[Cut]:
+    """Each way to read the text as `path:name`, shortest path first."""
+    colons = [at for at, character in enumerate(text) if character == ":" and at]
+    return [Cut(text[:at], text[at + 1 :]) for at in colons[:_MAX_COLONS]]
 
 
 def _is_path(text: str) -> bool:
@@ -104,13 +135,7 @@ def _is_path(text: str) -> bool:
 
 
 def _has_suffix(text: str) -> bool:
-    return form_of(text) not in (None, "script")
-
-
-def _is_in_script(snapshot: Snapshot, place: str, name: str) -> bool:
-    """Whether `backup:main` is a script's label. Otherwise `backup` is a module's name."""
-    chunks = snapshot.chunks("f.path = ?", place)
-    return any(f".{chunk.qualified_name}".endswith(f".{name}") for chunk in chunks)
+    return bool(posixpath.splitext(text)[1]) and language_of(text) is not None
 
 
 def _files(snapshot: Snapshot, text: str) -> list[str]:
@@ -126,11 +151,13 @@ def _files(snapshot: Snapshot, text: str) -> list[str]:
         if snapshot.value("SELECT 1 FROM files WHERE path = ?", tidy(spelling)):
             return [spelling]
     sql = "SELECT path FROM files WHERE substr(path, -length(?1)) = ?1 ORDER BY path"
-    return [path for (path,) in snapshot.rows(sql, f"/{written}")]
+    return snapshot.column(sql, f"/{written}")
 
 
-def _by_chunk_id(snapshot: Snapshot, place: str, line: int, name: str) -> Target:
+def _by_chunk_id(snapshot: Snapshot, place: str, line: int, name: str | None) -> Target:
     chunks = snapshot.chunks("f.path = ?", find_file(snapshot, place))
+    if name is None:
+        return _only(place, [chunk for chunk in chunks if chunk.kind == "module"])
     # The ids of the oldest indexes hold a method's bare name.
     named = [chunk for chunk in chunks if chunk.qualified_name == name] or [
         chunk for chunk in chunks if chunk.name == name
@@ -160,86 +187,72 @@ def _with_namesakes(chunk: Chunk, chunks: list[Chunk]) -> Target:
     return Target(chunk.qualified_name, [chunk, *others])
 
 
-def _in_file(snapshot: Snapshot, place: str, name: str) -> Target:
-    # Of several files that end alike, only one may define the name.
+def _chunks_in(snapshot: Snapshot, place: str) -> list[Chunk]:
+    """Those of every file whose path ends so, since a name may tell the files apart."""
     paths = _files(snapshot, place)
     paths = paths if len(paths) > 1 else [find_file(snapshot, place)]
     chunks = [chunk for path in paths for chunk in snapshot.chunks("f.path = ?", path)]
-    found = (
-        [chunk for chunk in chunks if chunk.qualified_name == name]
-        or [chunk for chunk in chunks if chunk.qualified_name.endswith(f".{name}")]
-        or _inherited(
-            snapshot,
-            [chunk for chunk in chunks if chunk.qualified_name == name.rpartition(".")[0]],
-            name.rpartition(".")[2],
-        )
-    )
+    if not chunks:
+        raise UnknownSymbolError(f"Nothing is known of {place}. See `indexer status`.")
+    return chunks
+
+
+def _in_file(snapshot: Snapshot, place: str, name: str) -> Target:
+    chunks = _chunks_in(snapshot, place)
+    found = _among(snapshot, chunks, name)
+    conventions = snapshot.conventions(chunks[0])
+    if not found and (tested := conventions.name_in_test_id(place, f"{place}:{name}")):
+        name, found = tested, _among(snapshot, chunks, tested)
     if not found:
         _raise_unknown_name(snapshot, name, f" in {place}")
     return _only(f"{place}:{name}", found)
 
 
-def _by_name(snapshot: Snapshot, text: str) -> Target:
-    for chunks in _readings(snapshot, text):
-        if chunks:
-            return _only(text, chunks)
-    # The usual case, which the index of names answers without reading every call.
-    sql = "SELECT 1 FROM call_sites WHERE name = ? AND outside_name = ? LIMIT 1"
-    if snapshot.value(sql, last_name(text), text):
-        return Target(text, [])
-    sql = """
-        SELECT DISTINCT outside_name FROM call_sites
-        WHERE outside_name = ?1 OR substr(outside_name, -length(?2)) = ?2 ORDER BY 1
-    """
-    outside = [name for (name,) in snapshot.rows(sql, text, f".{text}")]
-    for name in text, f"builtins.{text}":
-        if name in outside:
-            return Target(name, [])
-    # Last, so that `subprocess.run` never means `tools.subprocess.run` if both are called.
-    if chunks := _ending_in(snapshot, text):
-        return _only(text, chunks)
+def _among(snapshot: Snapshot, chunks: list[Chunk], name: str) -> list[Chunk]:
+    """Files whose paths end alike are in one language."""
+    return Names(snapshot, chunks[0].language).among(chunks, name) if chunks else []
+
+
+def _by_name(snapshot: Snapshot, text: str) -> Target | None:
+    """The first language that defines a name has it, so adding a language changes no meaning."""
+    meanings = [_meaning(snapshot, language, text) for language in snapshot.languages]
+    if defined := [meaning.chunks for meaning in meanings if meaning.chunks]:
+        first, *rest = defined
+        namesakes = [chunk for chunks in rest for chunk in chunks]
+        if len({chunk.label for chunk in first}) > 1:
+            first += namesakes  # It is ambiguous anyway, so offer every choice.
+        elif labels := list(dict.fromkeys(chunk.label for chunk in namesakes)):
+            snapshot.remark(f"{text} is also defined in another language: {some(labels)}.")
+        return _only(text, first)
+    outside = next((meaning.outside_names for meaning in meanings if meaning.outside_names), [])
     if len(outside) > 1:
         _raise_ambiguous(text, "outside name", {name: name for name in outside})
-    if outside:
-        return Target(outside[0], [])
-    _raise_unknown_name(snapshot, text, "")
+    return Target(outside[0], []) if outside else None
 
 
-def _readings(snapshot: Snapshot, text: str) -> Iterator[list[Chunk]]:
-    """What a dotted name can mean, from the most exact reading to the loosest."""
-    owner, _, name = text.rpartition(".")
-    named = snapshot.chunks("c.name = ? AND c.kind != 'module'", name)
-    exact = [chunk for chunk in named if chunk.dotted_name == text]
-    yield [chunk for chunk in exact if form_of(chunk.path) == "module"]
-    yield _exported(snapshot, owner, name)
-    yield exact
-    tails = [chunk for chunk in named if f".{chunk.qualified_name}".endswith(f".{text}")]
-    yield [chunk for chunk in tails if not snapshot.maker(chunk)]
-    yield snapshot.chunks("f.module = ? AND c.kind = 'module'", text)
-    yield tails
-    if owner and named and owner.count(".") < 50:
-        owners = next(filter(None, _readings(snapshot, owner)), None) or _ending_in(snapshot, owner)
-        yield _inherited(snapshot, owners, name)
-
-
-def _ending_in(snapshot: Snapshot, text: str) -> list[Chunk]:
-    """What a name means as code writes it after an import, such as `models.CharField`."""
-    owner, _, name = text.rpartition(".")
-    named = snapshot.chunks("c.name = ? OR c.name = '<module>'", name)
-    return [chunk for chunk in named if chunk.dotted_name.endswith(f".{text}")] or snapshot.chunks(
-        f"c.id IN ({_EXPORTS} AND substr(m.module, -length(?2)) = ?2)", name, f".{owner}"
-    )
-
-
-def _exported(snapshot: Snapshot, module: str, name: str) -> list[Chunk]:
-    return snapshot.chunks(f"c.id IN ({_EXPORTS} AND m.module = ?2)", name, module)
-
-
-def _inherited(snapshot: Snapshot, owners: list[Chunk], name: str) -> list[Chunk]:
-    hierarchy = Hierarchy(snapshot)
-    classes = [owner for owner in owners if owner.kind == "class"]
-    members = (member for cls in classes for member in hierarchy.members(cls).get(name, ()))
-    return list(dict.fromkeys(members))
+def _meaning(snapshot: Snapshot, language: str, written: str) -> _Meaning:
+    names, conventions = Names(snapshot, language), snapshot.conventions_of(language)
+    text = conventions.respell(written)
+    if chunks := names.definitions(text):
+        return _Meaning(chunks, [])
+    calls = "call_sites s JOIN files f ON f.id = s.file_id WHERE f.language = ?1"
+    # The usual case, which the index of names answers without reading every call.
+    sql = f"SELECT 1 FROM {calls} AND s.name = ?2 AND s.outside_name = ?3 LIMIT 1"
+    if snapshot.value(sql, language, last_name(snapshot, written), text):
+        return _Meaning([], [text])
+    sql = """
+        SELECT DISTINCT outside_name FROM call_sites
+        WHERE substr(outside_name, -length(?2)) = ?2
+            AND (SELECT language FROM files WHERE id = file_id) = ?1
+        ORDER BY 1
+    """
+    ending = snapshot.column(sql, language, text)
+    for name in text, conventions.builtins_prefix + text:
+        if name in ending:
+            return _Meaning([], [name])
+    outside = [name for name in ending if names.has_tail(name, text)]
+    # Last, so that `subprocess.run` never means `tools.subprocess.run` if both are called.
+    return _Meaning(names.ending_in(text), outside)
 
 
 def _only(text: str, chunks: list[Chunk]) -> Target:
@@ -259,12 +272,22 @@ def _raise_ambiguous(text: str, noun: str, choices: dict[str, str]) -> NoReturn:
     raise AmbiguousSymbolError("\n  ".join([heading, *lines]), list(choices)[:_MAX_CHOICES])
 
 
+def _raise_unknown_file(snapshot: Snapshot, text: str) -> NoReturn:
+    from difflib import get_close_matches
+
+    known = snapshot.column("SELECT path FROM files ORDER BY path")
+    names = get_close_matches(posixpath.basename(text), set(map(posixpath.basename, known)), 2)
+    near = [path for name in names for path in known if posixpath.basename(path) == name]
+    _raise_unknown(f"The index has no file {text}.", near)
+
+
 def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
     from difflib import SequenceMatcher, get_close_matches
 
-    name = text.rpartition(".")[2]
+    name = last_name(snapshot, text)
     spellings: dict[str, list[str]] = {}
-    for (known,) in snapshot.rows("SELECT DISTINCT name FROM chunks WHERE name NOT LIKE '<%'"):
+    sql = "SELECT DISTINCT name FROM chunks WHERE kind NOT IN ('module', 'lambda')"
+    for known in snapshot.column(sql):
         spellings.setdefault(known.lower(), []).append(known)
     near = [
         chunk
@@ -274,7 +297,10 @@ def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
     ]
 
     def distance(chunk: Chunk) -> float:
-        tail = ".".join(chunk.dotted_name.split(".")[-1 - text.count(".") :])
+        # Compare with as many parts of the full name as were given.
+        conventions = snapshot.conventions(chunk)
+        given = cuts(conventions.respell(text), conventions.separators)
+        tail = cuts(conventions.full_name(chunk), conventions.separators)[: len(given)][-1].name
         return -SequenceMatcher(None, text.lower(), tail.lower()).ratio()
 
     message = f"No function, class or module is named {text}{where}."

@@ -8,7 +8,7 @@ from indexer.languages.python import forms, projects
 from indexer.languages.python.resolve.model.rounds import LAST_FLOW_ROUND
 
 if TYPE_CHECKING:
-    from indexer.languages.conventions import Conventions
+    from indexer.languages.conventions import Conventions, IndexView
 
 
 class Python(Language):
@@ -50,10 +50,10 @@ class Python(Language):
 
         return ANALYSIS
 
-    def conventions(self) -> "Conventions":
+    def conventions(self, index: "IndexView") -> "Conventions":
         from indexer.languages.python.conventions import PythonConventions
 
-        return PythonConventions()
+        return PythonConventions(index)
 
 
 LANGUAGE = Python()

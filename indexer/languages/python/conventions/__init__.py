@@ -1,7 +1,174 @@
-"""What queries need to know of Python."""
+"""What queries need to know of Python.
 
-from indexer.languages.conventions import Conventions
+Every query imports this, so what only some questions need is imported when they ask.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
+
+from indexer.languages.conventions import Chunk, Conventions, Line, PastedCall, Role
+from indexer.languages.python.conventions import classes, hooks, notebooks, pytest_ids
+from indexer.languages.python.facts import c3
+from indexer.languages.python.forms import form_of
+
+T = TypeVar("T")
+
+# Functions that Sphinx looks for in its configuration file.
+_TOOL_HOOKS = {("conf.py", "setup"), ("conf.py", "linkcode_resolve")}
 
 
 class PythonConventions(Conventions):
-    pass
+    separators = (".",)
+    builtins_prefix = "builtins."
+    self_names = ("self", "cls")
+    comment_starts = ("#",)
+    why_exported = "exported by a package or by __all__"
+
+    # Names
+
+    def respell(self, name: str) -> str:
+        return ".".join(name.rsplit(":", 1))  # Packaging writes `package.module:function`.
+
+    def is_importable(self, chunk: Chunk) -> bool:
+        return form_of(chunk.path) == "module"
+
+    def name_in_test_id(self, path: str, test_id: str) -> str | None:
+        return pytest_ids.name_in(path, test_id)
+
+    def names_once_removed(self, path: str, qualified_name: str) -> Iterable[str]:
+        if not path.endswith(".py"):
+            return ()
+        # Any of its folders may have been the one from which it was imported.
+        packages = path.removesuffix(".py").removesuffix("/__init__").split("/")
+        return (".".join([*packages[start:], qualified_name]) for start in range(len(packages)))
+
+    def aliased_names(self, source: str, alias: str) -> Iterable[str]:
+        return re.findall(rf"(\w+)\s+as\s+{re.escape(alias)}\b", source)
+
+    # Source
+
+    def source_text(self, path: str, data: bytes) -> str:
+        from indexer.languages.python.extract import typed_source
+
+        return typed_source(data, form_of(path))
+
+    def parsed_text(self, path: str, data: bytes) -> str:
+        from indexer.languages.python.extract import decode_source
+
+        return decode_source(data, form_of(path))
+
+    def listing(self, chunk: Chunk, lines: list[str]) -> list[Line]:
+        if chunk.kind == "module" and form_of(chunk.path) == "notebook":
+            return notebooks.listing(self.index.read(chunk.path))
+        return super().listing(chunk, lines)
+
+    def explain_lines(self, path: str, lines: Collection[int]) -> str | None:
+        if form_of(path) != "notebook":
+            return None
+        return notebooks.explain_lines(path, self.index.read(path), lines)
+
+    def parse_call(self, text: str) -> PastedCall:
+        from indexer.languages.python.conventions.pasted import parse_call
+
+        return parse_call(text, super().parse_call)
+
+    def users_of_module_code(self, chunks: list[Chunk], old: str, new: str) -> list[Chunk] | None:
+        from indexer.languages.python.conventions.module_code import users_of_module_code
+
+        return users_of_module_code(chunks, old, new)
+
+    # Classes
+
+    def merge_ancestors(self, orders: Sequence[Sequence[T]]) -> list[T]:
+        return c3.merge(orders)
+
+    def is_constructor(self, chunk: Chunk) -> bool:
+        return chunk.name in classes.CONSTRUCTORS
+
+    def is_called_as_class(self, method: Chunk) -> bool:
+        return method.name in classes.CALLED_AS_CLASS
+
+    def construction(self, cls: Chunk, callee: Chunk) -> list[Chunk]:
+        return classes.construction(self.index.hierarchy, cls, callee)
+
+    def is_declaration(self, method: Chunk, cls: Chunk) -> bool:
+        return "abstract" in method.traits or classes.is_protocol(self.index.hierarchy, cls)
+
+    def can_override(self, method: Chunk) -> bool:
+        return not method.name.startswith("__")
+
+    def has_members(self, outside_base: str) -> bool:
+        return outside_base not in classes.BARE_BASES
+
+    # What runs with no call in the workspace
+
+    def is_special(self, chunk: Chunk) -> bool:
+        return hooks.is_special(chunk)
+
+    def active_decorators(self, chunk: Chunk) -> list[str]:
+        return hooks.active_decorators(chunk)
+
+    def outside_base_that_calls(self, cls: Chunk, name: str) -> str | None:
+        return hooks.outside_base_that_calls(self.index.hierarchy, cls, name)
+
+    def opaque_base(self, cls: Chunk) -> str | None:
+        return hooks.opaque_base(self.index.hierarchy, cls)
+
+    def unseen_caller(self, chunk: Chunk) -> str | None:
+        return hooks.unseen_caller(self.index.hierarchy, chunk, self.index.parent(chunk))
+
+    # Entry points
+
+    def is_script(self, module: Chunk) -> bool:
+        return "main" in module.traits or f"/{module.path}".endswith("/__main__.py")
+
+    def declared_role(self, chunk: Chunk) -> Role | None:
+        from indexer.languages.python.conventions.packaging import entry_points
+
+        if self.full_name(chunk) in self.index.once(entry_points):
+            return Role("script", "declared in the project's packaging")
+        return None
+
+    def role(self, chunk: Chunk) -> Role | None:
+        parent = self.index.parent(chunk)
+        if parent is None or chunk.kind == "class":
+            return None
+        if chunk.is_test and parent.kind in ("module", "class") and self.is_test_case(chunk):
+            return Role("test", "a test")
+        if self.is_fixture(chunk) or (chunk.is_test and self.is_test_hook(chunk)):
+            return Role("test", "a fixture or a test runner's hook")
+        if (chunk.path.rpartition("/")[2], chunk.qualified_name) in _TOOL_HOOKS:
+            return Role("framework", "called by the tool that reads this file")
+        return Role("framework", "called by Python") if self.is_special(chunk) else None
+
+    def is_private(self, chunk: Chunk) -> bool:
+        return chunk.name.startswith("_")
+
+    def is_exported_by_place(self, chunk: Chunk) -> bool:
+        in_package = chunk.path.endswith("/__init__.py") and not chunk.is_test
+        return in_package and chunk.qualified_name == chunk.name and not self.is_private(chunk)
+
+    def mentions(self, chunks: list[Chunk], paths: list[str]) -> dict[Chunk, str]:
+        from indexer.languages.python.conventions.mentions import Mentions
+
+        texts = ((path, self.source_text(path, self.index.read(path))) for path in paths)
+        found = Mentions(self.index, {chunk.name for chunk in chunks}, texts)
+        return {chunk: why for chunk in chunks if (why := found.of(chunk))}
+
+    # Tests
+
+    def is_test_case(self, chunk: Chunk) -> bool:
+        return pytest_ids.is_named_as_test(chunk)
+
+    def is_test_hook(self, chunk: Chunk) -> bool:
+        return pytest_ids.is_hook(chunk)
+
+    def is_fixture(self, chunk: Chunk) -> bool:
+        return pytest_ids.is_fixture(chunk)
+
+    def tests_running(self, chunk: Chunk) -> Iterable[str]:
+        return self.index.once(pytest_ids.PytestIds).affected_by(chunk)
+
+    def tests_of_class(self, cls: Chunk) -> Sequence[str]:
+        return self.index.once(pytest_ids.PytestIds).of_class(cls)

@@ -2,9 +2,8 @@
 
 import re
 
-from indexer.languages.python import stdlib
-from indexer.query.hierarchy import Hierarchy
-from indexer.query.snapshot import Chunk
+from indexer.languages.conventions import Chunk, ClassHierarchy
+from indexer.languages.python.conventions.classes import CALLED_AS_CLASS
 
 # Standard-library classes that build a method's name at run time, by the prefixes that they use.
 _DISPATCHERS = {
@@ -27,11 +26,11 @@ _INERT_DECORATORS = re.compile(
 )
 
 
-def unseen_caller(hierarchy: Hierarchy, chunk: Chunk, parent: Chunk | None) -> str | None:
+def unseen_caller(hierarchy: ClassHierarchy, chunk: Chunk, parent: Chunk | None) -> str | None:
     """Why a definition may run with no call in the workspace, as words to follow its name."""
     if parent is not None and chunk.kind != "class":
         # Constructing a class is a call site, so only a library can hide one of these.
-        constructs = parent.kind == "class" and chunk.name in ("__init__", "__new__")
+        constructs = parent.kind == "class" and chunk.name in CALLED_AS_CLASS
         if is_special(chunk) and not constructs and parent.kind in ("class", "module"):
             return "is a special method, which Python calls"
         if constructs and (decorators := active_decorators(parent)):
@@ -46,7 +45,7 @@ def unseen_caller(hierarchy: Hierarchy, chunk: Chunk, parent: Chunk | None) -> s
             if base := opaque_base(hierarchy, member):
                 return f"may be a hook of {base}"
     for decorator in active_decorators(chunk):
-        if decorator.rpartition(".")[2] != "override":  # The bases have told what that means.
+        if decorator.rpartition(".")[2] != "override":  # What it overrides was checked above.
             return f"is handed to @{decorator}, which may call it"
     return None
 
@@ -60,11 +59,11 @@ def is_special(chunk: Chunk) -> bool:
     return chunk.name.startswith("__") and chunk.name.endswith("__")
 
 
-def outside_base_that_calls(hierarchy: Hierarchy, cls: Chunk, name: str) -> str | None:
+def outside_base_that_calls(hierarchy: ClassHierarchy, cls: Chunk, name: str) -> str | None:
     """The standard-library ancestor that has, or looks for, a method of this name."""
     for base in hierarchy.outside_bases(cls):
         if _is_standard(base) and (
-            stdlib.lookup(f"{base}.{name}") is not None
+            _is_defined(f"{base}.{name}")
             or any(
                 name.startswith(prefixes) and any(one.endswith(end) for one in _ancestry(base))
                 for end, prefixes in _DISPATCHERS.items()
@@ -74,7 +73,7 @@ def outside_base_that_calls(hierarchy: Hierarchy, cls: Chunk, name: str) -> str 
     return None
 
 
-def opaque_base(hierarchy: Hierarchy, cls: Chunk) -> str | None:
+def opaque_base(hierarchy: ClassHierarchy, cls: Chunk) -> str | None:
     """An ancestor whose methods are not known, so that any method could override one."""
     for base in hierarchy.outside_bases(cls):
         if not _is_standard(base) and not base.startswith(_INERT_BASES):
@@ -82,10 +81,20 @@ def opaque_base(hierarchy: Hierarchy, cls: Chunk) -> str | None:
     return None
 
 
+def _is_defined(dotted_name: str) -> bool:
+    from indexer.languages.python import stdlib
+
+    return stdlib.lookup(dotted_name) is not None
+
+
 def _ancestry(base: str) -> tuple[str, ...]:
+    from indexer.languages.python import stdlib
+
     entry = stdlib.lookup(base)
     return base, *(stdlib.ancestors(entry.name) if entry else ())
 
 
 def _is_standard(dotted_name: str) -> bool:
+    from indexer.languages.python import stdlib
+
     return stdlib.is_module(dotted_name.partition(".")[0])

@@ -1,9 +1,9 @@
 """Name, as pytest does, the tests that a definition is, or that it runs with."""
 
 import posixpath
+import re
 
-from indexer.query.hierarchy import Hierarchy
-from indexer.query.snapshot import Chunk, Snapshot
+from indexer.languages.conventions import Chunk, IndexView
 
 # What a test runner calls around each test of a class or a module.
 _HOOKS = frozenset(
@@ -31,15 +31,20 @@ def is_named_as_test(chunk: Chunk) -> bool:
     return is_function and chunk.name.startswith(("test", "runTest")) and not is_fixture(chunk)
 
 
+def name_in(path: str, node_id: str) -> str | None:
+    match = re.fullmatch(r"::([^\[]+)(?:\[.*\])?", node_id.removeprefix(path))
+    return match[1].replace("::", ".") if match else None
+
+
 class PytestIds:
-    def __init__(self, snapshot: Snapshot, hierarchy: Hierarchy) -> None:
-        self._snapshot = snapshot
-        self._hierarchy = hierarchy
+    def __init__(self, index: IndexView) -> None:
+        self._index = index
+        self._hierarchy = index.hierarchy
         self._tests: dict[int, dict[str, Chunk]] = {}
 
     def affected_by(self, chunk: Chunk) -> list[str]:
         """The tests that run this chunk without any call that the index could hold."""
-        parent = self._snapshot.parent(chunk)
+        parent = self._index.parent(chunk)
         if parent is None:
             return self._around_module(chunk) if chunk.is_test else []
         if parent.kind == "class" and is_named_as_test(chunk):
@@ -64,9 +69,7 @@ class PytestIds:
     def _around_module(self, module: Chunk) -> list[str]:
         modules = [module]
         if posixpath.basename(module.path) in ("conftest.py", "__init__.py"):
-            folder = module.path[: module.path.rfind("/") + 1]
-            condition = "c.name = '<module>' AND f.is_test AND substr(f.path, 1, length(?1)) = ?1"
-            modules = self._snapshot.chunks(condition, folder)
+            modules = self._index.modules(posixpath.dirname(module.path))
         return [node_id for member in modules for node_id in self._tests_in(member)]
 
     def _tests_in(self, scope: Chunk) -> dict[str, Chunk]:
@@ -76,7 +79,7 @@ class PytestIds:
             if not self._is_collected(scope):
                 return tests
             if scope.kind == "module":
-                members = self._snapshot.children(scope)
+                members = self._index.children(scope)
             else:
                 members = [group[-1] for group in self._hierarchy.members(scope).values()]
             for member in members:
@@ -87,7 +90,7 @@ class PytestIds:
         return self._tests[scope.id]
 
     def _is_collected(self, scope: Chunk) -> bool:
-        parent = self._snapshot.parent(scope)
+        parent = self._index.parent(scope)
         if parent is None:
             name = posixpath.basename(scope.path)
             is_named = name.startswith("test") or name.endswith(("_test.py", "_tests.py"))

@@ -1,0 +1,37 @@
+"""Read the workspace's files. This is the only place where a query opens one."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+_MAX_BYTES = 256 * 2**20  # Above the limit of any file that is indexed.
+
+
+def read_inside(root: Path | None, path: str) -> bytes | None:
+    """A file's bytes, or None if it is missing, unreadable, huge or outside the workspace."""
+    if root is None:
+        return None
+    try:
+        # The path comes from a database that may have arrived with a checkout, and the file may
+        # have become a link since it was indexed.
+        real = Path(os.path.realpath(root / path))
+        if not real.is_relative_to(root):
+            return None
+        status = real.stat()
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_BYTES:
+            return None
+        return real.read_bytes()
+    except (OSError, ValueError):
+        return None
+
+
+def files_below(root: Path | None, folder: str) -> Iterator[str]:
+    """The paths of the files in a folder at any depth, unless it leads out of the workspace."""
+    if root is None:
+        return
+    top = Path(os.path.realpath(root / folder))
+    for parent, subfolders, names in os.walk(top) if top.is_relative_to(root) else ():
+        subfolders.sort()
+        for name in sorted(names):
+            yield Path(parent, name).relative_to(root).as_posix()

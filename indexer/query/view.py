@@ -1,0 +1,54 @@
+"""Show a snapshot to the languages' conventions, which see no SQL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from indexer.languages.conventions import Chunk, ClassHierarchy, Conventions, IndexView
+from indexer.paths import folders_above, join
+from indexer.query.disk import files_below, read_inside
+
+if TYPE_CHECKING:
+    from indexer.query.snapshot import Snapshot
+
+T = TypeVar("T")
+
+
+class SnapshotView:
+    """An `IndexView`, which says what each method gives."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._made: dict[Callable[[IndexView], Any], Any] = {}
+
+    @property
+    def hierarchy(self) -> ClassHierarchy:
+        return self._snapshot.hierarchy
+
+    def parent(self, chunk: Chunk) -> Chunk | None:
+        return self._snapshot.parent(chunk)
+
+    def children(self, chunk: Chunk) -> list[Chunk]:
+        return self._snapshot.children(chunk)
+
+    def modules(self, folder: str) -> list[Chunk]:
+        return self._snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))
+
+    def folders(self) -> list[str]:
+        paths = self._snapshot.column("SELECT path FROM files")
+        return sorted({""}.union(*map(folders_above, paths)))
+
+    def files_below(self, folder: str) -> Iterable[str]:
+        return files_below(self._snapshot.root, folder)
+
+    def read(self, path: str) -> bytes:
+        return read_inside(self._snapshot.root, path) or b""
+
+    def conventions(self, chunk: Chunk) -> Conventions:
+        return self._snapshot.conventions(chunk)
+
+    def once(self, make: Callable[[IndexView], T]) -> T:
+        if make not in self._made:
+            self._made[make] = make(self)
+        return cast(T, self._made[make])
