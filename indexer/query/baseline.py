@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.languages.python.forms import form_of, has_python_shebang
+from indexer.languages import language_of, language_of_source
 from indexer.query.disk import read_inside
 from indexer.query.git import LINK_MODE, SUBMODULE_MODE, Entry, Repository, is_blob_of
 from indexer.query.wording import some
@@ -29,7 +29,7 @@ class _Version(NamedTuple):
 
 def _was_source(path: str) -> bool:
     """Whether a deleted file may have been indexed. For every other file, the index says so."""
-    return form_of(path) is not None and _is_utf8(path)
+    return language_of(path) is not None and _is_utf8(path)
 
 
 class Baseline:
@@ -70,7 +70,8 @@ class Baseline:
             old.update(zip(wanted, repository.read_blobs(list(wanted.values())), strict=True))
             self._note_filters(repository, [path for path in wanted if path not in deleted])
         for path in deleted & new.keys():
-            if form_of(path) == "script" and not has_python_shebang(old.get(path, b"")):
+            language, data = language_of_source(path), old.get(path, b"")
+            if language.needs_first_line(path) and not language.accepts_first_line(data):
                 del new[path]
         return (Difference(path, old.get(path, b""), data) for path, data in new.items())
 

@@ -1,7 +1,7 @@
 """Help a reader to find the places of an answer, where an editor numbers lines otherwise."""
 
 from collections.abc import Iterator
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 
 from indexer.query.answers import Answer, Rows
 from indexer.query.snapshot import Snapshot
@@ -26,8 +26,8 @@ def _places(value: object) -> Iterator[tuple[str, int]]:
         for item in value:
             yield from _places(item)
     elif is_dataclass(value):
-        fields = vars(value)
+        held = {field.name: getattr(value, field.name) for field in fields(value)}
         for path, line in _PLACES:
-            if fields.get(path) and fields.get(line):
-                yield fields[path], fields[line]
-        yield from _places(tuple(fields.values()))
+            if held.get(path) and held.get(line):
+                yield held[path], held[line]
+        yield from _places(tuple(held.values()))
