@@ -14,7 +14,7 @@ from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.recursion import deep_stack
 
 from . import frameworks
-from .flow import borrowing, definitions, passing, patching
+from .flow import borrowing, definitions, passing, patching, subclassing
 from .infer import class_statements, decorators, modules, subclasses
 from .model.faults import Faults
 from .model.layout import PythonLayout
@@ -88,11 +88,10 @@ class PythonResolver:
 def _structure(world: World, path: str) -> list[Contribution]:
     facts = world.facts(path)
     if world.round == IMPORTS_ROUND:
-        return list(frameworks.contribute_uses(path, facts))
+        return [*frameworks.contribute_uses(path, facts), *modules.contribute(world, path, facts)]
     if world.round == DEFINITIONS_ROUND:
         return [
             *definitions.contribute(world, path, facts),
-            *modules.contribute(world, path, facts),
             *patching.contribute_notes(world, path, facts),
             *[
                 item
@@ -104,6 +103,7 @@ def _structure(world: World, path: str) -> list[Contribution]:
         *subclasses.contribute(world, path, facts),
         *decorators.contribute_wrappers(world, path, facts),
         *patching.contribute_classes(world, path),
+        *subclassing.contribute(world, path, facts),
         *borrowing.contribute(world, path, facts),
     ]
 

@@ -13,10 +13,11 @@ from ..infer import frames, hierarchy
 from ..model import channels
 from ..model.channels import Borrower, Patch
 from ..model.ids import Id, id_of, key_of, path_of
-from ..model.values import Function, Instance, Property, Value
+from ..model.values import Function, Instance, Partial, Property, Value
 from ..model.world import World
 
 _DATA = (nodes.Definition, nodes.Constant, nodes.Text, nodes.Display, nodes.Collection)
+_WRAPPERS = ("property", "cached_property", "partialmethod", "classmethod")
 
 
 def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
@@ -25,8 +26,12 @@ def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
     for key, scope in facts.scopes.items():
         for ref in scope.names.values() if scope.kind == "class" else ():
             node = facts.nodes[ref]
-            # Evaluating every call in a class body would be dear, and `property(A.f)` is rare.
-            if type(node) not in _DATA and type(node) is not nodes.Call:
+            if type(node) is nodes.Call:
+                # Evaluating every call in a class body would be dear.
+                may_borrow = getattr(facts.nodes[node.callee], "name", "") in _WRAPPERS
+            else:
+                may_borrow = type(node) not in _DATA
+            if may_borrow:
                 yield from _borrowed(world, id_of(path, key), frame.value(ref))
 
 
@@ -53,6 +58,8 @@ def _foreign_methods(world: World, borrower: Id, value: Value) -> Iterator[tuple
     for atom in value:
         if type(atom) is Property and not atom.arguments:
             yield from _foreign_methods(world, borrower, atom.getter + atom.setter + atom.deleter)
+        elif type(atom) is Partial and atom.is_method:
+            yield from _foreign_methods(world, borrower, atom.callee)
         elif type(atom) is Function and not atom.receiver:
             header, home = world.header(atom.id), path_of(atom.id)
             lender = id_of(home, header.parent)

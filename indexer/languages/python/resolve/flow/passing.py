@@ -68,6 +68,7 @@ _SUBMITS = ("submit", "call_soon")
 _METHODS = {*_ADDS_ONE, *_ADDS_ALL, *_SHIFTS, *_SETS, *_SUBMITS}
 _FUNCTIONS = {
     "builtins.setattr",
+    "types.MethodType",
     *_TAKES_ELEMENTS,
     *_TAKES_KEY,
     *_TAKES_TARGET,
@@ -248,8 +249,9 @@ class _Flow:
 
     def _explicit_receiver(self, function: Function, arguments: Arguments) -> None:
         """`Cart.total(quote)` gives a method a `self` of any class."""
-        if "." in key_of(function.id) and self.world.header(function.id).kind == "method":
-            for atom in arguments.at(0):
+        if "." in key_of(function.id) and (header := self.world.header(function.id)).parameters:
+            given = arguments.at(0) or arguments.named(header.parameters[0].name)
+            for atom in given if header.kind == "method" else ():
                 if type(atom) is Instance:
                     self.found.update(borrowing.lent_to(self.world, atom.id, (function,)))
 
@@ -305,7 +307,7 @@ class _Flow:
             for attribute in arguments.at(1):
                 if type(attribute) is Text:
                     self.write(arguments.at(0), str(attribute.value), arguments.at(2))
-        elif name in _TAKES_ARGUMENTS:
+        elif name in _TAKES_ARGUMENTS or name == "types.MethodType":
             self.call(targets.reach(world, arguments.at(0)).targets, arguments.shifted(-1))
         elif name in _INSERTS:
             self.store(arguments.at(0), UNKNOWN, arguments.at(1))

@@ -351,7 +351,10 @@ def _on_super(world: World, atom: Super, name: str) -> Value:
     if widening.may_run_workspace_code(found):
         above = [type(receiver)(one) for rest in rests for one in hierarchy.inside(rest)[:1]]
         found = union([found, *(patches.on_class(world, one, name) for one in above)])
-        if any(hierarchy.may_be_hidden(rest, _next_owner(world, rest, name)) for rest in rests):
+        is_unsure = receiver.is_open and patches.has_unseen_subclass(world, receiver.id)
+        if is_unsure or any(
+            hierarchy.may_be_hidden(rest, _next_owner(world, rest, name)) for rest in rests
+        ):
             found = union((found, BY_INFERENCE))
     return found or MISSING
 

@@ -122,15 +122,19 @@ def _constructed(world: World, made: Class, arguments: Arguments) -> Value:
     if not made.arguments and (names := generics.type_parameters(world, made.id)):
         for init in members.special(world, Instance(made.id), "__init__")[:1]:
             assert type(init) is Function
-            given = returns.type_arguments(world, init, arguments, names)
-            instance = Instance(made.id, made.is_open, given)
+            solved = returns.type_arguments(world, init, arguments, names)
+            instance = Instance(made.id, made.is_open, solved)
     # `__new__` may hand out an object of another class.
     found = members.special(world, Instance(made.id), "__new__")
     makers = tuple(Function(one.id, made) for one in found if type(one) is Function)
     made_by_new = result(world, makers, arguments) if makers else ()
-    others = tuple(a for a in made_by_new if type(a) is Instance and a.id != made.id)
+    others: Value = tuple(a for a in made_by_new if type(a) is Instance and a.id != made.id)
     if others and len(others) == len(made_by_new):
         return others
+    if by_metaclass := members.special(world, Class(made.id), "__call__"):
+        # So may a metaclass. What is unknown of its result is, as a rule, `super().__call__()`.
+        given = result(world, by_metaclass, arguments)
+        others += tuple(a for a in given if type(a) is Instance and a.id != made.id)
     return (instance, *others)
 
 

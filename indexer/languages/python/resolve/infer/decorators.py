@@ -44,7 +44,8 @@ def defined(world: World, definition: Id) -> Value:
     definition = stubs.implementation_of(world, definition)
     scope = world.header(definition)
     if scope.kind == "class":
-        return (Class(definition),)
+        is_known = scope.decorators and world.round >= FIRST_FLOW_ROUND
+        return (Class(definition), *(_wrapper(world, definition) if is_known else ()))
     if not scope.decorators:
         return (Function(definition),)
     is_plain = _is_plain(world.nodes(path_of(definition)), scope)
@@ -71,9 +72,24 @@ def _acts_as_property(world: World, atom: object, scope: Header) -> bool:
 def contribute_wrappers(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
     """Work wrappers out before the flow rounds, so that no call of a function waits for those."""
     for key, scope in facts.scopes.items():
-        if scope.kind != "class" and not _is_plain(facts.nodes, scope):
-            function = id_of(path, key)
-            yield from map(channels.WRAPPERS.at(function).put, _evaluated(world, function))
+        if not _is_plain(facts.nodes, scope):
+            own = id_of(path, key)
+            made = _in_place_of(world, own) if scope.kind == "class" else _evaluated(world, own)
+            yield from map(channels.WRAPPERS.at(own).put, made)
+
+
+def _in_place_of(world: World, class_id: Id) -> Value:
+    """What a class's decorators may bind instead of it. Outside ones are taken to keep it."""
+    frame, own = frames.Frame(world, path_of(class_id)), Class(class_id)
+    decorators = union(map(frame.value, world.header(class_id).decorators))
+    found = []
+    for decorator in filter(lambda atom: type(atom) in (Function, Class, Instance), decorators):
+        made = calls.result(world, (decorator,), Arguments(((own,),)))
+        if made != (own,):
+            # A decorator that takes options can also seem to give back its own inner function.
+            others = () if own in made else [a for a in made if type(a) in (Function, Class)]
+            found += [*others, *BY_INFERENCE]
+    return tuple(found)
 
 
 def _is_plain(table: nodes.NodeTable, scope: Header) -> bool:

@@ -128,9 +128,11 @@ def _paired(world: World, pattern: Builtin, actual: Value) -> Iterator[tuple[Val
 def fits_arguments(world: World, subclass: Id, declared: Instance | Class) -> bool:
     """Whether a subclass may be a generic class with these type arguments, at any variance."""
     fixed = arguments_as(world, Instance(subclass), declared.id)
+    if len(fixed) != len(declared.arguments):
+        return True  # The class is variadic, or some parameters have defaults.
     return all(
         any(_may_overlap(world, one, other) for one in given for other in wanted)
-        for given, wanted in zip(fixed, declared.arguments, strict=False)
+        for given, wanted in zip(fixed, declared.arguments, strict=True)
         if given and wanted
     )
 

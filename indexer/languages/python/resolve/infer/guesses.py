@@ -22,7 +22,7 @@ from indexer.paths import parent
 
 from ..model.ids import Id, id_of, path_of, symbol_of
 from ..model.limits import MAX_DEFINERS, MAX_POSSIBLE, MAX_USES
-from ..model.values import Class, Function, Instance, Module, Property
+from ..model.values import Class, Function, Instance, Module, Property, Value
 from ..model.world import World
 from . import decorators, frames, hierarchy, imports, members, returns, subclasses
 from .targets import Target
@@ -97,7 +97,7 @@ def _is_super(table: nodes.NodeTable, ref: Ref) -> bool:
 
 
 def guess(frame: frames.Frame, node: nodes.Attribute, use: Shape | str) -> Guess:
-    """What may run for a call, or for a property's "getter", "setter" or "deleter"."""
+    """What may run for a call, a "reference", or a property's "getter", "setter" or "deleter"."""
     world, path = frame.world, frame.path
     project = world.projects.of(path)
     if not _is_defined(world, project, node.name) or not _fitting(world, project, node.name, use):
@@ -156,11 +156,14 @@ def _fitting(
     definitions = _definitions(world, project, name)
     owners = {owner for owner, _ in definitions}
     for owner, atom in definitions:
-        if isinstance(use, str):
+        functions: Value
+        if use == "reference":
+            functions = (atom,) if type(atom) is Function else ()
+        elif isinstance(use, str):
             functions = getattr(atom, use) if type(atom) is Property else ()
         else:
             functions = (atom,) if type(atom) is Function and _accepts(world, atom, use) else ()
-        for function in functions:
+        for function in (one for one in functions if type(one) is Function):
             mro = hierarchy.inside(hierarchy.mro_of(world, owner))
             root = next(one for one in reversed(mro) if one in owners)
             families.setdefault(root, []).append((owner, function))

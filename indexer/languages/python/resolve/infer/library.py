@@ -16,6 +16,7 @@ from ..model.values import (
     STR,
     TUPLE,
     UNKNOWN,
+    WORKSPACE_ATOMS,
     Builtin,
     Class,
     Function,
@@ -29,7 +30,7 @@ from ..model.values import (
     union,
 )
 from ..model.world import World
-from . import calls, containers, generics, hierarchy, rules, typings
+from . import calls, containers, generics, hierarchy, outside, rules, typings
 
 Receiver = Builtin | Instance | Class
 
@@ -177,6 +178,10 @@ def _third_party_result(function: Outside, arguments: Arguments) -> Value:
         given = [atom for atom in arguments.at(0) if type(atom) is Function]
         if given:
             return (*(Function(f.id, f.receiver, (made,)) for f in given), *BY_INFERENCE)
+    elif len(arguments.positional) == 1 and WORKSPACE_ATOMS.intersection(
+        map(type, arguments.at(0))
+    ):
+        return (outside.handed_back(made),)  # It may be a proxy for what it is given.
     return (made,)
 
 

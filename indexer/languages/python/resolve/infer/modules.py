@@ -23,28 +23,37 @@ from ..model.world import World
 _MODULE_NAME = re.compile(r"([\w-]+(\.[\w-]+)*)?")
 
 
+def is_name(dotted: str) -> bool:
+    return bool(_MODULE_NAME.fullmatch(dotted))
+
+
 @remembered
 def find(world: World, path: str, dotted: str, level: int) -> Value:
     words = dotted.split(".") if dotted else []
-    found: Value
     if level:
         above = list(folders_above(path))
-        found = (_package_at(world, above[level - 1]),) if level <= len(above) else ()
-    else:
-        found = _top_level(world, parent(path), words[0], is_test(path), len(words) > 1)
-        # `import json` in a `json.py` does not mean itself.
-        if Module(path) in found:
-            found = tuple([module for module in found if module != Module(path)])
-        if not found and (beside := _sibling(world, path, words[0])):
-            # An installed package of that name would do too, were the file run as a module.
-            return union((_below(world, (beside,), tuple(words[1:])), BY_INFERENCE))
-        if not found:
-            return (Outside(dotted),)
-        words.pop(0)
-    below = _below(world, found, tuple(words)) if words else found
-    if below or level or any(type(module) is Module and module.source for module in found):
-        return below or MISSING
-    return (Outside(dotted),)  # The namespace package has portions elsewhere.
+        package = (_package_at(world, above[level - 1]),) if level <= len(above) else ()
+        return _below(world, package, tuple(words)) or MISSING
+    found = _on_search_path(world, path, words)
+    beside = _sibling(world, path, words[0])
+    own = _below(world, (beside,), tuple(words[1:])) if beside else ()
+    if not own:
+        return found
+    # Which one Python takes depends on whether the file is run as a script or as a module.
+    is_run = _is_script(world, path) or channels.SCRIPTS.at(parent(path)).read(world)
+    if found == (Outside(dotted),):
+        return (*own, *(BY_INFERENCE if is_run else found))
+    return union((found, own)) if is_run else found
+
+
+def _on_search_path(world: World, path: str, words: list[str]) -> Value:
+    top = _top_level(world, parent(path), words[0], is_test(path), len(words) > 1)
+    # `import json` in a `json.py` does not mean itself.
+    top = tuple([module for module in top if module != Module(path)])
+    found = _below(world, top, tuple(words[1:]))
+    if found or any(type(module) is Module and module.source for module in top):
+        return found or MISSING
+    return (Outside(".".join(words)),)  # A namespace package may have portions elsewhere.
 
 
 def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
@@ -62,7 +71,7 @@ def _is_script(world: World, path: str) -> bool:
 
 
 def _sibling(world: World, path: str, name: str) -> Module | None:
-    """A module beside a script, whose folder Python imports from even if it is a package."""
+    """A module in the same package, which Python finds by its bare name when it runs a script."""
     folder = parent(path)
     if not name or stdlib.is_module(name) or not _is_package(world, folder):
         return None
@@ -72,8 +81,7 @@ def _sibling(world: World, path: str, name: str) -> Module | None:
     # A module that imports its own name wraps an installed package, as a `celery.py` does.
     if any(_imports(node, name) for node in bound_nodes(world, module.source)):
         return None
-    is_run = _is_script(world, path) or channels.SCRIPTS.at(folder).read(world)
-    return module if is_run else None
+    return module
 
 
 def bound_nodes(world: World, path: str) -> Iterator[nodes.Node | None]:
@@ -97,7 +105,7 @@ def named(world: World, frame: Evaluator, name: Ref, package: Ref = ABSENT) -> V
     for atom in frame.exact(name):
         written = atom.value if type(atom) is Text and isinstance(atom.value, str) else ""
         dotted = written.lstrip(".")
-        if not written or not _MODULE_NAME.fullmatch(dotted):
+        if not written or not is_name(dotted):
             found.append(UNKNOWN)
         elif level := len(written) - len(dotted):
             anchors = named(world, frame, package) if package != ABSENT else UNKNOWN

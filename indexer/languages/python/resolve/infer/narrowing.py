@@ -20,6 +20,8 @@ from ..model.values import (
 from ..model.world import World
 from . import hierarchy, typings
 
+_PROMOTED_TO = ("builtins.float", "builtins.complex")  # An `int` will do for either.
+
 
 @remembered
 def narrowed(world: World, value: Value, classes: Value, passed: bool, is_class: bool) -> Value:
@@ -73,8 +75,11 @@ def may_be(world: World, atom: Atom, declared: Atom) -> bool:
         type(declared) is Instance or type(declared) is Builtin
     )
     if type(declared) is Instance:
-        if hierarchy.is_protocol(world, declared.id) or _is_a(world, atom, declared.id, False):
+        is_structural = "typing.TypedDict" in hierarchy.mro_of(world, declared.id)
+        if is_structural or hierarchy.is_protocol(world, declared.id):
+            return True
+        if _is_a(world, atom, declared.id, False):
             return True
         return type(atom) is Instance and atom.is_open and _is_a(world, declared, atom.id, False)
-    is_structural = stdlib.is_abstract(declared.name) or declared.name == "builtins.float"
+    is_structural = stdlib.is_abstract(declared.name) or declared.name in _PROMOTED_TO
     return is_structural or _is_a(world, atom, declared.name, False)

@@ -13,7 +13,7 @@ from indexer.incremental.memo import remembered
 
 from ..model import channels
 from ..model.channels import Note
-from ..model.ids import NO_ID, Id
+from ..model.ids import NO_ID, Id, is_workspace
 from ..model.limits import MAX_UNION
 from ..model.values import BY_INFERENCE, Atom, Class, Instance, Module, Value, union
 from ..model.world import World
@@ -21,6 +21,7 @@ from . import hierarchy, members, subclasses, typings, widening
 
 CLASS = "__class__"
 SUBCLASSED = "<subclass>"  # Stands as the name of a patch for `type(name, bases, members)` itself.
+_CONSTRUCTORS = ("__new__", "__init__")  # They make an object, whatever becomes of it later.
 
 
 @remembered
@@ -45,14 +46,19 @@ def _patches(
 def on_module(world: World, path: str, name: str) -> Value:
     if not is_patched(world, name):
         return ()
-    found = _patches(world, world.projects.of(path), name).get(Module(path))
-    return union((widening.limit(world, found), BY_INFERENCE)) if found else ()
+    patched = _patches(world, world.projects.of(path), name)
+    if found := patched.get(Module(path)):
+        return union((widening.limit(world, found), BY_INFERENCE))
+    return BY_INFERENCE if None in patched else ()
 
 
 def on_object(world: World, receiver: Instance | Class, name: str, *, only_on_type: bool) -> Value:
     """What a name may be besides what the receiver's classes say, with a mark if it may be more."""
     noted = _notes(world, name)
-    found = [BY_INFERENCE] if receiver.is_open and "overridden" in noted else []
+    is_doubtful = receiver.is_open and "overridden" in noted
+    if not is_doubtful and name not in _CONSTRUCTORS:
+        is_doubtful = _may_have_anything(world, receiver)
+    found = [BY_INFERENCE] if is_doubtful else []
     if type(receiver) is Instance:
         for other in _other_classes(world, receiver):
             found.append(_through(world, receiver, other, name, only_on_type))
@@ -61,6 +67,23 @@ def on_object(world: World, receiver: Instance | Class, name: str, *, only_on_ty
         if type(receiver) is Instance and not only_on_type:
             found.append(_on_instance(world, receiver, name))
     return union(found)
+
+
+@remembered
+def has_unseen_subclass(world: World, class_id: Id) -> bool:
+    return bool(channels.UNSEEN_SUBCLASSES.at(class_id).read(world))
+
+
+@remembered
+def _may_have_anything(world: World, receiver: Instance | Class) -> bool:
+    if receiver.is_open and has_unseen_subclass(world, receiver.id):
+        return True
+    if type(receiver) is Class:
+        return False
+    hook = "__getattribute__"
+    if is_workspace(hierarchy.first_owner(world, hierarchy.mro_of(world, receiver.id), hook) or ""):
+        return True
+    return receiver.is_open and bool(subclasses.redefiners(world, receiver.id, hook))
 
 
 def _on_instance(world: World, receiver: Instance, name: str) -> Value:
@@ -99,7 +122,10 @@ def _may_be_one(world: World, first: Instance | Class, second: Instance | Class)
         return True
     if second.is_open and second.id in hierarchy.mro_of(world, first.id):
         return True
-    return first.is_open and first.id in hierarchy.mro_of(world, second.id)
+    return first.is_open and (
+        first.id in hierarchy.mro_of(world, second.id)
+        or (second.is_open and second.id in subclasses.joined(world, first.id))
+    )
 
 
 class _OtherClass(NamedTuple):
@@ -123,8 +149,8 @@ def classes_of(world: World, value: Value) -> Value:
 def _through(
     world: World, receiver: Instance, other: _OtherClass, name: str, only_on_type: bool
 ) -> Value:
-    if name in ("__new__", "__init__"):
-        return ()  # They make the object, whatever becomes of it later.
+    if name in _CONSTRUCTORS:
+        return ()
     if not other.id:
         return BY_INFERENCE
     alias, found = Instance(other.id), []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import ABSENT
 
 from ..model.arguments import Arguments
@@ -134,12 +135,35 @@ def _import_module(world: World, arguments: Arguments) -> Value:
 
 def _import(world: World, arguments: Arguments) -> Value:
     """`__import__` gives the top package, unless it is asked for names from the module."""
-    if len(arguments.positional) > 3 or arguments.named("fromlist"):
-        return _import_module(world, Arguments(arguments.positional[:1], (), arguments.frame))
-    path = arguments.frame.path if arguments.frame else ""
-    names = [str(a.value) if type(a) is Text else "" for a in arguments.at(0, exact=True)]
-    tops = [name.partition(".")[0] for name in names]
-    return union(modules.find(world, path, top, 0) if top else UNKNOWN for top in tops)
+    frame = arguments.frame
+    names = ("name", "globals", "locals", "fromlist", "level")
+    given = dict(zip(names, arguments.positional, strict=False), **dict(arguments.keywords))
+    levels, fromlist = arguments.value(given.get("level", (Text(0),))), given.get("fromlist")
+    if frame is None or len(levels) != 1 or type(levels[0]) is not Text:
+        return UNKNOWN
+    listed = frame.nodes[fromlist] if isinstance(fromlist, int) else nodes.Display("list", ())
+    is_empty = listed == nodes.Constant("None") or getattr(listed, "items", None) == ()
+    level, found = levels[0].value, []
+    for atom in arguments.at(0, exact=True):
+        dotted = str(atom.value) if type(atom) is Text else ""
+        if not (modules.is_name(dotted) and dotted and isinstance(level, int)):
+            return UNKNOWN
+        wanted = [] if is_empty else [dotted]
+        if is_empty or type(listed) is not nodes.Display:
+            wanted.append(dotted.partition(".")[0])
+        found += [modules.find(world, frame.path, one, max(level, 0)) for one in wanted]
+    return union(found)
+
+
+def _method_type(_world: World, arguments: Arguments) -> Value:
+    receivers = [a for a in arguments.at(1) if type(a) is Instance or type(a) is Class]
+    receiver = receivers[0] if len(receivers) == 1 else None
+    if receiver is None:
+        return (Partial(arguments.at(0), 1),)
+    return tuple(
+        Function(one.id, receiver, one.wrapper) if type(one) is Function else UNKNOWN[0]
+        for one in arguments.at(0)
+    )
 
 
 def _next(world: World, arguments: Arguments) -> Value:
@@ -239,6 +263,7 @@ RULES: dict[str, Rule] = {
     "builtins.globals": _globals,
     "collections.namedtuple": _record_class,
     "typing.NamedTuple": _record_class,
+    "types.MethodType": _method_type,
     "types.SimpleNamespace": records.namespace,
     **dict.fromkeys(
         ("attr.Factory", "attrs.Factory"),

@@ -33,8 +33,8 @@ def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
             if not (below := _gathered(world, class_id)):
                 continue
             yield channels.DESCENDANTS.at(class_id).put(tuple(below))
-            if joined := tuple(filter(None, below.values())):
-                yield channels.JOINED_MROS.at(class_id).put(joined)
+            if mros := tuple(filter(None, below.values())):
+                yield channels.JOINED_MROS.at(class_id).put(mros)
             yield channels.EXTENT.at(class_id).put(_measured(world, below))
 
 
@@ -101,12 +101,11 @@ def joined_mros(world: World, class_id: Id) -> list[Mro]:
     """The MROs of the descendants that have several bases."""
     if world.round < FIRST_FLOW_ROUND:
         return [mro for mro in _gathered(world, class_id).values() if mro]
-    joined = next(iter(channels.JOINED_MROS.at(class_id).read(world)), ())
-    return list(joined)
+    return list(next(iter(channels.JOINED_MROS.at(class_id).read(world)), ()))
 
 
 @remembered
-def _joined(world: World, class_id: Id) -> dict[Id, list[Mro]]:
+def joined(world: World, class_id: Id) -> dict[Id, list[Mro]]:
     """The classes in those MROs, apart from this one's own, each with the MROs it is in."""
     own = set(hierarchy.mro_of(world, class_id))
     found: dict[Id, list[Mro]] = {}
@@ -131,7 +130,7 @@ def redefiners(world: World, class_id: Id, name: str) -> tuple[Redefiner, ...]:
 
 @remembered
 def _redefiners(world: World, class_id: Id, name: str) -> tuple[Redefiner, ...]:
-    below, mixins = _unrecorded_descendants(world, class_id), _joined(world, class_id)
+    below, mixins = _unrecorded_descendants(world, class_id), joined(world, class_id)
     if hierarchy.is_special(name):
         owners = [one for one in hierarchy.special_definers(world, class_id, name) if one in below]
         # A class that a descendant mixes in may have another root, and so not be listed.
@@ -159,7 +158,7 @@ def _redefiners(world: World, class_id: Id, name: str) -> tuple[Redefiner, ...]:
 def relatives(world: World, class_id: Id) -> list[Id]:
     """The descendants and the classes that they mix in, unless there are too many."""
     below = few_descendants(world, class_id, MAX_RELATIVES)
-    return [*below, *_joined(world, class_id)] if below else []
+    return [*below, *joined(world, class_id)] if below else []
 
 
 @remembered

@@ -199,6 +199,7 @@ class _Collector:
         classes = [made.id]
         if made.is_open:
             self.is_unknown |= bool(patches.on_class(world, made, patches.SUBCLASSED))
+            self.is_unknown |= patches.has_unseen_subclass(world, made.id)
             below = subclasses.few_descendants(world, made.id, MAX_UNION)
             if below is not None:
                 classes += below

@@ -69,6 +69,7 @@ Note = Literal["patched", "overridden"]  # The second, by a class whose bases ar
 
 # IMPORTS_ROUND
 FRAMEWORKS = FolderChannel[str]("frameworks")  # At the root: the names of those in use.
+SCRIPTS = FolderChannel[str]("scripts")  # At a package: the scripts that import a sibling.
 
 # DEFINITIONS_ROUND
 BASES = Channel[tuple[str, ...]]("bases")  # At a class.
@@ -77,13 +78,13 @@ METACLASS_INSTANCES = Channel[Class]("metaclass instances")  # At a metaclass.
 DEFINERS = FolderChannel[Definer]("definers")  # At a project, by name.
 SPECIAL_DEFINERS = Channel[Definer]("special definers")  # At a class without bases, by name.
 NOTES = FolderChannel[Note]("notes")  # At the root, by an attribute's name.
-SCRIPTS = FolderChannel[str]("scripts")  # At a package: the scripts that import a sibling.
 
 # DESCENDANTS_ROUND
 DESCENDANTS = Channel[tuple[Id, ...]]("descendants")  # At a class.
 JOINED_MROS = Channel[tuple[Mro, ...]]("joined")  # At a class: its descendants' with several bases.
 EXTENT = Channel[Extent]("extent")  # At a class.
-WRAPPERS = Channel[Atom]("wrappers")  # At a function: what its decorators make of it.
+WRAPPERS = Channel[Atom]("wrappers")  # At a definition: what decorators make of it.
+UNSEEN_SUBCLASSES = Channel[bool]("unseen")  # At a class: one may override anything.
 RECLASSED = FolderChannel[Patch]("reclassed")  # At a project: the classes that objects take on.
 
 # The flow rounds

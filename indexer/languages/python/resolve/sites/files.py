@@ -12,7 +12,7 @@ from indexer.languages.python.facts.model import MODULE, Facts, Operation
 
 from .. import frameworks
 from ..flow import borrowing
-from ..infer import frames, hierarchy
+from ..infer import frames, hierarchy, typings
 from ..model.faults import Faults
 from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
 from ..model.world import World
@@ -51,8 +51,10 @@ class FileSites:
         for key, scope in facts.scopes.items():
             if method := _borrowed_method(facts, key, borrowers):
                 frame = frames.Frame(self._world, self._path)
-                if ref := receivers.get(nodes.Receiver(facts.scopes[method].parent, False)):
-                    frame.widen(ref, borrowers[method])
+                owner, others = facts.scopes[method].parent, borrowers[method]
+                for is_class, value in (False, others), (True, typings.classes_of(others)):
+                    if ref := receivers.get(nodes.Receiver(owner, is_class)):
+                        frame.widen(ref, value)
                 own = [facts.operations[number] for number in sites.operations_of(scope.sites)]
                 self.by_caller[key] = sites.renumbered(scope.sites, len(self.outcomes))
                 self.outcomes += self._resolved(frame, own)

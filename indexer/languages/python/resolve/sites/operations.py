@@ -148,7 +148,7 @@ class SiteResolver:
 
     def _kept_in_object(self, operation: Operation, ref: Ref) -> Outcomes:
         """A function that its decorator turns into an object, such as a command, lives on in it."""
-        (defined,) = self.frame.value(ref)
+        defined = self.frame.value(ref)[0]
         if type(defined) is not Function or Instance not in map(type, defined.wrapper):
             return ()
         return (reference(name_of(defined.id), defined.id, "certain", "scope", 1.0),)
@@ -222,7 +222,19 @@ class SiteResolver:
             if guessed:
                 cause = "unknown_receiver"
                 found += (Outcome(node.name, syntax, "member_method", guessed, None, cause),)
+        if operation.action == "read" and not run.named:
+            found += self._guessed_reference(operation.ref, node)
         return found
+
+    def _guessed_reference(self, ref: Ref, node: nodes.Attribute) -> Outcomes:
+        """What is handed on may be a callback: a method of an object that is not known."""
+        if ref not in _handed_on(self.world, self.frame.path) or not self._may_be_any_object(ref):
+            return ()
+        if not (guessed := guesses.possible(guesses.guess(self.frame, node, "reference"))):
+            return ()
+        return (
+            Outcome(node.name, "reference", "function_pointer", guessed, None, "unknown_receiver"),
+        )
 
     def operator(self, operation: Operation) -> Outcomes:
         assert operation.action in ("operator", "with", "iteration", "delete")
@@ -262,6 +274,20 @@ class SiteResolver:
             for name, hook in targets.class_hooks(self.world, made) if type(made) is Class else ():
                 found += self._implicit(name, "operator", operation.ref, hook)
         return found
+
+
+@remembered
+def _handed_on(world: World, path: str) -> set[Ref]:
+    """A file's nodes that are passed, stored or returned."""
+    facts = world.facts(path)
+    found = {scope.returns for scope in facts.scopes.values()}
+    found.update(operation.other for operation in facts.operations)
+    for node in facts.nodes:
+        if type(node) is nodes.Call:
+            found.update(node.arguments, (ref for _, ref in node.keywords))
+        elif type(node) is nodes.Display and node.type != "tuple":  # Operands stand in tuples.
+            found.update(node.items)
+    return found
 
 
 @remembered
