@@ -1,4 +1,4 @@
-"""Every limit on inference. Each depends only on the question, never on what was asked before."""
+"""The limits on inference. Each depends only on the question, never on what was asked before."""
 
 # How many definitions (returns, variables, attributes) one answer may pass through.
 MAX_DEPTH = 6
