@@ -5,7 +5,7 @@ import inspect
 
 import pytest
 
-from indexer.languages.python.extract import definitions, dispatch, extract
+from indexer.languages.python.extract import extract, walk
 from indexer.sync.codec import decode, encode
 
 SOURCES = {
@@ -20,8 +20,8 @@ each_source = pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)
 @each_source
 def test_text_is_read_as_its_syntax_would_be(source, monkeypatch):
     quick = extract(source.encode())
-    monkeypatch.setattr(dispatch, "_SAFE_DEPTH", 0)  # A deep tree is read level by level.
-    monkeypatch.setattr(definitions, "_bare_parameters", lambda _written: ())
+    monkeypatch.setattr(walk, "_SAFE_DEPTH", 0)  # A deep tree is read level by level.
+
     assert quick.facts and not quick.problem
     assert extract(source.encode()) == quick
 

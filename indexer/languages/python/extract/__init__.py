@@ -1,6 +1,10 @@
 """Turn one file's bytes into Facts.
 
 Invariant: nothing here sees a path or a database, and nothing runs the source.
+
+`source` or `notebook` gives the text, `repair` parses it, and `module` walks the tree. A `Walk`
+holds what is gathered: the `node_table`, the `scopes`, their `sites`, and what their `names` hold.
+The functions that `handlers` lists fill those, each for one kind of syntax.
 """
 
 from indexer.graph.rows import ChunkRow
@@ -57,19 +61,18 @@ def cells_in(data: bytes) -> list[Cell]:
 
 def _read(text: str, lost: list[int]) -> tuple[Facts, list[ChunkRow]]:
     """Read the text, and add to `lost` the lines of its syntax errors."""
-    from indexer.languages.python.extract.definitions import ModuleReader
+    from indexer.languages.python.extract.module import walk_module
     from indexer.languages.python.extract.repair import parse_valid, repair
 
     source, tree = parse_valid(text)
     if not tree.root_node.has_error:
-        reader = ModuleReader(source)
-        facts = reader.read(tree)
-        if not reader.saw_dangling_line:
-            return facts, reader.chunks
+        walk = walk_module(source, tree)
+        if not walk.saw_dangling_line:
+            return walk.finish(), walk.scopes.chunks
     source, tree, broken = repair(text)
     lost += broken
-    reader = ModuleReader(source)
-    return reader.read(tree), reader.chunks
+    walk = walk_module(source, tree)
+    return walk.finish(), walk.scopes.chunks
 
 
 def _read_notebook(data: bytes) -> tuple[str, list[int]]:

@@ -6,20 +6,32 @@ from typing import Literal
 
 from tree_sitter import Node as Syntax
 
-from indexer.languages.python.extract.builder import Bindings, parts
-from indexer.languages.python.extract.dispatch import HANDLERS
-from indexer.languages.python.extract.expressions import NEVER_STARRED
-from indexer.languages.python.extract.grammar import IDENTIFIER, PAIR, by_kind
-from indexer.languages.python.extract.operators import BINARY
-from indexer.languages.python.extract.type_comments import TypeCommentReader
+from indexer.languages.python.extract.expressions import (
+    NEVER_STARRED,
+    first_part,
+    implicit_site,
+    plain_attribute,
+    read_annotation,
+    read_item,
+    subscript_parts,
+)
+from indexer.languages.python.extract.grammar import (
+    IDENTIFIER,
+    PAIR,
+)
+from indexer.languages.python.extract.operators import BINARY, read_condition
+from indexer.languages.python.extract.scopes import Bindings
+from indexer.languages.python.extract.syntax import parts
+from indexer.languages.python.extract.type_comments import commented_type
+from indexer.languages.python.extract.walk import Walk
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 
-SEQUENCE_TARGETS = frozenset(
+_SEQUENCE_TARGETS = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"}
 )
-WRAPPED_TARGETS = frozenset({"as_pattern_target", "parenthesized_expression", "type"})
-STARRED_TARGETS = frozenset({"list_splat_pattern", "list_splat"})
+_WRAPPED_TARGETS = frozenset({"as_pattern_target", "parenthesized_expression", "type"})
+_STARRED_TARGETS = frozenset({"list_splat_pattern", "list_splat"})
 
 _CONTAINER_CLASS = re.compile(
     r"list|set|deque|ib|attrib|[Ff]ield|\w*([Dd]ict|Dictionary|Set|Queue)"
@@ -39,272 +51,267 @@ _DISPLAYS: dict[str, Literal["list", "set", "tuple", "dict", "generator"]] = {
 }
 
 
-class AssignmentReader(TypeCommentReader):
-    def display(self, syntax: Syntax) -> Ref:
-        items = []
-        for child in syntax.named_children:
-            kind = child.kind_id
-            if kind in NEVER_STARRED:
-                items.append(self.handlers[kind](self, child))
-            elif not child.is_extra:
-                items.append(self.item(child))
-        return self.add(nodes.Display(_DISPLAYS[syntax.type], tuple(items)))
+def display(walk: Walk, syntax: Syntax) -> Ref:
+    items = []
+    for child in syntax.named_children:
+        kind = child.kind_id
+        if kind in NEVER_STARRED:
+            items.append(walk.handlers[kind](walk, child))
+        elif not child.is_extra:
+            items.append(read_item(walk, child))
+    return walk.table.add(nodes.Display(_DISPLAYS[syntax.type], tuple(items)))
 
-    def dictionary(self, syntax: Syntax) -> Ref:
-        keys, items = [], []
-        for child in syntax.named_children:
-            if child.kind_id == PAIR:
-                key, item = child.child(0), child.child(child.child_count - 1)
-                keys.append(self.handlers[key.kind_id](self, key))
-                items.append(self.handlers[item.kind_id](self, item))
-            elif not child.is_extra:
-                keys.append(ABSENT)
-                items.append(self.inner(child))
-        return self.add(nodes.Display("dict", tuple(items), tuple(keys)))
 
-    def comprehension(self, syntax: Syntax) -> Ref:
-        body, *clauses = parts(syntax)
-        opened = self.current
-        outer, opened.captured = opened.captured, dict(opened.captured)
-        was_inside, shared = opened.in_comprehension, opened.shared
-        holder = syntax.parent if syntax.type == "generator_expression" else None
-        # A generator that is kept reads the variables around it later, as a closure does.
-        late = {*shared, *opened.assigned} if holder and holder.type == "assignment" else shared
-        for clause in clauses:
-            target = clause.child_by_field_name("left")
-            if target:
-                element = self.iterate(clause)
-                opened.captured |= self._own_variables(target, element)
-                opened.in_comprehension, opened.shared = True, late
-            elif clause.type == "if_clause":
-                opened.captured |= self.condition(parts(clause)[0])[1]
-        keys: tuple[Ref, ...] = ()
-        if body.type == "pair":
-            keys, item = (self.value(body.children[0]),), self.value(body.children[-1])
-        elif self.source.startswith(b"**", body.start_byte):
-            keys, item = (ABSENT,), self.value(body)
-        else:
-            item = self.item(body)
-        opened.captured, opened.in_comprehension, opened.shared = outer, was_inside, shared
-        return self.add(nodes.Display("dict" if keys else _DISPLAYS[syntax.type], (item,), keys))
+def dictionary(walk: Walk, syntax: Syntax) -> Ref:
+    keys, items = [], []
+    for child in syntax.named_children:
+        if child.kind_id == PAIR:
+            key, item = child.child(0), child.child(child.child_count - 1)
+            keys.append(walk.handlers[key.kind_id](walk, key))
+            items.append(walk.handlers[item.kind_id](walk, item))
+        elif not child.is_extra:
+            keys.append(ABSENT)
+            items.append(first_part(walk, child))
+    return walk.table.add(nodes.Display("dict", tuple(items), tuple(keys)))
 
-    def _own_variables(self, target: Syntax, element: Ref) -> Bindings:
-        """What a comprehension's target binds, which leaves the scope's variables alone."""
-        opened = self.current
-        kept = opened.assigned, opened.history, opened.foreign
-        opened.assigned, opened.history, opened.foreign = {}, [], {}
-        mark = self.begin_branch()
-        self.assign(target, element)
-        opened.assigned, opened.history, opened.foreign = kept
-        return self.end_branch(mark)
 
-    def iterate(self, loop: Syntax) -> Ref:
-        """The element that a `for` statement or clause takes."""
-        source = loop.child_by_field_name("right")
-        ref = self.value(source)
-        is_async = loop.children[0].type == "async"
-        self.implicit("iteration", ref, "__aiter__" if is_async else "__iter__", source or loop)
-        return self.add(nodes.Derived("async_element" if is_async else "element", ref))
+def comprehension(walk: Walk, syntax: Syntax) -> Ref:
+    body, *clauses = parts(syntax)
+    opened = walk.scopes.current
+    outer, opened.overlay = opened.overlay, dict(opened.overlay)
+    was_inside, volatile = opened.in_comprehension, opened.volatile
+    holder = syntax.parent if syntax.type == "generator_expression" else None
+    # A generator that is kept reads the variables around it later, as a closure does.
+    late = {*volatile, *opened.assigned} if holder and holder.type == "assignment" else volatile
+    for clause in clauses:
+        target = clause.child_by_field_name("left")
+        if target:
+            element = iterate(walk, clause)
+            opened.overlay |= _own_variables(walk, target, element)
+            opened.in_comprehension, opened.volatile = True, late
+        elif clause.type == "if_clause":
+            opened.overlay |= read_condition(walk, parts(clause)[0]).if_true
+    keys: tuple[Ref, ...] = ()
+    if body.type == "pair":
+        keys, item = (walk.value(body.children[0]),), walk.value(body.children[-1])
+    elif walk.source.starts_with(body, b"**"):
+        keys, item = (ABSENT,), walk.value(body)
+    else:
+        item = read_item(walk, body)
+    opened.overlay, opened.in_comprehension, opened.volatile = outer, was_inside, volatile
+    return walk.table.add(nodes.Display("dict" if keys else _DISPLAYS[syntax.type], (item,), keys))
 
-    def assignment(self, syntax: Syntax) -> Ref:
-        target, last = syntax.child(0), syntax.child(syntax.child_count - 1)
-        if self.source[target.end_byte : last.start_byte] == b" = ":
-            ref = self.handlers[last.kind_id](self, last)
-            if target.kind_id == IDENTIFIER and not self.type_comments:
-                return self._assign_variable(self.name(target), ref, ABSENT)
-            return self.assign_commented(target, ref, syntax)
-        children = syntax.children
-        declared = syntax.child_by_field_name("type") if children[1].type == ":" else None
-        annotation = self.annotation(declared)
-        if declared and last == declared:
-            self.assign(target, ABSENT, annotation)
-            return OPAQUE
-        before = children[-2]
-        if last.start_byte - before.end_byte > 1 and self._crosses_lines(before, last):
-            self.saw_dangling_line = True  # The grammar joins `x =` to the next line.
-        if declared and self.text(declared).endswith("TypeAlias"):
-            ref, annotation = self.annotation(last), ABSENT
-        else:
-            ref = self.value(last)
-        if declared:
-            return self.assign(target, ref, annotation)
-        return self.assign_commented(target, ref, syntax)
 
-    def assign_commented(self, target: Syntax, ref: Ref, before_comment: Syntax) -> Ref:
-        """Assign, with the type that a `# type:` comment at the end of the line may declare."""
-        annotation = self.commented_type(before_comment)
-        if annotation == ABSENT or target.type in ("identifier", "attribute"):
-            return self.assign(target, ref, annotation)
-        listed = self.nodes[annotation]
-        if type(listed) is nodes.Display:
-            generic = self.add(nodes.Import("builtins", 0, "tuple"))
-            annotation = self.add(nodes.Subscript(generic, annotation))
-        return self.assign(target, self.add(nodes.Declared(annotation, ref)))
+def _own_variables(walk: Walk, target: Syntax, element: Ref) -> Bindings:
+    """What a comprehension's target binds, which leaves the scope's variables alone."""
+    opened = walk.scopes.current
+    kept = opened.assigned, opened.history, opened.foreign
+    opened.assigned, opened.history, opened.foreign = {}, [], {}
+    mark = walk.names.begin_branch()
+    assign(walk, target, element)
+    opened.assigned, opened.history, opened.foreign = kept
+    return walk.names.end_branch(mark)
 
-    def _crosses_lines(self, first: Syntax, second: Syntax) -> bool:
-        between = self.source[first.end_byte : second.start_byte]
-        return b"\n" in between and b"\\" not in between
 
-    def augmented_assignment(self, syntax: Syntax) -> Ref:
-        target, operator = syntax.children[0], syntax.children[1].type[:-1]
-        left, right = self.value(target), self.field(syntax, "right")
-        method = f"__i{BINARY.get(operator, 'or')}__"
-        self.implicit("operator", left, method, syntax, right)
-        node = self.nodes[left]
-        if target.type == "identifier":
-            if self.text(target) == "__all__":
-                self.note_exports(right, extends=True)
-            if operator == "+" and isinstance(node, nodes.Collection):
-                self.note_addition(left, ABSENT, self.add(nodes.Derived("star", right)))
-            else:
-                self.assign_name(self.name(target), self.add(nodes.Binary(method, left, right)))
-        elif isinstance(node, nodes.Attribute):
-            span = target.children[-1].start_point + target.end_point
-            self.site("write", left, node.name, span, "attribute", OPAQUE)
-        elif isinstance(node, nodes.Subscript):
-            self.implicit("operator", node.target, "__setitem__", target, node.index, OPAQUE)
+def iterate(walk: Walk, loop: Syntax) -> Ref:
+    """The element that a `for` statement or clause takes."""
+    iterable = loop.child_by_field_name("right")
+    ref = walk.value(iterable)
+    is_async = loop.children[0].type == "async"
+    implicit_site(walk, "iteration", ref, "__aiter__" if is_async else "__iter__", iterable or loop)
+    return walk.table.add(nodes.Derived("async_element" if is_async else "element", ref))
+
+
+def assignment(walk: Walk, syntax: Syntax) -> Ref:
+    target, last = syntax.child(0), syntax.child(syntax.child_count - 1)
+    if walk.source.data[target.end_byte : last.start_byte] == b" = ":
+        ref = walk.handlers[last.kind_id](walk, last)
+        if target.kind_id == IDENTIFIER and not walk.type_comments:
+            return _assign_variable(walk, walk.source.name(target), ref, ABSENT)
+        return assign_commented(walk, target, ref, syntax)
+    children = syntax.children
+    declared = syntax.child_by_field_name("type") if children[1].type == ":" else None
+    annotation = read_annotation(walk, declared)
+    if declared and last == declared:
+        assign(walk, target, ABSENT, annotation)
         return OPAQUE
+    before = children[-2]
+    if last.start_byte - before.end_byte > 1 and _crosses_lines(walk, before, last):
+        walk.saw_dangling_line = True  # The grammar joins `x =` to the next line.
+    if declared and walk.source.text(declared).endswith("TypeAlias"):
+        ref, annotation = read_annotation(walk, last), ABSENT
+    else:
+        ref = walk.value(last)
+    if declared:
+        return assign(walk, target, ref, annotation)
+    return assign_commented(walk, target, ref, syntax)
 
-    def assign(self, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Ref:
-        kind = target.type
-        self.descend()
-        if kind == "identifier":
-            ref = self._assign_variable(self.name(target), ref, annotation)
-        elif kind == "attribute":
-            ref = self._assign_attribute(target, ref, annotation)
-        elif kind == "subscript":
-            container, index = self.subscript_parts(target)
-            if ref != ABSENT:
-                is_slice = index == self.constant("slice")
-                item = self.add(nodes.Derived("star", ref)) if is_slice else ref
-                self.note_addition(container, index, item)
-                self.implicit("operator", container, "__setitem__", target, index, ref)
-        elif ref == ABSENT:
-            pass
-        elif kind in WRAPPED_TARGETS or (kind == "tuple_pattern" and target.child_count == 3):
-            for child in parts(target):
-                self.assign(child, ref)
-        elif kind in SEQUENCE_TARGETS:
-            self._unpack(parts(target), ref)
-            self.implicit("iteration", ref, "__iter__", target)
+
+def assign_commented(walk: Walk, target: Syntax, ref: Ref, before_comment: Syntax) -> Ref:
+    """Assign, with the type that a `# type:` comment at the end of the line may declare."""
+    annotation = commented_type(walk, before_comment)
+    if annotation == ABSENT or target.type in ("identifier", "attribute"):
+        return assign(walk, target, ref, annotation)
+    listed = walk.table.nodes[annotation]
+    if type(listed) is nodes.Display:
+        generic = walk.table.add(nodes.Import("builtins", 0, "tuple"))
+        annotation = walk.table.add(nodes.Subscript(generic, annotation))
+    return assign(walk, target, walk.table.add(nodes.Declared(annotation, ref)))
+
+
+def _crosses_lines(walk: Walk, first: Syntax, second: Syntax) -> bool:
+    between = walk.source.data[first.end_byte : second.start_byte]
+    return b"\n" in between and b"\\" not in between
+
+
+def augmented_assignment(walk: Walk, syntax: Syntax) -> Ref:
+    target, operator = syntax.children[0], syntax.children[1].type[:-1]
+    left, right = walk.value(target), walk.value(syntax.child_by_field_name("right"))
+    method = f"__i{BINARY.get(operator, 'or')}__"
+    implicit_site(walk, "operator", left, method, syntax, right)
+    node = walk.table.nodes[left]
+    if target.type == "identifier":
+        if walk.source.text(target) == "__all__":
+            note_exports(walk, right, extends=True)
+        if operator == "+" and isinstance(node, nodes.Collection):
+            walk.table.note_addition(left, ABSENT, walk.table.add(nodes.Derived("star", right)))
         else:
-            self.value(target)
-        self.nesting -= 1
-        return ref
+            walk.names.assign_name(
+                walk.source.name(target), walk.table.add(nodes.Binary(method, left, right))
+            )
+    elif isinstance(node, nodes.Attribute):
+        span = target.children[-1].start_point + target.end_point
+        walk.sites.add("write", left, node.name, span, "attribute", OPAQUE)
+    elif isinstance(node, nodes.Subscript):
+        implicit_site(walk, "operator", node.target, "__setitem__", target, node.index, OPAQUE)
+    return OPAQUE
 
-    def _unpack(self, targets: list[Syntax], ref: Ref) -> None:
-        source = self.nodes[ref]
-        items = source.items if isinstance(source, nodes.Display) and source.type == "tuple" else ()
-        if len(items) != len(targets) or any(self.is_star(item) for item in items):
-            items = ()
-        offset = 0
-        for index, target in enumerate(targets):
-            if target.type in STARRED_TARGETS:
-                rest = nodes.Display("list", (self.add(nodes.Derived("star", ref)),))
-                self.assign(parts(target)[0], self.add(rest))
-                offset = len(targets)
-            elif items:
-                self.assign(target, items[index])
-            else:
-                self.assign(target, self.add(nodes.Unpacked(ref, index - offset)))
 
-    def is_star(self, ref: Ref) -> bool:
-        node = self.nodes[ref]
-        return isinstance(node, nodes.Derived) and node.step == "star"
-
-    def _assign_variable(self, name: str, ref: Ref, annotation: Ref) -> Ref:
-        opened = self.current
-        if name == "__all__" and opened is self.module and ref != ABSENT:
-            self.note_exports(ref, extends=False)
-        if annotation != ABSENT:
-            opened.annotations[name] = annotation
-            if opened.is_class:
-                opened.scope.fields += (name,)
-        elif opened.is_class and self.called_name(ref) in _UNTYPED_FIELDS:
-            opened.scope.fields += (name,)
-        ref = self._as_collection(ref, opened.key, name)
-        declared = ref
-        if name in opened.annotations:
-            is_local = opened.scope.kind not in ("module", "class") and name not in opened.foreign
-            declared = self.add(nodes.Declared(opened.annotations[name], ref, is_local))
-        self.assign_name(name, declared)
-        return ref
-
-    def _assign_attribute(self, target: Syntax, ref: Ref, annotation: Ref) -> Ref:
-        attribute, name, start, form = self.plain_attribute(target)
-        node = self.nodes[attribute]
-        assert isinstance(node, nodes.Attribute)
-        receiver = self.nodes[node.target]
-        is_own = isinstance(receiver, nodes.Receiver)
-        owner = receiver.owner if isinstance(receiver, nodes.Receiver) else self.current.key
-        ref = self._as_collection(ref, owner, name)
-        declared = ref if annotation == ABSENT else self.add(nodes.Declared(annotation, ref))
-        if is_own:
-            self.scopes[owner].attributes.setdefault(name, []).append(declared)
+def assign(walk: Walk, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Ref:
+    kind = target.type
+    walk.descend()
+    if kind == "identifier":
+        ref = _assign_variable(walk, walk.source.name(target), ref, annotation)
+    elif kind == "attribute":
+        ref = _assign_attribute(walk, target, ref, annotation)
+    elif kind == "subscript":
+        container, index = subscript_parts(walk, target)
         if ref != ABSENT:
-            self.site("write", attribute, name, start + target.end_point, form, ref)
-            # Only a new object is sure enough: None or an empty list waits to be filled elsewhere.
-            is_sure = isinstance(self.nodes[ref], nodes.Call)
-            if is_sure or attribute in self.tracked:
-                key = self.attribute_key(attribute, self.text(target))
-                stored = self.add(nodes.Stored(attribute, declared)) if is_sure else attribute
-                self.bind(key, stored)
-        return ref
+            is_slice = index == walk.table.constant("slice")
+            item = walk.table.add(nodes.Derived("star", ref)) if is_slice else ref
+            walk.table.note_addition(container, index, item)
+            implicit_site(walk, "operator", container, "__setitem__", target, index, ref)
+    elif ref == ABSENT:
+        pass
+    elif kind in _WRAPPED_TARGETS or (kind == "tuple_pattern" and target.child_count == 3):
+        for child in parts(target):
+            assign(walk, child, ref)
+    elif kind in _SEQUENCE_TARGETS:
+        _unpack(walk, parts(target), ref)
+        implicit_site(walk, "iteration", ref, "__iter__", target)
+    else:
+        walk.value(target)
+    walk.nesting -= 1
+    return ref
 
-    def _as_collection(self, ref: Ref, scope: str, name: str) -> Ref:
-        node = self.nodes[OPAQUE if ref == ABSENT else ref]
-        if type(node) is nodes.Call:
-            if not _is_container_class(self.last_name(node.callee)):
-                return ref
-        elif type(node) is not nodes.Display or node.type in ("tuple", "generator"):
+
+def _unpack(walk: Walk, targets: list[Syntax], ref: Ref) -> None:
+    whole = walk.table.nodes[ref]
+    items = whole.items if isinstance(whole, nodes.Display) and whole.type == "tuple" else ()
+    if len(items) != len(targets) or any(walk.table.is_star(item) for item in items):
+        items = ()
+    offset = 0
+    for index, target in enumerate(targets):
+        if target.type in _STARRED_TARGETS:
+            rest = nodes.Display("list", (walk.table.add(nodes.Derived("star", ref)),))
+            assign(walk, parts(target)[0], walk.table.add(rest))
+            offset = len(targets)
+        elif items:
+            assign(walk, target, items[index])
+        else:
+            assign(walk, target, walk.table.add(nodes.Unpacked(ref, index - offset)))
+
+
+def _assign_variable(walk: Walk, name: str, ref: Ref, annotation: Ref) -> Ref:
+    opened = walk.scopes.current
+    if name == "__all__" and opened is walk.scopes.module and ref != ABSENT:
+        note_exports(walk, ref, extends=False)
+    if annotation != ABSENT:
+        opened.annotations[name] = annotation
+        if opened.is_class:
+            opened.scope.fields += (name,)
+    elif opened.is_class and walk.table.called_name(ref) in _UNTYPED_FIELDS:
+        opened.scope.fields += (name,)
+    ref = _as_collection(walk, ref, opened.key, name)
+    declared = ref
+    if name in opened.annotations:
+        is_local = opened.scope.kind not in ("module", "class") and name not in opened.foreign
+        declared = walk.table.add(nodes.Declared(opened.annotations[name], ref, is_local))
+    walk.names.assign_name(name, declared)
+    return ref
+
+
+def _assign_attribute(walk: Walk, target: Syntax, ref: Ref, annotation: Ref) -> Ref:
+    named = plain_attribute(walk, target)
+    attribute, name = named.ref, named.name
+    node = walk.table.nodes[attribute]
+    assert isinstance(node, nodes.Attribute)
+    receiver = walk.table.nodes[node.target]
+    is_own = isinstance(receiver, nodes.Receiver)
+    owner = receiver.owner if isinstance(receiver, nodes.Receiver) else walk.scopes.current.key
+    ref = _as_collection(walk, ref, owner, name)
+    declared = ref if annotation == ABSENT else walk.table.add(nodes.Declared(annotation, ref))
+    if is_own:
+        walk.scopes.by_key[owner].attributes.setdefault(name, []).append(declared)
+    if ref != ABSENT:
+        walk.sites.add("write", attribute, name, named.start + target.end_point, named.form, ref)
+        # Only a new object is sure enough: None or an empty list waits to be filled elsewhere.
+        is_sure = isinstance(walk.table.nodes[ref], nodes.Call)
+        if is_sure or attribute in walk.names.tracked:
+            key = walk.names.attribute_key(attribute, walk.source.text(target))
+            stored = walk.table.add(nodes.Stored(attribute, declared)) if is_sure else attribute
+            walk.names.bind(key, stored)
+    return ref
+
+
+def _as_collection(walk: Walk, ref: Ref, scope: str, name: str) -> Ref:
+    node = walk.table.nodes[OPAQUE if ref == ABSENT else ref]
+    if type(node) is nodes.Call:
+        if not _is_container_class(walk.table.last_name(node.callee)):
             return ref
-        origin = name if scope == self.module.key else f"{scope}.{name}"
-        return self.add_unshared(nodes.Collection(origin, ref))
-
-    def note_exports(self, ref: Ref, *, extends: bool) -> None:
-        facts = self.facts
-        names = list(facts.exported or ()) if extends else []
-        pending = [ref]
-        while pending:
-            node = self.nodes[pending.pop()]
-            if isinstance(node, nodes.Text):
-                names.append(str(node.value))
-            elif isinstance(node, nodes.Display):
-                pending += reversed(node.items)
-            elif isinstance(node, nodes.Binary):
-                pending += (node.right, node.left)
-            else:
-                facts.exports_more = True
-        facts.exported = names
-
-    def awaited(self, syntax: Syntax) -> Ref:
-        ref = self.inner(syntax)
-        self.implicit("operator", ref, "__await__", syntax)
-        return self.add(nodes.Derived("await", ref))
-
-    def yielded(self, syntax: Syntax) -> Ref:
-        ref = self.inner(syntax) if parts(syntax) else self.constant("None")
-        if any(child.type == "from" for child in syntax.children):
-            self.implicit("iteration", ref, "__iter__", syntax)
-            ref = self.add(nodes.Derived("element", ref))
-        self.current.yields.append(ref)
-        return OPAQUE
+    elif type(node) is not nodes.Display or node.type in ("tuple", "generator"):
+        return ref
+    origin = name if scope == walk.scopes.module.key else f"{scope}.{name}"
+    return walk.table.add_distinct(nodes.Collection(origin, ref))
 
 
-HANDLERS |= by_kind(
-    {
-        kind: AssignmentReader.display
-        if kind in SEQUENCE_TARGETS or kind == "set"
-        else AssignmentReader.comprehension
-        for kind in _DISPLAYS
-    }
-)
-HANDLERS |= by_kind(
-    {
-        "assignment": AssignmentReader.assignment,
-        "augmented_assignment": AssignmentReader.augmented_assignment,
-        "await": AssignmentReader.awaited,
-        "dictionary": AssignmentReader.dictionary,
-        "yield": AssignmentReader.yielded,
-    }
-)
+def note_exports(walk: Walk, ref: Ref, *, extends: bool) -> None:
+    facts = walk.facts
+    names = list(facts.exported or ()) if extends else []
+    pending = [ref]
+    while pending:
+        node = walk.table.nodes[pending.pop()]
+        if isinstance(node, nodes.Text):
+            names.append(str(node.value))
+        elif isinstance(node, nodes.Display):
+            pending += reversed(node.items)
+        elif isinstance(node, nodes.Binary):
+            pending += (node.right, node.left)
+        else:
+            facts.exports_more = True
+    facts.exported = names
+
+
+def awaited(walk: Walk, syntax: Syntax) -> Ref:
+    ref = first_part(walk, syntax)
+    implicit_site(walk, "operator", ref, "__await__", syntax)
+    return walk.table.add(nodes.Derived("await", ref))
+
+
+def yielded(walk: Walk, syntax: Syntax) -> Ref:
+    ref = first_part(walk, syntax) if parts(syntax) else walk.table.constant("None")
+    if any(child.type == "from" for child in syntax.children):
+        implicit_site(walk, "iteration", ref, "__iter__", syntax)
+        ref = walk.table.add(nodes.Derived("element", ref))
+    walk.scopes.current.yields.append(ref)
+    return OPAQUE

@@ -1,6 +1,4 @@
-"""Read expressions into nodes, noting each site on the way."""
-
-from __future__ import annotations
+"""Read names, attributes, calls, subscripts and strings, noting each site on the way."""
 
 import re
 from collections.abc import Sequence
@@ -8,12 +6,10 @@ from functools import lru_cache
 from sys import intern
 from typing import Literal
 
+from msgspec import Struct
 from tree_sitter import Node as Syntax
 
-from indexer.graph.sites import WIDTH
 from indexer.languages.python.extract import literals
-from indexer.languages.python.extract.builder import Point, Span, parts, span_of
-from indexer.languages.python.extract.dispatch import HANDLERS, Dispatcher
 from indexer.languages.python.extract.grammar import (
     ATTRIBUTE,
     DICTIONARY_SPLAT,
@@ -25,6 +21,8 @@ from indexer.languages.python.extract.grammar import (
     by_kind,
 )
 from indexer.languages.python.extract.repair import parse
+from indexer.languages.python.extract.syntax import Point, SourceText, Span, parts, span_of
+from indexer.languages.python.extract.walk import Walk
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Form
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
@@ -35,307 +33,341 @@ _MAYBE_NAMED = {*_NAMED_VALUES, nodes.Choice}
 # No workspace method can be found on these.
 _PLAIN_VALUES = {nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template, nodes.Display}
 
-_CONSTANTS = by_kind(
+CONSTANTS = by_kind(
     {"none": "None", "true": "bool", "false": "bool", "float": "float", "ellipsis": "..."}
 )
 _GENERIC_NAMES = re.compile(
     r"Optional|Union|Callable|ClassVar|Final|Annotated|Generic|Sequence|Mapping|Itera(ble|tor)"
     r"|[Tt]ype|[Ll]ist|[Dd]ict|[Ss]et|[Tt]uple"
 )
-_ADDERS = {"append": 1, "add": 1, "appendleft": 1, "insert": 2}
+_ADDERS = {"append": 1, "add": 1, "appendleft": 1, "insert": 2}  # With their number of arguments.
 _DOTTED_NAME = re.compile(rb"(?!None\.|True\.|False\.)[A-Za-z_]\w*(?:\.\w+)+")
 _MAX_DOTTED_NAME = 100
+_MAX_QUOTED_TYPE = 1000
+_MAX_KEY_DIGITS = 4  # A longer number selects no entry.
 _TAKE_NAMES = {"cast", "namedtuple"}  # Their strings name a type or fields.
-_STAR = ord("*")
+_DOT, _STAR = ord("."), ord("*")
 NEVER_STARRED = set(by_kind(dict.fromkeys(("identifier", "string", "integer", "list", "tuple"))))
 
 
-class ExpressionReader(Dispatcher):
-    """Names, attributes, calls, subscripts and strings."""
+class Named(Struct):
+    """An expression that ends in a name, with what a site on that name needs."""
 
-    def __init__(self, source: bytes) -> None:
-        super().__init__(source)
-        self._literals: dict[bytes, Ref] = {}  # Numbers and plain strings, as they are written.
+    ref: Ref
+    name: str  # Empty for a callee that has none.
+    start: Point  # Of the name.
+    form: Form
 
-    def identifier(self, syntax: Syntax) -> Ref:
-        name = self.name(syntax)
-        ref = self.look_up(name)
-        if type(self.nodes[ref]) in _MAYBE_NAMED:
-            self._mention(ref, name, syntax.start_point + syntax.end_point)
+
+def identifier(walk: Walk, syntax: Syntax) -> Ref:
+    name = walk.source.name(syntax)
+    ref = walk.names.look_up(name)
+    if type(walk.table.nodes[ref]) in _MAYBE_NAMED:
+        _mention(walk, ref, name, syntax.start_point + syntax.end_point)
+    return ref
+
+
+def _mention(walk: Walk, ref: Ref, name: str, span: Span) -> None:
+    """Note a name that is used as a value, if it may be a function or a class."""
+    node = walk.table.nodes[ref]
+    # A Choice can be one `def` in each branch.
+    if type(node) is not nodes.Choice or type(walk.table.nodes[node.options[-1]]) in _NAMED_VALUES:
+        walk.sites.add("name", ref, name, span, "name")
+
+
+def simple_constant(walk: Walk, syntax: Syntax) -> Ref:
+    return walk.table.constant(CONSTANTS[syntax.kind_id])
+
+
+def slice_(walk: Walk, syntax: Syntax) -> Ref:
+    opaque(walk, syntax)
+    return walk.table.constant("slice")
+
+
+def read_annotation(walk: Walk, syntax: Syntax | None) -> Ref:
+    """Read an expression in which a string stands for a type."""
+    if syntax is None:
+        return ABSENT
+    before, walk.names.in_annotation = walk.names.in_annotation, True
+    ref = walk.value(syntax)
+    walk.names.in_annotation = before
+    return ref
+
+
+def first_part(walk: Walk, syntax: Syntax) -> Ref:
+    children = parts(syntax)
+    return walk.value(children[0]) if children else OPAQUE
+
+
+def read_operand(walk: Walk, syntax: Syntax | None) -> Ref:
+    # In `[*a.b()]` the grammar binds the star to `a`; `read_item` finds it there.
+    if syntax and syntax.kind_id == LIST_SPLAT:
+        return first_part(walk, syntax)
+    return walk.value(syntax)
+
+
+def read_item(walk: Walk, syntax: Syntax) -> Ref:
+    """An element of a display or an argument, which may be starred."""
+    kind = syntax.kind_id
+    if kind in NEVER_STARRED or walk.source.data[syntax.start_byte] != _STAR:
+        return walk.handlers[kind](walk, syntax)
+    ref = read_operand(walk, syntax)
+    implicit_site(walk, "iteration", ref, "__iter__", syntax)
+    return walk.table.add(nodes.Derived("star", ref))
+
+
+def implicit_site(
+    walk: Walk,
+    action: Literal["operator", "iteration", "with", "delete"],
+    ref: Ref,
+    method: str,
+    syntax: Syntax,
+    *arguments: Ref,
+) -> None:
+    """Note that some syntax calls a special method of `ref`."""
+    if type(walk.table.nodes[ref]) not in _PLAIN_VALUES and not walk.names.in_annotation:
+        other = walk.table.add(nodes.Display("tuple", arguments)) if arguments else ABSENT
+        walk.sites.add(action, ref, method, span_of(syntax), "other", other)
+
+
+def plain_attribute(walk: Walk, syntax: Syntax) -> Named:
+    """Read `a.b`, and leave the site on `b` to the caller."""
+    start, end = syntax.start_byte, syntax.end_byte
+    # Most attributes are dotted names, whose text is quicker to read than their syntax.
+    is_short = end - start < _MAX_DOTTED_NAME and not walk.is_deep
+    dotted = _split_dotted(walk.source.data[start:end]) if is_short else None
+    if dotted is None:
+        return _attribute_of_expression(walk, syntax)
+    first, between, last = dotted
+    line, column = syntax.start_point
+    ref = walk.names.look_up(first)
+    if type(walk.table.nodes[ref]) in _MAYBE_NAMED:
+        _mention(walk, ref, first, (line, column, line, column + len(first)))
+    form: Form = "name.name"
+    for name, written in between:
+        ref = walk.table.add(nodes.Attribute(ref, name))
+        stop = column + len(written)
+        walk.sites.add("read", ref, name, (line, stop - len(name), line, stop), form)
+        if ref in walk.names.tracked:
+            ref = walk.names.refined(ref, written)
+        form = "attribute"
+    point = line, column + end - start - len(last)
+    return Named(walk.table.add(nodes.Attribute(ref, last)), last, point, form)
+
+
+def _attribute_of_expression(walk: Walk, syntax: Syntax) -> Named:
+    children = syntax.children
+    target, last = children[0], children[-1]
+    point = last.start_point
+    if walk.source.data[last.start_byte - 1] != _DOT and point[0] != target.end_point[0]:
+        walk.saw_dangling_line = True  # The grammar joins `self.` to the next line.
+    name = intern(walk.source.name(last))
+    form: Form = "name.name" if target.kind_id == IDENTIFIER else "attribute"
+    return Named(
+        walk.table.add(nodes.Attribute(read_operand(walk, target), name)), name, point, form
+    )
+
+
+def read_attribute(walk: Walk, syntax: Syntax) -> Ref:
+    read = plain_attribute(walk, syntax)
+    ref = read.ref
+    walk.sites.add("read", ref, read.name, read.start + syntax.end_point, read.form)
+    return walk.names.refined(ref, walk.source.text(syntax)) if ref in walk.names.tracked else ref
+
+
+def read_callee(walk: Walk, syntax: Syntax) -> Named:
+    """Read what is called, and leave the site of the call to the caller."""
+    kind = syntax.kind_id
+    if kind == ATTRIBUTE:
+        found = plain_attribute(walk, syntax)
+        if found.ref in walk.names.tracked:
+            found.ref = walk.names.refined(found.ref, walk.source.text(syntax))
+        return found
+    if kind == IDENTIFIER:
+        name = walk.source.name(syntax)
+        return Named(walk.names.look_up(name), intern(name), syntax.start_point, "name")
+    if syntax.type in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
+        walk.descend()
+        found = read_callee(walk, parts(syntax)[0])
+        walk.nesting -= 1
+        return found
+    form: Form = "subscript" if syntax.type == "subscript" else "other"
+    return Named(walk.value(syntax), "", syntax.start_point, form)
+
+
+def read_call(walk: Walk, syntax: Syntax) -> Ref:
+    function = syntax.child(0)
+    callee = read_callee(walk, function)
+    name = callee.name
+    arguments, keywords = _arguments(walk, syntax.child(syntax.child_count - 1), name)
+    if name == "super" and not arguments:
+        arguments = _implicit_super_arguments(walk)
+    elif name in _ADDERS and _ADDERS[name] == len(arguments):
+        method = walk.table.nodes[callee.ref]
+        if isinstance(method, nodes.Attribute):
+            walk.table.note_addition(method.target, ABSENT, arguments[-1])
+    ref = walk.table.add(nodes.Call(callee.ref, arguments, keywords))
+    walk.sites.add("call", ref, name, callee.start + syntax.end_point, callee.form)
+    if name == "format" and (template := literals.formatted(walk.source, function)):
+        return walk.table.add(template)
+    return ref
+
+
+def _arguments(
+    walk: Walk, listed: Syntax, name: str
+) -> tuple[tuple[Ref, ...], tuple[tuple[str, Ref], ...]]:
+    count = listed.named_child_count
+    if not count:
+        return (), ()
+    # `named_children` makes an object of each bracket and comma too.
+    children: Sequence[Syntax]
+    if listed.kind_id == GENERATOR_EXPRESSION:
+        children = (listed,)
+    elif count == 1:
+        children = (listed.named_child(0),)
+    elif count == 2:
+        children = listed.named_child(0), listed.named_child(1)
+    else:
+        children = listed.named_children
+    before, walk.names.in_annotation = walk.names.in_annotation, False
+    arguments: list[Ref] = []
+    keywords = []
+    for child in children:
+        kind = child.kind_id
+        if kind == KEYWORD_ARGUMENT:
+            key, given = child.child(0), child.child(child.child_count - 1)
+            keyword = intern(walk.source.name(key))
+            if keyword == "bound" and name == "TypeVar":
+                keywords.append((keyword, read_annotation(walk, given)))
+            else:
+                keywords.append((keyword, walk.handlers[given.kind_id](walk, given)))
+        elif kind in NEVER_STARRED and name not in _TAKE_NAMES:
+            arguments.append(walk.handlers[kind](walk, child))
+        elif kind == DICTIONARY_SPLAT:
+            keywords.append(("", first_part(walk, child)))
+        elif name == "cast" and not arguments and not child.is_extra and child is not listed:
+            arguments.append(read_annotation(walk, child))
+        elif name == "namedtuple" and kind == STRING:
+            arguments.append(
+                walk.table.add(nodes.Text(literals.split_string(walk.source.text(child))[1]))
+            )
+        elif not child.is_extra:
+            arguments.append(read_item(walk, child))
+    walk.names.in_annotation = before
+    return tuple(arguments), tuple(keywords)
+
+
+def _implicit_super_arguments(walk: Walk) -> tuple[Ref, ...]:
+    opened = walk.scopes.current
+    while opened.receiver == ABSENT and opened.parent:
+        opened = opened.parent
+    if opened.receiver == ABSENT or not opened.parent:
+        return ()
+    return walk.table.add(nodes.Definition(opened.parent.key)), opened.receiver
+
+
+def subscript_parts(walk: Walk, syntax: Syntax) -> tuple[Ref, Ref]:
+    first, *rest = parts(syntax)
+    target = read_operand(walk, first)
+    name = walk.table.last_name(target)
+    if syntax.type == "generic_type":
+        rest = parts(rest[0])
+    before = walk.names.in_annotation
+    walk.names.in_annotation = name != "Literal" and (
+        before or bool(_GENERIC_NAMES.fullmatch(name))
+    )
+    indices = [read_item(walk, child) for child in rest]
+    walk.names.in_annotation = before
+    if len(indices) != 1:
+        return target, walk.table.add(nodes.Display("tuple", tuple(indices)))
+    return target, indices[0]
+
+
+def subscript(walk: Walk, syntax: Syntax) -> Ref:
+    target, index = subscript_parts(walk, syntax)
+    implicit_site(walk, "operator", target, "__getitem__", syntax, index)
+    return walk.table.add(nodes.Subscript(target, index))
+
+
+def member_type(walk: Walk, syntax: Syntax) -> Ref:
+    first, last = parts(syntax)
+    return walk.table.add(nodes.Attribute(walk.value(first), walk.source.name(last)))
+
+
+def integer(walk: Walk, syntax: Syntax) -> Ref:
+    written = walk.source.data[syntax.start_byte : syntax.end_byte]
+    ref = walk.literals.get(written)
+    if ref is None:
+        if not written[:1].isdigit():
+            return identifier(walk, syntax)  # A respelled name.
+        is_small = written.isdigit() and len(written) <= _MAX_KEY_DIGITS
+        ref = walk.table.add(nodes.Text(int(written))) if is_small else walk.table.constant("int")
+        walk.literals[written] = ref
+    return ref
+
+
+def string(walk: Walk, syntax: Syntax) -> Ref:
+    written = walk.source.data[syntax.start_byte : syntax.end_byte]
+    ref = walk.literals.get(written)
+    if ref is not None and not walk.names.in_annotation:
         return ref
+    prefix, content = literals.split_string(written.decode())
+    if "f" in prefix or "t" in prefix:
+        for child in syntax.named_children:
+            if child.type == "interpolation":
+                interpolation(walk, child)
+        return walk.table.add(literals.template(content, "{", "}"))
+    if "b" in prefix:
+        return walk.table.constant("bytes")
+    if walk.names.in_annotation:
+        return quoted_type(walk, content, syntax)
+    ref = (
+        walk.table.add(nodes.Text(content))
+        if literals.is_key(content)
+        else walk.table.constant("str")
+    )
+    walk.literals[written] = ref
+    return ref
 
-    def _mention(self, ref: Ref, name: str, span: Span) -> None:
-        node = self.nodes[ref]
-        # A Choice can be one `def` in each branch.
-        if type(node) is not nodes.Choice or type(self.nodes[node.options[-1]]) in _NAMED_VALUES:
-            self.site("name", ref, name, span, "name")
 
-    def field(self, syntax: Syntax, name: str) -> Ref:
-        return self.value(syntax.child_by_field_name(name))
+def interpolation(walk: Walk, syntax: Syntax) -> Ref:
+    first, *rest = parts(syntax)
+    if first.type == "named_expression":  # The grammar sees a walrus in `{x:=10}`.
+        first = first.children[0]
+    is_repr = any(walk.source.text(child) == "!r" for child in rest)
+    implicit_site(walk, "operator", walk.value(first), "__repr__" if is_repr else "__str__", first)
+    for child in rest:
+        if child.type == "format_specifier":
+            opaque(walk, child)
+    return OPAQUE
 
-    def simple_constant(self, syntax: Syntax) -> Ref:
-        return self.constant(_CONSTANTS[syntax.kind_id])
 
-    def slice(self, syntax: Syntax) -> Ref:
-        self.other(syntax)
-        return self.constant("slice")
+def concatenated_string(walk: Walk, syntax: Syntax) -> Ref:
+    before, walk.names.in_annotation = walk.names.in_annotation, False
+    pieces = [walk.value(child) for child in parts(syntax)]
+    walk.names.in_annotation = before
+    return pieces[0] if pieces[0] == walk.table.constant("bytes") else walk.table.constant("str")
 
-    def annotation(self, syntax: Syntax | None) -> Ref:
-        """Read an expression in which a string stands for a type."""
-        if syntax is None:
-            return ABSENT
-        before, self.in_annotation = self.in_annotation, True
-        ref = self.value(syntax)
-        self.in_annotation = before
-        return ref
 
-    def inner(self, syntax: Syntax) -> Ref:
-        children = parts(syntax)
-        return self.value(children[0]) if children else OPAQUE
-
-    def operand(self, syntax: Syntax | None) -> Ref:
-        # In `[*a.b()]` the grammar binds the star to `a`; `item` finds it there.
-        if syntax and syntax.kind_id == LIST_SPLAT:
-            return self.inner(syntax)
-        return self.value(syntax)
-
-    def item(self, syntax: Syntax) -> Ref:
-        """An element of a display or an argument, which may be starred."""
-        kind = syntax.kind_id
-        if kind in NEVER_STARRED or self.source[syntax.start_byte] != _STAR:
-            return self.handlers[kind](self, syntax)
-        ref = self.operand(syntax)
-        self.implicit("iteration", ref, "__iter__", syntax)
-        return self.add(nodes.Derived("star", ref))
-
-    def implicit(
-        self,
-        action: Literal["operator", "iteration", "with", "delete"],
-        ref: Ref,
-        method: str,
-        syntax: Syntax,
-        *arguments: Ref,
-    ) -> None:
-        if type(self.nodes[ref]) not in _PLAIN_VALUES and not self.in_annotation:
-            other = self.add(nodes.Display("tuple", arguments)) if arguments else ABSENT
-            self.site(action, ref, method, span_of(syntax), "other", other)
-
-    def plain_attribute(self, syntax: Syntax) -> tuple[Ref, str, Point, Form]:
-        """`a.b` without a site of its own: the node, `b` and where it starts, and the form."""
-        start, end = syntax.start_byte, syntax.end_byte
-        # Most attributes are dotted names, whose text is quicker to read than their syntax.
-        is_short = end - start < _MAX_DOTTED_NAME and not self.is_deep
-        dotted = _split_dotted(self.source[start:end]) if is_short else None
-        if dotted is None:
-            return self._attribute_of_expression(syntax)
-        first, between, last = dotted
-        line, column = syntax.start_point
-        ref = self.look_up(first)
-        if type(self.nodes[ref]) in _MAYBE_NAMED:
-            self._mention(ref, first, (line, column, line, column + len(first)))
-        form: Form = "name.name"
-        for name, written in between:
-            ref = self.add(nodes.Attribute(ref, name))
-            stop = column + len(written)
-            self.site("read", ref, name, (line, stop - len(name), line, stop), form)
-            if ref in self.tracked:
-                ref = self._refined(ref, written)
-            form = "attribute"
-        point = line, column + end - start - len(last)
-        return self.add(nodes.Attribute(ref, last)), last, point, form
-
-    def _attribute_of_expression(self, syntax: Syntax) -> tuple[Ref, str, Point, Form]:
-        children = syntax.children
-        target, last = children[0], children[-1]
-        point = last.start_point
-        if self.source[last.start_byte - 1] != 46 and point[0] != target.end_point[0]:
-            self.saw_dangling_line = True  # The grammar joins `self.` to the next line.
-        name = intern(self.name(last))
-        form: Form = "name.name" if target.kind_id == IDENTIFIER else "attribute"
-        return self.add(nodes.Attribute(self.operand(target), name)), name, point, form
-
-    def attribute(self, syntax: Syntax) -> Ref:
-        ref, name, start, form = self.plain_attribute(syntax)
-        self.site("read", ref, name, start + syntax.end_point, form)
-        return self._refined(ref, self.text(syntax)) if ref in self.tracked else ref
-
-    def _refined(self, ref: Ref, written: str) -> Ref:
-        """What a tracked attribute holds at this point."""
-        bound = self.current.bindings.get(self.attribute_key(ref, written), ABSENT)
-        return ref if bound == ABSENT else bound
-
-    def callee(self, syntax: Syntax) -> tuple[Ref, str, Point, Form]:
-        """What is called, its last identifier, where that starts, and how it is written."""
-        kind = syntax.kind_id
-        if kind == ATTRIBUTE:
-            found = self.plain_attribute(syntax)
-            if found[0] in self.tracked:
-                return self._refined(found[0], self.text(syntax)), *found[1:]
-            return found
-        if kind == IDENTIFIER:
-            name = self.name(syntax)
-            return self.look_up(name), intern(name), syntax.start_point, "name"
-        if syntax.type in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
-            self.descend()
-            found = self.callee(parts(syntax)[0])
-            self.nesting -= 1
-            return found
-        form: Form = "subscript" if syntax.type == "subscript" else "other"
-        return self.value(syntax), "", syntax.start_point, form
-
-    def call(self, syntax: Syntax) -> Ref:
-        function = syntax.child(0)
-        callee, name, start, form = self.callee(function)
-        arguments, keywords = self.arguments(syntax.child(syntax.child_count - 1), name)
-        if name == "super" and not arguments:
-            arguments = self._implicit_super_arguments()
-        elif name in _ADDERS and _ADDERS[name] == len(arguments):
-            method = self.nodes[callee]
-            if isinstance(method, nodes.Attribute):
-                self.note_addition(method.target, ABSENT, arguments[-1])
-        ref = self.add(nodes.Call(callee, arguments, keywords))
-        self.site("call", ref, name, start + syntax.end_point, form)
-        if name == "format" and (template := literals.formatted(self, function)):
-            return self.add(template)
-        return ref
-
-    def arguments(
-        self, listed: Syntax, name: str
-    ) -> tuple[tuple[Ref, ...], tuple[tuple[str, Ref], ...]]:
-        count = listed.named_child_count
-        if not count:
-            return (), ()
-        # `named_children` makes an object of each bracket and comma too.
-        children: Sequence[Syntax]
-        if listed.kind_id == GENERATOR_EXPRESSION:
-            children = (listed,)
-        elif count == 1:
-            children = (listed.named_child(0),)
-        elif count == 2:
-            children = listed.named_child(0), listed.named_child(1)
-        else:
-            children = listed.named_children
-        before, self.in_annotation = self.in_annotation, False
-        arguments: list[Ref] = []
-        keywords = []
-        for child in children:
-            kind = child.kind_id
-            if kind == KEYWORD_ARGUMENT:
-                key, given = child.child(0), child.child(child.child_count - 1)
-                keyword = intern(self.name(key))
-                if keyword == "bound" and name == "TypeVar":
-                    keywords.append((keyword, self.annotation(given)))
-                else:
-                    keywords.append((keyword, self.handlers[given.kind_id](self, given)))
-            elif kind in NEVER_STARRED and name not in _TAKE_NAMES:
-                arguments.append(self.handlers[kind](self, child))
-            elif kind == DICTIONARY_SPLAT:
-                keywords.append(("", self.inner(child)))
-            elif name == "cast" and not arguments and not child.is_extra and child is not listed:
-                arguments.append(self.annotation(child))
-            elif name == "namedtuple" and kind == STRING:
-                arguments.append(self.add(nodes.Text(literals.split_string(self.text(child))[1])))
-            elif not child.is_extra:
-                arguments.append(self.item(child))
-        self.in_annotation = before
-        return tuple(arguments), tuple(keywords)
-
-    def _implicit_super_arguments(self) -> tuple[Ref, ...]:
-        opened = self.current
-        while opened.receiver == ABSENT and opened.parent:
-            opened = opened.parent
-        if opened.receiver == ABSENT or not opened.parent:
-            return ()
-        return self.add(nodes.Definition(opened.parent.key)), opened.receiver
-
-    def note_addition(self, target: Ref, key: Ref, item: Ref) -> None:
-        if type(self.nodes[target]) is nodes.Collection:
-            self.additions.setdefault(target, []).append((key, item))
-
-    def subscript_parts(self, syntax: Syntax) -> tuple[Ref, Ref]:
-        first, *rest = parts(syntax)
-        target = self.operand(first)
-        name = self.last_name(target)
-        if syntax.type == "generic_type":
-            rest = parts(rest[0])
-        before = self.in_annotation
-        self.in_annotation = name != "Literal" and (before or bool(_GENERIC_NAMES.fullmatch(name)))
-        indices = [self.item(child) for child in rest]
-        self.in_annotation = before
-        if len(indices) != 1:
-            return target, self.add(nodes.Display("tuple", tuple(indices)))
-        return target, indices[0]
-
-    def subscript(self, syntax: Syntax) -> Ref:
-        target, index = self.subscript_parts(syntax)
-        self.implicit("operator", target, "__getitem__", syntax, index)
-        return self.add(nodes.Subscript(target, index))
-
-    def member_type(self, syntax: Syntax) -> Ref:
-        first, last = parts(syntax)
-        return self.add(nodes.Attribute(self.value(first), self.name(last)))
-
-    def integer(self, syntax: Syntax) -> Ref:
-        written = self.source[syntax.start_byte : syntax.end_byte]
-        ref = self._literals.get(written)
-        if ref is None:
-            if not written[:1].isdigit():
-                return self.identifier(syntax)  # A respelled name.
-            is_small = written.isdigit() and len(written) < 5
-            ref = self.add(nodes.Text(int(written))) if is_small else self.constant("int")
-            self._literals[written] = ref
-        return ref
-
-    def string(self, syntax: Syntax) -> Ref:
-        written = self.source[syntax.start_byte : syntax.end_byte]
-        ref = self._literals.get(written)
-        if ref is not None and not self.in_annotation:
-            return ref
-        prefix, content = literals.split_string(written.decode())
-        if "f" in prefix or "t" in prefix:
-            for child in syntax.named_children:
-                if child.type == "interpolation":
-                    self.interpolation(child)
-            return self.add(literals.template(content, "{", "}"))
-        if "b" in prefix:
-            return self.constant("bytes")
-        if self.in_annotation:
-            return self.quoted_type(content, syntax)
-        ref = self.add(nodes.Text(content)) if literals.is_key(content) else self.constant("str")
-        self._literals[written] = ref
-        return ref
-
-    def interpolation(self, syntax: Syntax) -> Ref:
-        first, *rest = parts(syntax)
-        if first.type == "named_expression":  # The grammar sees a walrus in `{x:=10}`.
-            first = first.children[0]
-        is_repr = any(self.text(child) == "!r" for child in rest)
-        self.implicit("operator", self.value(first), "__repr__" if is_repr else "__str__", first)
-        for child in rest:
-            if child.type == "format_specifier":
-                self.other(child)
+def quoted_type(walk: Walk, content: str, syntax: Syntax) -> Ref:
+    if len(content) > _MAX_QUOTED_TYPE or "(" in content or "lambda" in content:
         return OPAQUE
+    source, tree = parse(f"({content})")
+    if tree.root_node.has_error or not tree.root_node.named_child_count:
+        return OPAQUE
+    first_site = walk.sites.count()
+    outer, walk.source = walk.source, SourceText(source)
+    ref = first_part(walk, tree.root_node.named_children[0])
+    walk.source = outer
+    walk.sites.move(first_site, span_of(syntax))
+    return ref
 
-    def concatenated_string(self, syntax: Syntax) -> Ref:
-        before, self.in_annotation = self.in_annotation, False
-        pieces = [self.value(child) for child in parts(syntax)]
-        self.in_annotation = before
-        return pieces[0] if pieces[0] == self.constant("bytes") else self.constant("str")
 
-    def quoted_type(self, content: str, syntax: Syntax) -> Ref:
-        if len(content) > 1000 or "(" in content or "lambda" in content:
-            return OPAQUE
-        source, tree = parse(f"({content})")
-        if tree.root_node.has_error or not tree.root_node.named_child_count:
-            return OPAQUE
-        sites = self.current.sites
-        count = len(sites)
-        outer, self.source = self.source, source
-        ref = self.inner(tree.root_node.named_children[0])
-        self.source = outer
-        for at in range(count, len(sites), WIDTH):
-            sites[at + 1 : at + WIDTH] = span_of(syntax)
-        return ref
+def opaque(walk: Walk, syntax: Syntax) -> Ref:
+    """Read an expression for its sites only."""
+    for child in parts(syntax):
+        walk.value(child)
+    return OPAQUE
 
 
 @lru_cache(1 << 15)
@@ -348,23 +380,3 @@ def _split_dotted(written: bytes) -> tuple[str, tuple[tuple[str, str], ...], str
     for at in range(1, len(names) - 1):
         between.append((intern(names[at]), ".".join(names[: at + 1])))
     return intern(names[0]), tuple(between), intern(names[-1])
-
-
-HANDLERS |= dict.fromkeys(_CONSTANTS, ExpressionReader.simple_constant)
-HANDLERS |= by_kind(
-    {
-        "attribute": ExpressionReader.attribute,
-        "call": ExpressionReader.call,
-        "concatenated_string": ExpressionReader.concatenated_string,
-        "format_expression": ExpressionReader.interpolation,
-        "generic_type": ExpressionReader.subscript,
-        "identifier": ExpressionReader.identifier,
-        "integer": ExpressionReader.integer,
-        "member_type": ExpressionReader.member_type,
-        "parenthesized_expression": ExpressionReader.inner,
-        "slice": ExpressionReader.slice,
-        "string": ExpressionReader.string,
-        "subscript": ExpressionReader.subscript,
-        "type": ExpressionReader.inner,
-    }
-)

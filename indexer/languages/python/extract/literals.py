@@ -5,8 +5,8 @@ import re
 
 from tree_sitter import Node as Syntax
 
-from indexer.languages.python.extract.builder import Builder
 from indexer.languages.python.extract.grammar import EXPRESSION_STATEMENT, STRING
+from indexer.languages.python.extract.syntax import SourceText
 from indexer.languages.python.facts import nodes
 
 # Strings worth keeping: a key, a name, or a list of names. Prose would only bloat the Facts.
@@ -44,18 +44,18 @@ def template(content: str, opening: str, closing: str) -> nodes.Template | nodes
     return with_ends(content.partition(opening)[0], content.rpartition(closing)[2])
 
 
-def formatted(builder: Builder, callee: Syntax) -> nodes.Template | nodes.Constant | None:
+def formatted(source: SourceText, callee: Syntax) -> nodes.Template | nodes.Constant | None:
     """The result of `"...".format()`, if that is the callee."""
     if callee.type != "attribute" or callee.children[0].type != "string":
         return None
-    return template(split_string(builder.text(callee.children[0]))[1], "{", "}")
+    return template(split_string(source.text(callee.children[0]))[1], "{", "}")
 
 
-def docstring(builder: Builder, statements: list[Syntax]) -> str | None:
+def docstring(source: SourceText, statements: list[Syntax]) -> str | None:
     if not statements or statements[0].kind_id != EXPRESSION_STATEMENT:
         return None
     literal = statements[0].named_child(0)
     if literal.kind_id != STRING:
         return None
-    content = split_string(builder.text(literal))[1][:_MAX_DOCSTRING]
+    content = split_string(source.text(literal))[1][:_MAX_DOCSTRING]
     return (inspect.cleandoc(content) if "\n" in content else content.expandtabs()).strip()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node as Syntax
 
 MODULE_BODY = -1
-_SHARING = re.compile(rb"(?:global|nonlocal)\b|:=")
+_VOLATILITY = re.compile(rb"(?:global|nonlocal)\b|:=")
 _OWN_NAMESPACE = (b"globals()", b"modules[__name__]")
 _KEY_OR_TARGET = re.compile(rb"""["'](\w+)["']|(\w+)=(?!=)|\.(\w+) =(?!=)""")
 _SCOPES = ("function_definition", "lambda")
@@ -17,13 +17,13 @@ _TARGET_LISTS = frozenset((
 ))  # fmt: skip
 
 
-def shared_names(root: Syntax, source: bytes) -> Iterator[tuple[int, Syntax]]:
+def volatile_names(root: Syntax, source: bytes) -> Iterator[tuple[int, Syntax]]:
     """The variables that can change between two statements of a scope, by where its body starts.
 
     Those are the `global` and `nonlocal` ones, and those that a comprehension assigns.
     """
     has_any = b"global" in source or b"nonlocal" in source or b":=" in source
-    for match in _SHARING.finditer(source) if has_any else ():
+    for match in _VOLATILITY.finditer(source) if has_any else ():
         token = root.descendant_for_byte_range(*match.span())
         if token is None or (holder := token.parent) is None:
             continue
