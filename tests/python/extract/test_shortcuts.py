@@ -18,9 +18,9 @@ each_source = pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)
 
 
 @each_source
-def test_text_is_read_as_its_syntax_would_be(source, monkeypatch):
+def test_counting_levels_changes_no_facts(source, monkeypatch):
     quick = extract(source.encode())
-    monkeypatch.setattr(walk, "_SAFE_DEPTH", 0)  # A deep tree is read level by level.
+    monkeypatch.setattr(walk, "_SAFE_DEPTH", 0)  # Every tree now counts as deep.
 
     assert quick.facts and not quick.problem
     assert extract(source.encode()) == quick

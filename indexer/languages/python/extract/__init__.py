@@ -5,6 +5,8 @@ Invariant: nothing here sees a path or a database, and nothing runs the source.
 `source` or `notebook` gives the text, `repair` parses it, and `module` walks the tree. A `Walk`
 holds what is gathered: the `node_table`, the `scopes`, their `sites`, and what their `names` hold.
 The functions that `handlers` lists fill those, each for one kind of syntax.
+
+A percentage in a comment is of the instructions that extraction takes, parsing included.
 """
 
 from indexer.graph.rows import ChunkRow

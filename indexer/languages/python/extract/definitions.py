@@ -234,9 +234,8 @@ def lambda_(walk: Walk, syntax: Syntax) -> Ref:
 def _parameters(walk: Walk, listed: Syntax | None, opened: OpenScope) -> None:
     if listed is None:
         return
-    bare = _bare_parameters(walk.source.data[listed.start_byte : listed.end_byte])
     parameters: list[Parameter] = []
-    for parameter in bare or _read_parameters(walk, listed):
+    for parameter in _read_parameters(walk, listed):
         name = parameter.name
         if not parameters and parameter.kind == "positional" and opened.receiver != ABSENT:
             ref = opened.receiver
@@ -246,7 +245,7 @@ def _parameters(walk: Walk, listed: Syntax | None, opened: OpenScope) -> None:
         opened.bindings[name] = ref
         opened.assigned[name] = [ref]
         parameters.append(parameter)
-    opened.scope.parameters = bare or tuple(parameters)
+    opened.scope.parameters = tuple(parameters)
 
 
 def _read_parameters(walk: Walk, listed: Syntax) -> Iterator[Parameter]:
@@ -272,13 +271,6 @@ def _read_parameters(walk: Walk, listed: Syntax) -> Iterator[Parameter]:
 
 def _children_by_kind(syntax: Syntax) -> Children:
     return {child.kind_id: child for child in syntax.children}
-
-
-@lru_cache(1 << 12)
-def _bare_parameters(written: bytes) -> tuple[Parameter, ...]:
-    """Those of a list that holds only names, such as `(self)`. Functions share them."""
-    names = written[1:-1].decode().split(", ") if _BARE_PARAMETERS.fullmatch(written) else ()
-    return tuple(Parameter(name, "positional") for name in names)
 
 
 @lru_cache(1 << 10)

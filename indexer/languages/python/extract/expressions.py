@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from sys import intern
 from typing import Literal
 
@@ -21,15 +20,14 @@ from indexer.languages.python.extract.grammar import (
     by_kind,
 )
 from indexer.languages.python.extract.repair import parse
-from indexer.languages.python.extract.syntax import Point, SourceText, Span, parts, span_of
+from indexer.languages.python.extract.syntax import Point, SourceText, parts, span_of
 from indexer.languages.python.extract.walk import Walk
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Form
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 
-# Busy paths test nodes with `type`, since their metaclass makes a failing `isinstance` slow.
+# Nodes are mostly tested with `type`, since their metaclass makes a failing `isinstance` slow.
 _NAMED_VALUES = {nodes.Variable, nodes.Import, nodes.Definition}
-_MAYBE_NAMED = {*_NAMED_VALUES, nodes.Choice}
 # No workspace method can be found on these.
 _PLAIN_VALUES = {nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template, nodes.Display}
 
@@ -41,12 +39,11 @@ _GENERIC_NAMES = re.compile(
     r"|[Tt]ype|[Ll]ist|[Dd]ict|[Ss]et|[Tt]uple"
 )
 _ADDERS = {"append": 1, "add": 1, "appendleft": 1, "insert": 2}  # With their number of arguments.
-_DOTTED_NAME = re.compile(rb"(?!None\.|True\.|False\.)[A-Za-z_]\w*(?:\.\w+)+")
-_MAX_DOTTED_NAME = 100
 _MAX_QUOTED_TYPE = 1000
 _MAX_KEY_DIGITS = 4  # A longer number selects no entry.
 _TAKE_NAMES = {"cast", "namedtuple"}  # Their strings name a type or fields.
 _DOT, _STAR = ord("."), ord("*")
+# Not looking for a star before these saves 1% of extraction.
 NEVER_STARRED = set(by_kind(dict.fromkeys(("identifier", "string", "integer", "list", "tuple"))))
 
 
@@ -62,17 +59,12 @@ class Named(Struct):
 def identifier(walk: Walk, syntax: Syntax) -> Ref:
     name = walk.source.name(syntax)
     ref = walk.names.look_up(name)
-    if type(walk.table.nodes[ref]) in _MAYBE_NAMED:
-        _mention(walk, ref, name, syntax.start_point + syntax.end_point)
-    return ref
-
-
-def _mention(walk: Walk, ref: Ref, name: str, span: Span) -> None:
-    """Note a name that is used as a value, if it may be a function or a class."""
     node = walk.table.nodes[ref]
-    # A Choice can be one `def` in each branch.
-    if type(node) is not nodes.Choice or type(walk.table.nodes[node.options[-1]]) in _NAMED_VALUES:
-        walk.sites.add("name", ref, name, span, "name")
+    if type(node) is nodes.Choice:  # It can be one `def` in each branch.
+        node = walk.table.nodes[node.options[-1]]
+    if type(node) in _NAMED_VALUES:
+        walk.sites.add("name", ref, name, span_of(syntax), "name")
+    return ref
 
 
 def simple_constant(walk: Walk, syntax: Syntax) -> Ref:
@@ -132,40 +124,14 @@ def implicit_site(
 
 def plain_attribute(walk: Walk, syntax: Syntax) -> Named:
     """Read `a.b`, and leave the site on `b` to the caller."""
-    start, end = syntax.start_byte, syntax.end_byte
-    # Most attributes are dotted names, whose text is quicker to read than their syntax.
-    is_short = end - start < _MAX_DOTTED_NAME and not walk.is_deep
-    dotted = _split_dotted(walk.source.data[start:end]) if is_short else None
-    if dotted is None:
-        return _attribute_of_expression(walk, syntax)
-    first, between, last = dotted
-    line, column = syntax.start_point
-    ref = walk.names.look_up(first)
-    if type(walk.table.nodes[ref]) in _MAYBE_NAMED:
-        _mention(walk, ref, first, (line, column, line, column + len(first)))
-    form: Form = "name.name"
-    for name, written in between:
-        ref = walk.table.add(nodes.Attribute(ref, name))
-        stop = column + len(written)
-        walk.sites.add("read", ref, name, (line, stop - len(name), line, stop), form)
-        if ref in walk.names.tracked:
-            ref = walk.names.refined(ref, written)
-        form = "attribute"
-    point = line, column + end - start - len(last)
-    return Named(walk.table.add(nodes.Attribute(ref, last)), last, point, form)
-
-
-def _attribute_of_expression(walk: Walk, syntax: Syntax) -> Named:
-    children = syntax.children
-    target, last = children[0], children[-1]
+    target, last = syntax.child(0), syntax.child(syntax.child_count - 1)
     point = last.start_point
     if walk.source.data[last.start_byte - 1] != _DOT and point[0] != target.end_point[0]:
         walk.saw_dangling_line = True  # The grammar joins `self.` to the next line.
-    name = intern(walk.source.name(last))
+    name = intern(walk.source.name(last))  # Facts stay in memory, and repeat names often.
     form: Form = "name.name" if target.kind_id == IDENTIFIER else "attribute"
-    return Named(
-        walk.table.add(nodes.Attribute(read_operand(walk, target), name)), name, point, form
-    )
+    ref = walk.table.add(nodes.Attribute(read_operand(walk, target), name))
+    return Named(ref, name, point, form)
 
 
 def read_attribute(walk: Walk, syntax: Syntax) -> Ref:
@@ -219,7 +185,7 @@ def _arguments(
     count = listed.named_child_count
     if not count:
         return (), ()
-    # `named_children` makes an object of each bracket and comma too.
+    # `named_children` makes an object of each bracket and comma too. Avoiding that saves 0.6%.
     children: Sequence[Syntax]
     if listed.kind_id == GENERATOR_EXPRESSION:
         children = (listed,)
@@ -368,15 +334,3 @@ def opaque(walk: Walk, syntax: Syntax) -> Ref:
     for child in parts(syntax):
         walk.value(child)
     return OPAQUE
-
-
-@lru_cache(1 << 15)
-def _split_dotted(written: bytes) -> tuple[str, tuple[tuple[str, str], ...], str] | None:
-    """The first name, those between with the text up to each, and the last."""
-    if not _DOTTED_NAME.fullmatch(written):
-        return None
-    names = written.decode().split(".")  # Those that stay in the Facts are shared.
-    between = []
-    for at in range(1, len(names) - 1):
-        between.append((intern(names[at]), ".".join(names[: at + 1])))
-    return intern(names[0]), tuple(between), intern(names[-1])

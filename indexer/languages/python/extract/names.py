@@ -5,7 +5,7 @@ target calls it certain.
 """
 
 from indexer.languages.python import stdlib
-from indexer.languages.python.extract.node_table import NodeTable
+from indexer.languages.python.extract.node_table import OpenNodeTable
 from indexer.languages.python.extract.scopes import Bindings, OpenScope, ScopeTree
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE
@@ -24,7 +24,7 @@ class NameTracker:
     each name to a Choice of what the branches left in it.
     """
 
-    def __init__(self, table: NodeTable, scopes: ScopeTree) -> None:
+    def __init__(self, table: OpenNodeTable, scopes: ScopeTree) -> None:
         self._table = table
         self._scopes = scopes
         self._module = scopes.module

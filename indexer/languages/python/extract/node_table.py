@@ -4,7 +4,7 @@ from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Node, Ref
 
 
-class NodeTable:
+class OpenNodeTable:
     """A node's Ref is its index. Equal nodes share one, unless they are added as distinct."""
 
     def __init__(self) -> None:

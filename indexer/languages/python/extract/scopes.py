@@ -10,7 +10,7 @@ from tree_sitter import Node as Syntax
 
 from indexer.graph import sites
 from indexer.graph.rows import ChunkRow
-from indexer.languages.python.extract.node_table import NodeTable
+from indexer.languages.python.extract.node_table import OpenNodeTable
 from indexer.languages.python.extract.syntax import SourceText
 from indexer.languages.python.facts.model import MODULE, Scope, scope_key
 from indexer.languages.python.facts.nodes import ABSENT, Ref
@@ -90,7 +90,7 @@ class ScopeTree:
         self.chunks.append(chunk)
         return opened, chunk
 
-    def finish(self, table: NodeTable) -> dict[str, Scope]:
+    def finish(self, table: OpenNodeTable) -> dict[str, Scope]:
         for opened in self.by_key.values():
             scope = opened.scope
             scope.sites = sites.pack(opened.sites)

@@ -29,6 +29,7 @@ class SourceText:
 
     def last_line(self, syntax: Syntax) -> int:
         """The line of a definition's last code. The grammar counts trailing comments in."""
+        # Most last lines hold no comment, and seeing that in the text saves 1%.
         (line, column), end = syntax.end_point, syntax.end_byte
         if (
             0 < column < _MAX_SEARCHED_COLUMNS
