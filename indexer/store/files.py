@@ -3,6 +3,7 @@
 import sqlite3
 from typing import NamedTuple
 
+from indexer.store import statements
 from indexer.vocabulary import FileStatus
 
 
@@ -16,13 +17,13 @@ class FileRecord(NamedTuple):
 
 
 def load_files(connection: sqlite3.Connection) -> dict[str, FileRecord]:
-    rows = connection.execute(f"SELECT path, {', '.join(FileRecord._fields)} FROM files")
-    return {row[0]: FileRecord._make(row[1:]) for row in rows}
+    found = connection.execute(statements.FILE_RECORDS)
+    return {path: FileRecord(*record) for path, *record in found}
 
 
 def load_properties(connection: sqlite3.Connection) -> dict[str, str]:
-    return dict(connection.execute("SELECT name, value FROM properties"))
+    return dict(connection.execute(statements.PROPERTIES))
 
 
 def put_properties(connection: sqlite3.Connection, values: dict[str, str]) -> None:
-    connection.executemany("INSERT OR REPLACE INTO properties VALUES (?, ?)", values.items())
+    connection.executemany(statements.REPLACE_PROPERTIES, values.items())

@@ -6,209 +6,208 @@ Invariant: a chunk keeps its id for as long as its file has a definition of that
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from itertools import count
-from typing import Any
+from itertools import count, starmap
 
-from indexer.graph.rows import ChunkRow, Outcome, Resolved, SymbolId
+from indexer.graph.rows import BaseRow, Candidate, ChunkRow, Resolved, SymbolId
 from indexer.graph.sites import unpack
+from indexer.store import rows, statements
 from indexer.store.files import FileRecord
 from indexer.store.inserts import NULL, insert
 from indexer.store.words import Words
 
-_CHUNK_COLUMNS = (
-    "id, file_id, parent_id, kind, name, qualified_name, ordinal, start_line, end_line, "
-    "signature, docstring, decorators, traits, chunk_id"
-)
-_LEGACY_FILES = "SELECT id FROM files WHERE status = 'legacy'"
-_REFILLED = ("call_sites", "resolutions", "contributions")
-
-Values = tuple[Any, ...]
-# An Outcome as the end of a row of `call_sites`, and the ends of its rows of `resolutions`.
-_Tails = tuple[Values, list[Values]]
+_INDEXES_OF_REFILLED_TABLES = """
+    SELECT name, sql FROM sqlite_master WHERE type = 'index' AND name GLOB 'ix_*'
+    AND tbl_name IN ('call_sites', 'resolutions', 'contributions')
+"""
 
 
 class GraphWriter:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self.words = Words(connection)
-        self._file_ids = count(self._last_id("files") + 1)
-        self._chunk_ids = count(self._last_id("chunks") + 1)
-        self._last_site = self._last_id("call_sites")
+        self._file_ids = self._ids_after(statements.LAST_ID_IN_FILES)
+        self._chunk_ids = self._ids_after(statements.LAST_ID_IN_CHUNKS)
+        self._site_ids = self._ids_after(statements.LAST_ID_IN_CALL_SITES)
         self._ids: dict[SymbolId, int] = {}
-
-    def _last_id(self, table: str) -> int:
-        return int(self._db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
 
     def new_file_id(self) -> int:
         return next(self._file_ids)
 
     def put_file(self, path: str, file: FileRecord, language: str, is_test: bool) -> None:
-        self._db.execute(
-            "INSERT OR REPLACE INTO files"
-            " (id, module, content_hash, stamp, status, detail, path, is_test, language)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*file, path, is_test, language),
-        )
+        row = rows.File(path=path, language=language, is_test=is_test, **file._asdict())
+        insert(self._db, statements.REPLACE_FILES, [row])
 
     def remove_file(self, path: str, file: FileRecord) -> None:
         self.put_chunks(path, file, [])
         self.clear_sites(file.id)
-        self._db.execute("DELETE FROM files WHERE id = ?", (file.id,))
+        self._db.execute(statements.DELETE_FILE, {"id": file.id})
 
     def put_chunks(self, path: str, file: FileRecord, chunks: Sequence[ChunkRow]) -> None:
-        db, ids = self._db, self._ids
-        stored = db.execute(f"SELECT {_CHUNK_COLUMNS} FROM chunks WHERE file_id = ?", (file.id,))
-        old = {(row[5], row[6]): row for row in stored}
-        prefix = f"{path}:"
-        added: list[Any] = []
+        db = self._db
+        stored = starmap(rows.Chunk, db.execute(statements.CHUNKS_OF_FILE, {"file_id": file.id}))
+        old = {(row.qualified_name, row.ordinal): row for row in stored}
+        ids: list[int] = []
         changed = []
-        owns: list[int] = []
+        lacking_words = set()
         for chunk in chunks:
-            name, ordinal, kind = chunk.qualified_name, chunk.ordinal, chunk.kind
-            before = old.pop((name, ordinal), None) if old else None
-            own = before[0] if before else next(self._chunk_ids)
-            ids[SymbolId(path, name, ordinal)] = own
-            owns.append(own)
-            row = (
-                own,
-                file.id,
-                None if chunk.parent is None else owns[chunk.parent],
-                kind,
-                chunk.name,
-                name,
-                ordinal,
-                chunk.start_line,
-                chunk.end_line,
-                chunk.signature,
-                chunk.docstring,
-                chunk.decorators,
-                chunk.traits,
-                f"{prefix}{chunk.start_line}-{chunk.end_line}:{kind}:{name}",
+            name = chunk.qualified_name
+            before = old.pop((name, chunk.ordinal), None)
+            row = rows.Chunk(
+                id=before.id if before else next(self._chunk_ids),
+                file_id=file.id,
+                parent_id=None if chunk.parent is None else ids[chunk.parent],
+                kind=chunk.kind,
+                name=chunk.name,
+                qualified_name=name,
+                ordinal=chunk.ordinal,
+                start_line=chunk.start_line,
+                end_line=chunk.end_line,
+                signature=chunk.signature,
+                docstring=chunk.docstring,
+                decorators=chunk.decorators,
+                traits=chunk.traits,
+                chunk_id=f"{path}:{chunk.start_line}-{chunk.end_line}:{chunk.kind}:{name}",
             )
-            if not before:
-                added += row
-            elif row != before:
+            ids.append(row.id)
+            self._ids[SymbolId(path, name, chunk.ordinal)] = row.id
+            if row != before:
                 changed.append(row)
-            if kind != "lambda" and (not before or kind == "module" or before[9:11] != row[9:11]):
-                self.words.owe(own)
+            if _has_new_words(row, before):
+                lacking_words.add(row.id)
                 if before:
-                    db.execute("DELETE FROM chunk_search WHERE rowid = ?", (own,))
-        if gone := [row[:1] for row in old.values()]:
-            db.executemany("DELETE FROM chunks WHERE id = ?", gone)
-            db.executemany("DELETE FROM chunk_search WHERE rowid = ?", gone)
+                    db.execute(statements.DELETE_WORDS_OF_CHUNK, {"id": row.id})
+        if gone := [{"id": row.id} for row in old.values()]:
+            db.executemany(statements.DELETE_CHUNK, gone)
+            db.executemany(statements.DELETE_WORDS_OF_CHUNK, gone)
             # Other files are resolved again, but an old index's calls are not.
-            db.executemany("DELETE FROM resolutions WHERE callee_id = ?", gone)
-        if changed:
-            db.executemany(f"INSERT OR REPLACE INTO chunks VALUES ({', '.join('?' * 14)})", changed)
-        insert(db, "chunks", 14, [NULL if value is None else value for value in added])
+            db.executemany(statements.DELETE_RESOLUTIONS_TO_CHUNK, gone)
+        insert(db, statements.REPLACE_CHUNKS, changed)
+        self.words.owe(file.id, lacking_words)
 
     def rename_module(self, file: FileRecord) -> None:
-        self._db.execute("UPDATE files SET module = ? WHERE id = ?", (file.module, file.id))
+        self._db.execute(statements.RENAME_MODULE, {"id": file.id, "module": file.module})
         self.words.rename_module(file)
 
     def clear_sites(self, file_id: int) -> None:
-        self._db.execute(
-            "DELETE FROM resolutions"
-            " WHERE site_id IN (SELECT id FROM call_sites WHERE file_id = ?)",
-            (file_id,),
-        )
-        for table in ("call_sites", "bases", "exports"):
-            self._db.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))
+        for statement in (
+            statements.DELETE_RESOLUTIONS_OF_FILE,
+            statements.DELETE_CALL_SITES_OF_FILE,
+            statements.DELETE_BASES_OF_FILE,
+            statements.DELETE_EXPORTS_OF_FILE,
+        ):
+            self._db.execute(statement, {"file_id": file_id})
 
     def clear_search(self) -> None:
         """Forget the words of every chunk with a source, so that `put_chunks` writes them all."""
-        with_source = f"FROM chunks WHERE file_id NOT IN ({_LEGACY_FILES})"
-        self._db.execute(f"DELETE FROM chunk_search WHERE rowid IN (SELECT id {with_source})")
-        self._db.execute(f"UPDATE chunks SET signature = '' WHERE id IN (SELECT id {with_source})")
+        self._db.execute(statements.DELETE_WORDS_WITH_SOURCE)
+        self._db.execute(statements.BLANK_SIGNATURES_WITH_SOURCE)
 
     @contextmanager
     def replacing_all_sites(self) -> Iterator[Callable[[], None]]:
-        """Empty what resolution fills. An index is quicker to build late than to maintain.
+        """Empty what resolution fills, and drop the largest indexes until it is full again.
 
-        Yield the function that builds the indexes, for a caller that wants them before the end.
+        Maintaining them instead makes a rebuild spend a seventh longer writing. Yield the function
+        that builds them, for a caller that wants them before the end.
         """
         db = self._db
-        indexes = db.execute(
-            "SELECT name, sql FROM sqlite_master"
-            f" WHERE type = 'index' AND name GLOB 'ix_*' AND tbl_name IN {_REFILLED}"
-        ).fetchall()
-        for name, _ in indexes:
-            db.execute(f'DROP INDEX "{name.replace(chr(34), chr(34) * 2)}"')
-        if db.execute(_LEGACY_FILES).fetchall():
-            db.execute(f"DELETE FROM call_sites WHERE file_id NOT IN ({_LEGACY_FILES})")
-            db.execute("DELETE FROM resolutions WHERE site_id NOT IN (SELECT id FROM call_sites)")
+        indexes = dict(db.execute(_INDEXES_OF_REFILLED_TABLES))
+        for name in indexes:
+            quoted = name.replace('"', '""')
+            db.execute(f'DROP INDEX "{quoted}"')
+        if db.execute(statements.LEGACY_FILES).fetchall():
+            db.execute(statements.DELETE_CALL_SITES_WITH_SOURCE)
+            db.execute(statements.DELETE_RESOLUTIONS_WITHOUT_SITE)
         else:
-            db.execute("DELETE FROM call_sites")
-            db.execute("DELETE FROM resolutions")
-        for table in ("bases", "exports", "contributions", "reads"):
-            db.execute(f"DELETE FROM {table}")
-        self._last_site = self._last_id("call_sites")
+            db.execute(statements.DELETE_ALL_CALL_SITES)
+            db.execute(statements.DELETE_ALL_RESOLUTIONS)
+        db.execute(statements.DELETE_ALL_BASES)
+        db.execute(statements.DELETE_ALL_EXPORTS)
+        db.execute(statements.DELETE_ALL_CONTRIBUTIONS)
+        db.execute(statements.DELETE_ALL_READS)
+        self._site_ids = self._ids_after(statements.LAST_ID_IN_CALL_SITES)
 
         def build_indexes() -> None:
             while indexes:
-                db.execute(indexes.pop()[1])
+                _, definition = indexes.popitem()
+                db.execute(definition)
 
         yield build_indexes
         build_indexes()
 
     def add_sites(self, file_id: int, resolved: Resolved) -> None:
-        db, id_of = self._db, self._id_of
-        tails_of = cache(self._tails)  # Most outcomes have a twin.
-        tails = [[*map(tails_of, outcomes)] for outcomes in resolved.outcomes]
-        site = self._last_site
-        sites: list[Any] = []
-        resolutions: list[Any] = []
-        for symbol, packed in resolved.sites.items():
-            caller = id_of(symbol)
+        """Add a file's sites with their resolutions, and its bases and exports."""
+        sites = []
+        resolutions = []
+        for caller, packed in resolved.sites.items():
+            caller_id = self._id_of(caller)
             for operation, line, col, end_line, end_col in unpack(packed):
-                for about, candidates in tails[operation]:
-                    site += 1
-                    sites += (site, file_id, caller, line, col, end_line, end_col)
-                    sites += about
-                    for candidate in candidates:
-                        resolutions.append(site)
-                        resolutions += candidate
-        self._last_site = site
-        insert(db, "call_sites", 12, sites)
-        insert(db, "resolutions", 10, resolutions)
-        bases: list[Any] = []
-        for one in resolved.bases:
-            base_id = id_of(one.base) if one.base else NULL
-            bases += (file_id, id_of(one.subclass), one.position, base_id, one.outside_name)
-        insert(db, "bases", 5, bases)
+                for outcome in resolved.outcomes[operation]:
+                    site = rows.CallSite(
+                        id=next(self._site_ids),
+                        file_id=file_id,
+                        caller_id=caller_id,
+                        line=line,
+                        col=col,
+                        end_line=end_line,
+                        end_col=end_col,
+                        name=outcome.name,
+                        syntax=outcome.syntax,
+                        kind=outcome.kind,
+                        outside_name=NULL if outcome.outside_name is None else outcome.outside_name,
+                        unresolved=outcome.unresolved or NULL,
+                    )
+                    sites.append(site)
+                    for rank, candidate in enumerate(outcome.candidates):
+                        resolutions.append(self._resolution(site.id, rank, candidate))
+        bases = [self._base(file_id, one) for one in resolved.bases]
         exports = [
-            v for one in resolved.exports for v in (file_id, one.name, id_of(one.definition))
+            rows.Export(file_id=file_id, name=one.name, definition_id=self._id_of(one.definition))
+            for one in resolved.exports
         ]
-        insert(db, "exports", 3, exports)
+        insert(self._db, statements.INSERT_CALL_SITES, sites)
+        insert(self._db, statements.INSERT_RESOLUTIONS, resolutions)
+        insert(self._db, statements.INSERT_BASES, bases)
+        insert(self._db, statements.INSERT_EXPORTS, exports)
 
-    def _tails(self, outcome: Outcome) -> _Tails:
-        ids, id_of = self._ids, self._id_of
-        rows: list[Values] = []
-        for one in outcome.candidates:
-            rows.append(
-                (
-                    len(rows),
-                    ids.get(one.callee) or id_of(one.callee),
-                    one.confidence,
-                    one.reason,
-                    one.evidence,
-                    one.score,
-                    id_of(one.via) if one.via else NULL,
-                    NULL if one.collection is None else one.collection,
-                    NULL if one.access is None else one.access,
-                )
-            )
-        outside = NULL if outcome.outside_name is None else outcome.outside_name
-        cause = outcome.unresolved or NULL
-        return (outcome.name, outcome.syntax, outcome.kind, outside, cause), rows
+    def _resolution(self, site_id: int, rank: int, candidate: Candidate) -> rows.Resolution:
+        return rows.Resolution(
+            site_id=site_id,
+            rank=rank,
+            callee_id=self._id_of(candidate.callee),
+            confidence=candidate.confidence,
+            reason=candidate.reason,
+            evidence=candidate.evidence,
+            score=candidate.score,
+            via_id=self._id_of(candidate.via) if candidate.via else NULL,
+            collection=NULL if candidate.collection is None else candidate.collection,
+            access=NULL if candidate.access is None else candidate.access,
+        )
+
+    def _base(self, file_id: int, base: BaseRow) -> rows.Base:
+        return rows.Base(
+            file_id=file_id,
+            class_id=self._id_of(base.subclass),
+            position=base.position,
+            base_id=self._id_of(base.base) if base.base else None,
+            outside_name=base.outside_name,
+        )
 
     def _id_of(self, symbol: SymbolId) -> int:
-        if symbol not in self._ids:
-            for own, name, ordinal in self._db.execute(
-                "SELECT chunks.id, qualified_name, ordinal FROM files"
-                " JOIN chunks ON file_id = files.id WHERE path = ?",
-                (symbol.path,),
-            ):
-                self._ids[SymbolId(symbol.path, name, ordinal)] = own
+        if known := self._ids.get(symbol):
+            return known
+        stored = self._db.execute(statements.CHUNK_IDS_AT_PATH, {"path": symbol.path})
+        for chunk_id, name, ordinal in stored:
+            self._ids[SymbolId(symbol.path, name, ordinal)] = chunk_id
         return self._ids[symbol]
+
+    def _ids_after(self, statement: str) -> Iterator[int]:
+        (last,) = self._db.execute(statement).fetchone()
+        return count((last or 0) + 1)
+
+
+def _has_new_words(row: rows.Chunk, before: rows.Chunk | None) -> bool:
+    if row.kind == "lambda":
+        return False
+    if before is None or row.kind == "module":  # A module's name is its file's, not in this row.
+        return True
+    return (row.signature, row.docstring) != (before.signature, before.docstring)

@@ -8,57 +8,75 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
+
+from indexer.store import rows, statements
+from indexer.store.files import put_properties
+from indexer.store.inserts import insert
 
 _SET_ASIDE = "links_set_aside"  # The property that holds them.
 
-_LINKS_INTO = """
-    SELECT f.path, c.qualified_name, c.ordinal,
-        r.site_id, r.rank, r.confidence, r.reason, r.evidence, r.score
-    FROM files f JOIN chunks c ON c.file_id = f.id JOIN resolutions r ON r.callee_id = c.id
-    WHERE f.path = ? AND r.reason = 'bare_name'
-"""
-_CHUNK = """
-    SELECT c.id FROM files f JOIN chunks c ON c.file_id = f.id
-    WHERE f.path = ? AND c.qualified_name = ? AND c.ordinal = ?
-"""
-# Once a file has its source, the ids of its old sites can pass to others.
-_IS_OLD_SITE = "SELECT 1 FROM call_sites WHERE id = ? AND unresolved = 'bare_name'"
-_LINK = """
-    INSERT OR IGNORE INTO resolutions
-        (callee_id, site_id, rank, confidence, reason, evidence, score)
-    VALUES (?, ?, ?, ?, ?, ?, ?)
-"""
+
+class Link(NamedTuple):
+    """An old call's resolution, with its callee by name. It is stored as a list, in this order."""
+
+    path: str
+    qualified_name: str
+    ordinal: int
+    site_id: int
+    rank: int
+    confidence: str
+    reason: str
+    evidence: str
+    score: float
 
 
 @contextmanager
 def keeping_links(db: sqlite3.Connection, paths: Collection[str]) -> Iterator[None]:
     """Enclose a change to the definitions of these files."""
-    if not db.execute("SELECT 1 FROM files WHERE status = 'legacy' LIMIT 1").fetchall():
+    if not db.execute(statements.LEGACY_FILES).fetchall():
         yield
         return
-    stored = db.execute("SELECT value FROM properties WHERE name = ?", (_SET_ASIDE,)).fetchall()
-    links = json.loads(stored[0][0]) if stored else []
+    stored = db.execute(statements.PROPERTY, {"name": _SET_ASIDE})
+    links = [Link(*link) for (value,) in stored for link in json.loads(value)]
     touched = set(paths)
-    aside = [link for link in links if link[0] not in touched]
-    links = [link for link in links if link[0] in touched]
-    links += (link for path in paths for link in db.execute(_LINKS_INTO, (path,)))
+    aside = [link for link in links if link.path not in touched]
+    links = [link for link in links if link.path in touched]
+    for path in paths:
+        links += map(Link._make, db.execute(statements.OLD_LINKS_INTO_PATH, {"path": path}))
     yield
     for link in links:
-        if not db.execute(_IS_OLD_SITE, (link[3],)).fetchall():
+        # Once a file has its source, the ids of its old sites can pass to others.
+        if not db.execute(statements.OLD_SITE, {"id": link.site_id}).fetchall():
             continue
-        if callee := db.execute(_CHUNK, link[:3]).fetchall():
-            db.execute(_LINK, (*callee[0], *link[3:]))
+        if callees := db.execute(statements.CHUNK_ID, link._asdict()).fetchall():
+            restored = (_resolution(link, callee_id) for (callee_id,) in callees)
+            insert(db, statements.INSERT_MISSING_RESOLUTIONS, restored)
         else:
             aside.append(link)
-    db.execute("INSERT OR REPLACE INTO properties VALUES (?, ?)", (_SET_ASIDE, json.dumps(aside)))
+    put_properties(db, {_SET_ASIDE: json.dumps(aside)})
 
 
 def forget_links(db: sqlite3.Connection) -> None:
-    db.execute("DELETE FROM main.properties WHERE name = ?", (_SET_ASIDE,))
+    db.execute(statements.DELETE_PROPERTY, {"name": _SET_ASIDE})
 
 
 def forget_words(db: sqlite3.Connection, file_id: int) -> None:
     """Prepare an old file for its source: with no signature alike, all its words are rewritten."""
-    chunks = "SELECT id FROM chunks WHERE file_id = ?"
-    db.execute(f"DELETE FROM chunk_search WHERE rowid IN ({chunks})", (file_id,))
-    db.execute("UPDATE chunks SET signature = '' WHERE file_id = ?", (file_id,))
+    db.execute(statements.DELETE_WORDS_OF_FILE, {"file_id": file_id})
+    db.execute(statements.BLANK_SIGNATURES_OF_FILE, {"file_id": file_id})
+
+
+def _resolution(link: Link, callee_id: int) -> rows.Resolution:
+    return rows.Resolution(
+        site_id=link.site_id,
+        rank=link.rank,
+        callee_id=callee_id,
+        confidence=link.confidence,
+        reason=link.reason,
+        evidence=link.evidence,
+        score=link.score,
+        via_id=None,
+        collection=None,
+        access=None,
+    )

@@ -1,29 +1,21 @@
-"""Insert many rows quickly. Through `executemany`, binding costs three times as much as storing."""
+"""Insert named rows.
+
+One process does all of a rebuild's writing, so more workers cannot make up for its time. The
+figures here are from Django, where the writing is a tenth of a rebuild's CPU time.
+"""
 
 import sqlite3
-from functools import cache
+from collections.abc import Iterable
 from typing import Any
 
-# SQLite stores a NaN as NULL, and `sqlite3` binds it without the search for an adapter that None,
-# bool and bytes cost.
-NULL = float("nan")
+from msgspec import Struct
+from msgspec.structs import astuple
 
-# Few sizes, so that the statements stay in the connection's cache.
-_ROWS_PER_STATEMENT = (64, 16, 4, 1)
-
-
-def insert(connection: sqlite3.Connection, table: str, width: int, values: list[Any]) -> None:
-    """Insert rows, given as the values of one after another. After an error some may remain."""
-    start, total = 0, len(values)
-    for rows in _ROWS_PER_STATEMENT:
-        size = rows * width
-        while start + size <= total:
-            connection.execute(_statement(table, width, rows), values[start : start + size])
-            start += size
+# SQLite stores a NaN as NULL, and `sqlite3` binds it without the search for an adapter that None
+# costs. Used for sites and resolutions, it saves a tenth of the writing.
+NULL: Any = float("nan")
 
 
-@cache
-def _statement(table: str, width: int, rows: int) -> str:
-    # OR FAIL spares SQLite the journal that would undo a half-done statement.
-    row = f"({', '.join('?' * width)})"
-    return f"INSERT OR FAIL INTO {table} VALUES {', '.join([row] * rows)}"
+def insert(connection: sqlite3.Connection, statement: str, rows: Iterable[Struct]) -> None:
+    """Run an INSERT or REPLACE of `statements` for each of its table's `rows`."""
+    connection.executemany(statement, map(astuple, rows))

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from indexer.store import statements
 from indexer.store.database import connect_read_only, explained
 from indexer.store.errors import DamagedIndexError, ForeignDatabaseError, MissingIndexError
 from indexer.workspace import default_database
@@ -26,7 +27,7 @@ def origin_of(database: Path) -> Path | None:
 
     An index in its workspace's default place moves, and is copied, with that workspace.
     """
-    properties = dict(_rows(database, "SELECT name, value FROM properties"))
+    properties = dict(_rows(database, statements.PROPERTIES))
     if properties.get("place") != "named" and (folder := _folder_of(database)):
         return folder
     if not (name := properties.get("root")):
@@ -38,7 +39,7 @@ def origin_of(database: Path) -> Path | None:
 
 def fits(database: Path, root: Path) -> bool:
     """Whether most of the indexed files are in a folder, as after a move or in a second clone."""
-    paths = [path for (path,) in _rows(database, "SELECT path FROM files WHERE content_hash > ''")]
+    paths = [path for (path,) in _rows(database, statements.PATHS_WITH_SOURCE)]
     return not paths or 2 * sum(os.path.isfile(root / path) for path in paths) > len(paths)
 
 

@@ -3,28 +3,22 @@
 import shutil
 import sqlite3
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
-from indexer.store.errors import StorageError
-from indexer.store.terms import searchable
+from sqlalchemy import ColumnElement, Insert, MetaData, Table, func, insert, literal, select
+from sqlalchemy.dialects import sqlite
 
-_OLD_SITES = """SELECT id FROM damaged.call_sites
-    WHERE file_id IN (SELECT id FROM damaged.files WHERE status = 'legacy')"""
-# The files that old calls lead to come along as `legacy` too. The rebuild indexes them afresh.
-_OLD_FILES = (
-    f"""INSERT INTO main.files (id, path, language, module, is_test, status, detail)
-    SELECT id, path, language, module, is_test, 'legacy', detail FROM damaged.files
-    WHERE status = 'legacy' OR id IN (
-        SELECT file_id FROM damaged.resolutions JOIN damaged.chunks ON id = callee_id
-        WHERE site_id IN ({_OLD_SITES}))""",
-    """INSERT INTO main.chunks
-    SELECT * FROM damaged.chunks WHERE file_id IN (SELECT id FROM main.files)""",
-    "INSERT INTO main.chunk_search (rowid, name) SELECT id, searchable(qualified_name) FROM chunks",
-    f"INSERT INTO main.call_sites SELECT * FROM damaged.call_sites WHERE id IN ({_OLD_SITES})",
-    """INSERT INTO main.resolutions
-    SELECT * FROM damaged.resolutions WHERE site_id IN (SELECT id FROM main.call_sites)""",
+from indexer.store.errors import StorageError
+from indexer.store.schema import (
+    call_sites,
+    chunk_search,
+    chunks,
+    files,
+    imported_edges,
+    resolutions,
 )
-_OLD_EDGES = ("INSERT INTO main.imported_edges SELECT * FROM damaged.imported_edges",)
+from indexer.store.terms import searchable
 
 
 def empty_damaged(path: Path, copy: Path) -> None:
@@ -54,9 +48,44 @@ def salvage(connection: sqlite3.Connection, copy: Path) -> None:
         connection.execute("ATTACH ? AS damaged", (f"{copy.absolute().as_uri()}?immutable=1",))
     except (sqlite3.Error, UnicodeDecodeError):
         return
-    for statements in _OLD_EDGES, _OLD_FILES:
+    for statements in [_copy(imported_edges)], _old_files():
         with suppress(sqlite3.Error), connection:
             connection.execute("BEGIN IMMEDIATE")
             for statement in statements:
-                connection.execute(statement)
+                sql = statement.compile(
+                    dialect=sqlite.dialect(), compile_kwargs={"literal_binds": True}
+                )
+                connection.execute(str(sql))
     connection.execute("DETACH damaged")
+
+
+def _old_files() -> list[Insert]:
+    """The files that old calls lead to come along as `legacy` too. The rebuild indexes them."""
+    file, chunk = _damaged(files).c, _damaged(chunks).c
+    site, resolution = _damaged(call_sites).c, _damaged(resolutions).c
+    is_legacy = file.status == "legacy"
+    old_sites = select(site.id).where(site.file_id.in_(select(file.id).where(is_legacy)))
+    called = select(chunk.file_id).where(
+        chunk.id == resolution.callee_id, resolution.site_id.in_(old_sites)
+    )
+    kept = select(
+        *file["id", "path", "language", "module", "is_test", "detail"],
+        literal("legacy").label("status"),
+    ).where(is_legacy | file.id.in_(called))
+    words = select(chunks.c.id, func.searchable(chunks.c.qualified_name))
+    return [
+        insert(files).from_select(kept.selected_columns.keys(), kept),
+        _copy(chunks, chunk.file_id.in_(select(files.c.id))),
+        insert(chunk_search).from_select(chunk_search.c["rowid", "name"].keys(), words),
+        _copy(call_sites, site.id.in_(old_sites)),
+        _copy(resolutions, resolution.site_id.in_(select(call_sites.c.id))),
+    ]
+
+
+def _copy(table: Table, *conditions: ColumnElement[bool]) -> Insert:
+    return insert(table).from_select(table.c.keys(), select(_damaged(table)).where(*conditions))
+
+
+@cache
+def _damaged(table: Table) -> Table:
+    return table.to_metadata(MetaData(), schema="damaged")

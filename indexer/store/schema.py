@@ -1,6 +1,7 @@
 """The tables of the newest revision. A test checks that the migrations arrive at exactly these.
 
-The view `call_edges` and the FTS5 table `chunk_search` are defined by the migrations alone.
+After a change, run scripts/generate_statements.py, which writes the store's rows and SQL from them.
+The view `call_edges` is defined by the migrations alone.
 """
 
 from sqlalchemy import (
@@ -56,6 +57,16 @@ chunks = Table(
     Column("decorators", Text),  # Dotted names as written, without arguments, one a line.
     Column("traits", Text),
     Column("chunk_id", Text, nullable=False),
+)
+
+# An FTS5 table, which SQLAlchemy can neither create nor compare, so it is kept out of `metadata`.
+chunk_search = Table(
+    "chunk_search",
+    MetaData(),
+    Column("rowid", Integer, nullable=False),  # The chunk's id.
+    Column("name", Text, nullable=False),
+    Column("signature", Text),
+    Column("docstring", Text),
 )
 
 call_sites = Table(

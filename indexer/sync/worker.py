@@ -35,7 +35,8 @@ def _send(channel: Channel, items: list[object], *, is_last: bool) -> None:
 
 if __name__ == "__main__":
     # CPython maps and unmaps a small block of memory each time that a recursion crosses its end.
-    # One large frame gets a block with room for all the frames above it.
+    # One large frame gets a block with room for all the frames above it. On NetworkX that saves
+    # a third of the workers' page faults, and about 2% of a rebuild's CPU time.
     main.__code__ = main.__code__.replace(co_stacksize=_LARGE_FRAME)
     try:
         main()

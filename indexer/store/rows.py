@@ -1,0 +1,122 @@
+"""A class for the rows of each table that the writer fills.
+
+Written by scripts/generate_statements.py from schema.py. Do not edit.
+"""
+
+from msgspec import Struct
+
+
+class File(Struct, gc=False):
+    """A row of `files`."""
+
+    id: int
+    path: str
+    language: str
+    module: str
+    content_hash: str | None
+    is_test: bool
+    status: str
+    detail: str | None
+    stamp: str | None
+
+
+class Chunk(Struct, gc=False):
+    """A row of `chunks`."""
+
+    id: int
+    file_id: int
+    parent_id: int | None
+    kind: str
+    name: str
+    qualified_name: str
+    ordinal: int
+    start_line: int
+    end_line: int
+    signature: str | None
+    docstring: str | None
+    decorators: str | None
+    traits: str | None
+    chunk_id: str
+
+
+class ChunkWords(Struct, gc=False):
+    """A row of `chunk_search`."""
+
+    rowid: int
+    name: str
+    signature: str | None
+    docstring: str | None
+
+
+class CallSite(Struct, gc=False):
+    """A row of `call_sites`."""
+
+    id: int
+    file_id: int
+    caller_id: int
+    line: int
+    col: int | None
+    end_line: int | None
+    end_col: int | None
+    name: str
+    syntax: str
+    kind: str
+    outside_name: str | None
+    unresolved: str | None
+
+
+class Resolution(Struct, gc=False):
+    """A row of `resolutions`."""
+
+    site_id: int
+    rank: int
+    callee_id: int
+    confidence: str
+    reason: str
+    evidence: str
+    score: float
+    via_id: int | None
+    collection: str | None
+    access: str | None
+
+
+class Base(Struct, gc=False):
+    """A row of `bases`."""
+
+    file_id: int
+    class_id: int
+    position: int
+    base_id: int | None
+    outside_name: str | None
+
+
+class Export(Struct, gc=False):
+    """A row of `exports`."""
+
+    file_id: int
+    name: str
+    definition_id: int
+
+
+class Facts(Struct, gc=False):
+    """A row of `facts`."""
+
+    content_hash: str
+    encoded: bytes
+
+
+class Contribution(Struct, gc=False):
+    """A row of `contributions`."""
+
+    file_id: int
+    key_hash: int
+    key: str
+    entries: bytes
+
+
+class Reads(Struct, gc=False):
+    """A row of `reads`."""
+
+    file_id: int
+    project: str
+    hashes: bytes

@@ -1,0 +1,206 @@
+"""The store's SQL.
+
+Written by scripts/generate_statements.py from schema.py. Do not edit.
+"""
+
+INSERT_CHUNK_SEARCH = """
+    INSERT INTO chunk_search (rowid, name, signature, docstring) VALUES (?, ?, ?, ?)
+"""
+INSERT_CALL_SITES = """
+    INSERT INTO call_sites (id, file_id, caller_id, line, col, end_line, end_col, name, syntax,
+    kind, outside_name, unresolved) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+INSERT_RESOLUTIONS = """
+    INSERT INTO resolutions (site_id, rank, callee_id, confidence, reason, evidence, score, via_id,
+    collection, access) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+INSERT_BASES = """
+    INSERT INTO bases (file_id, class_id, position, base_id, outside_name) VALUES (?, ?, ?, ?, ?)
+"""
+INSERT_EXPORTS = """
+    INSERT INTO exports (file_id, name, definition_id) VALUES (?, ?, ?)
+"""
+INSERT_CONTRIBUTIONS = """
+    INSERT INTO contributions (file_id, key_hash, "key", entries) VALUES (?, ?, ?, ?)
+"""
+INSERT_READS = """
+    INSERT INTO reads (file_id, project, hashes) VALUES (?, ?, ?)
+"""
+REPLACE_FILES = """
+    INSERT OR REPLACE INTO files (id, path, language, module, content_hash, is_test, status, detail,
+    stamp) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+REPLACE_CHUNKS = """
+    INSERT OR REPLACE INTO chunks (id, file_id, parent_id, kind, name, qualified_name, ordinal,
+    start_line, end_line, signature, docstring, decorators, traits, chunk_id) VALUES (?, ?, ?, ?, ?,
+    ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+REPLACE_PROPERTIES = """
+    INSERT OR REPLACE INTO properties (name, value) VALUES (?, ?)
+"""
+REPLACE_FACTS = """
+    INSERT OR REPLACE INTO facts (content_hash, encoded) VALUES (?, ?)
+"""
+INSERT_MISSING_RESOLUTIONS = """
+    INSERT OR IGNORE INTO resolutions (site_id, rank, callee_id, confidence, reason, evidence,
+    score, via_id, collection, access) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+LAST_ID_IN_FILES = """
+    SELECT max(files.id) AS max_1 FROM files
+"""
+LAST_ID_IN_CHUNKS = """
+    SELECT max(chunks.id) AS max_1 FROM chunks
+"""
+LAST_ID_IN_CALL_SITES = """
+    SELECT max(call_sites.id) AS max_1 FROM call_sites
+"""
+DELETE_CALL_SITES_OF_FILE = """
+    DELETE FROM call_sites WHERE call_sites.file_id = :file_id
+"""
+DELETE_BASES_OF_FILE = """
+    DELETE FROM bases WHERE bases.file_id = :file_id
+"""
+DELETE_EXPORTS_OF_FILE = """
+    DELETE FROM exports WHERE exports.file_id = :file_id
+"""
+DELETE_CONTRIBUTIONS_OF_FILE = """
+    DELETE FROM contributions WHERE contributions.file_id = :file_id
+"""
+DELETE_READS_OF_FILE = """
+    DELETE FROM reads WHERE reads.file_id = :file_id
+"""
+DELETE_ALL_CALL_SITES = """
+    DELETE FROM call_sites
+"""
+DELETE_ALL_RESOLUTIONS = """
+    DELETE FROM resolutions
+"""
+DELETE_ALL_BASES = """
+    DELETE FROM bases
+"""
+DELETE_ALL_EXPORTS = """
+    DELETE FROM exports
+"""
+DELETE_ALL_CONTRIBUTIONS = """
+    DELETE FROM contributions
+"""
+DELETE_ALL_READS = """
+    DELETE FROM reads
+"""
+DELETE_ALL_FACTS = """
+    DELETE FROM facts
+"""
+FILE_RECORDS = """
+    SELECT files.path, files.id, files.module, files.content_hash, files.stamp, files.status,
+    files.detail FROM files
+"""
+LEGACY_FILES = """
+    SELECT files.id FROM files WHERE files.status = 'legacy'
+"""
+PATHS_WITH_SOURCE = """
+    SELECT files.path FROM files WHERE files.content_hash > ''
+"""
+RENAME_MODULE = """
+    UPDATE files SET module=:module WHERE files.id = :id
+"""
+DELETE_FILE = """
+    DELETE FROM files WHERE files.id = :id
+"""
+PROPERTIES = """
+    SELECT properties.name, properties.value FROM properties
+"""
+PROPERTY = """
+    SELECT properties.value FROM properties WHERE properties.name = :name
+"""
+DELETE_PROPERTY = """
+    DELETE FROM properties WHERE properties.name = :name
+"""
+CHUNKS_OF_FILE = """
+    SELECT chunks.id, chunks.file_id, chunks.parent_id, chunks.kind, chunks.name,
+    chunks.qualified_name, chunks.ordinal, chunks.start_line, chunks.end_line, chunks.signature,
+    chunks.docstring, chunks.decorators, chunks.traits, chunks.chunk_id FROM chunks WHERE
+    chunks.file_id = :file_id
+"""
+CHUNK_IDS_AT_PATH = """
+    SELECT chunks.id, chunks.qualified_name, chunks.ordinal FROM files JOIN chunks ON files.id =
+    chunks.file_id WHERE files.path = :path
+"""
+CHUNK_ID = """
+    SELECT chunks.id FROM files JOIN chunks ON files.id = chunks.file_id WHERE files.path = :path
+    AND chunks.qualified_name = :qualified_name AND chunks.ordinal = :ordinal
+"""
+CHUNK_TEXTS_OF_FILE = """
+    SELECT chunks.id, CASE WHEN (chunks.kind = 'module') THEN files.module ELSE
+    chunks.qualified_name END AS name, chunks.signature, chunks.docstring FROM files JOIN chunks ON
+    files.id = chunks.file_id WHERE chunks.file_id = :file_id ORDER BY chunks.id
+"""
+DELETE_CHUNK = """
+    DELETE FROM chunks WHERE chunks.id = :id
+"""
+BLANK_SIGNATURES_OF_FILE = """
+    UPDATE chunks SET signature='' WHERE chunks.file_id = :file_id
+"""
+BLANK_SIGNATURES_WITH_SOURCE = """
+    UPDATE chunks SET signature='' WHERE (chunks.file_id NOT IN (SELECT files.id FROM files WHERE
+    files.status = 'legacy'))
+"""
+RENAME_MODULE_WORDS = """
+    UPDATE chunk_search SET name=:name WHERE chunk_search.rowid = (SELECT chunks.id FROM chunks
+    WHERE chunks.file_id = :file_id AND chunks.kind = 'module')
+"""
+DELETE_WORDS_OF_CHUNK = """
+    DELETE FROM chunk_search WHERE chunk_search.rowid = :id
+"""
+DELETE_WORDS_OF_FILE = """
+    DELETE FROM chunk_search WHERE chunk_search.rowid IN (SELECT chunks.id FROM chunks WHERE
+    chunks.file_id = :file_id)
+"""
+DELETE_WORDS_WITH_SOURCE = """
+    DELETE FROM chunk_search WHERE chunk_search.rowid IN (SELECT chunks.id FROM chunks WHERE
+    (chunks.file_id NOT IN (SELECT files.id FROM files WHERE files.status = 'legacy')))
+"""
+DELETE_CALL_SITES_WITH_SOURCE = """
+    DELETE FROM call_sites WHERE (call_sites.file_id NOT IN (SELECT files.id FROM files WHERE
+    files.status = 'legacy'))
+"""
+DELETE_RESOLUTIONS_OF_FILE = """
+    DELETE FROM resolutions WHERE resolutions.site_id IN (SELECT call_sites.id FROM call_sites WHERE
+    call_sites.file_id = :file_id)
+"""
+DELETE_RESOLUTIONS_TO_CHUNK = """
+    DELETE FROM resolutions WHERE resolutions.callee_id = :id
+"""
+DELETE_RESOLUTIONS_WITHOUT_SITE = """
+    DELETE FROM resolutions WHERE (resolutions.site_id NOT IN (SELECT call_sites.id FROM
+    call_sites))
+"""
+OLD_LINKS_INTO_PATH = """
+    SELECT files.path, chunks.qualified_name, chunks.ordinal, resolutions.site_id, resolutions.rank,
+    resolutions.confidence, resolutions.reason, resolutions.evidence, resolutions.score FROM files
+    JOIN chunks ON files.id = chunks.file_id JOIN resolutions ON resolutions.callee_id = chunks.id
+    WHERE files.path = :path AND resolutions.reason = 'bare_name'
+"""
+OLD_SITE = """
+    SELECT call_sites.id FROM call_sites WHERE call_sites.id = :id AND call_sites.unresolved =
+    'bare_name'
+"""
+FACTS = """
+    SELECT facts.encoded FROM facts WHERE facts.content_hash = :content_hash
+"""
+DELETE_FACTS = """
+    DELETE FROM facts WHERE facts.content_hash = :content_hash
+"""
+CONTRIBUTIONS_TO_KEY = """
+    SELECT contributions.file_id, contributions.entries FROM contributions WHERE
+    contributions.key_hash = :key_hash AND contributions."key" = :key
+"""
+CONTRIBUTIONS_OF_FILE = """
+    SELECT contributions."key", contributions.entries FROM contributions WHERE contributions.file_id
+    = :file_id
+"""
+READS_IN_PROJECT = """
+    SELECT reads.file_id, reads.hashes FROM reads WHERE reads.project = :project
+"""
+READS_OF_FILE = """
+    SELECT reads.project, reads.hashes FROM reads WHERE reads.file_id = :file_id
+"""

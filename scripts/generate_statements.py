@@ -1,0 +1,208 @@
+"""Write indexer/store/rows.py and statements.py from schema.py and the statements below.
+
+Run it after changing either. Importing SQLAlchemy takes longer than a query or a small update
+does, so their statements are compiled here, and run through `sqlite3`.
+"""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import (
+    ClauseElement,
+    Column,
+    ColumnElement,
+    Table,
+    bindparam,
+    case,
+    delete,
+    func,
+    insert,
+    literal_column,
+    select,
+    update,
+)
+from sqlalchemy.dialects import sqlite
+
+from indexer.store.files import FileRecord
+from indexer.store.imported import Link
+from indexer.store.schema import (
+    bases,
+    call_sites,
+    chunk_search,
+    chunks,
+    contributions,
+    exports,
+    facts,
+    files,
+    properties,
+    reads,
+    resolutions,
+)
+
+STORE = Path(__file__).resolve().parent.parent / "indexer" / "store"
+_HEADING = "Written by scripts/generate_statements.py from schema.py. Do not edit."
+
+_ROW_CLASSES = {
+    "File": files,
+    "Chunk": chunks,
+    "ChunkWords": chunk_search,
+    "CallSite": call_sites,
+    "Resolution": resolutions,
+    "Base": bases,
+    "Export": exports,
+    "Facts": facts,
+    "Contribution": contributions,
+    "Reads": reads,
+}
+
+
+def _word(text: str) -> ColumnElement[str]:
+    return literal_column(f"'{text}'")
+
+
+def _given(column: ColumnElement[Any]) -> ColumnElement[bool]:
+    """The column equals the parameter of its own name."""
+    return column == bindparam(column.key)
+
+
+def _statements() -> dict[str, ClauseElement]:
+    legacy_files = select(files.c.id).where(files.c.status == _word("legacy"))
+    has_source = chunks.c.file_id.not_in(legacy_files)
+    chunks_of_file = select(chunks.c.id).where(_given(chunks.c.file_id))
+    sites_of_file = select(call_sites.c.id).where(_given(call_sites.c.file_id))
+    is_module = chunks.c.kind == _word("module")
+    files_chunks = files.join(chunks)
+    link_columns = {column.name: column for column in (*files.c, *chunks.c, *resolutions.c)}
+    with_ids = files, chunks, call_sites
+    by_file = call_sites, bases, exports, contributions, reads
+    emptied = call_sites, resolutions, bases, exports, contributions, reads, facts
+    return {
+        **{f"LAST_ID_IN_{t.name.upper()}": select(func.max(t.c.id)) for t in with_ids},
+        **{
+            f"DELETE_{t.name.upper()}_OF_FILE": delete(t).where(_given(t.c.file_id))
+            for t in by_file
+        },
+        **{f"DELETE_ALL_{t.name.upper()}": delete(t) for t in emptied},
+        # Files and properties.
+        "FILE_RECORDS": select(files.c.path, *(files.c[name] for name in FileRecord._fields)),
+        "LEGACY_FILES": legacy_files,
+        "PATHS_WITH_SOURCE": select(files.c.path).where(files.c.content_hash > _word("")),
+        "RENAME_MODULE": update(files).where(_given(files.c.id)).values(module=bindparam("module")),
+        "DELETE_FILE": delete(files).where(_given(files.c.id)),
+        "PROPERTIES": select(properties.c.name, properties.c.value),
+        "PROPERTY": select(properties.c.value).where(_given(properties.c.name)),
+        "DELETE_PROPERTY": delete(properties).where(_given(properties.c.name)),
+        # Chunks and their words.
+        "CHUNKS_OF_FILE": select(chunks).where(_given(chunks.c.file_id)),
+        "CHUNK_IDS_AT_PATH": select(chunks.c.id, chunks.c.qualified_name, chunks.c.ordinal)
+        .select_from(files_chunks)
+        .where(_given(files.c.path)),
+        "CHUNK_ID": select(chunks.c.id)
+        .select_from(files_chunks)
+        .where(_given(files.c.path), _given(chunks.c.qualified_name), _given(chunks.c.ordinal)),
+        "CHUNK_TEXTS_OF_FILE": select(
+            chunks.c.id,
+            case((is_module, files.c.module), else_=chunks.c.qualified_name).label("name"),
+            chunks.c.signature,
+            chunks.c.docstring,
+        )
+        .select_from(files_chunks)
+        .where(_given(chunks.c.file_id))
+        .order_by(chunks.c.id),
+        "DELETE_CHUNK": delete(chunks).where(_given(chunks.c.id)),
+        "BLANK_SIGNATURES_OF_FILE": update(chunks)
+        .where(_given(chunks.c.file_id))
+        .values(signature=_word("")),
+        "BLANK_SIGNATURES_WITH_SOURCE": update(chunks)
+        .where(has_source)
+        .values(signature=_word("")),
+        "RENAME_MODULE_WORDS": update(chunk_search)
+        .where(chunk_search.c.rowid == chunks_of_file.where(is_module).scalar_subquery())
+        .values(name=bindparam("name")),
+        "DELETE_WORDS_OF_CHUNK": delete(chunk_search).where(
+            chunk_search.c.rowid == bindparam("id")
+        ),
+        "DELETE_WORDS_OF_FILE": delete(chunk_search).where(
+            chunk_search.c.rowid.in_(chunks_of_file)
+        ),
+        "DELETE_WORDS_WITH_SOURCE": delete(chunk_search).where(
+            chunk_search.c.rowid.in_(select(chunks.c.id).where(has_source))
+        ),
+        # Sites and their resolutions.
+        "DELETE_CALL_SITES_WITH_SOURCE": delete(call_sites).where(
+            call_sites.c.file_id.not_in(legacy_files)
+        ),
+        "DELETE_RESOLUTIONS_OF_FILE": delete(resolutions).where(
+            resolutions.c.site_id.in_(sites_of_file)
+        ),
+        "DELETE_RESOLUTIONS_TO_CHUNK": delete(resolutions).where(
+            resolutions.c.callee_id == bindparam("id")
+        ),
+        "DELETE_RESOLUTIONS_WITHOUT_SITE": delete(resolutions).where(
+            resolutions.c.site_id.not_in(select(call_sites.c.id))
+        ),
+        "OLD_LINKS_INTO_PATH": select(*(link_columns[name] for name in Link._fields))
+        .select_from(files_chunks.join(resolutions, resolutions.c.callee_id == chunks.c.id))
+        .where(_given(files.c.path), resolutions.c.reason == _word("bare_name")),
+        "OLD_SITE": select(call_sites.c.id).where(
+            _given(call_sites.c.id), call_sites.c.unresolved == _word("bare_name")
+        ),
+        # What makes an update incremental.
+        "FACTS": select(facts.c.encoded).where(_given(facts.c.content_hash)),
+        "DELETE_FACTS": delete(facts).where(_given(facts.c.content_hash)),
+        "CONTRIBUTIONS_TO_KEY": select(contributions.c.file_id, contributions.c.entries).where(
+            _given(contributions.c.key_hash), _given(contributions.c.key)
+        ),
+        "CONTRIBUTIONS_OF_FILE": select(contributions.c.key, contributions.c.entries).where(
+            _given(contributions.c.file_id)
+        ),
+        "READS_IN_PROJECT": select(reads.c.file_id, reads.c.hashes).where(_given(reads.c.project)),
+        "READS_OF_FILE": select(reads.c.project, reads.c.hashes).where(_given(reads.c.file_id)),
+    }
+
+
+def _inserts() -> dict[str, ClauseElement]:
+    """Each takes its values in the order of its table's row class."""
+    added = chunk_search, call_sites, resolutions, bases, exports, contributions, reads
+    replaced = files, chunks, properties, facts
+    return {
+        **{f"INSERT_{t.name.upper()}": insert(t) for t in added},
+        **{f"REPLACE_{t.name.upper()}": insert(t).prefix_with("OR REPLACE") for t in replaced},
+        "INSERT_MISSING_RESOLUTIONS": insert(resolutions).prefix_with("OR IGNORE"),
+    }
+
+
+def _constant(name: str, statement: ClauseElement, paramstyle: str) -> str:
+    sql = " ".join(str(statement.compile(dialect=sqlite.dialect(paramstyle=paramstyle))).split())
+    lines = textwrap.fill(sql, 100, initial_indent="    ", subsequent_indent="    ")
+    return f'{name} = """\n{lines}\n"""\n'
+
+
+def _field(column: Column[Any]) -> str:
+    or_none = " | None" if column.nullable else ""
+    return f"    {column.name}: {column.type.python_type.__name__}{or_none}\n"
+
+
+def _row_class(name: str, table: Table) -> str:
+    heading = f'\n\nclass {name}(Struct, gc=False):\n    """A row of `{table.name}`."""\n\n'
+    return heading + "".join(map(_field, table.columns))
+
+
+def modules() -> dict[Path, str]:
+    rows = [
+        f'"""A class for the rows of each table that the writer fills.\n\n{_HEADING}\n"""\n',
+        "\nfrom msgspec import Struct\n",
+        *(_row_class(name, table) for name, table in _ROW_CLASSES.items()),
+    ]
+    statements = [
+        f'"""The store\'s SQL.\n\n{_HEADING}\n"""\n\n',
+        *(_constant(name, one, "qmark") for name, one in _inserts().items()),
+        *(_constant(name, one, "named") for name, one in _statements().items()),
+    ]
+    return {STORE / "rows.py": "".join(rows), STORE / "statements.py": "".join(statements)}
+
+
+if __name__ == "__main__":
+    for path, text in modules().items():
+        path.write_text(text, encoding="utf-8")
