@@ -59,6 +59,9 @@ class Role(NamedTuple):
     why: str
 
 
+RUN_AROUND_TESTS = Role("test", "a fixture or a test runner's hook")
+
+
 class Line(NamedTuple):
     number: int
     text: str
@@ -97,6 +100,12 @@ class IndexView(Protocol):
 
     def modules(self, folder: str) -> list[Chunk]:
         """Those in a folder, at any depth."""
+
+    def paths(self) -> list[str]:
+        """Those of the index's files, in any language."""
+
+    def contributed(self, key: str) -> Collection[bytes]:
+        """The encoded items that files put under a key while they were resolved."""
 
     def folders(self) -> list[str]:
         """Every folder that holds source, at any depth."""

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from indexer.errors import IndexerError
+from indexer.incremental.keys import hashed
 from indexer.languages.conventions import Chunk, ClassHierarchy, Conventions, IndexView
 from indexer.paths import folders_above, join
 from indexer.query.disk import files_below, read_inside
@@ -35,9 +37,22 @@ class SnapshotView:
     def modules(self, folder: str) -> list[Chunk]:
         return self._snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))
 
+    def paths(self) -> list[str]:
+        return self._snapshot.column("SELECT path FROM files")
+
+    def contributed(self, key: str) -> Collection[bytes]:
+        from msgspec import DecodeError, msgpack
+
+        sql = "SELECT entries FROM contributions WHERE key_hash = ? AND key = ?"
+        rows = self._snapshot.column(sql, hashed(key), key)
+        try:
+            # A row maps each item to the round in which it was contributed.
+            return {item for row in rows for item in msgpack.decode(row, type=dict[bytes, int])}
+        except (DecodeError, TypeError) as error:
+            raise IndexerError("The index holds unreadable data. Run `indexer rebuild`.") from error
+
     def folders(self) -> list[str]:
-        paths = self._snapshot.column("SELECT path FROM files")
-        return sorted({""}.union(*map(folders_above, paths)))
+        return sorted({""}.union(*map(folders_above, self.paths())))
 
     def files_below(self, folder: str) -> Iterable[str]:
         return files_below(self._snapshot.root, folder)

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from indexer import AmbiguousSymbolError, QueryError, UnknownSymbolError
@@ -142,3 +144,12 @@ def test_an_export_is_found_as_code_writes_it(tmp_path):
         "web/forms.py": "class Field: ...",
     }
     assert indexed(tmp_path, files).show("models.Field").symbol.path == "web/models/fields.py"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no colon in a file's name")
+def test_a_path_may_hold_any_separator(tmp_path):
+    path = "v:1/a::b#c.py"
+    index = indexed(tmp_path, {path: "def run(): ..."})
+    for symbol in f"{path}:run", f"{path}::run", f"{path}:1", f"{path}:1-1:function:run":
+        assert index.show(symbol).symbol.qualified_name == "run"
+    assert index.show(path).symbol.kind == "module"

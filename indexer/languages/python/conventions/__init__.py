@@ -5,12 +5,23 @@ Every query imports this, so what only some questions need is imported when they
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
-from indexer.languages.conventions import Chunk, Conventions, Line, PastedCall, Role
-from indexer.languages.python.conventions import classes, hooks, notebooks, pytest_ids
+from indexer.languages.conventions import (
+    RUN_AROUND_TESTS,
+    Chunk,
+    Conventions,
+    Line,
+    PastedCall,
+    Role,
+)
+from indexer.languages.python.conventions import classes, hooks, notebooks, testing
 from indexer.languages.python.facts import c3
 from indexer.languages.python.forms import form_of
+
+if TYPE_CHECKING:
+    from indexer.languages.python.resolve.frameworks.interface import Framework
 
 T = TypeVar("T")
 
@@ -25,6 +36,12 @@ class PythonConventions(Conventions):
     comment_starts = ("#",)
     why_exported = "exported by a package or by __all__"
 
+    @cached_property
+    def _frameworks(self) -> list["Framework"]:
+        from indexer.languages.python.conventions.frameworks import used_in
+
+        return used_in(self.index)
+
     # Names
 
     def respell(self, name: str) -> str:
@@ -34,7 +51,9 @@ class PythonConventions(Conventions):
         return form_of(chunk.path) == "module"
 
     def name_in_test_id(self, path: str, test_id: str) -> str | None:
-        return pytest_ids.name_in(path, test_id)
+        from indexer.languages.python.conventions.frameworks import name_in_test_id
+
+        return name_in_test_id(path, test_id)
 
     def names_once_removed(self, path: str, qualified_name: str) -> Iterable[str]:
         if not path.endswith(".py"):
@@ -132,12 +151,16 @@ class PythonConventions(Conventions):
 
     def role(self, chunk: Chunk) -> Role | None:
         parent = self.index.parent(chunk)
-        if parent is None or chunk.kind == "class":
-            return None
-        if chunk.is_test and parent.kind in ("module", "class") and self.is_test_case(chunk):
+        is_member = parent is not None and parent.kind in ("module", "class")
+        if chunk.is_test and is_member and self.is_test_case(chunk):
             return Role("test", "a test")
-        if self.is_fixture(chunk) or (chunk.is_test and self.is_test_hook(chunk)):
-            return Role("test", "a fixture or a test runner's hook")
+        for framework in self._frameworks:
+            if role := framework.role(self.index, chunk):
+                return role
+        if chunk.kind == "class":
+            return None
+        if chunk.is_test and self.is_test_hook(chunk):
+            return RUN_AROUND_TESTS
         if (chunk.path.rpartition("/")[2], chunk.qualified_name) in _TOOL_HOOKS:
             return Role("framework", "called by the tool that reads this file")
         return Role("framework", "called by Python") if self.is_special(chunk) else None
@@ -159,16 +182,22 @@ class PythonConventions(Conventions):
     # Tests
 
     def is_test_case(self, chunk: Chunk) -> bool:
-        return pytest_ids.is_named_as_test(chunk)
+        return testing.is_named_as_test(chunk) and not self.is_fixture(chunk)
 
     def is_test_hook(self, chunk: Chunk) -> bool:
-        return pytest_ids.is_hook(chunk)
+        is_named = testing.is_named_as_hook(chunk)
+        return is_named or any(one.is_test_hook(chunk) for one in self._frameworks)
 
     def is_fixture(self, chunk: Chunk) -> bool:
-        return pytest_ids.is_fixture(chunk)
+        return any(one.is_fixture(chunk) for one in self._frameworks)
+
+    def is_run_by_tests(self, chunk: Chunk) -> bool:
+        # Most are told by their names, which spares `callers` the import of the frameworks.
+        is_named = testing.is_named_as_test(chunk) or testing.is_named_as_hook(chunk)
+        return is_named or super().is_run_by_tests(chunk)
 
     def tests_running(self, chunk: Chunk) -> Iterable[str]:
-        return self.index.once(pytest_ids.PytestIds).affected_by(chunk)
+        return (test for one in self._frameworks for test in one.tests_running(self.index, chunk))
 
     def tests_of_class(self, cls: Chunk) -> Sequence[str]:
-        return self.index.once(pytest_ids.PytestIds).of_class(cls)
+        return [test for one in self._frameworks for test in one.tests_of_class(self.index, cls)]

@@ -1,4 +1,4 @@
-"""What a framework may tell the resolver."""
+"""What a framework may tell the resolver and the queries."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Set
 
 from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution
+from indexer.languages.conventions import Chunk, IndexView, Role
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, Ref
@@ -45,6 +46,32 @@ class Framework(InferenceHooks):
     def outcomes(self, world: World, path: str, facts: Facts) -> Iterable[tuple[str, Outcome]]:
         """What the framework runs on behalf of a function, by its key. The site is its name."""
         return ()
+
+    # Queries call the rest. These see the index's rows, and no Facts.
+
+    def role(self, index: IndexView, chunk: Chunk) -> Role | None:
+        """Why a function, method or class that nothing calls is an entry point."""
+        return None
+
+    def is_fixture(self, chunk: Chunk) -> bool:
+        """Whether it runs the function for the tests that ask for it."""
+        return False
+
+    def is_test_hook(self, chunk: Chunk) -> bool:
+        """Whether it calls a function of this name around tests. `unittest`'s are known."""
+        return False
+
+    def tests_running(self, index: IndexView, chunk: Chunk) -> Iterable[str]:
+        """The ids of the tests that a chunk is, or that run it with no call that says so."""
+        return ()
+
+    def tests_of_class(self, index: IndexView, cls: Chunk) -> Iterable[str]:
+        """The ids of the tests in a class, and in all that inherit from it."""
+        return ()
+
+    def name_in_test_id(self, path: str, test_id: str) -> str | None:
+        """The qualified name in one of its ids for the tests of a file."""
+        return None
 
 
 def imported_name(world: World, path: str, ref: Ref) -> str:

@@ -1,12 +1,15 @@
-"""pytest: fixtures by their scoping rules, and `parametrize`."""
+"""pytest: fixtures by their scoping rules, `parametrize`, and which tests it collects."""
 
 from __future__ import annotations
 
+import posixpath
+import re
 from collections.abc import Iterator, Set
 
 from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution, FolderChannel, Key
 from indexer.incremental.memo import inferred, remembered
+from indexer.languages.conventions import RUN_AROUND_TESTS, Chunk, IndexView, Role
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
@@ -42,6 +45,11 @@ _REQUEST, _CASE = "pytest.FixtureRequest", "pytest.ParameterSet"
 _CAUGHT = "pytest.ExceptionInfo"
 _HELD = ((_REQUEST, "param"), (_CAUGHT, "value"))  # The attributes that type arguments stand for.
 _AUTOUSE = "*"  # Stands among fixtures' names for those that every test uses.
+_HOOKS = frozenset(
+    f"{verb}{scope}"
+    for verb in ("setup", "teardown")
+    for scope in ("", "_method", "_class", "_function", "_module")
+)
 _BUILT_IN: dict[str, Atom] = {
     "tmp_path": Builtin("pathlib.Path"),
     "tmp_path_factory": Outside("pytest.TempPathFactory()"),
@@ -107,6 +115,25 @@ class Pytest(Framework):
         for key in facts.scopes if has_fixtures else ():
             if _is_called_by_pytest(world, id_of(path, key)):
                 yield from ((key, one) for one in _requests(world, id_of(path, key)))
+
+    def role(self, index: IndexView, chunk: Chunk) -> Role | None:
+        return RUN_AROUND_TESTS if chunk.kind != "class" and self.is_fixture(chunk) else None
+
+    def is_fixture(self, chunk: Chunk) -> bool:
+        return any(name.endswith("fixture") for name in chunk.decorators)
+
+    def is_test_hook(self, chunk: Chunk) -> bool:
+        return chunk.name in _HOOKS or chunk.name.startswith("pytest_")
+
+    def tests_running(self, index: IndexView, chunk: Chunk) -> list[str]:
+        return index.once(_Collector).running(chunk)
+
+    def tests_of_class(self, index: IndexView, cls: Chunk) -> list[str]:
+        return index.once(_Collector).of_class(cls)
+
+    def name_in_test_id(self, path: str, test_id: str) -> str | None:
+        match = re.fullmatch(r"::([^\[]+)(?:\[.*\])?", test_id.removeprefix(path))
+        return match[1].replace("::", ".") if match else None
 
 
 FRAMEWORK = Pytest()
@@ -279,3 +306,74 @@ def _visible(
 def _is_plugin(fixture: Id) -> bool:
     name = path_of(fixture).rpartition("/")[2]
     return name != "conftest.py" and not name.startswith("test_") and not name.endswith("_test.py")
+
+
+class _Collector:
+    """Finds the tests that pytest collects, and names them by their node ids."""
+
+    def __init__(self, index: IndexView) -> None:
+        self._index = index
+        self._hierarchy = index.hierarchy
+        self._tests: dict[int, dict[str, Chunk]] = {}
+
+    def running(self, chunk: Chunk) -> list[str]:
+        scope, conventions = self._index.parent(chunk), self._index.conventions(chunk)
+        if scope is None:
+            return self._around_module(chunk) if chunk.is_test else []
+        if scope.kind == "class" and conventions.is_test_case(chunk):
+            # A mixin's test is collected once for each test class that inherits it.
+            ids = ((self._node_id(cls, chunk), cls) for cls in self._hierarchy.family(scope))
+            return [node_id for node_id, cls in ids if self._tests_in(cls).get(node_id) == chunk]
+        if scope.kind == "class" and conventions.is_test_hook(chunk):
+            return self.of_class(scope)
+        if scope.kind == "module" and conventions.is_test_case(chunk):
+            node_id = self._node_id(scope, chunk)
+            return [node_id] if node_id in self._tests_in(scope) else []
+        if scope.kind == "module" and chunk.is_test and conventions.is_test_hook(chunk):
+            return self._around_module(scope)
+        return []
+
+    def of_class(self, cls: Chunk) -> list[str]:
+        return [
+            node_id for member in self._hierarchy.family(cls) for node_id in self._tests_in(member)
+        ]
+
+    def _around_module(self, module: Chunk) -> list[str]:
+        modules = [module]
+        if posixpath.basename(module.path) in ("conftest.py", "__init__.py"):
+            modules = self._index.modules(posixpath.dirname(module.path))
+        return [node_id for member in modules for node_id in self._tests_in(member)]
+
+    def _tests_in(self, scope: Chunk) -> dict[str, Chunk]:
+        """What pytest collects from a module or a class, by node id."""
+        if scope.id not in self._tests:
+            tests = self._tests[scope.id] = {}
+            if not self._is_collected(scope):
+                return tests
+            if scope.kind == "module":
+                members = self._index.children(scope)
+            else:
+                members = [group[-1] for group in self._hierarchy.members(scope).values()]
+            for member in members:
+                if self._index.conventions(member).is_test_case(member):
+                    tests[self._node_id(scope, member)] = member
+                elif member.kind == "class" and member.parent_id == scope.id:
+                    tests |= self._tests_in(member)
+        return self._tests[scope.id]
+
+    def _is_collected(self, scope: Chunk) -> bool:
+        outer = self._index.parent(scope)
+        if outer is None:
+            name = posixpath.basename(scope.path)
+            is_named = name.startswith("test") or name.endswith(("_test.py", "_tests.py"))
+            return scope.is_test and is_named and name.endswith(".py")
+        if scope.kind != "class" or not self._is_collected(outer):
+            return False
+        if any(base.endswith("TestCase") for base in self._hierarchy.outside_bases(scope)):
+            return True
+        return scope.name.startswith("Test") and "__init__" not in self._hierarchy.members(scope)
+
+    def _node_id(self, scope: Chunk, member: Chunk) -> str:
+        """The member may be one that the scope inherits."""
+        outer = self._index.parent(scope)
+        return f"{self._node_id(outer, scope) if outer else scope.path}::{member.name}"

@@ -1,0 +1,25 @@
+"""Which frameworks a question consults. Importing this imports the resolver, which takes time."""
+
+from indexer.incremental.channels import encode_item
+from indexer.languages.conventions import IndexView
+from indexer.languages.python.resolve.frameworks import known
+from indexer.languages.python.resolve.frameworks.interface import Framework
+from indexer.languages.python.resolve.model.channels import FRAMEWORKS
+
+
+def used_in(index: IndexView) -> list[Framework]:
+    contributed = index.contributed(FRAMEWORKS.at("").text)
+    # An imported index has no contributions, but a path alone can show that a framework is used.
+    paths = index.paths()
+    return [
+        framework
+        for name, framework in known().items()
+        if encode_item(name) in contributed
+        or any(framework.is_used_by(path, frozenset()) for path in paths)
+    ]
+
+
+def name_in_test_id(path: str, test_id: str) -> str | None:
+    """Every framework is asked: to write an id of its kind is to use it."""
+    names = (framework.name_in_test_id(path, test_id) for framework in known().values())
+    return next(filter(None, names), None)
