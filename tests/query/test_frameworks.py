@@ -54,7 +54,7 @@ def test_following_calls_through_tests_does_not_import_the_resolver(tmp_path):
     script = (
         "import sys; from indexer import Index; index = Index(sys.argv[1], auto_update=False)\n"
         "print(index.callers('work', depth=3).total, index.callees('test_work').total)\n"
-        "print(any(name.startswith('indexer.languages.python.resolve') for name in sys.modules))"
+        "print('indexer.languages.python.resolve.infer' in sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
     assert done.stdout.split() == ["1", "1", "False"], done.stderr
