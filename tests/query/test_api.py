@@ -148,3 +148,10 @@ def test_the_sample_workspace_has_its_real_callers_and_no_false_one(tmp_path):
     assert index.migrate(LEGACY / "bare_call_graph.json").call_edges > 0
     assert len(index.compare("ExceptionExtractor.extract").false) == 15
     assert index.compare_all().baseline == index.compare("scan_with").baseline
+
+
+def test_compare_answers_in_a_workspace_with_a_notebook(tmp_path):
+    cell = '{"cell_type": "code", "source": ["from lib import f; f()"]}'
+    notebook = f'{{"nbformat": 4, "cells": [{cell}]}}'
+    index = indexed(tmp_path, {"lib.py": "def f(): ...", "study.ipynb": notebook})
+    assert [caller.path for caller in index.compare("f").agreed] == ["study.ipynb"]

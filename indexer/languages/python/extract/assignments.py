@@ -14,10 +14,7 @@ from indexer.languages.python.extract.expressions import (
     read_item,
     subscript_parts,
 )
-from indexer.languages.python.extract.grammar import (
-    IDENTIFIER,
-    PAIR,
-)
+from indexer.languages.python.extract.grammar import IDENTIFIER, PAIR
 from indexer.languages.python.extract.operators import BINARY, read_condition
 from indexer.languages.python.extract.scopes import Bindings
 from indexer.languages.python.extract.syntax import parts

@@ -11,9 +11,7 @@ from indexer.languages.python.extract.expressions import (
     read_callee,
     subscript_parts,
 )
-from indexer.languages.python.extract.grammar import (
-    STRING,
-)
+from indexer.languages.python.extract.grammar import STRING
 from indexer.languages.python.extract.names import MAYBE_UNBOUND
 from indexer.languages.python.extract.operators import read_condition, skippable
 from indexer.languages.python.extract.syntax import parts, span_of
