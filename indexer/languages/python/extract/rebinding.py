@@ -9,6 +9,7 @@ MODULE_BODY = -1
 _VOLATILITY = re.compile(rb"(?:global|nonlocal)\b|:=")
 _OWN_NAMESPACE = (b"globals()", b"modules[__name__]")
 _KEY_OR_TARGET = re.compile(rb"""["'](\w+)["']|(\w+)=(?!=)|\.(\w+) =(?!=)""")
+_STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 _SCOPES = ("function_definition", "lambda")
 _COMPREHENSIONS = ("_comprehension", "generator_expression")
 _TARGET_LISTS = frozenset((
@@ -75,7 +76,7 @@ def bound_in(loop: Syntax, source: bytes) -> Iterator[Syntax]:
 
 def star_imports(loop: Syntax, source: bytes) -> list[Syntax]:
     """The star imports in a loop, which may bind any name for its next turn."""
-    inside = _within(loop) if source.find(b"import *", loop.start_byte, loop.end_byte) >= 0 else ()
+    inside = _within(loop) if _STAR_IMPORT.search(source, loop.start_byte, loop.end_byte) else ()
     return [one.parent for one in inside if one.type == "wildcard_import" and one.parent]
 
 
