@@ -7,7 +7,7 @@ from typing import Literal
 
 from tree_sitter import Node as Syntax
 
-from indexer.languages.python.extract import literals
+from indexer.languages.python.extract import literals, rebinding
 from indexer.languages.python.extract.expressions import read_annotation, read_callee, read_item
 from indexer.languages.python.extract.grammar import (
     ARGUMENT_LIST,
@@ -182,6 +182,9 @@ def _class(walk: Walk, children: Children, opened: OpenScope, written: list[str]
     scope.bases = tuple(bases)
     if any(map(_GENERATES_INIT.fullmatch, written)):
         scope.traits += ("generated_init",)
+    if opened.functions:
+        bound = rebinding.bound_in(children[BLOCK], walk.source.data)
+        opened.class_locals = set(map(walk.source.name, bound))
     outer, walk.scopes.current = walk.scopes.current, opened
     walk.block(children[BLOCK])
     walk.scopes.current = outer

@@ -71,10 +71,20 @@ class NameTracker:
             ref = ABSENT
         if ref != ABSENT and not self._has_doubt(opened, MAYBE_UNBOUND, name):
             return ref
+        if opened.functions and self._skips_functions(opened, name):
+            return self._table.choice([self._global(name, opened), ref])
         # A class body runs in place, so it sees the variables around it as they are now.
         while opened.is_class and opened.parent:
             opened = opened.parent
         return self._table.choice([self._look_up_in(opened, name), ref])
+
+    def _skips_functions(self, opened: OpenScope, name: str) -> bool:
+        """Until a class body binds a name of its own, Python reads it from the module."""
+        if opened.in_comprehension or self.in_annotation:
+            return False
+        if name in opened.foreign:
+            return opened.foreign[name] is self._module
+        return name in opened.class_locals
 
     def _look_up_in_module(self, name: str, ref: Ref) -> Ref:
         module = self._module

@@ -55,9 +55,9 @@ def _bodies(syntax: Syntax) -> Iterator[int]:
     return (one.children[-1].start_byte for one in _ancestors(syntax) if one.type in _SCOPES)
 
 
-def bound_in(loop: Syntax, source: bytes) -> Iterator[Syntax]:
-    """The identifiers that a loop's body or condition binds, which its next turn may see."""
-    body = loop.child_by_field_name("body")
+def bound_in(code: Syntax, source: bytes) -> Iterator[Syntax]:
+    """The identifiers that a block binds, or a loop's body and condition."""
+    body = code if code.type == "block" else code.child_by_field_name("body")
     pending = [body] if body else []
     while pending:
         syntax = pending.pop()
@@ -70,8 +70,8 @@ def bound_in(loop: Syntax, source: bytes) -> Iterator[Syntax]:
             pending += (one for one in syntax.named_children if one.type.endswith("assignment"))
         else:
             pending += _binding_parts(syntax, kind)
-    if source.find(b":=", loop.start_byte, loop.end_byte) >= 0:
-        yield from (one.children[0] for one in _within(loop) if one.type == "named_expression")
+    if source.find(b":=", code.start_byte, code.end_byte) >= 0:
+        yield from (one.children[0] for one in _within(code) if one.type == "named_expression")
 
 
 def star_imports(loop: Syntax, source: bytes) -> list[Syntax]:

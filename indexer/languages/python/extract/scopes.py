@@ -47,6 +47,7 @@ class OpenScope:
         self.assigned_within: dict[str, list[Ref]] = {}  # By inner scopes, as `global` allows.
         self.history: list[tuple[str, Ref]] = []  # Every value in order: an error may stop at any.
         self.volatile: Collection[str] = ()  # The names that can change between its statements.
+        self.class_locals: Collection[str] = ()  # All that a class inside a function will bind.
         self.foreign: dict[str, OpenScope] = {}  # The owners of `global` and `nonlocal` names.
         self.overlay: Bindings = {}  # Comprehension and type variables, which hide all others.
         self.annotations: Bindings = {}
