@@ -21,6 +21,7 @@ from indexer.languages.python.extract.syntax import parts
 from indexer.languages.python.extract.type_comments import commented_type
 from indexer.languages.python.extract.walk import Walk
 from indexer.languages.python.facts import nodes
+from indexer.languages.python.facts.model import MODULE
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 
 _SEQUENCE_TARGETS = frozenset(
@@ -196,6 +197,8 @@ def assign(walk: Walk, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Re
             item = walk.table.add(nodes.Derived("star", ref)) if is_slice else ref
             walk.table.note_addition(container, index, item)
             implicit_site(walk, "operator", container, "__setitem__", target, index, ref)
+            if name := _name_in_own_namespace(walk, container, index):
+                walk.names.assign_name(name, ref)
     elif ref == ABSENT:
         pass
     elif kind in _WRAPPED_TARGETS or (kind == "tuple_pattern" and target.child_count == 3):
@@ -208,6 +211,19 @@ def assign(walk: Walk, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Re
         walk.value(target)
     walk.nesting -= 1
     return ref
+
+
+def _name_in_own_namespace(walk: Walk, container: Ref, index: Ref) -> str | None:
+    """The `m` of `locals()["m"]` or `vars()["m"]`. In a function, writing there binds nothing."""
+    opened, call, key = walk.scopes.current, walk.table.nodes[container], walk.table.nodes[index]
+    if not opened.runs_in_place or type(call) is not nodes.Call or call.arguments:
+        return None
+    callee = walk.table.nodes[call.callee]
+    if type(callee) is not nodes.Variable or callee.name not in ("locals", "vars"):
+        return None
+    is_builtin = callee.scope == MODULE and callee.name not in walk.scopes.module.assigned
+    name = str(key.value) if type(key) is nodes.Text else ""
+    return name if is_builtin and name.isidentifier() else None
 
 
 def _unpack(walk: Walk, targets: list[Syntax], ref: Ref) -> None:

@@ -86,6 +86,8 @@ def _loop_heads(walk: Walk, loop: Syntax) -> dict[str, tuple[Ref, Ref]]:
     """Bind each name that a loop changes to a Loop node. Return it, with the first value."""
     opened, heads = walk.scopes.current, {}
     bound = {walk.source.name(one): one for one in rebinding.bound_in(loop, walk.source.data)}
+    if opened.runs_in_place:
+        bound = dict.fromkeys(rebinding.namespace_keys(loop, walk.source.data), loop) | bound
     for star in rebinding.star_imports(loop, walk.source.data):
         import_from_statement(walk, star)
     for name, target in bound.items():

@@ -9,6 +9,7 @@ MODULE_BODY = -1
 _VOLATILITY = re.compile(rb"(?:global|nonlocal)\b|:=")
 _OWN_NAMESPACE = (b"globals()", b"modules[__name__]")
 _KEY_OR_TARGET = re.compile(rb"""["'](\w+)["']|(\w+)=(?!=)|\.(\w+) =(?!=)""")
+_NAMESPACE_KEY = re.compile(rb"""(?:locals|vars)\s*\(\s*\)\s*\[\s*["'](\w+)["']""")
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 _SCOPES = ("function_definition", "lambda")
 _COMPREHENSIONS = ("_comprehension", "generator_expression")
@@ -72,6 +73,11 @@ def bound_in(code: Syntax, source: bytes) -> Iterator[Syntax]:
             pending += _binding_parts(syntax, kind)
     if source.find(b":=", code.start_byte, code.end_byte) >= 0:
         yield from (one.children[0] for one in _within(code) if one.type == "named_expression")
+
+
+def namespace_keys(loop: Syntax, source: bytes) -> list[str]:
+    """The names that a loop may bind through `locals()["m"]` or `vars()["m"]`."""
+    return [key.decode() for key in _NAMESPACE_KEY.findall(source, loop.start_byte, loop.end_byte)]
 
 
 def star_imports(loop: Syntax, source: bytes) -> list[Syntax]:
