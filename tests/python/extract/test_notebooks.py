@@ -63,6 +63,11 @@ def calls(workspace, name="archive"):
         "run = 1\nrun if run else archive()  # Why?",
         "x = 1\r\n'é'; archive()\r\n\n",
         "class Crate[T = int]: archive()",
+        ">>> archive()",
+        "\n>>> for x in 'ab':\n...     archive()\n...\n>>> x\n'b'",
+        "for x in 'ab':\n...     archive()",
+        "  >>> if 1:\n  ...     !ls\n  ...     %time archive()",
+        "x = 1\ny = '''\n>>> '''; archive()",
     ],
 )
 def test_the_python_of_a_cell_keeps_its_place(workspace, cell):

@@ -23,10 +23,11 @@ _RUNS_PYTHON = re.compile(
     | capture\b.*)(?:\s+|$)""",
     re.VERBOSE,
 )
+_PROMPT = re.compile(r"(?:[ ]*\f)?(?P<sign>>>>|\.\.\.)(?: |$)")  # After a blanked margin, if any.
 
 
 def as_python(cell: list[str]) -> list[str]:
-    lines = _without_margin(cell)
+    lines = _without_prompts(_without_margin(cell))
     row = 0
     while row < len(lines):
         magic = _MAGIC.match(lines[row])
@@ -72,6 +73,19 @@ def _without_margin(lines: list[str]) -> list[str]:
     margin = first.removesuffix(first.lstrip())
     blank = _unindented(len(margin)) if margin else ""
     return [blank + line[len(margin) :] if line.startswith(margin) else line for line in lines]
+
+
+def _without_prompts(lines: list[str]) -> list[str]:
+    """IPython takes all prompts off if the first line has `>>>`, or the second has any prompt."""
+    start = next((row for row, line in enumerate(lines) if line.strip()), 0)
+    prompts = [_PROMPT.match(line) for line in lines]
+    first, second, *_ = *prompts[start : start + 2], None, None
+    if not (second or (first and first["sign"] == ">>>")):
+        return lines
+    return [
+        _unindented(prompt.end()) + line[prompt.end() :] if prompt else line
+        for line, prompt in zip(lines, prompts, strict=True)
+    ]
 
 
 def _end_of_statement(lines: list[str], row: int) -> int:
