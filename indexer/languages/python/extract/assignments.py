@@ -1,6 +1,7 @@
 """Read assignments, and the displays and comprehensions that fill containers."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from tree_sitter import Node as Syntax
@@ -33,6 +34,7 @@ _STARRED_TARGETS = frozenset({"list_splat_pattern", "list_splat"})
 _CONTAINER_CLASS = re.compile(
     r"list|set|deque|ib|attrib|[Ff]ield|\w*([Dd]ict|Dictionary|Set|Queue)"
 )
+_is_container_class = lru_cache(1 << 12)(_CONTAINER_CLASS.fullmatch)
 _UNTYPED_FIELDS = ("ib", "attrib", "field")
 _DISPLAYS: dict[str, Literal["list", "set", "tuple", "dict", "generator"]] = {
     "list": "list",
@@ -288,7 +290,7 @@ def _assign_attribute(walk: Walk, target: Syntax, ref: Ref, annotation: Ref) -> 
 def _as_collection(walk: Walk, ref: Ref, scope: str, name: str) -> Ref:
     node = walk.table.nodes[OPAQUE if ref == ABSENT else ref]
     if type(node) is nodes.Call:
-        if not _CONTAINER_CLASS.fullmatch(walk.table.last_name(node.callee)):
+        if not _is_container_class(walk.table.last_name(node.callee)):
             return ref
     elif type(node) is not nodes.Display or node.type in ("tuple", "generator"):
         return ref

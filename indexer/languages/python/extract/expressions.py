@@ -129,9 +129,11 @@ def plain_attribute(walk: Walk, syntax: Syntax) -> Named:
     if walk.source.data[last.start_byte - 1] != _DOT and point[0] != target.end_point[0]:
         walk.saw_dangling_line = True  # The grammar joins `self.` to the next line.
     name = intern(walk.source.name(last))  # Facts stay in memory, and repeat names often.
-    form: Form = "name.name" if target.kind_id == IDENTIFIER else "attribute"
+    if target.kind_id == IDENTIFIER:
+        ref = walk.table.add(nodes.Attribute(identifier(walk, target), name))
+        return Named(ref, name, point, "name.name")
     ref = walk.table.add(nodes.Attribute(read_operand(walk, target), name))
-    return Named(ref, name, point, form)
+    return Named(ref, name, point, "attribute")
 
 
 def read_attribute(walk: Walk, syntax: Syntax) -> Ref:
