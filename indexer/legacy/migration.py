@@ -18,7 +18,6 @@ from indexer.store.database import (
     stored_revision,
 )
 from indexer.store.errors import MissingIndexError
-from indexer.store.imported import forget_links
 
 if TYPE_CHECKING:
     from indexer.legacy.call_graph import Account
@@ -173,6 +172,9 @@ def _transaction(database: Path, attached: Path | None = None) -> Iterator[sqlit
 def _remove(connection: sqlite3.Connection) -> int:
     for statement in _REMOVE:
         connection.execute(statement)
+    # Every query with --db imports this module, and should not wait for the writer's rows.
+    from indexer.store.imported import forget_links
+
     forget_links(connection)
     return connection.execute("DELETE FROM main.imported_edges").rowcount
 
