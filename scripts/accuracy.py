@@ -12,7 +12,6 @@ import shlex
 import sqlite3
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,7 +21,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-CACHE = Path.home() / ".cache" / "indexer-corpus"
+from benchmarks.corpus import source_tree
+
 TRUTH = Path(__file__).parent / "accuracy"
 COLUMNS = ("found", "methods", "recall", "right", "precision", "certain", "orphans")
 
@@ -35,19 +35,6 @@ class Answers:
 
     targets: dict[Position, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     reached: set[str] = field(default_factory=set)
-
-
-def source_tree(project: str) -> Path:
-    """The unpacked source distribution of `name-version`, downloaded on first use."""
-    tree = CACHE / project
-    if not tree.exists():
-        name, version = project.rsplit("-", 1)
-        with tempfile.TemporaryDirectory() as folder:
-            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--no-binary"]
-            subprocess.run([*pip, name, f"{name}=={version}", "--dest", folder], check=True)
-            with tarfile.open(next(Path(folder).glob("*.tar.gz"))) as archive:
-                archive.extractall(CACHE, filter="data")
-    return tree
 
 
 def load_truth(path: Path) -> dict[str, Any]:

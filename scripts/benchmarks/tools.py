@@ -5,8 +5,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import tarfile
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,8 +17,6 @@ import psutil
 from indexer.daemon import daemon_status
 from indexer.workspace import default_database
 
-CORPUS = Path.home() / ".cache" / "indexer-corpus"
-DJANGO = "django-5.2.7"
 INDEXER = str(Path(sys.executable).with_name("indexer"))
 MEGABYTE = 10**6
 PATIENCE_SECONDS = 1800.0
@@ -31,21 +27,6 @@ class Cost:
     seconds: float
     cpu_seconds: float
     megabytes: float  # The peak of all its processes together.
-
-
-def source_tree(project: str) -> Path:
-    """Return the unpacked source distribution of `name-version`, downloading it on first use."""
-    tree = CORPUS / project
-    if not tree.exists():
-        name, version = project.rsplit("-", 1)
-        CORPUS.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=CORPUS) as folder:
-            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
-            run([*pip, "--no-binary", name, f"{name}=={version}"], Path(folder))
-            with tarfile.open(next(Path(folder).glob("*.tar.gz"))) as archive:
-                archive.extractall(folder, filter="data")
-            next(path for path in Path(folder).iterdir() if path.is_dir()).rename(tree)
-    return tree
 
 
 def copy_sources(source: Path, target: Path, mark: str = "") -> Path:

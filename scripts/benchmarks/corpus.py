@@ -1,0 +1,27 @@
+"""The released projects on which speed and accuracy are measured."""
+
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+CORPUS = Path.home() / ".cache" / "indexer-corpus"
+DJANGO = "django-5.2.7"
+
+
+def source_tree(project: str) -> Path:
+    """Return the unpacked source distribution of `name-version`, downloading it on first use."""
+    tree = CORPUS / project
+    if not tree.exists():
+        name, version = project.rsplit("-", 1)
+        CORPUS.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CORPUS) as folder:
+            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+            command = [*pip, "--no-binary", name, f"{name}=={version}"]
+            if subprocess.run(command, cwd=folder, stdout=sys.stderr).returncode:
+                raise RuntimeError(f"pip could not download {project}")
+            with tarfile.open(next(Path(folder).glob("*.tar.gz"))) as archive:
+                archive.extractall(folder, filter="data")
+            next(path for path in Path(folder).iterdir() if path.is_dir()).rename(tree)
+    return tree
