@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from indexer.daemon.errors import BusyError, DaemonError
-from indexer.daemon.holder import Holder, Role, Tenure, current_holder, new_token
+from indexer.daemon.holder import Holder, Role, WriterLease, current_holder, new_token
 from indexer.daemon.lock import is_locked, writer_folder
 from indexer.daemon.mailbox import Request
 from indexer.errors import IndexerError
@@ -70,12 +70,12 @@ def catch_up(root: Path, database: Path, progress: Progress | None = None) -> st
 @contextmanager
 def writer_lock(database: Path) -> Iterator[None]:
     """Be the only writer. This waits for a command, and raises `BusyError` beside a daemon."""
-    while not (tenure := Tenure.try_begin(database, database.parent, "command", new_token())):
+    while not (lease := WriterLease.try_begin(database, database.parent, "command", new_token())):
         holder = current_holder(database)
         if holder and holder.is_daemon:
             raise BusyError(f"{database} is in use by {holder.title}. Run `indexer stop` first.")
         wait_for(database, holder)
-    with tenure, tenure.working():
+    with lease, lease.working():
         yield
 
 
@@ -143,8 +143,8 @@ def _try_refresh(
     """Return None once another writer has come or gone without doing this work."""
     if not os.path.isdir(root):  # Taking the lock would create it.
         raise DaemonError(f"Cannot index {root}: there is no such folder. Check the path.")
-    if tenure := Tenure.try_begin(database, root, "command", new_token()):
-        with tenure, tenure.working(progress) as advance:
+    if lease := WriterLease.try_begin(database, root, "command", new_token()):
+        with lease, lease.working(progress) as advance:
             from indexer.sync import Engine
 
             with closing(Engine(root, database)) as engine:

@@ -77,8 +77,8 @@ def write_json(path: Path, value: object) -> None:
         draft.unlink(missing_ok=True)
 
 
-class Tenure:
-    """One process's time as the writer."""
+class WriterLease:
+    """The writer lock while a process holds it, with the record that tells others who that is."""
 
     def __init__(self, database: Path, lock: Lock, holder: Holder) -> None:
         self.holder = holder
@@ -90,14 +90,14 @@ class Tenure:
         self.publish(holder)
 
     @classmethod
-    def try_begin(cls, database: Path, root: Path, role: Role, token: str) -> "Tenure | None":
+    def try_begin(cls, database: Path, root: Path, role: Role, token: str) -> "WriterLease | None":
         lock = try_lock(database)
         if lock is None:
             return None
         now = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime())
         return cls(database, lock, Holder(token, os.getpid(), role, str(root), now))
 
-    def __enter__(self) -> "Tenure":
+    def __enter__(self) -> "WriterLease":
         return self
 
     def __exit__(self, *_: object) -> None:

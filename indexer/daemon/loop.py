@@ -12,7 +12,7 @@ from pathlib import Path
 from indexer.daemon.client import wait_for
 from indexer.daemon.errors import BusyError, DaemonError, describe
 from indexer.daemon.hints import Hints
-from indexer.daemon.holder import Role, Tenure, current_holder, new_token
+from indexer.daemon.holder import Role, WriterLease, current_holder, new_token
 from indexer.daemon.mailbox import Mailbox
 from indexer.daemon.watchers import Watcher, open_watcher
 from indexer.errors import IndexerError
@@ -61,7 +61,7 @@ def run(plan: Plan) -> None:
     must_start = plan.role != "mcp"
     try:
         while True:
-            with _take_lock(plan) as tenure, closing(_Session(plan, tenure)) as session:
+            with _take_lock(plan) as lease, closing(_Session(plan, lease)) as session:
                 session.serve(must_start)
             must_start = False
             _pause(plan, GRACE_SECONDS)
@@ -71,12 +71,12 @@ def run(plan: Plan) -> None:
         return
 
 
-def _take_lock(plan: Plan) -> Tenure:
+def _take_lock(plan: Plan) -> WriterLease:
     rival = None
     while True:
         _require_root(plan)
-        if tenure := Tenure.try_begin(plan.database, plan.root, plan.role, plan.token):
-            return tenure
+        if lease := WriterLease.try_begin(plan.database, plan.root, plan.role, plan.token):
+            return lease
         holder = current_holder(plan.database)
         if plan.role == "mcp":
             _pause(plan, GRACE_SECONDS)  # Stand by: another client's daemon serves this one too.
@@ -111,9 +111,9 @@ def _require_root(plan: Plan) -> None:
 class _Session:
     """The daemon's work under one holding of the lock."""
 
-    def __init__(self, plan: Plan, tenure: Tenure) -> None:
+    def __init__(self, plan: Plan, lease: WriterLease) -> None:
         self._plan = plan
-        self._tenure = tenure
+        self._lease = lease
         self._mailbox = Mailbox(plan.database, plan.token)
         self._hints = Hints()
         self._engine: Engine | None = None
@@ -159,8 +159,8 @@ class _Session:
         outcome = self._batch(everything=True, is_first=must_start)
         if isinstance(outcome, Update) and self._is_in_place():
             outcome = self._batch(everything=True)  # For what changed before the watches stood.
-        self._tenure.publish(
-            self._tenure.holder._replace(is_ready=True, is_polling=self._watcher is None)
+        self._lease.publish(
+            self._lease.holder._replace(is_ready=True, is_polling=self._watcher is None)
         )
         if isinstance(outcome, Update):
             verb = "Watching" if self._watcher else "Polling"
@@ -174,7 +174,7 @@ class _Session:
         hints = self._hints.take()
         hints = None if everything else hints
         try:
-            with self._tenure.working(self._advance) as progress:
+            with self._lease.working(self._advance) as progress:
                 engine = self._engine = self._engine or Engine(self._plan.root, self._plan.database)
                 update = engine.rebuild(progress) if rebuild else engine.update(hints, progress)
                 if self._database_identity is None:
@@ -192,7 +192,7 @@ class _Session:
     def _note_success(self, update: Update, was_full: bool) -> None:
         if self._retry_seconds:
             self._retry_seconds = 0.0
-            self._tenure.publish(self._tenure.holder._replace(problem=""))
+            self._lease.publish(self._lease.holder._replace(problem=""))
             self._plan.report("The index is current again.")
         if update.added or update.changed or update.removed or update.resolved:
             self._plan.report(update)
@@ -213,8 +213,8 @@ class _Session:
         self._retry_seconds = min(2 * self._retry_seconds or 1.0, LONGEST_RETRY_SECONDS)
         self._scan_at = time.monotonic() + self._retry_seconds
         problem = describe(error)
-        if problem != self._tenure.holder.problem and self._is_in_place():
-            self._tenure.publish(self._tenure.holder._replace(problem=problem))
+        if problem != self._lease.holder.problem and self._is_in_place():
+            self._lease.publish(self._lease.holder._replace(problem=problem))
             self._plan.report(f"{problem} Until then, the index is not updated.")
 
     def _follow(self, folders: frozenset[str]) -> None:
@@ -230,7 +230,7 @@ class _Session:
             self._watcher.close()  # This also gives the watches back to other programs.
         self._watcher = None
         self._scan_at = 0.0
-        self._tenure.publish(self._tenure.holder._replace(is_polling=True))
+        self._lease.publish(self._lease.holder._replace(is_polling=True))
         self._plan.report(
             f"Cannot watch {self._plan.root}: {error.strerror or error}. "
             f"Polling instead, which is slower.{_REMEDIES.get(error.errno, '')}"
@@ -262,7 +262,7 @@ class _Session:
 
     def _is_in_place(self) -> bool:
         return (
-            self._tenure.is_intact()
+            self._lease.is_intact()
             and identity_of(self._plan.root) == self._root_identity
             and self._database_identity in (None, identity_of(self._plan.database))
         )

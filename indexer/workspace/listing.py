@@ -19,8 +19,8 @@ from indexer.workspace.stamps import stamp_of
 Standing = Literal["plain", "named", "included", "ignored", "excluded"]
 
 
-class Scope(NamedTuple):
-    """What a folder inherits. With an equal scope, equal entries give an equal listing."""
+class Inherited(NamedTuple):
+    """What a folder inherits. If that is equal, equal entries give an equal listing."""
 
     rules: tuple[IgnoreFile, ...]
     standing: Standing = "plain"
@@ -28,9 +28,9 @@ class Scope(NamedTuple):
 
 @dataclass(slots=True)
 class Listing:
-    scope: Scope
+    inherited: Inherited
     files: dict[str, str] = field(default_factory=dict)
-    folders: dict[str, Scope] = field(default_factory=dict)
+    folders: dict[str, Inherited] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     import_roots: list[str] | None = None  # None unless the folder is a project.
     is_entered: bool = True
@@ -50,9 +50,9 @@ class Lister:
         self._include = Patterns(settings.include) if settings.include else None
         self._exclude = Patterns(settings.exclude) if settings.exclude else None
 
-    def list(self, folder: str, scope: Scope) -> Listing | None:
+    def list(self, folder: str, inherited: Inherited) -> Listing | None:
         """Return None if the folder is gone."""
-        listing = Listing(scope)
+        listing = Listing(inherited)
         try:
             with os.scandir(self._root + folder) as scan:
                 entries = {entry.name: entry for entry in scan}
@@ -65,16 +65,16 @@ class Lister:
 
         prefix = f"{folder}/" if folder else ""
         if not self._special.markers.isdisjoint(entries):
-            scope = self._read_markers(folder, entries, listing)
+            inherited = self._read_markers(folder, entries, listing)
             if not listing.is_entered:
                 return listing
         for name, entry in entries.items():
             try:
                 if entry.is_dir(follow_symlinks=False):
                     if name not in self._special.tool_folders:
-                        self._add_folder(prefix + name, scope, listing)
+                        self._add_folder(prefix + name, inherited, listing)
                 elif (language := language_of(name)) or entry.is_symlink():
-                    self._add_file(prefix + name, language, entry, scope, listing)
+                    self._add_file(prefix + name, language, entry, inherited, listing)
             except FileNotFoundError:
                 continue
             except OSError as error:
@@ -83,9 +83,9 @@ class Lister:
 
     def _read_markers(
         self, folder: str, entries: dict[str, os.DirEntry[str]], listing: Listing
-    ) -> Scope:
-        """Note what kind of folder this is, and return the scope of its entries."""
-        rules, standing = listing.scope
+    ) -> Inherited:
+        """Note what kind of folder this is, and return what its entries inherit."""
+        rules, standing = listing.inherited
         is_checkout = not CHECKOUT_MARKERS.isdisjoint(entries)
         is_environment = not self._special.environment_markers.isdisjoint(entries)
         if folder and standing != "named" and (is_checkout or is_environment):
@@ -93,23 +93,27 @@ class Lister:
                 if is_checkout:
                     listing.skipped[folder] = "a nested checkout; name it in `include` to index it"
                 listing.is_entered, listing.is_volatile = False, True
-                return listing.scope
+                return listing.inherited
             standing = "excluded"
         listing.import_roots = _import_roots(folder, entries)
         if ".gitignore" in entries and (content := read_if_regular(entries[".gitignore"].path)):
             drop = len(folder) + 1 if folder else 0
             rules = (IgnoreFile(parse_ignore_file(content), drop), *rules)
-        return Scope(rules, standing)
+        return Inherited(rules, standing)
 
-    def _standing(self, path: str, is_folder: bool, scope: Scope) -> Standing:
+    def _standing(self, path: str, is_folder: bool, inherited: Inherited) -> Standing:
         """Settings outrank ignore files, and the match on the deepest path outranks the others."""
         if self._exclude and self._exclude.match(path, is_folder):
             return "excluded"
         if self._include and self._include.match(path, is_folder):
             return "named"
-        if scope.standing != "plain":
-            return "included" if scope.standing == "named" else scope.standing
-        return "ignored" if scope.rules and is_ignored(scope.rules, path, is_folder) else "plain"
+        if inherited.standing != "plain":
+            return "included" if inherited.standing == "named" else inherited.standing
+        return (
+            "ignored"
+            if inherited.rules and is_ignored(inherited.rules, path, is_folder)
+            else "plain"
+        )
 
     def _is_wanted(self, path: str, standing: Standing) -> bool:
         return path in self._checkout.tracked if standing == "ignored" else standing != "excluded"
@@ -117,22 +121,22 @@ class Lister:
     def _leads_to_included(self, folder: str) -> bool:
         return self._include is not None and self._include.reach_into(folder)
 
-    def _add_folder(self, path: str, scope: Scope, listing: Listing) -> None:
-        standing = self._standing(path, True, scope)
+    def _add_folder(self, path: str, inherited: Inherited, listing: Listing) -> None:
+        standing = self._standing(path, True, inherited)
         is_wanted = self._is_wanted(path, standing) or self._leads_to_included(path)
         if is_wanted and (path.isascii() or _has_valid_name(path, listing)):
-            same = standing == scope.standing
-            listing.folders[path] = scope if same else Scope(scope.rules, standing)
+            same = standing == inherited.standing
+            listing.folders[path] = inherited if same else Inherited(inherited.rules, standing)
 
     def _add_file(
         self,
         path: str,
         language: Language | None,
         entry: os.DirEntry[str],
-        scope: Scope,
+        inherited: Inherited,
         listing: Listing,
     ) -> None:
-        if not self._is_wanted(path, self._standing(path, False, scope)):
+        if not self._is_wanted(path, self._standing(path, False, inherited)):
             return
         is_source = language is not None and not language.needs_first_line(path)
         if entry.is_symlink() and not self._is_followed(path, is_source, entry, listing):

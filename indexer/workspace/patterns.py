@@ -1,4 +1,9 @@
-"""Match paths against patterns in the syntax of `.gitignore`. The tests compare this with git."""
+"""Match paths against patterns in the syntax of `.gitignore`. The tests compare this with git.
+
+git is not asked, as it may be missing, and settings use the same syntax. No library is used, as
+every query scans: a path must cost two matches however many patterns there are, and `include` must
+know whether a pattern can match below a folder, so that the others are never entered.
+"""
 
 import re
 from collections.abc import Iterable, Iterator

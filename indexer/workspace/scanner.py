@@ -10,7 +10,7 @@ from pathlib import Path
 
 from indexer.errors import IndexerError
 from indexer.workspace.checkout import Checkout
-from indexer.workspace.listing import Lister, Listing, Scope
+from indexer.workspace.listing import Inherited, Lister, Listing
 from indexer.workspace.scripts import Scripts
 from indexer.workspace.settings import Settings, load_settings
 from indexer.workspace.stamps import size_of
@@ -55,7 +55,7 @@ class Scanner:
     def _scan(self, hints: Collection[str] | None, on_source: OnSource) -> Scan:
         settings = load_settings(self._root)
         tracking_changed = self._checkout.refresh(afresh=hints is None)
-        scope = Scope(self._checkout.rules)
+        inherited = Inherited(self._checkout.rules)
         lister = self._lister
         if (
             hints is None
@@ -66,16 +66,16 @@ class Scanner:
             self._clear()
             self._scripts.begin_walk()
             lister = self._lister = Lister(self._root, settings, self._checkout, self._scripts)
-            self._visit(lister, "", scope, (), on_source)
+            self._visit(lister, "", inherited, (), on_source)
         else:
             stale = {self._holder(path) for path in (*hints, *tracking_changed)} | self._volatile
-            if scope != self._listings[""].scope:
-                self._visit(lister, "", scope, ())
+            if inherited != self._listings[""].inherited:
+                self._visit(lister, "", inherited, ())
             # A hinted folder may be another folder of the same name, so all below it is forgotten.
             replaced = {hint for hint in hints if hint in self._listings}
             for folder in sorted(stale):
                 if folder in self._listings:
-                    self._visit(lister, folder, self._listings[folder].scope, replaced)
+                    self._visit(lister, folder, self._listings[folder].inherited, replaced)
         self._require_root()
         declared = (root for _, roots in sorted(self._projects.items()) for root in roots)
         return Scan(
@@ -109,17 +109,17 @@ class Scanner:
         self,
         lister: Lister,
         start: str,
-        scope: Scope,
+        inherited: Inherited,
         replaced: Collection[str],
         on_source: OnSource = None,
     ) -> None:
         """List a folder, and the folders below it that are new, replaced or under other rules."""
         if start == "" and "" in replaced:
             self._forget_tree("")
-        stack, bytes_met = [(start, scope)], 0
+        stack, bytes_met = [(start, inherited)], 0
         while stack:
-            folder, scope = stack.pop()
-            listing = lister.list(folder, scope)
+            folder, inherited = stack.pop()
+            listing = lister.list(folder, inherited)
             children = listing.folders if listing else {}
             for child in self._forget(folder):
                 if child not in children or child in replaced:
@@ -129,10 +129,10 @@ class Scanner:
                 if on_source and listing.files:
                     bytes_met += sum(map(size_of, listing.files.values()))
                     on_source(bytes_met)
-            for child, child_scope in children.items():
+            for child, passed_on in children.items():
                 known = self._listings.get(child)
-                if known is None or known.scope != child_scope:
-                    stack.append((child, child_scope))
+                if known is None or known.inherited != passed_on:
+                    stack.append((child, passed_on))
 
     def _remember(self, folder: str, listing: Listing) -> None:
         self._listings[folder] = listing

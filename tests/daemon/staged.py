@@ -16,9 +16,9 @@ from indexer.cli import main
 
 def on_progress(action):
     """Call `action(stage)` wherever the engine reports progress."""
-    from indexer.daemon.holder import Tenure
+    from indexer.daemon.holder import WriterLease
 
-    working = Tenure.working
+    working = WriterLease.working
 
     def staged(self, progress=None):
         def advance(stage, done, total):
@@ -28,7 +28,7 @@ def on_progress(action):
 
         return working(self, advance)
 
-    Tenure.working = staged
+    WriterLease.working = staged
 
 
 def pause(folder):
