@@ -3,6 +3,7 @@
 import os
 import stat
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -47,6 +48,7 @@ class Lister:
         self._root = os.path.join(root, "")
         self._checkout = checkout
         self._special = special_names()
+        self._language_of = cache(language_of)  # Names recur from folder to folder.
         self._include = Patterns(settings.include) if settings.include else None
         self._exclude = Patterns(settings.exclude) if settings.exclude else None
 
@@ -73,7 +75,7 @@ class Lister:
                 if entry.is_dir(follow_symlinks=False):
                     if name not in self._special.tool_folders:
                         self._add_folder(prefix + name, inherited, listing)
-                elif (language := language_of(name)) or entry.is_symlink():
+                elif (language := self._language_of(name)) or entry.is_symlink():
                     self._add_file(prefix + name, language, entry, inherited, listing)
             except FileNotFoundError:
                 continue
