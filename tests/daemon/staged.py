@@ -78,7 +78,7 @@ def die(before):
 
 def break_extractor(word):
     """Fail on each file that holds this word."""
-    from indexer import extract
+    from indexer.languages.python import extract
 
     read_source = extract.read_source
     extract.read_source = lambda data: 1 / 0 if word.encode() in data else read_source(data)
