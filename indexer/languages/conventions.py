@@ -98,6 +98,9 @@ class IndexView(Protocol):
     def children(self, chunk: Chunk) -> list[Chunk]:
         """The definitions directly inside a chunk, in order. Lambdas are left out."""
 
+    def calls_result_of(self, classes: list[Chunk], outside_name: str) -> Chunk | None:
+        """A method of these classes that calls an outside function, and something unknown."""
+
     def modules(self, folder: str) -> list[Chunk]:
         """Those in a folder, at any depth."""
 

@@ -34,6 +34,15 @@ class SnapshotView:
     def children(self, chunk: Chunk) -> list[Chunk]:
         return self._snapshot.children(chunk)
 
+    def calls_result_of(self, classes: list[Chunk], outside_name: str) -> Chunk | None:
+        ids = ",".join(str(cls.id) for cls in classes)
+        has_site = "EXISTS (SELECT 1 FROM call_sites WHERE caller_id = c.id AND {})".format
+        condition = (
+            f"c.parent_id IN ({ids}) AND {has_site('outside_name = ?')}"
+            f" AND {has_site('unresolved = ?')}"
+        )
+        return next(iter(self._snapshot.chunks(condition, outside_name, "unknown_callee")), None)
+
     def modules(self, folder: str) -> list[Chunk]:
         return self._snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))
 

@@ -48,6 +48,10 @@ HOOKS = """
     @functools.lru_cache(3)
     def cached(): ...
     def __getattr__(name): ...
+    class Menu:
+        def choose(self, name): getattr(self, name)()
+    class Lunch(Menu):
+        def soup(self): ...
 """
 WHO_CALLS = [Index.callers, Index.connections, Index.graph, Index.impact]
 DRAFT = {
@@ -94,6 +98,7 @@ def draft(tmp_path_factory):
         ("Walker.visit_Name", "ast.NodeVisitor"),
         ("Debugger.do_greet", "pdb.Pdb"),
         ("Case.test_it", "unittest.TestCase"),
+        ("Lunch.soup", "a computed name in Menu.choose"),
         ("home", "@route"),
         ("Items", "@route"),
         ("Items.__init__", "@route"),

@@ -135,7 +135,7 @@ class PythonConventions(Conventions):
         return hooks.opaque_base(self.index.hierarchy, cls)
 
     def unseen_caller(self, chunk: Chunk) -> str | None:
-        return hooks.unseen_caller(self.index.hierarchy, chunk, self.index.parent(chunk))
+        return hooks.unseen_caller(self.index, chunk)
 
     # Entry points
 

@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.languages.conventions import Chunk, ClassHierarchy
+from indexer.languages.conventions import Chunk, ClassHierarchy, IndexView
 from indexer.languages.python.conventions.classes import CALLED_AS_CLASS
 
 # Standard-library classes that build a method's name at run time, by the prefixes that they use.
@@ -26,8 +26,9 @@ _INERT_DECORATORS = re.compile(
 )
 
 
-def unseen_caller(hierarchy: ClassHierarchy, chunk: Chunk, parent: Chunk | None) -> str | None:
+def unseen_caller(index: IndexView, chunk: Chunk) -> str | None:
     """Why a definition may run with no call in the workspace, as words to follow its name."""
+    hierarchy, parent = index.hierarchy, index.parent(chunk)
     if parent is not None and chunk.kind != "class":
         # Constructing a class is a call site, so only a library can hide one of these.
         constructs = parent.kind == "class" and chunk.name in CALLED_AS_CLASS
@@ -44,6 +45,9 @@ def unseen_caller(hierarchy: ClassHierarchy, chunk: Chunk, parent: Chunk | None)
         for member in [] if is_mangled or chunk.kind == "lambda" else family:
             if base := opaque_base(hierarchy, member):
                 return f"may be a hook of {base}"
+        relatives = hierarchy.lineage(parent) + family if family and not constructs else []
+        if relatives and (dispatcher := index.calls_result_of(relatives, "builtins.getattr")):
+            return f"may be fetched by a computed name in {dispatcher.qualified_name}"
     for decorator in active_decorators(chunk):
         if decorator.rpartition(".")[2] != "override":  # What it overrides was checked above.
             return f"is handed to @{decorator}, which may call it"

@@ -85,26 +85,25 @@ def leave_iteration(walk: Walk, _syntax: Syntax) -> bool:
 def _loop_heads(walk: Walk, loop: Syntax) -> dict[str, tuple[Ref, Ref]]:
     """Bind each name that a loop changes to a Loop node. Return it, with the first value."""
     opened, heads = walk.scopes.current, {}
-    bound = {walk.source.name(one): one for one in rebinding.bound_in(loop, walk.source.data)}
+    targets = list(rebinding.bound_in(loop, walk.source.data))
+    bound = dict.fromkeys(map(walk.source.name, targets))
+    may_delete = opened.runs_in_place  # In a function, a deleted name uncovers no other.
+    deleted = {walk.source.name(one) for one in targets if may_delete and rebinding.is_deleted(one)}
     if opened.runs_in_place:
-        bound = dict.fromkeys(rebinding.namespace_keys(loop, walk.source.data), loop) | bound
+        bound = dict.fromkeys(rebinding.namespace_keys(loop, walk.source.data)) | bound
     for star in rebinding.star_imports(loop, walk.source.data):
         import_from_statement(walk, star)
-    for name, target in bound.items():
+    for name in bound:
         if name in opened.foreign or name in opened.volatile:
             continue
         first = opened.bindings.get(name, ABSENT)
-        if first == ABSENT or _is_deleted(walk, target):
+        if first == ABSENT or name in deleted:
             walk.names.doubt(MAYBE_UNBOUND, name)
         if first == ABSENT or not isinstance(walk.table.nodes[first], nodes.Collection):
             head = walk.table.add_distinct(nodes.Loop(first, ABSENT))
             heads[name] = head, first
             walk.names.bind(name, head)
     return heads
-
-
-def _is_deleted(walk: Walk, target: Syntax) -> bool:
-    return walk.source.data.endswith(b"del ", 0, target.start_byte)
 
 
 def try_statement(walk: Walk, syntax: Syntax) -> bool:

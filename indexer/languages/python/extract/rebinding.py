@@ -75,6 +75,10 @@ def bound_in(code: Syntax, source: bytes) -> Iterator[Syntax]:
         yield from (one.children[0] for one in _within(code) if one.type == "named_expression")
 
 
+def is_deleted(target: Syntax) -> bool:
+    return any(one.type == "delete_statement" for one in _ancestors(target, until=("block",)))
+
+
 def namespace_keys(loop: Syntax, source: bytes) -> list[str]:
     """The names that a loop may bind through `locals()["m"]` or `vars()["m"]`."""
     return [key.decode() for key in _NAMESPACE_KEY.findall(source, loop.start_byte, loop.end_byte)]

@@ -200,6 +200,7 @@ class _Collector:
         if made.is_open:
             self.is_unknown |= bool(patches.on_class(world, made, patches.SUBCLASSED))
             self.is_unknown |= patches.has_unseen_subclass(world, made.id)
+            self.is_unknown |= hierarchy.is_protocol(world, made.id)  # Any class may fit it.
             below = subclasses.few_descendants(world, made.id, MAX_UNION)
             if below is not None:
                 classes += below
