@@ -246,3 +246,30 @@ def test_a_link_in_a_long_chain_of_imports_is_replaced(workspace, imported):
     workspace.write("m20.py", f"from m45 import {imported}\n")
     workspace.checked_update()
     assert workspace.callees("use.py") == set()
+
+
+def test_an_override_counts_once_its_ancestor_joins_the_family(workspace):
+    workspace.index(
+        {
+            "base.py": "class Job:\n    def run(self): ...\nclass Idle(Job): ...\n",
+            "middle.py": "import base\nclass Timed: ...\n",
+            "leaf.py": "import middle\nclass Nightly(middle.Timed):\n    def run(self): ...\n",
+            "user.py": "import base\ndef start(job: base.Job): job.run()\n",
+        }
+    )
+    workspace.replace("middle.py", "Timed", "Timed(base.Job)")
+    workspace.checked_update()
+    assert workspace.callees("user.py") == {"base.py:Job.run", "leaf.py:Nightly.run"}
+
+
+def test_a_new_stub_reaches_the_users_of_its_module(workspace):
+    workspace.index(
+        {
+            "pets.py": "class Cat:\n    def run(self): ...\nclass Dog:\n    def run(self): ...\n",
+            "shop.py": "def buy(): return eval('pet')\n",
+            "user.py": "import shop\nshop.buy().run()\n",
+        }
+    )
+    workspace.write("shop.pyi", "import pets\ndef buy() -> pets.Dog: ...\n")
+    workspace.checked_update()
+    assert workspace.callees("user.py") == {"shop.py:buy", "pets.py:Dog.run"}
