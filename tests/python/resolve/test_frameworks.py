@@ -7,10 +7,11 @@ import pytest
 from indexer.languages.python.resolve import frameworks
 
 FILES = {
-    "door.py": "import bells\nbell = bells.Bell()\n",
+    "door.py": "import bells\nbell = bells.Bell('front')\nother = bells.Bell('back')\n",
     "home.py": """
-        from door import bell
+        from door import bell, other
         def answer(guest): guest.greet()
+        other.listen(lambda guest: None)
         bell.listen(answer)
     """,
     "street.py": """
@@ -52,7 +53,7 @@ def test_its_edges_follow_edits(workspace, bells):
 
 
 def test_it_is_consulted_only_once_its_package_is_imported(workspace, bells):
-    workspace.index(FILES | {"door.py": "bell = input()\n"})
+    workspace.index(FILES | {"door.py": "bell = other = input()\n"})
     assert bells.consulted == 0
 
     # No name that the other files read changes.

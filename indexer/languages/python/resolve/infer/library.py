@@ -154,7 +154,7 @@ def function_result(world: World, function: Outside, arguments: Arguments) -> Va
     if function == rules.IDENTITY:
         return arguments.at(0)
     entry = stdlib.lookup(function.name)
-    rule = rules.RULES.get(entry.name if entry else function.name)
+    rule = rules.rule_for(function.name)
     if rule and (found := rule(world, arguments)):
         return found
     if function.name.startswith("unittest.mock."):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
+from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import ABSENT
 
@@ -236,6 +238,21 @@ def _first(_world: World, arguments: Arguments) -> Value:
     return arguments.at(0)
 
 
+def rule_for(name: str) -> Rule | None:
+    return _by_canonical_name().get(_canonical(name))
+
+
+@cache
+def _by_canonical_name() -> dict[str, Rule]:
+    return {_canonical(name): rule for name, rule in RULES.items()}
+
+
+def _canonical(name: str) -> str:
+    entry = stdlib.lookup(name)
+    return entry.name if entry else name
+
+
+# By any name that the function can be imported under.
 RULES: dict[str, Rule] = {
     "builtins.type": _type,
     "builtins.super": _super,
@@ -258,7 +275,7 @@ RULES: dict[str, Rule] = {
     "itertools.chain.from_iterable": _chain_from,
     "itertools.product": _rows("itertools.product"),
     "itertools.zip_longest": _rows("itertools.zip_longest"),
-    "asyncio.tasks.gather": _gather,
+    "asyncio.gather": _gather,
     "builtins.anext": _anext,
     "builtins.globals": _globals,
     "collections.namedtuple": _record_class,
@@ -275,7 +292,7 @@ RULES: dict[str, Rule] = {
     "typing.NewType": lambda world, arguments: (TypeForm(typings.instances(arguments.at(1))),),
     "importlib.import_module": _import_module,
     "builtins.__import__": _import,
-    "_weakref.proxy": _first,
+    "weakref.proxy": _first,
     **dict.fromkeys(("dataclasses.field", "attr.ib", "attr.field", "attrs.field"), _field),
     **dict.fromkeys(("dataclasses.replace", "attr.evolve", "attrs.evolve"), _first),
 }

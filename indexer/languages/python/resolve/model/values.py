@@ -68,6 +68,7 @@ class Outside(_Atom, frozen=True, tag=6):
 
     name: str
     is_handed_back: bool = False  # It came out of that thing, and may be any object.
+    identity: str = ""  # Lets a framework tell its objects apart, as two signals. No row shows it.
 
 
 @final
