@@ -1,4 +1,4 @@
-"""Run one of our modules in a child process, and talk to it over a channel of its own.
+"""Run one of our modules in a child process, and talk to it over a pipe of its own.
 
 Not multiprocessing, which would import the caller's main module in each child.
 """
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 # What comes before this line on a child's output was printed while Python started.
-_OPENING = b"\0indexer: the channel is open\0\n"
+_OPENING = b"\0indexer: the pipe is open\0\n"
 _SIZE = struct.Struct("Q")
 _PIPE_BYTES = 1 << 20
 _COMPLAINT_LINES = 40
@@ -78,7 +78,7 @@ class Child:
             self._requests.close()
 
     def cause_of_end(self) -> str:
-        """Why the channel closed. With INDEXER_DEBUG, this holds the child's traceback."""
+        """Why the pipe closed. With INDEXER_DEBUG, this holds the child's traceback."""
         try:
             code = self._process.wait(_EXIT_SECONDS)
         except subprocess.TimeoutExpired:
@@ -96,7 +96,7 @@ class Child:
             self._complaints.extend(stream)
 
 
-class Channel:
+class Pipe:
     """The child's end. It takes over standard input and output, so that no print can reach it."""
 
     def __init__(self) -> None:

@@ -43,7 +43,7 @@ def count_files(python, folder, **options):
     return json.JSONDecoder().raw_decode(output, output.index("{"))[0]["rows"]
 
 
-def test_what_python_prints_as_it_starts_reaches_no_channel(tmp_path):
+def test_what_python_prints_as_it_starts_reaches_no_pipe(tmp_path):
     write(tmp_path / "site", {"sitecustomize.py": NOISE})
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     folder = write(tmp_path / "project", LARGE)

@@ -23,11 +23,11 @@ class ChunkRow(Struct, gc=False):
     start_line: int
     end_line: int
     parent: int | None = None  # The position, among the file's chunks, of an earlier one.
-    ordinal: int = 0
     signature: str | None = None
     docstring: str | None = None
     decorators: str | None = None
     traits: str | None = None
+    ordinal: int = 0  # The engine counts it, as `SymbolId` says.
 
 
 class Candidate(Struct, frozen=True, gc=False, cache_hash=True):

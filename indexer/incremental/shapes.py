@@ -57,8 +57,6 @@ def _fields(struct: type[Struct]) -> list[tuple[str, _Splitter]]:
 def _splitter(hint: Any) -> _Splitter:
     if hint == Ref:
         return lambda ref, refs: refs.append(ref)
-    if hint is int:
-        raise TypeError("An `int` in Facts must be declared as `Ref` or as `Number`.")
     if isinstance(hint, type) and issubclass(hint, Struct):
         return _split
     origin, inner = get_origin(hint), get_args(hint)
@@ -68,11 +66,16 @@ def _splitter(hint: Any) -> _Splitter:
     if origin is tuple:
         parts = [_splitter(one) for one in inner]
         return lambda items, refs: [f(item, refs) for f, item in zip(parts, items, strict=True)]
-    if _holds_references(hint):
-        raise TypeError(f"References inside {hint} cannot be compared. Use a tuple or a Struct.")
+    if _may_hold_references(hint):
+        raise TypeError(
+            f"{hint} cannot be compared. Declare an `int` as `Ref` or as `Number`, "
+            "and keep a `Ref` in a tuple, a list or a Struct."
+        )
     return lambda value, refs: value
 
 
-def _holds_references(hint: Any) -> bool:
+def _may_hold_references(hint: Any) -> bool:
+    if hint == Number:
+        return False
     is_struct = isinstance(hint, type) and issubclass(hint, Struct)
-    return is_struct or hint == Ref or any(map(_holds_references, get_args(hint)))
+    return is_struct or hint is int or any(map(_may_hold_references, get_args(hint)))

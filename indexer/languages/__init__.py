@@ -22,7 +22,7 @@ def languages() -> tuple[Language, ...]:
     for name in (*_BUILT_IN, *os.environ.get(_MORE, "").replace(",", " ").split()):
         try:
             found.append(import_module(name).LANGUAGE)
-        except (ImportError, AttributeError) as error:
+        except (ImportError, AttributeError, TypeError) as error:
             raise IndexerError(
                 f"Cannot load the language {name} ({error}). Correct or unset {_MORE}."
             ) from error

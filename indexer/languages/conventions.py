@@ -224,6 +224,10 @@ class Conventions:
 
     # What runs with no call in the workspace
 
+    def runs_on_import(self, chunk: Chunk) -> bool:
+        """Whether another file runs its code just by importing it."""
+        return False
+
     def is_special(self, chunk: Chunk) -> bool:
         """Whether the language itself calls it, as for an operator."""
         return False

@@ -13,7 +13,7 @@ from pathlib import Path
 from indexer.legacy.conversion import converted
 from indexer.legacy.graphs import (
     Chunk,
-    Key,
+    Identity,
     NewGraph,
     OldGraph,
     Site,
@@ -27,11 +27,11 @@ WORST_COUNT = 10
 
 @dataclass(frozen=True, slots=True)
 class _Verdicts:
-    agreed: set[Key]
-    false: set[Key]
-    missed: set[Key]
-    unconfirmed: set[Key]
-    stale: set[Key]
+    agreed: set[Identity]
+    false: set[Identity]
+    missed: set[Identity]
+    unconfirmed: set[Identity]
+    stale: set[Identity]
 
 
 def compare(
@@ -55,13 +55,13 @@ def compare(
     lines = before.callers(callee) | {caller: sites[0].line for caller, sites in calls.items()}
     lines |= now.callers[callee.key]
 
-    def listed(callers: set[Key]) -> tuple[ComparedCaller, ...]:
+    def listed(callers: set[Identity]) -> tuple[ComparedCaller, ...]:
         return tuple(
             sorted(ComparedCaller(one.path, lines[one], one.qualified_name) for one in callers)
         )
 
     false = tuple(
-        replace(one, really_calls=_distinct(calls[Key(one.path, one.caller)]))
+        replace(one, really_calls=_distinct(calls[Identity(one.path, one.caller)]))
         for one in listed(verdicts.false)
     )
     return Comparison(
@@ -113,7 +113,7 @@ class _Judge:
     def __init__(self, before: OldGraph, now: NewGraph) -> None:
         self._before = before
         self._now = now
-        self._with_known_callees: dict[str, set[Key]] = {}
+        self._with_known_callees: dict[str, set[Identity]] = {}
 
     def verdicts(self, callee: Chunk) -> _Verdicts:
         reported = set(self._before.callers(callee))
@@ -135,7 +135,7 @@ class _Judge:
         stale = {caller for caller in rest.difference(calls) if caller.path not in absent}
         return _Verdicts(agreed, false, missed, rest - stale, stale)
 
-    def _callers_with_known_callees(self, name: str) -> set[Key]:
+    def _callers_with_known_callees(self, name: str) -> set[Identity]:
         if name not in self._with_known_callees:
             calls = self._now.calls[name].items()
             self._with_known_callees[name] = {

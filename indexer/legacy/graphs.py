@@ -13,7 +13,7 @@ from typing import NamedTuple
 _SURE = "confidence != 'possible' AND reason != 'bare_name'"
 
 
-class Key(NamedTuple):
+class Identity(NamedTuple):
     path: str
     qualified_name: str
 
@@ -33,7 +33,7 @@ class Site(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
-    key: Key
+    key: Identity
     name: str
     dotted_name: str
     kind: str
@@ -45,11 +45,11 @@ class OldGraph:
     """Whom an old index would list as the callers of a definition."""
 
     def __init__(self, edges: Iterable[OldEdge]) -> None:
-        self._callers: dict[tuple[str, str | None], dict[Key, int]] = defaultdict(dict)
+        self._callers: dict[tuple[str, str | None], dict[Identity, int]] = defaultdict(dict)
         for path, caller, line, target, target_path in edges:
-            self._callers[target, target_path].setdefault(Key(path, caller), line)
+            self._callers[target, target_path].setdefault(Identity(path, caller), line)
 
-    def callers(self, callee: Chunk) -> dict[Key, int]:
+    def callers(self, callee: Chunk) -> dict[Identity, int]:
         """Each with the line of its call. A recorded name matches the end of the dotted name."""
         path, qualified_name = callee.key
         found = dict(self._callers.get((qualified_name, path), {}))
@@ -65,7 +65,7 @@ class NewGraph:
     def __init__(self, connection: sqlite3.Connection, name: str | None) -> None:
         self.chunks = {
             chunk_id: Chunk(
-                Key(path, qualified), short, f"{module}.{qualified}", kind, line, is_live
+                Identity(path, qualified), short, f"{module}.{qualified}", kind, line, is_live
             )
             for chunk_id, path, module, qualified, short, kind, line, is_live in connection.execute(
                 "SELECT chunks.id, path, module, qualified_name, name, kind, start_line,"
@@ -84,13 +84,13 @@ class NewGraph:
                 "SELECT path FROM files WHERE status IN ('legacy', 'skipped')"
             )
         }
-        self.callers: dict[Key, dict[Key, int]] = defaultdict(dict)
+        self.callers: dict[Identity, dict[Identity, int]] = defaultdict(dict)
         self._read_callers(connection, name)
         # By called name, then by caller.
-        self.calls: dict[str, dict[Key, list[Site]]] = defaultdict(dict)
+        self.calls: dict[str, dict[Identity, list[Site]]] = defaultdict(dict)
         self._read_calls(connection, name)
 
-    def credited(self, caller: Key) -> Iterator[Key]:
+    def credited(self, caller: Identity) -> Iterator[Identity]:
         """Whom an old index may credit with a call: the caller, then the definitions around it."""
         yield caller
         while (outer := self._enclosing.get(caller, caller)) != caller:

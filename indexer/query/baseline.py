@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from indexer.languages import language_of, language_of_source
 from indexer.query.disk import read_inside
-from indexer.query.git import LINK_MODE, SUBMODULE_MODE, Entry, Repository, is_blob_of
+from indexer.query.git import LINK_MODE, SUBMODULE_MODE, Repository, TreeEntry, is_blob_of
 from indexer.query.wording import some
 from indexer.workspace.patterns import Patterns
 from indexer.workspace.settings import load_settings
@@ -24,7 +24,7 @@ class Difference(NamedTuple):
 
 class _Version(NamedTuple):
     repository: Repository
-    entry: Entry
+    entry: TreeEntry
 
 
 def _was_source(path: str) -> bool:
@@ -124,7 +124,7 @@ class Baseline:
         self._leave_out({prefix + path for path in ignored}, "git ignores")
 
     def _nested(
-        self, repository: Repository, prefix: str, tree: dict[str, Entry], indexed: set[str]
+        self, repository: Repository, prefix: str, tree: dict[str, TreeEntry], indexed: set[str]
     ) -> Iterator[tuple[str, Repository | None]]:
         """The outermost indexed checkouts inside one. Mercurial's have no `Repository`."""
         folders = {folder for path in indexed for folder in _lineage(path)[:-1]}
@@ -149,7 +149,7 @@ class Baseline:
                 yield folder, nested
 
     def _nested_commit(
-        self, nested: Repository, then: Entry | None, now: Entry | None
+        self, nested: Repository, then: TreeEntry | None, now: TreeEntry | None
     ) -> str | None:
         if then and then.mode == SUBMODULE_MODE:
             return nested.commit(then.object_id)

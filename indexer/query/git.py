@@ -27,7 +27,7 @@ _FETCH_ADVICE = (
 )
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """A file, a link or a submodule, in a commit or in git's index."""
 
     mode: str
@@ -71,20 +71,20 @@ class Repository:
             raise QueryError(f"{revision} shares no history with HEAD. {advice}{_reason(found)}")
         return found.stdout.decode().strip()
 
-    def tree(self, commit: str) -> dict[str, Entry]:
+    def tree(self, commit: str) -> dict[str, TreeEntry]:
         entries = {}
         for record in _records(self._read("ls-tree", "-r", "-z", commit, advice=_FETCH_ADVICE)):
             description, _, path = record.partition("\t")
             mode, _, object_id = description.split()
-            entries[path] = Entry(mode, object_id)
+            entries[path] = TreeEntry(mode, object_id)
         return entries
 
-    def staged(self) -> dict[str, Entry]:
+    def staged(self) -> dict[str, TreeEntry]:
         entries = {}
         for record in _records(self._read("ls-files", "-z", "-t", "--stage")):
             description, _, path = record.partition("\t")
             tag, mode, object_id, _ = description.split()
-            entries[path] = Entry(mode, object_id, skips_worktree=tag == "S")
+            entries[path] = TreeEntry(mode, object_id, skips_worktree=tag == "S")
         return entries
 
     def ignored(self, paths: Iterable[str]) -> set[str]:

@@ -193,7 +193,8 @@ def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str)
             f"{count(len(unsure), 'call')} below the minimum confidence, at {some(places, 3)}. "
             "--min-confidence possible follows them."
         )
-    modules = (chunk for chunk in change.changed if chunk.kind == "module" and not chunk.is_test)
+    changed = (chunk for chunk in change.changed if not chunk.is_test)
+    modules = (chunk for chunk in changed if snapshot.conventions(chunk).runs_on_import(chunk))
     if on_import := sorted(spread.run_on_import.union(chunk.path for chunk in modules)):
         yield f"affected code runs on importing {some(on_import, 3)}, and imports are not followed."
     if spread.is_cut_short:

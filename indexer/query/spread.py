@@ -98,7 +98,11 @@ class Spread:
         scope = self._snapshot.host(caller)
         header = self._header_at(scope, site.line)
         is_library = not caller.is_test and "main" not in caller.traits
-        if caller.kind == "module" and site.is_call and is_library:
+        if (
+            site.is_call
+            and is_library
+            and self._snapshot.conventions(caller).runs_on_import(caller)
+        ):
             self.run_on_import.add(caller.path)
         yield Arrival(header or scope, site.line, through, doubt, depth, self._wraps(caller, site))
         if caller.kind == "lambda":

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from indexer.children import Channel
+from indexer.children import Pipe
 from indexer.store.database import connect_read_only
 from indexer.store.errors import StorageError
 
@@ -56,8 +56,8 @@ class Request(NamedTuple):
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when to stop.
-    channel = Channel()
-    requests = channel.requests()
+    pipe = Pipe()
+    requests = pipe.requests()
     request = Request(*marshal.loads(next(requests)))
 
     def end_with_parent() -> None:
@@ -72,7 +72,7 @@ def main() -> None:
     timer.daemon = True
     timer.start()
     for reply in _replies(request):
-        channel.send(marshal.dumps(reply))
+        pipe.send(marshal.dumps(reply))
     os._exit(0)
 
 

@@ -4,12 +4,19 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
+from msgspec import Struct
+
 from indexer.store import rows, statements
 from indexer.store.errors import explained
 from indexer.store.inserts import insert
 
-# A key's hash, the key, and a file's encoded entries under it. These may fill several rows.
-ContributionRow = tuple[int, str, bytes]
+
+class ContributionRow(Struct, gc=False):
+    """A file's entries under a key. They may fill several rows."""
+
+    key_hash: int
+    key: str
+    entries: bytes
 
 
 class Records:
@@ -44,8 +51,10 @@ class Records:
 
     def add_contributions(self, file_id: int, given: Iterable[ContributionRow]) -> None:
         added = (
-            rows.Contribution(file_id=file_id, key_hash=key_hash, key=key, entries=entries)
-            for key_hash, key, entries in given
+            rows.Contribution(
+                file_id=file_id, key_hash=one.key_hash, key=one.key, entries=one.entries
+            )
+            for one in given
         )
         insert(self._db, statements.INSERT_CONTRIBUTIONS, added)
 

@@ -19,7 +19,9 @@ _decode = msgpack.Decoder(Entries).decode
 
 
 def rows_of(by_key: dict[str, Entries]) -> Iterator[ContributionRow]:
-    return ((hashed(key), key, _encode(entries)) for key, entries in by_key.items() if entries)
+    for key, entries in by_key.items():
+        if entries:
+            yield ContributionRow(hashed(key), key, _encode(entries))
 
 
 def rows_of_round(number: int, given: Contributed) -> list[ContributionRow]:

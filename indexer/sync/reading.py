@@ -1,5 +1,6 @@
 """Turn a file on disk into Facts, whatever it holds."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +26,10 @@ class Extracted(NamedTuple):
 def read_facts(root: Path, path: str, stamp: str) -> tuple[Extracted, Any]:
     source = read_source(root, path, stamp)
     facts, chunks, problem = _extract(path, source)
+    earlier: Counter[str] = Counter()
+    for chunk in chunks:
+        chunk.ordinal = earlier[chunk.qualified_name]
+        earlier[chunk.qualified_name] += 1
     status: FileStatus = "skipped" if facts is None else "partial" if problem else "indexed"
     about = source.content_hash, source.stamp, status, problem
     return Extracted(path, *about, chunks, encode(facts)), facts

@@ -21,12 +21,14 @@ def engine_version() -> str:
     digest = zlib.crc32(f"{sys.version_info.major}.{sys.version_info.minor}".encode())
     # Every query asks, and reading a parser's files is quicker than importing its metadata.
     names = [name for one in languages() for name in (type(one).__module__, *one.parsers)]
-    origins = [spec.origin for spec in map(find_spec, names) if spec and spec.origin]
-    folders = [os.path.dirname(one) for one in origins if not one.startswith(_PACKAGE + os.sep)]
-    for folder in dict.fromkeys((_PACKAGE, *folders)):
-        for path in _code_in(folder, _NOT_SHAPING):
-            with open(path, "rb") as stream:
-                digest = zlib.crc32(stream.read(), digest)
+    paths = list(_code_in(_PACKAGE, _NOT_SHAPING))
+    for spec in map(find_spec, names):
+        if spec and spec.origin and not spec.origin.startswith(_PACKAGE + os.sep):
+            is_package = spec.submodule_search_locations is not None
+            paths += _code_in(os.path.dirname(spec.origin), set()) if is_package else [spec.origin]
+    for path in paths:
+        with open(path, "rb") as stream:
+            digest = zlib.crc32(stream.read(), digest)
     return f"{digest:08x}"
 
 

@@ -6,7 +6,7 @@ import pickle
 import signal
 import time
 
-from indexer.children import Channel
+from indexer.children import Pipe
 from indexer.sync.shard import Shard
 
 _BATCH_SECONDS = 0.1
@@ -16,21 +16,21 @@ _LARGE_FRAME = 1 << 17
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The engine decides when to stop.
     gc.disable()  # Nearly all that is made here lives until the process ends.
-    channel = Channel()
+    pipe = Pipe()
     shard = Shard()
-    for task in map(pickle.loads, channel.requests()):
+    for task in map(pickle.loads, pipe.requests()):
         batch, due = [], time.monotonic() + _BATCH_SECONDS
         for item in task(shard):
             batch.append(item)
             if time.monotonic() > due:
-                _send(channel, batch, is_last=False)
+                _send(pipe, batch, is_last=False)
                 batch, due = [], time.monotonic() + _BATCH_SECONDS
-        _send(channel, batch, is_last=True)
+        _send(pipe, batch, is_last=True)
     os._exit(0)  # The engine is gone. Freeing millions of objects would only take time.
 
 
-def _send(channel: Channel, items: list[object], *, is_last: bool) -> None:
-    channel.send(pickle.dumps((items, is_last)))
+def _send(pipe: Pipe, items: list[object], *, is_last: bool) -> None:
+    pipe.send(pickle.dumps((items, is_last)))
 
 
 if __name__ == "__main__":

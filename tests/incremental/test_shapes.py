@@ -56,7 +56,11 @@ class Hidden(Struct):
     targets: dict[str, Ref]
 
 
-@pytest.mark.parametrize("value", [Vague(0), Hidden({})], ids=["a bare int", "refs in a dict"])
+class Optional(Struct):
+    target: int | None
+
+
+@pytest.mark.parametrize("value", [Vague(0), Hidden({}), Optional(0)], ids=repr)
 def test_a_field_that_would_be_compared_wrongly_is_refused(value):
     with pytest.raises(TypeError, match=r"Ref"):
         Comparison(OLD, NEW).are_alike(value, value)

@@ -201,6 +201,10 @@ def test_an_update_resolves_only_what_an_edit_affects_and_equals_a_rebuild(mixed
     assert resolved() == {"new.toy", "main.toy", "more.py"}
     (mixed.root / "far/retry.toy").unlink()
     assert resolved() == {"main.toy"}
+    mixed.write("twice.toy", "def again\ndef again\n")
+    assert resolved() == {"twice.toy"}
+    mixed.write("twice.toy", "def once\n")
+    assert resolved() == {"twice.toy"}
 
 
 def test_two_workers_build_the_same_index(mixed):

@@ -57,6 +57,7 @@ def test_the_way_of_saving_makes_no_difference(workspace, saved):
     ("line", "encoding"),
     [
         ("# coding: latin-1", "latin-1"),
+        ("# -*- coding: latin-1 -*- José", "latin-1"),
         ("# -*- coding: iso-8859-15 -*-", "iso-8859-15"),
         ("# -*- coding: latin-1-unix -*-", "latin-1"),
         ("# vim: set fileencoding=cp1252 :", "cp1252"),
@@ -81,10 +82,11 @@ def test_a_coding_line_is_found_whatever_ends_it(workspace, line_end):
 @pytest.mark.parametrize(
     ("saved", "why"),
     [
-        (b"# caf\xe9\n", "invalid or missing encoding declaration"),
+        (b"# caf\xe9\n", "'utf-8' codec can't decode"),
         (b"\n\nx = 'caf\xe9'\n", "can't decode byte 0xe9"),
         (b"# coding: nonsense\n", "unknown encoding: nonsense"),
         (b"# coding: ascii\nx = 'caf\xc3\xa9'\n", "'ascii' codec can't decode"),
+        (b"# coding: undefined\n", "undefined encoding"),
         (b"# coding: hex\n", "not a text encoding"),
         (b"\xef\xbb\xbf# coding: latin-1\n", "encoding problem"),
     ],

@@ -60,3 +60,20 @@ def test_it_is_consulted_only_once_its_package_is_imported(workspace, bells):
     workspace.write("unrelated.py", "import bells\n")
     assert set(workspace.checked_update().resolved) == {*FILES, "unrelated.py"}
     assert bells.consulted > 0
+
+
+def test_its_fault_does_not_hide_a_subclass_from_other_files(workspace, bells, monkeypatch):
+    def faulty(world, path, facts):
+        if path == "app.py":
+            raise ZeroDivisionError
+        return ()
+
+    monkeypatch.setattr(bells, "contribute", faulty)
+    update = workspace.index(
+        {
+            "base.py": "class Job:\n    def run(self): ...\ndef start(job: Job): job.run()\n",
+            "app.py": "import base, bells\nclass Ring(base.Job):\n    def run(self): ...\n",
+        }
+    )
+    assert list(update.problems) == ["app.py"]
+    assert workspace.callees("base.py") == {"base.py:Job.run", "app.py:Ring.run"}

@@ -122,6 +122,9 @@ class PythonConventions(Conventions):
 
     # What runs with no call in the workspace
 
+    def runs_on_import(self, chunk: Chunk) -> bool:
+        return chunk.kind == "module"
+
     def is_special(self, chunk: Chunk) -> bool:
         return hooks.is_special(chunk)
 

@@ -11,7 +11,7 @@ A percentage in a comment is of the instructions that extraction takes, parsing 
 
 from indexer.graph.rows import ChunkRow
 from indexer.languages.interface import Extraction
-from indexer.languages.python.extract.notebook import Cell, code_cells, text_of
+from indexer.languages.python.extract.notebook import NotebookCell, code_cells, text_of
 from indexer.languages.python.extract.source import UnreadableSource, decode, read_source
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.forms import SourceForm
@@ -53,7 +53,7 @@ def typed_source(data: bytes, form: SourceForm | None) -> str:
     return text_of(cells_in(data)) if form == "notebook" else decode(data)[0]
 
 
-def cells_in(data: bytes) -> list[Cell]:
+def cells_in(data: bytes) -> list[NotebookCell]:
     """A notebook's code cells, or none if it cannot be read."""
     try:
         return code_cells(data)

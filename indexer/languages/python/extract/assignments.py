@@ -277,7 +277,9 @@ def _assign_attribute(walk: Walk, target: Syntax, ref: Ref, annotation: Ref) -> 
     if is_own:
         walk.scopes.by_key[owner].attributes.setdefault(name, []).append(declared)
     if ref != ABSENT:
-        walk.sites.add("write", attribute, name, named.start + target.end_point, named.form, ref)
+        walk.sites.add(
+            "write", attribute, name, named.start + target.end_point, named.spelling, ref
+        )
         # Only a new object is sure enough: None or an empty list waits to be filled elsewhere.
         is_sure = isinstance(walk.table.nodes[ref], nodes.Call)
         if is_sure or attribute in walk.names.tracked:

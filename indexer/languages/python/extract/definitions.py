@@ -45,7 +45,6 @@ _TRAITS: tuple[tuple[re.Pattern[str], Trait], ...] = (
 )
 _GENERATES_INIT = re.compile(r"(\w+\.)*(dataclass|define|frozen|mutable|attrs)|attr\.s")
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
-_BARE_PARAMETERS = re.compile(rb"\(\w+(?:, \w+)*\)")
 _COMMENT = re.compile(r"\s#\s.*")
 _PLACEHOLDER = re.compile(rb"raise NotImplementedError\b|\.\.\.$")
 
@@ -91,7 +90,9 @@ def definition(walk: Walk, outer: Syntax) -> None:
     for at, callee in enumerate(applied):
         call = walk.table.add(nodes.Call(callee.ref, (ref,)))
         word = callee.name or written[at].rpartition(".")[2]
-        walk.sites.add("decorate", call, word, callee.start + decorators[at].end_point, callee.form)
+        walk.sites.add(
+            "decorate", call, word, callee.start + decorators[at].end_point, callee.spelling
+        )
     if is_class and (opened.scope.bases or opened.scope.metaclass != ABSENT):
         walk.sites.add("subclass", ref, name, span_of(named))
     if not _joins_earlier_definition(walk, name, opened, written):

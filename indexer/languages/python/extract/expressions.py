@@ -23,7 +23,7 @@ from indexer.languages.python.extract.repair import parse
 from indexer.languages.python.extract.syntax import Point, SourceText, parts, span_of
 from indexer.languages.python.extract.walk import Walk
 from indexer.languages.python.facts import nodes
-from indexer.languages.python.facts.model import Form
+from indexer.languages.python.facts.model import Spelling
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 
 # Nodes are mostly tested with `type`, since their metaclass makes a failing `isinstance` slow.
@@ -53,7 +53,7 @@ class Named(Struct):
     ref: Ref
     name: str  # Empty for a callee that has none.
     start: Point  # Of the name.
-    form: Form
+    spelling: Spelling
 
 
 def identifier(walk: Walk, syntax: Syntax) -> Ref:
@@ -139,7 +139,7 @@ def plain_attribute(walk: Walk, syntax: Syntax) -> Named:
 def read_attribute(walk: Walk, syntax: Syntax) -> Ref:
     read = plain_attribute(walk, syntax)
     ref = read.ref
-    walk.sites.add("read", ref, read.name, read.start + syntax.end_point, read.form)
+    walk.sites.add("read", ref, read.name, read.start + syntax.end_point, read.spelling)
     return walk.names.refined(ref, walk.source.text(syntax)) if ref in walk.names.tracked else ref
 
 
@@ -159,8 +159,8 @@ def read_callee(walk: Walk, syntax: Syntax) -> Named:
         found = read_callee(walk, parts(syntax)[0])
         walk.nesting -= 1
         return found
-    form: Form = "subscript" if syntax.type == "subscript" else "other"
-    return Named(walk.value(syntax), "", syntax.start_point, form)
+    spelling: Spelling = "subscript" if syntax.type == "subscript" else "other"
+    return Named(walk.value(syntax), "", syntax.start_point, spelling)
 
 
 def read_call(walk: Walk, syntax: Syntax) -> Ref:
@@ -175,7 +175,7 @@ def read_call(walk: Walk, syntax: Syntax) -> Ref:
         if isinstance(method, nodes.Attribute):
             walk.table.note_addition(method.target, ABSENT, arguments[-1])
     ref = walk.table.add(nodes.Call(callee.ref, arguments, keywords))
-    walk.sites.add("call", ref, name, callee.start + syntax.end_point, callee.form)
+    walk.sites.add("call", ref, name, callee.start + syntax.end_point, callee.spelling)
     if name == "format" and (template := literals.formatted(walk.source, function)):
         return walk.table.add(template)
     return ref

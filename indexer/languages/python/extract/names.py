@@ -95,6 +95,8 @@ class NameTracker:
                 self._read_early[name] = self._table.add_distinct(nodes.Variable(MODULE, name))
             return self._read_early[name]
         if self._has_star_import and self._is_in_doubt(name):
+            if name not in module.assigned:  # A loop has yet to bind it, or only deletes it.
+                return self._table.choice([self._table.add(nodes.Uncovered(name)), ref])
             self._read_starred[name] = None
             ref = self._any_value(module, name)
         return self._or_builtin(name, ref)

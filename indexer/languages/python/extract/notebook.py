@@ -14,13 +14,13 @@ _UNPARSABLE = re.compile(r"[\0\ud800-\udfff]")
 _DECODER = json.JSONDecoder()
 
 
-class Cell(NamedTuple):
+class NotebookCell(NamedTuple):
     number: int  # From 1, counting cells of every type.
     first_line: int
     lines: list[str]
 
 
-def code_cells(data: bytes) -> list[Cell]:
+def code_cells(data: bytes) -> list[NotebookCell]:
     """A cell starts on the line of its first string, unless the cell above runs past that line."""
     text = _with_plain_line_ends(data.decode("utf-8-sig", "replace"))
     listed = _cells_of(text)
@@ -31,7 +31,7 @@ def code_cells(data: bytes) -> list[Cell]:
         if code := _code_of(cell, number):
             at = text.index('"', dict(_members(text, start))["source"])
             line, counted = line + text.count("\n", counted, at), at
-            cells.append(Cell(number, max(line, free_line), code.split("\n")))
+            cells.append(NotebookCell(number, max(line, free_line), code.split("\n")))
             free_line = cells[-1].first_line + len(cells[-1].lines)
     size = sum(len(line.encode()) + 1 for cell in cells for line in cell.lines)
     if size > MAX_FILE_BYTES:
@@ -39,7 +39,7 @@ def code_cells(data: bytes) -> list[Cell]:
     return cells
 
 
-def text_of(cells: Iterable[Cell]) -> str:
+def text_of(cells: Iterable[NotebookCell]) -> str:
     """The cells at their lines, with blank lines between them."""
     pieces: list[str] = []
     line = 1

@@ -87,7 +87,7 @@ class ScopeTree:
         if parent.overlay:
             opened.overlay = dict(parent.overlay)
         lines = syntax.start_point[0], self._source.last_line(syntax)
-        chunk = ChunkRow(qualified_name, name, kind, *lines, parent.chunk, ordinal)
+        chunk = ChunkRow(qualified_name, name, kind, *lines, parent.chunk)
         self.chunks.append(chunk)
         return opened, chunk
 

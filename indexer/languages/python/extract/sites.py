@@ -3,7 +3,7 @@
 from indexer.graph.sites import WIDTH
 from indexer.languages.python.extract.scopes import ScopeTree
 from indexer.languages.python.extract.syntax import Span
-from indexer.languages.python.facts.model import Action, Form, Operation
+from indexer.languages.python.facts.model import Action, Operation, Spelling
 from indexer.languages.python.facts.nodes import ABSENT, Ref
 
 
@@ -20,11 +20,11 @@ class SiteRecorder:
         ref: Ref,
         name: str,
         span: Span,
-        form: Form = "other",
+        spelling: Spelling = "other",
         other: Ref = ABSENT,
     ) -> None:
         operations, sites = self._operations, self._scopes.current.sites
-        operation = Operation(action, ref, name, form, other)
+        operation = Operation(action, ref, name, spelling, other)
         sites.append(operations.setdefault(operation, len(operations)))
         sites += span
 

@@ -21,13 +21,11 @@ def decode(data: bytes) -> tuple[str, str | None]:
     from tokenize import detect_encoding
 
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    encoding = "utf-8-sig"
+    # Unlike `tokenize`, Python itself accepts a coding line with bytes that are not UTF-8.
+    lines = (line.decode(errors="replace").encode() for line in io.BytesIO(data))
     try:
-        encoding, _ = detect_encoding(io.BytesIO(data).readline)
-        return data.decode(encoding), None
-    except LookupError as error:  # Such as `hex`, which is a codec but not of text.
-        encoding, why = "utf-8-sig", str(error).partition(";")[0]
-    except (SyntaxError, UnicodeDecodeError) as error:
-        why = str(error)
+        return data.decode(detect_encoding(lines.__next__)[0]), None
+    except (LookupError, SyntaxError, UnicodeError) as error:
+        why = str(error).partition("; use codecs")[0]
     advice = "save it as UTF-8, or correct its coding line"
-    return data.decode(encoding, "replace"), f"Python refuses it ({why}): {advice}"
+    return data.decode("utf-8-sig", "replace"), f"Python refuses it ({why}): {advice}"

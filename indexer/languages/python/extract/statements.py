@@ -48,7 +48,9 @@ def raise_statement(walk: Walk, syntax: Syntax) -> bool:
         if index == 0 and child.type in ("identifier", "attribute"):
             raised = read_callee(walk, child)
             call = walk.table.add(nodes.Call(raised.ref, ()))
-            walk.sites.add("raise", call, raised.name, raised.start + child.end_point, raised.form)
+            walk.sites.add(
+                "raise", call, raised.name, raised.start + child.end_point, raised.spelling
+            )
         else:
             walk.value(child)
     return True
@@ -69,7 +71,7 @@ def delete_statement(walk: Walk, syntax: Syntax) -> None:
         if target.type == "attribute":
             erased = plain_attribute(walk, target)
             span = erased.start + target.end_point
-            walk.sites.add("erase", erased.ref, erased.name, span, erased.form)
+            walk.sites.add("erase", erased.ref, erased.name, span, erased.spelling)
         elif target.type == "subscript":
             container, index = subscript_parts(walk, target)
             implicit_site(walk, "delete", container, "__delitem__", target, index)

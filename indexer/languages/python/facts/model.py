@@ -26,7 +26,7 @@ Action = Literal[
 ]
 
 # How a callee is written: `f`, `x.f`, `<expression>.f`, `<expression>[...]`, or otherwise.
-Form = Literal["name", "name.name", "attribute", "subscript", "other"]
+Spelling = Literal["name", "name.name", "attribute", "subscript", "other"]
 
 
 class Operation(Struct, frozen=True, array_like=True, gc=False):
@@ -35,7 +35,7 @@ class Operation(Struct, frozen=True, array_like=True, gc=False):
     action: Action
     ref: Ref
     name: str
-    form: Form = "other"
+    spelling: Spelling = "other"
     other: Ref = ABSENT
 
 

@@ -33,7 +33,7 @@ class Constant(_Node, frozen=True, tag=1):
 class Text(_Node, frozen=True, tag=2):
     """A short string or a number, which may select an entry or an attribute."""
 
-    value: str | int
+    value: str | Number
 
 
 @final

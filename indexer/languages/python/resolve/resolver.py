@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from indexer.graph.rows import Resolved
@@ -18,9 +18,23 @@ from .flow import borrowing, definitions, passing, patching, subclassing
 from .infer import class_statements, decorators, modules, subclasses
 from .model.faults import Faults
 from .model.layout import PythonLayout
-from .model.rounds import DEFINITIONS_ROUND, FIRST_FLOW_ROUND, IMPORTS_ROUND
+from .model.rounds import DEFINITIONS_ROUND, DESCENDANTS_ROUND, FIRST_FLOW_ROUND, IMPORTS_ROUND
 from .model.world import World
 from .sites import exports, files
+
+_Contributor = Callable[[World, str, Facts], Iterable[Contribution]]
+
+_CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
+    IMPORTS_ROUND: (frameworks.contribute_uses, modules.contribute),
+    DEFINITIONS_ROUND: (definitions.contribute, patching.contribute_notes),
+    DESCENDANTS_ROUND: (
+        subclasses.contribute,
+        decorators.contribute_wrappers,
+        patching.contribute_classes,
+        subclassing.contribute,
+        borrowing.contribute,
+    ),
+}
 
 
 class _File:
@@ -45,7 +59,7 @@ class PythonResolver:
             for path in paths:
                 state = self._open(path)
                 if number < FIRST_FLOW_ROUND:
-                    given = state.faults.guarded(MODULE, _structure, world, path) or []
+                    given = _structure(world, path, state.faults)
                 else:
                     given = _new_flows(world, path, state)
                 found: Contributed = {}
@@ -85,33 +99,23 @@ class PythonResolver:
         return self._files.get(path) or self._files.setdefault(path, _File())
 
 
-def _structure(world: World, path: str) -> list[Contribution]:
-    facts = world.facts(path)
-    if world.round == IMPORTS_ROUND:
-        return [*frameworks.contribute_uses(path, facts), *modules.contribute(world, path, facts)]
+def _structure(world: World, path: str, faults: Faults) -> list[Contribution]:
+    contributors = _CONTRIBUTORS[world.round]
     if world.round == DEFINITIONS_ROUND:
-        return [
-            *definitions.contribute(world, path, facts),
-            *patching.contribute_notes(world, path, facts),
-            *[
-                item
-                for one in frameworks.used(world)
-                for item in one.contribute(world, path, facts)
-            ],
-        ]
-    return [
-        *subclasses.contribute(world, path, facts),
-        *decorators.contribute_wrappers(world, path, facts),
-        *patching.contribute_classes(world, path),
-        *subclassing.contribute(world, path, facts),
-        *borrowing.contribute(world, path, facts),
-    ]
+        contributors += tuple(framework.contribute for framework in frameworks.used(world))
+
+    def run(contribute: _Contributor) -> list[Contribution]:
+        return list(contribute(world, path, world.facts(path)))
+
+    # Each is guarded alone: other files would call an edge certain if a subclass went missing.
+    return [item for one in contributors for item in faults.guarded(MODULE, run, one) or ()]
 
 
 def _new_flows(world: World, path: str, state: _File) -> list[Contribution]:
     """What a file passes on in this round, beyond what it did in this run's earlier ones."""
     if state.flows is None:
-        state.flows = dict.fromkeys(passing.passing_operations(world, path))
+        scopes = state.faults.guarded(MODULE, passing.passing_operations, world, path)
+        state.flows = dict.fromkeys(scopes or ())
     fresh: passing.Found = set()
     for key, before in state.flows.items():
         found = state.flows[key] = state.faults.guarded(

@@ -64,7 +64,7 @@ class _Reader:
         elif not is_self or node.name == patches.CLASS:  # `self.x` is among its class's Facts.
             yield Assignment(node.target, node.name, value)
         elif type(target) is nodes.Receiver and self._is_metaclass(target.owner):
-            # Which classes it makes is known only if they are few.
+            # A metaclass's `self` is a class. Inference lists those only if they are few.
             yield from (Assignment(one, node.name, value) for one in (node.target, OPAQUE))
 
     def _call(self, name: str, call: nodes.Call) -> Iterator[Assignment]:
@@ -85,10 +85,10 @@ class _Reader:
         elif name.strip("_") == "setattr" and len(given) == 3:
             yield from self._under(given[0], [(given[1], given[2])])
         elif name == "__setattr__" and type(callee) is nodes.Attribute and len(given) == 2:
-            is_super = type(receiver) is nodes.Call and self._is_builtin(receiver.callee, "super")
-            target = (
-                (OPAQUE, *getattr(receiver, "arguments", ()))[-1] if is_super else callee.target
-            )
+            target = callee.target
+            if type(receiver) is nodes.Call and self._is_builtin(receiver.callee, "super"):
+                # Extraction writes `super()` out as `super(Job, self)`.
+                target = receiver.arguments[-1] if receiver.arguments else OPAQUE
             yield from self._under(target, [(given[0], given[1])])
 
     def _owners(self, namespace: nodes.Node) -> tuple[Ref, ...]:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from indexer.graph.sites import operations_of
-from indexer.incremental.channels import Contribution
-from indexer.incremental.channels import Key as ChannelKey
+from indexer.incremental.channels import Contribution, Key
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import model, nodes
 from indexer.languages.python.facts.model import Operation
@@ -40,7 +39,7 @@ from ..model.values import (
     Class,
     Function,
     Instance,
-    Key,
+    ItemKey,
     Mark,
     Method,
     Module,
@@ -214,11 +213,11 @@ class _Flow:
             given = Arguments([*one.arguments[1:2], ref], (), frame)
             self.call(targets.reach(world, one.setter).targets, given)
 
-    def _put(self, key: ChannelKey[Atom], value: Value) -> None:
+    def _put(self, key: Key[Atom], value: Value) -> None:
         self.found.update(map(key.put, _flowing(self.world, value)))
 
     def _put_entry(
-        self, key: ChannelKey[Keyed] | ChannelKey[Passed], entry_key: Key | None, value: Value
+        self, key: Key[Keyed] | Key[Passed], entry_key: ItemKey | None, value: Value
     ) -> None:
         for atom in _flowing(self.world, value):
             self.found.add(key.put(Keyed(entry_key, atom)))
@@ -383,7 +382,7 @@ class _Flow:
 @remembered
 def _takers(
     world: World, function: Function
-) -> tuple[tuple[model.Parameter, ...], dict[str, ChannelKey[Passed]]]:
+) -> tuple[tuple[model.Parameter, ...], dict[str, Key[Passed]]]:
     """The parameters that a call fills, and the keys of those whose type leaves something open."""
     listed = returns.unbound_parameters(world.header(function.id), function)
     names = [one.name for one in listed if parameters.is_open(world, function.id, one.name)]

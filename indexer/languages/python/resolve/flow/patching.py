@@ -47,7 +47,7 @@ def contribute_notes(world: World, path: str, facts: Facts) -> Iterator[Contribu
             yield from (channels.NOTES.at("", name).put("overridden") for name in scope.names)
 
 
-def contribute_classes(world: World, path: str) -> Iterator[Contribution]:
+def contribute_classes(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
     """Where `__class__` is set. Every method's lookup asks, so this comes before the flow."""
     frame = frames.Frame(world, path)
     for one in assignments.of_file(world, path):

@@ -28,7 +28,7 @@ def known() -> dict[str, Framework]:
     return {name: one.FRAMEWORK for name, one in modules.items() if hasattr(one, "FRAMEWORK")}
 
 
-def contribute_uses(path: str, facts: Facts) -> Iterator[Contribution]:
+def contribute_uses(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
     imports = (node for node in facts.nodes if type(node) is nodes.Import and not node.level)
     packages = {node.module.partition(".")[0] for node in imports}
     for name, framework in known().items():

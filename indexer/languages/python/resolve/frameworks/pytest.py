@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Set
+from typing import NamedTuple
 
 from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution, FolderChannel, Key
@@ -142,7 +143,7 @@ FRAMEWORK = Pytest()
 def _requests(world: World, function: Id) -> Iterator[Outcome]:
     """The fixtures that run for a test or a fixture."""
     scope = world.header(function)
-    given = {name for names, *_ in _parametrised(world, function) for name in names}
+    given = {name for mark in _parametrised(world, function) for name in mark.names}
     wanted = [p.name for p in scope.parameters if p.default == ABSENT and p.name not in given]
     for path, call in _marks(world, function, "usefixtures"):
         frame = frames.Frame(world, path)
@@ -198,8 +199,13 @@ def _strings(value: Value) -> list[str]:
     return [atom.value for atom in value if type(atom) is Text and isinstance(atom.value, str)]
 
 
-def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref, bool]]:
-    """The names that each `parametrize` fills directly, its cases, and whether those are rows."""
+class _Parametrize(NamedTuple):
+    names: list[str]  # The parameters that it fills directly.
+    cases: Ref
+    has_rows: bool  # Each case holds a value for each name.
+
+
+def _parametrised(world: World, function: Id) -> Iterator[_Parametrize]:
     for path, call in _marks(world, function, "parametrize"):
         given = dict(
             zip(("argnames", "argvalues"), call.arguments, strict=False), **dict(call.keywords)
@@ -210,7 +216,7 @@ def _parametrised(world: World, function: Id) -> Iterator[tuple[list[str], Ref, 
             listed = _strings(value) or _strings(containers.elements(world, value))
             names = [name.strip() for text in listed for name in text.split(",")]
             names = list(filter(None, names))
-            yield names, given["argvalues"], len(names) > 1 or not _strings(value)
+            yield _Parametrize(names, given["argvalues"], len(names) > 1 or not _strings(value))
 
 
 def _case_values(world: World, path: str, cases: Ref, position: int | None) -> Value:
@@ -228,9 +234,10 @@ def _case_values(world: World, path: str, cases: Ref, position: int | None) -> V
 @inferred(on_exhaustion=UNKNOWN)
 def _argument(world: World, function: Id, name: str) -> Value:
     path = path_of(function)
-    for names, cases, are_rows in _parametrised(world, function):
-        if name in names:
-            return _case_values(world, path, cases, names.index(name) if are_rows else None)
+    for mark in _parametrised(world, function):
+        if name in mark.names:
+            position = mark.names.index(name) if mark.has_rows else None
+            return _case_values(world, path, mark.cases, position)
     if name == "request":
         cases = (_fixture_options(world, function) or {}).get("params", OPAQUE)
         return (container(_REQUEST, (_case_values(world, path, cases, None),)),)

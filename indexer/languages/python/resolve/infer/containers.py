@@ -27,7 +27,7 @@ from ..model.values import (
     Class,
     Function,
     Instance,
-    Key,
+    ItemKey,
     Mark,
     Method,
     Module,
@@ -100,7 +100,7 @@ def _with_entries(
     frame: frames.Frame, base: Builtin, pairs: tuple[tuple[Ref, Ref], ...]
 ) -> Builtin:
     world = frame.world
-    entries: dict[Key, Value] = dict(zip(base.keys, base.items, strict=True))
+    entries: dict[ItemKey, Value] = dict(zip(base.keys, base.items, strict=True))
     given = (*base.arguments, (), ())
     keys, rest = [given[0]], [given[1]]
     for key_ref, item_ref in pairs:
@@ -140,8 +140,8 @@ def collection(frame: frames.Frame, node: nodes.Collection, ref: Ref) -> Value:
 
 
 @remembered
-def _contributed(world: World, origin: Id) -> dict[Key | None, Value]:
-    found: dict[Key | None, list[Atom]] = {}
+def _contributed(world: World, origin: Id) -> dict[ItemKey | None, Value]:
+    found: dict[ItemKey | None, list[Atom]] = {}
     for entry in channels.CONTENTS.at(origin).read(world):
         found.setdefault(entry.key, []).append(entry.atom)
     return {key: _compact(world, tuple(atoms)) for key, atoms in found.items()}

@@ -12,7 +12,7 @@ from ..model.arguments import gathered
 from ..model.channels import HandedOn, Keyed, Passed
 from ..model.ids import Id, id_of, path_of
 from ..model.limits import MAX_HANDED_ON
-from ..model.values import BY_ARGUMENT, UNKNOWN, Atom, Key, Value, known, union
+from ..model.values import BY_ARGUMENT, UNKNOWN, Atom, ItemKey, Value, known, union
 from ..model.world import World
 from . import frames, generics, stubs, typings, widening
 
@@ -151,8 +151,8 @@ def _passed(world: World, to: HandedOn) -> tuple[Value, tuple[HandedOn, ...]]:
     return widening.limit(world, given), tuple([a for a in atoms if type(a) is HandedOn])
 
 
-def _by_key(world: World, entries: tuple[Passed, ...]) -> dict[Key, Value]:
-    found: dict[Key, list[Atom]] = {}
+def _by_key(world: World, entries: tuple[Passed, ...]) -> dict[ItemKey, Value]:
+    found: dict[ItemKey, list[Atom]] = {}
     for entry in entries:
         if type(entry) is Keyed and entry.key is not None:
             found.setdefault(entry.key, []).append(entry.atom)

@@ -22,7 +22,7 @@ from ..model.values import (
     Class,
     Function,
     Instance,
-    Key,
+    ItemKey,
     Outside,
     Partial,
     Property,
@@ -222,7 +222,7 @@ def _globals(_world: World, arguments: Arguments) -> Value:
 def _record_class(world: World, arguments: Arguments) -> Value:
     """`namedtuple(name, fields)` or `NamedTuple(name, pairs)`."""
     listed = arguments.at(1) or arguments.named("field_names")
-    fields: dict[Key, Value] = {}
+    fields: dict[ItemKey, Value] = {}
     for atom in (
         listed if all(type(a) is Text for a in listed) else containers.elements(world, listed)
     ):

@@ -49,13 +49,10 @@ def may_run_workspace_code(value: Value) -> bool:
     return reaches_workspace(value) or Property in map(type, value)
 
 
+@remembered
 def generalise(world: World, value: Value) -> Value:
     """A value without its constants, so that equal kinds of argument share one answer."""
-    found = world.generalised.get(value)
-    if found is None:
-        general = [_general(world, atom) if type(atom) in _DETAILED else (atom,) for atom in value]
-        found = world.generalised[value] = union(general)
-    return found
+    return union([_general(world, atom) if type(atom) in _DETAILED else (atom,) for atom in value])
 
 
 def _general(world: World, atom: Atom) -> Value:
@@ -76,15 +73,10 @@ def _general(world: World, atom: Atom) -> Value:
     return (container(atom.name, arguments, atom.keys, items, atom.origin),)
 
 
+@remembered
 def as_context(world: World, value: Value) -> Value:
     """An argument to specialise a result for. Empty if what every caller passes will do as well."""
-    found = world.contexts.get(value)
-    if found is None:
-        found = world.contexts[value] = _context(generalise(world, value))
-    return found
-
-
-def _context(value: Value) -> Value:
+    value = generalise(world, value)
     if not reaches_workspace(value):
         return tuple([a for a in value if type(a) is Outside][:1]) or UNKNOWN
     # Functions weigh nothing: they are mostly handed back, or wrapped, and never looked into.

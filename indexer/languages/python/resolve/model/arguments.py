@@ -11,7 +11,7 @@ from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Parameter
 from indexer.languages.python.facts.nodes import NodeTable, Ref
 
-from .values import DICT, TUPLE, UNKNOWN, Builtin, Key, Value, container, union
+from .values import DICT, TUPLE, UNKNOWN, Builtin, ItemKey, Value, container, union
 
 Argument = Ref | Value
 
@@ -31,7 +31,7 @@ class Evaluator(Protocol):
 
 class Match(Struct, gc=False):
     parameter: str
-    key: Key | None  # Within `*args` or `**kwargs`.
+    key: ItemKey | None  # Within `*args` or `**kwargs`.
     argument: Argument
 
 
@@ -114,7 +114,7 @@ class Arguments(Struct, gc=False):
         return matched
 
 
-def gathered(parameter: Parameter, entries: dict[Key, Value], rest: Value) -> Value:
+def gathered(parameter: Parameter, entries: dict[ItemKey, Value], rest: Value) -> Value:
     """The tuple or dict that `*args` or `**kwargs` holds."""
     keys, items = tuple(entries), tuple(entries.values())
     if parameter.kind == "*":
@@ -122,8 +122,8 @@ def gathered(parameter: Parameter, entries: dict[Key, Value], rest: Value) -> Va
     return (container(DICT, ((Builtin("builtins.str"),), rest), keys, items),)
 
 
-def _entries(value: Value) -> dict[Key, Value]:
-    found: dict[Key, Value] = {}
+def _entries(value: Value) -> dict[ItemKey, Value]:
+    found: dict[ItemKey, Value] = {}
     for atom in value:
         if type(atom) is Builtin:
             for key, item in zip(atom.keys, atom.items, strict=True):

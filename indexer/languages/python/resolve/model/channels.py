@@ -9,7 +9,7 @@ from msgspec import Struct
 from indexer.incremental.channels import Channel, FolderChannel
 
 from .ids import Id, Mro
-from .values import Atom, Class, Instance, Key, Module
+from .values import Atom, Class, Instance, ItemKey, Module
 
 
 class _Item(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -52,7 +52,7 @@ class Borrower(_Item, frozen=True):
 class Keyed(_Item, frozen=True, tag_field="tag", tag=16):
     """An atom under a key of a container, if that is known."""
 
-    key: Key | None
+    key: ItemKey | None
     atom: Atom
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from .ids import NO_ID, Id
 from .limits import MAX_CONTAINER_DEPTH, MAX_CONTAINER_SIZE
 
-Key = str | int
+ItemKey = str | int  # Of a container.
 
 
 class _Atom(Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag_field="tag"):
@@ -77,7 +77,7 @@ class Builtin(_Atom, frozen=True, tag=7):
 
     name: str
     arguments: tuple[Value, ...] = ()
-    keys: tuple[Key, ...] = ()
+    keys: tuple[ItemKey, ...] = ()
     items: tuple[Value, ...] = ()
     origin: Id = NO_ID  # Where it is stored, so that what other code adds to it can be found.
     depth: int = 0  # Of containers within containers. Zero if nothing is known of its contents.
@@ -96,7 +96,7 @@ class Method(_Atom, frozen=True, tag=8):
 
 @final
 class Text(_Atom, frozen=True, tag=9):
-    value: Key
+    value: ItemKey
 
 
 @final
@@ -211,7 +211,7 @@ def marks(value: Value) -> Value:
 def container(
     name: str,
     arguments: tuple[Value, ...],
-    keys: tuple[Key, ...] = (),
+    keys: tuple[ItemKey, ...] = (),
     items: tuple[Value, ...] = (),
     origin: Id = NO_ID,
 ) -> Builtin:

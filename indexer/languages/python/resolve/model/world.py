@@ -75,9 +75,6 @@ class World(Memo):
         # Only one round evaluates bases. Handing this in keeps `hierarchy` out of the import cycle.
         self.written_bases = written_bases
         self.nodes: Callable[[str], NodeTable] = cache(lambda path: self._facts(path).nodes)
-        # Two functions of `widening` that read nothing, and so need no more than a dict.
-        self.generalised: dict[Value, Value] = {}
-        self.contexts: dict[Value, Value] = {}
         self._layout = layout
         self._facts = cache(lambda path: inputs.facts(path) or Facts())
         self._namespaces: dict[Id, _Namespace] = {}
@@ -108,7 +105,8 @@ class World(Memo):
         return views.EXPORTS.read(path, self._facts(path))
 
     def binding(self, scope: Id, name: str) -> Binding:
-        # These reads are too many to remember one by one, so the key's hash is built in two steps.
+        # This is `record(binding_key(scope, name))`. Hashing the key's start only once for each
+        # scope saves 1% of a rebuild, since these are the most frequent reads.
         bindings, project_bits, prefix_hash = self._namespaces.get(scope) or self._opened(scope)
         self.read.append(project_bits | crc32(name.encode(), prefix_hash) >> HASH_SHIFT)
         return bindings.get(name, UNBOUND)

@@ -25,7 +25,7 @@ class FileSites:
         self._facts = facts = world.facts(path)
         self.outcomes = self._resolved(frames.Frame(world, path), facts.operations)
         self.by_caller = {key: scope.sites for key, scope in facts.scopes.items()}
-        self._resolve_borrowed()
+        faults.guarded(MODULE, self._resolve_borrowed)
         faults.guarded(MODULE, self._add_implied)
 
     def packed(self) -> dict[SymbolId, sites.Sites]:
@@ -56,8 +56,9 @@ class FileSites:
                     if ref := receivers.get(nodes.Receiver(owner, is_class)):
                         frame.widen(ref, value)
                 own = [facts.operations[number] for number in sites.operations_of(scope.sites)]
+                outcomes = self._resolved(frame, own)
                 self.by_caller[key] = sites.renumbered(scope.sites, len(self.outcomes))
-                self.outcomes += self._resolved(frame, own)
+                self.outcomes += outcomes
 
     def _add_implied(self) -> None:
         """What a framework runs on behalf of a function stands at the function's name."""

@@ -10,7 +10,7 @@ from indexer.graph.rows import Candidate, Outcome, SymbolId
 from indexer.incremental.memo import remembered
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
-from indexer.languages.python.facts.model import Form, Operation
+from indexer.languages.python.facts.model import Operation, Spelling
 from indexer.languages.python.facts.nodes import ABSENT, Ref
 from indexer.languages.python.forms import is_test
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
@@ -39,11 +39,11 @@ _MOCK_SCORE = 0.3
 
 def of_call(frame: frames.Frame, operation: Operation, callee: Ref, reach: Reach) -> Outcome:
     node = frame.nodes[callee]
-    is_attribute = type(node) is nodes.Attribute and operation.form != "name"
+    is_attribute = type(node) is nodes.Attribute and operation.spelling != "name"
     cause: Cause | None = None
     found: tuple[Candidate, ...] = ()
     if reach.targets:
-        evidence = _evidence(frame, callee, operation.form)
+        evidence = _evidence(frame, callee, operation.spelling)
         is_pointer = not is_attribute and name_of(reach.targets[0].id) != operation.name
         found = _candidates(reach, evidence, is_test(frame.path), is_pointer)
     outside = reach.outside[0] if reach.outside else None
@@ -87,7 +87,7 @@ def with_framework(
 
 
 def of_reference(frame: frames.Frame, operation: Operation, named: Value, is_sole: bool) -> Outcome:
-    evidence = _evidence(frame, operation.ref, operation.form)
+    evidence = _evidence(frame, operation.ref, operation.spelling)
     return _reference(frame.world, operation.name, named, is_sole, evidence)
 
 
@@ -162,11 +162,11 @@ def _reason(target: Target, reach: Reach, is_pointer: bool) -> ReasonName:
     return "function_reference" if is_pointer and target.kind is None else "direct"
 
 
-def _evidence(frame: frames.Frame, ref: Ref, form: Form) -> Evidence:
+def _evidence(frame: frames.Frame, ref: Ref, spelling: Spelling) -> Evidence:
     node = frame.nodes[ref]
-    if type(node) is nodes.Attribute and form != "name":
-        return _evidence_of_value(frame, node.target, is_named=form == "name.name")
-    return _evidence_of_value(frame, ref, is_named=form == "name")
+    if type(node) is nodes.Attribute and spelling != "name":
+        return _evidence_of_value(frame, node.target, is_named=spelling == "name.name")
+    return _evidence_of_value(frame, ref, is_named=spelling == "name")
 
 
 def _evidence_of_value(frame: frames.Frame, ref: Ref, *, is_named: bool) -> Evidence:
@@ -219,7 +219,7 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
     if not reach.targets and not reach.outside:
         return "function_pointer" if type(node) is nodes.Argument else "unknown"
     first = reach.targets[0] if reach.targets else None
-    if type(node) is nodes.Subscript and operation.form == "subscript":
+    if type(node) is nodes.Subscript and operation.spelling == "subscript":
         is_generic = all(
             type(atom) is Class or type(atom) is Outside for atom in frame.value(node.target)
         )
@@ -241,9 +241,9 @@ def _kind(frame: frames.Frame, operation: Operation, node: nodes.Node, reach: Re
             scope.kind == "function" and _is_generic(frame.world, first.id)
         ):
             return "template_function"
-        if operation.form != "name" and not _UNBOUND.isdisjoint(scope.traits):
+        if operation.spelling != "name" and not _UNBOUND.isdisjoint(scope.traits):
             return "static_method"
-    if type(node) is nodes.Attribute and operation.form != "name":
+    if type(node) is nodes.Attribute and operation.spelling != "name":
         return "namespaced_function" if _is_namespace(frame, node.target) else "member_method"
     if type(node) is nodes.Definition and name_of(node.scope) != operation.name:
         return "function_pointer"

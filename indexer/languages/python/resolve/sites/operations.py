@@ -98,7 +98,7 @@ class SiteResolver:
         return found
 
     def _written_call(self, operation: Operation, call: nodes.Call) -> Outcomes:
-        alike = operation.action, call.callee, operation.name, operation.form
+        alike = operation.action, call.callee, operation.name, operation.spelling
         if alike not in self._callees:
             self._callees[alike] = self._callee(operation, call.callee)
         found, reach = self._callees[alike]
@@ -157,7 +157,7 @@ class SiteResolver:
         """All of a call that does not depend on its arguments."""
         frame, world = self.frame, self.world
         callee = frame.value(ref)
-        if operation.form == "name" and type(frame.nodes[ref]) is not nodes.Variable:
+        if operation.spelling == "name" and type(frame.nodes[ref]) is not nodes.Variable:
             # A module that this one imports may patch it while its top level is still running.
             callee = union((callee, patches.on_module(world, frame.path, operation.name)))
         if operation.action == "raise":
@@ -166,7 +166,7 @@ class SiteResolver:
         outcome = grading.of_call(frame, operation, ref, reach)
         written = frame.nodes[ref]
         found: Outcomes = ()
-        if type(written) is nodes.Attribute and operation.form != "name":
+        if type(written) is nodes.Attribute and operation.spelling != "name":
             receiver = frame.value(written.target)
             if attributes.has_property(world, receiver, written.name):
                 run = accessors.accessed(world, receiver, written.name, "getter")
