@@ -3,7 +3,6 @@
 from zlib import crc32
 
 ANYTHING = "|anything"  # Every edit changes it.
-HASH_SHIFT = 2  # Leaves 30 bits, which CPython keeps in one digit of an int.
 
 # The encoded items that one file contributes in one round, by key.
 Contributed = dict[str, list[bytes]]
@@ -11,4 +10,4 @@ Contributed = dict[str, list[bytes]]
 
 def hashed(key: str) -> int:
     """A collision only costs a file that is resolved again for nothing."""
-    return crc32(key.encode()) >> HASH_SHIFT
+    return crc32(key.encode())

@@ -112,8 +112,9 @@ class Trace:
             raise
         finally:
             self._open_calls.pop()
-        if sys._getframe(1).f_code.co_name == "wrapper" and self._open_calls:
-            self._open_calls[-1] |= reached
+            # What a wrapper starts counts for its own caller, even if that then raises.
+            if sys._getframe(1).f_code.co_name == "wrapper" and self._open_calls:
+                self._open_calls[-1] |= reached
         self.written[site].add(frozenset(reached))
         return value
 

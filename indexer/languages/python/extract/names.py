@@ -179,6 +179,14 @@ class NameTracker:
                 last_bound if self._is_overload(*earlier) else defined.outermost_chunk
             )
 
+    def delete(self, name: str) -> None:
+        is_starred = self._has_star_import and self._scopes.current is self._module
+        if is_starred and stdlib.lookup(f"builtins.{name}"):
+            # The builtin comes back, even where a star import had covered it.
+            before = self._module.bindings.get(name, ABSENT)
+            self.assign_name(name, self._table.choice([before, OPAQUE]))
+        self.doubt(MAYBE_UNBOUND, name)
+
     def doubt(self, prefix: str, name: str) -> None:
         """Note that a name may be unbound or starred from here on. In a function that is moot."""
         if self._scopes.current.runs_in_place and not self._has_doubt(

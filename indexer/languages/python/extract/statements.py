@@ -12,7 +12,6 @@ from indexer.languages.python.extract.expressions import (
     subscript_parts,
 )
 from indexer.languages.python.extract.grammar import STRING
-from indexer.languages.python.extract.names import MAYBE_UNBOUND
 from indexer.languages.python.extract.operators import read_condition, skippable
 from indexer.languages.python.extract.syntax import parts, span_of
 from indexer.languages.python.extract.walk import Walk
@@ -81,7 +80,7 @@ def delete_statement(walk: Walk, syntax: Syntax) -> None:
             implicit_site(
                 walk, "delete", walk.names.look_up(walk.source.name(target)), "__del__", target
             )
-            walk.names.doubt(MAYBE_UNBOUND, walk.source.name(target))
+            walk.names.delete(walk.source.name(target))
         else:
             pending += parts(target)
 

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from indexer.incremental.channels import Contribution
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
+from indexer.languages.python.facts.nodes import Ref
 from indexer.languages.python.forms import is_test
 
-from ..infer import frames, hierarchy
+from ..infer import frames, hierarchy, typings
 from ..model import channels
 from ..model.channels import Borrower, Patch
 from ..model.ids import Id, id_of, key_of, path_of
@@ -75,3 +76,14 @@ def borrowers(world: World, path: str) -> dict[str, Value]:
     for one in channels.BORROWERS.at(path).read(world):
         found[one.method] = (*found.get(one.method, ()), one.receiver)
     return found
+
+
+def receivers(facts: Facts) -> dict[nodes.Receiver, Ref]:
+    return {node: ref for ref, node in enumerate(facts.nodes) if type(node) is nodes.Receiver}
+
+
+def widen(frame: frames.Frame, refs: dict[nodes.Receiver, Ref], owner: str, others: Value) -> None:
+    """Let a class's `self` and `cls` be those of its borrowers too."""
+    for is_class, value in (False, others), (True, typings.classes_of(others)):
+        if ref := refs.get(nodes.Receiver(owner, is_class)):
+            frame.widen(ref, value)

@@ -78,6 +78,11 @@ def _evaluated(world: World, path: str) -> tuple[set[Contribution], set[Contribu
     frame = frames.Frame(world, path)
     found: set[Contribution] = set()
     on_any: set[Contribution] = set()
+    if assignments.of_file(world, path) and (borrowers := borrowing.borrowers(world, path)):
+        facts = world.facts(path)
+        receivers = borrowing.receivers(facts)
+        for method in sorted(borrowers.keys() & facts.scopes.keys()):
+            borrowing.widen(frame, receivers, facts.scopes[method].parent, borrowers[method])
     for one in assignments.of_file(world, path):
         if one.name == patches.CLASS or type(frame.nodes[max(one.value, OPAQUE)]) in _LITERALS:
             continue

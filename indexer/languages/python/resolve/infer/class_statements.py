@@ -6,7 +6,7 @@ from indexer.incremental.memo import inferred, remembered
 from indexer.languages.python.facts.nodes import ABSENT
 
 from ..model.ids import Id, Mro, is_workspace, path_of
-from ..model.values import Builtin, Class, Instance, Outside
+from ..model.values import BY_ARGUMENT, UNKNOWN, Builtin, Class, Instance, Outside
 from ..model.world import World
 from . import frames, hierarchy, typings
 
@@ -23,7 +23,8 @@ def written_bases(world: World, class_id: Id) -> tuple[str, ...]:
             a.name.removesuffix("()") for a in options if type(a) is Builtin or type(a) is Outside
         ]
         # Of several possible bases none is sure, which an unknown base ahead of them expresses.
-        if len(own) > 1 or not (own or outside):
+        may_be_other = own and (BY_ARGUMENT[0] in value or UNKNOWN[0] in value)
+        if len(own) > 1 or may_be_other or not (own or outside):
             found.append(hierarchy.UNKNOWN_BASE)
         found += own[:1] or outside[:1]
     return tuple(name for name in dict.fromkeys(found) if name != hierarchy.OBJECT)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import chain
 from typing import Literal, final
 
@@ -176,8 +175,6 @@ LIST = "builtins.list"
 DICT = "builtins.dict"
 CALLABLE = "typing.Callable"
 
-_CONTAINERS = 1 << 13
-
 
 def union(values: Iterable[Value]) -> Value:
     found: Value = ()
@@ -207,7 +204,6 @@ def marks(value: Value) -> Value:
     return tuple([atom for atom in value if type(atom) is Mark][:1])
 
 
-@lru_cache(_CONTAINERS)  # Equal containers are then one object, and quick to compare.
 def container(
     name: str,
     arguments: tuple[Value, ...],

@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
-from indexer.incremental.keys import ANYTHING, HASH_SHIFT
+from indexer.incremental.keys import ANYTHING
 from indexer.incremental.memo import Memo, recorded
 from indexer.incremental.reads import Reads
 from indexer.languages.interface import Inputs
@@ -108,7 +108,7 @@ class World(Memo):
         # This is `record(binding_key(scope, name))`. Hashing the key's start only once for each
         # scope saves 1% of a rebuild, since these are the most frequent reads.
         bindings, project_bits, prefix_hash = self._namespaces.get(scope) or self._opened(scope)
-        self.read.append(project_bits | crc32(name.encode(), prefix_hash) >> HASH_SHIFT)
+        self.read.append(project_bits | crc32(name.encode(), prefix_hash))
         return bindings.get(name, UNBOUND)
 
     def _opened(self, scope: Id) -> _Namespace:

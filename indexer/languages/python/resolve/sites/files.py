@@ -7,12 +7,11 @@ from collections.abc import Collection, Iterator
 from indexer.graph import sites
 from indexer.graph.rows import BaseRow, Outcome, SymbolId
 from indexer.languages.python import stdlib
-from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts, Operation
 
 from .. import frameworks
 from ..flow import borrowing
-from ..infer import frames, hierarchy, typings
+from ..infer import frames, hierarchy
 from ..model.faults import Faults
 from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
 from ..model.world import World
@@ -47,14 +46,11 @@ class FileSites:
         facts, borrowers = self._facts, borrowing.borrowers(self._world, self._path)
         if not borrowers:
             return
-        receivers = {n: ref for ref, n in enumerate(facts.nodes) if type(n) is nodes.Receiver}
+        receivers = borrowing.receivers(facts)
         for key, scope in facts.scopes.items():
             if method := _borrowed_method(facts, key, borrowers):
                 frame = frames.Frame(self._world, self._path)
-                owner, others = facts.scopes[method].parent, borrowers[method]
-                for is_class, value in (False, others), (True, typings.classes_of(others)):
-                    if ref := receivers.get(nodes.Receiver(owner, is_class)):
-                        frame.widen(ref, value)
+                borrowing.widen(frame, receivers, facts.scopes[method].parent, borrowers[method])
                 own = [facts.operations[number] for number in sites.operations_of(scope.sites)]
                 outcomes = self._resolved(frame, own)
                 self.by_caller[key] = sites.renumbered(scope.sites, len(self.outcomes))

@@ -111,6 +111,7 @@ def _via(definition: Id | None) -> SymbolId | None:
 
 
 def _candidates(reach: Reach, *how: Any) -> tuple[Candidate, ...]:
+    """Sites share these, so that many calls of a method with many overrides hold one copy."""
     return reach.graded.get(how) or reach.graded.setdefault(how, _graded(reach, *how))
 
 

@@ -82,6 +82,7 @@ class SiteResolver:
         self.frame = frame
         self.world = frame.world
         self._frameworks = frameworks.used(frame.world)
+        # Calls that differ only in their arguments share this, which saves 1% of a rebuild.
         self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
 
     def outcomes(self, operation: Operation) -> Outcomes:
