@@ -18,6 +18,8 @@ from ..model.world import World
 OWN_MODULE = ABSENT  # As a target.
 
 _CALLS = frozenset(("setattr", "__setattr__", "delattr", "update", "setdefault", "type"))
+_OPERATORS = ("__setitem__", "__ior__")
+_NAMES = _CALLS.union(_OPERATORS)
 
 Entries = list[tuple[Ref | str, Ref]]  # A mapping's keys and values.
 
@@ -33,7 +35,8 @@ class Assignment(NamedTuple):
 def of_file(world: World, path: str) -> list[Assignment]:
     facts, reader = world.facts(path), _Reader(world, path)
     operations = () if is_test(path) else facts.operations
-    return [one for operation in operations for one in reader.read(operation)]
+    wanted = [op for op in operations if op.name in _NAMES or op.action in ("write", "erase")]
+    return [one for operation in wanted for one in reader.read(operation)]
 
 
 class _Reader:
@@ -45,7 +48,7 @@ class _Reader:
         if action == "write" or action == "erase":
             assert type(node) is nodes.Attribute
             yield from self._attribute(node, operation.other)
-        elif action == "operator" and name in ("__setitem__", "__ior__"):
+        elif action == "operator" and name in _OPERATORS:
             given = self._nodes[operation.other]
             assert type(given) is nodes.Display
             first, last = given.items[0], given.items[-1]

@@ -28,7 +28,7 @@ from ..infer.targets import Target
 from ..model import channels
 from ..model.arguments import Argument, Arguments
 from ..model.channels import HandedOn, Keyed, Passed
-from ..model.ids import Id, id_of, is_workspace, key_of
+from ..model.ids import Id, id_of, is_workspace
 from ..model.limits import MAX_PASSED_TO, MAX_UNION
 from ..model.values import (
     LIST,
@@ -147,7 +147,7 @@ class _Flow:
         self.frame = frame
         self.world = frame.world
         self.found: Found = set()
-        self._frameworks = frameworks.used(frame.world)
+        self._frameworks = frameworks.watching_calls(frame.world)
         self._idle: set[Ref] = set()  # The callees to which nothing flows, whatever is passed.
 
     def follow(self, operation: Operation) -> None:
@@ -248,9 +248,9 @@ class _Flow:
 
     def _explicit_receiver(self, function: Function, arguments: Arguments) -> None:
         """`Cart.total(quote)` gives a method a `self` of any class."""
-        if "." in key_of(function.id) and (header := self.world.header(function.id)).parameters:
-            given = arguments.at(0) or arguments.named(header.parameters[0].name)
-            for atom in given if header.kind == "method" else ():
+        header = self.world.header(function.id)
+        if header.kind == "method" and header.parameters:
+            for atom in arguments.at(0) or arguments.named(header.parameters[0].name):
                 if type(atom) is Instance:
                     self.found.update(borrowing.lent_to(self.world, atom.id, (function,)))
 

@@ -44,3 +44,9 @@ def _used(world: World, root: str) -> list[Framework]:
 
 def used(world: World) -> list[Framework]:
     return _used(world, "")
+
+
+def watching_calls(world: World) -> list[Framework]:
+    """Those in use that want to be shown each call."""
+    unwatched = Framework.follow, Framework.callees
+    return [one for one in used(world) if (type(one).follow, type(one).callees) != unwatched]

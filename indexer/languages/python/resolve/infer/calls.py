@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
+from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 
 from ..model.arguments import Arguments
-from ..model.ids import Id, is_workspace, key_of
+from ..model.ids import Id, is_workspace, key_of, path_of
 from ..model.limits import MAX_FOLLOWED
 from ..model.values import (
     BY_INFERENCE,
@@ -72,7 +71,10 @@ def _owner(method: Id, override: Function) -> Class | Instance | None:
 
 def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
     if type(atom) is Function:
-        return _by_framework(world, atom, arguments) or returns.result(world, atom, arguments)
+        found = _is_framework_code(world, path_of(atom.id)) and _by_framework(
+            world, atom, arguments
+        )
+        return found or returns.result(world, atom, arguments)
     match atom:
         case Mark():
             return BY_INFERENCE
@@ -83,7 +85,7 @@ def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
             found = _by_framework(world, atom, arguments)
             return found or library.method_result(world, atom, arguments)
         case Class():
-            return _constructed(world, atom, arguments)
+            return _plain_instance(world, atom) or _constructed(world, atom, arguments)
         case Instance():
             return result(world, members.special(world, atom, "__call__"), arguments) or UNKNOWN
         case Partial():
@@ -103,15 +105,27 @@ def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
 
 def _by_framework(world: World, callee: Function | Outside | Method, arguments: Arguments) -> Value:
     for framework in world.frameworks:
-        is_asked = type(callee) is not Function or _lies_in(callee.id, framework.folders)
-        if is_asked and (found := framework.result(world, callee, arguments)):
+        if found := framework.result(world, callee, arguments):
             return found
     return ()
 
 
-@lru_cache(1 << 14)
-def _lies_in(function: Id, folders: tuple[str, ...]) -> bool:
-    return any(folder in function for folder in folders)
+@remembered
+def _is_framework_code(world: World, path: str) -> bool:
+    return any(folder in path for framework in world.frameworks for folder in framework.folders)
+
+
+@remembered
+def _plain_instance(world: World, made: Class) -> Value:
+    """What constructing a class gives, if its arguments cannot matter, as for most."""
+    if (
+        hierarchy.inherits(world, made.id, "builtins.type")
+        or (not made.arguments and generics.type_parameters(world, made.id))
+        or members.special(world, Instance(made.id), "__new__")
+        or members.special(world, Class(made.id), "__call__")
+    ):
+        return ()
+    return (Instance(made.id, made.is_open, made.arguments),)
 
 
 def _constructed(world: World, made: Class, arguments: Arguments) -> Value:

@@ -317,7 +317,10 @@ def _contents(world: World, atom: Builtin) -> Value:
 
 
 def _by_framework(world: World, atom: Instance | Builtin) -> Value:
-    return next(filter(None, (one.contents(world, atom) for one in world.frameworks)), ())
+    for framework in world.frameworks:
+        if found := framework.contents(world, atom):
+            return found
+    return ()
 
 
 def _elements(world: World, atom: Atom, is_async: bool) -> Value:

@@ -35,15 +35,15 @@ def find(world: World, path: str, dotted: str, level: int) -> Value:
         package = (_package_at(world, above[level - 1]),) if level <= len(above) else ()
         return _below(world, package, tuple(words)) or MISSING
     found = _on_search_path(world, path, words)
-    beside = _sibling(world, path, words[0])
-    own = _below(world, (beside,), tuple(words[1:])) if beside else ()
-    if not own:
+    is_outside = found == (Outside(dotted),)
+    is_run = _is_script(world, path) or channels.SCRIPTS.at(parent(path)).read(world)
+    beside = _sibling(world, path, words[0]) if is_outside or is_run else None
+    if not beside or not (own := _below(world, (beside,), tuple(words[1:]))):
         return found
     # Which one Python takes depends on whether the file is run as a script or as a module.
-    is_run = _is_script(world, path) or channels.SCRIPTS.at(parent(path)).read(world)
-    if found == (Outside(dotted),):
+    if is_outside:
         return (*own, *(BY_INFERENCE if is_run else found))
-    return union((found, own)) if is_run else found
+    return union((found, own))
 
 
 def _on_search_path(world: World, path: str, words: list[str]) -> Value:

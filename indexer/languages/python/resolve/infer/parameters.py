@@ -118,7 +118,10 @@ def is_plain(world: World, function: Id, name: str) -> bool:
 
 
 def _by_framework(world: World, function: Id, name: str) -> Value:
-    return next(filter(None, (one.argument(world, function, name) for one in world.frameworks)), ())
+    for framework in world.frameworks:
+        if found := framework.argument(world, function, name):
+            return found
+    return ()
 
 
 def _handed_down(world: World, start: HandedOn) -> Value:

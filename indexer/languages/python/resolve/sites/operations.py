@@ -81,7 +81,7 @@ class SiteResolver:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self._frameworks = frameworks.used(frame.world)
+        self._frameworks = frameworks.watching_calls(frame.world)
         # Calls that differ only in their arguments share this, which saves 1% of a rebuild.
         self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
 
