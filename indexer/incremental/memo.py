@@ -10,13 +10,15 @@ A function that takes a `Memo` first is remembered by one of four decorators:
 - `recorded`, for a read of another file's Facts;
 - `growing`, for a read of what later rounds add to. Channels use it.
 
+One that takes no `Memo`, and so reads nothing, may be `pure`.
+
 This is the resolver's hottest code, so it spends lines to save calls.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast, final
 
 from msgspec import Struct
@@ -26,6 +28,8 @@ from indexer.incremental.reads import NOTHING, Read, Reads
 # Heights that no depth reaches.
 _RAN_OUT = 1 << 20
 _STALE = 1 << 24
+
+_PURE_RESULTS = 1 << 15  # For each function. They outlive a batch.
 
 F = TypeVar("F", bound=Callable[..., Any])
 M = TypeVar("M", bound="Memo")
@@ -217,6 +221,11 @@ class Memo:
         self.read += read
         self.read += self.reads.parts(cell.read)[len(cell.children) :]
         return True
+
+
+def pure(function: F) -> F:
+    """Cache a function of its arguments alone. Equal results are one object, and quick to hash."""
+    return cast(F, lru_cache(_PURE_RESULTS)(function))
 
 
 def remembered(function: F) -> F:

@@ -138,7 +138,7 @@ def _flows(atom: Atom) -> bool:
 def _flowing(world: World, value: Value) -> Value:
     if len(value) == 1 and type(value[0]) is Property and not value[0].arguments:
         return value[0].getter  # A decorator is given the function, not what it makes of it.
-    found = tuple(filter(_flows, widening.generalise(world, value)))
+    found = tuple(filter(_flows, widening.generalise(value)))
     return found if len(found) <= MAX_UNION else known(widening.limit(world, found))
 
 

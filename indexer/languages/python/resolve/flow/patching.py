@@ -91,7 +91,7 @@ def _evaluated(world: World, path: str) -> tuple[set[Contribution], set[Contribu
         )
         if one.is_to_bases:
             target = known(containers.elements(world, target))
-        value = widening.limit(world, widening.generalise(world, frame.value(one.value)))
+        value = widening.limit(world, widening.generalise(frame.value(one.value)))
         if _is_own_data(frame, one, value):
             continue
         code = [atom for atom in known(value) if type(atom) is not Builtin or atom.holds_code]

@@ -138,7 +138,7 @@ def _lookup(world: World, atom: Atom, name: str) -> Value:
         case Outside():
             return (outside.attribute(atom, name),)
         case Text() | Template():
-            return _lookup(world, widening.generalise(world, (atom,))[0], name)
+            return _lookup(world, widening.generalise((atom,))[0], name)
         case Builtin():
             if atom == NONE[0]:
                 return ()

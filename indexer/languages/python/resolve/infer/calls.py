@@ -6,7 +6,7 @@ from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 
 from ..model.arguments import Arguments
-from ..model.ids import Id, is_workspace, key_of, path_of
+from ..model.ids import Id, is_workspace, key_of
 from ..model.limits import MAX_FOLLOWED
 from ..model.values import (
     BY_INFERENCE,
@@ -71,9 +71,7 @@ def _owner(method: Id, override: Function) -> Class | Instance | None:
 
 def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
     if type(atom) is Function:
-        found = _is_framework_code(world, path_of(atom.id)) and _by_framework(
-            world, atom, arguments
-        )
+        found = _is_framework_code(world, atom.id) and _by_framework(world, atom, arguments)
         return found or returns.result(world, atom, arguments)
     match atom:
         case Mark():
@@ -111,8 +109,8 @@ def _by_framework(world: World, callee: Function | Outside | Method, arguments: 
 
 
 @remembered
-def _is_framework_code(world: World, path: str) -> bool:
-    return any(folder in path for framework in world.frameworks for folder in framework.folders)
+def _is_framework_code(world: World, function: Id) -> bool:
+    return any(folder in function for framework in world.frameworks for folder in framework.folders)
 
 
 @remembered
@@ -194,7 +192,7 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
         elif type(atom) is Outside:
             found.append(library.outside_value(world, atom))
         else:
-            found.append(widening.generalise(world, (atom,)))
+            found.append(widening.generalise((atom,)))
     value = union(found)
     if not any(type(atom) is Instance or type(atom) is TypeForm for atom in value):
         reflected = f"__r{plain[2:]}"

@@ -155,7 +155,7 @@ class _Call(Struct, gc=False):
     def receiver(self) -> Value:
         if self.function.receiver:
             return (self.function.receiver,)
-        return widening.generalise(self.world, known(self.arguments.at(0)))
+        return widening.generalise(known(self.arguments.at(0)))
 
     def supply(self, name: str) -> Value:
         world, function = self.world, self.function
@@ -185,7 +185,7 @@ class _Call(Struct, gc=False):
             value = parameters.default(world, function.id, name)
         else:
             return ()
-        return widening.as_context(world, value)
+        return widening.as_context(value)
 
     def shortlist(self) -> list[Id]:
         """Of very many overloads, those that the most telling argument allows. None if many do."""
@@ -225,7 +225,7 @@ class _Call(Struct, gc=False):
         declared = parameters.declared_type(world, signature, name) or UNKNOWN
         if all(type(atom) is Text for atom in declared + value):
             return not set(declared).isdisjoint(value)
-        declared, value = widening.generalise(world, declared), widening.generalise(world, value)
+        declared, value = widening.generalise(declared), widening.generalise(value)
         if not all(type(atom) is Instance or type(atom) is Builtin for atom in declared + value):
             return True
         return any(narrowing.may_be(world, one, other) for one in value for other in declared)
@@ -256,7 +256,7 @@ class _Call(Struct, gc=False):
                 if key is not None:
                     value = gathered(parameters.find(world, signature, name), {key: value}, ())
                 solutions.append(generics.match(world, pattern, value, variable.name))
-        return widening.generalise(world, union(solutions))
+        return widening.generalise(union(solutions))
 
 
 def type_arguments(

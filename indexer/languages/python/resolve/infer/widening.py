@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from indexer.incremental.memo import remembered
+from indexer.incremental.memo import pure, remembered
 
 from ..model.ids import Id, is_workspace
 from ..model.limits import MAX_CALLBACKS, MAX_CONTEXT_WEIGHT, MAX_FAMILIES, MAX_UNION
@@ -49,13 +49,13 @@ def may_run_workspace_code(value: Value) -> bool:
     return reaches_workspace(value) or Property in map(type, value)
 
 
-@remembered
-def generalise(world: World, value: Value) -> Value:
+@pure
+def generalise(value: Value) -> Value:
     """A value without its constants, so that equal kinds of argument share one answer."""
-    return union([_general(world, atom) if type(atom) in _DETAILED else (atom,) for atom in value])
+    return union([_general(atom) if type(atom) in _DETAILED else (atom,) for atom in value])
 
 
-def _general(world: World, atom: Atom) -> Value:
+def _general(atom: Atom) -> Value:
     if type(atom) is Text:
         return STR if isinstance(atom.value, str) else INT
     if type(atom) is Template:
@@ -68,15 +68,15 @@ def _general(world: World, atom: Atom) -> Value:
         return (atom,)
     if not atom.origin and not atom.holds_code:
         return (Builtin(atom.name),)
-    arguments = tuple([generalise(world, value) for value in atom.arguments])
-    items = tuple([generalise(world, value) for value in atom.items])
+    arguments = tuple([generalise(value) for value in atom.arguments])
+    items = tuple([generalise(value) for value in atom.items])
     return (container(atom.name, arguments, atom.keys, items, atom.origin),)
 
 
-@remembered
-def as_context(world: World, value: Value) -> Value:
+@pure
+def as_context(value: Value) -> Value:
     """An argument to specialise a result for. Empty if what every caller passes will do as well."""
-    value = generalise(world, value)
+    value = generalise(value)
     if not reaches_workspace(value):
         return tuple([a for a in value if type(a) is Outside][:1]) or UNKNOWN
     # Functions weigh nothing: they are mostly handed back, or wrapped, and never looked into.
@@ -98,7 +98,7 @@ def _collapsed(world: World, value: Value) -> Value:
     functions: list[Atom] = []
     builtins: dict[str, list[Builtin]] = {}
     rest: list[Atom] = []
-    for atom in generalise(world, value):
+    for atom in generalise(value):
         if type(atom) is Instance or type(atom) is Class:
             objects.append(atom)
         elif type(atom) is Function or type(atom) is Partial:

@@ -9,6 +9,8 @@ from typing import Literal, final
 from msgspec import Struct
 from msgspec.structs import replace
 
+from indexer.incremental.memo import pure
+
 from .ids import NO_ID, Id
 from .limits import MAX_CONTAINER_DEPTH, MAX_CONTAINER_SIZE
 
@@ -204,6 +206,7 @@ def marks(value: Value) -> Value:
     return tuple([atom for atom in value if type(atom) is Mark][:1])
 
 
+@pure
 def container(
     name: str,
     arguments: tuple[Value, ...],

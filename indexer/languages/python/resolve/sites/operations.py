@@ -285,7 +285,7 @@ def _handed_on(world: World, path: str) -> set[Ref]:
     found.update(operation.other for operation in facts.operations)
     for node in facts.nodes:
         if type(node) is nodes.Call:
-            found.update(node.arguments, (ref for _, ref in node.keywords))
+            found.update(node.arguments, dict(node.keywords).values())
         elif type(node) is nodes.Display and node.type != "tuple":  # Operands stand in tuples.
             found.update(node.items)
     return found
