@@ -27,7 +27,7 @@ class Projects:
 
     def of(self, path: str) -> str:
         """The project that holds a path, or the path at the start of a key or id."""
-        folder = path.rpartition("/")[0]
+        folder = parent(path)
         project = self._by_folder.get(folder)
         if project is None:
             project = next(one for one in folders_above(f"{folder}/") if one in self.folders)

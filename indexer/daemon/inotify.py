@@ -21,6 +21,7 @@ from watchdog.observers.inotify_c import (
 )
 
 from indexer.daemon.hints import Hints
+from indexer.paths import parent
 from indexer.workspace import is_relevant
 
 _MASK = Mask(
@@ -110,5 +111,5 @@ class _Listener:
 
 def _is_within(folder: str, tops: set[str]) -> bool:
     while folder and folder not in tops:
-        folder = folder.rpartition("/")[0]
+        folder = parent(folder)
     return folder in tops

@@ -10,6 +10,7 @@ from watchdog import events
 from watchdog.utils import UnsupportedLibcError
 
 from indexer.daemon.hints import Hints
+from indexer.paths import parent
 from indexer.workspace import is_relevant
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ class TreeWatcher(events.FileSystemEventHandler):
             path = absolute.relative_to(self._root).as_posix()
             # Windows cannot tell whether a deleted path was a folder.
             is_folder = event.is_directory or path in self._folders
-            if path.rpartition("/")[0] in self._folders and (is_folder or is_relevant(path)):
+            if parent(path) in self._folders and (is_folder or is_relevant(path)):
                 self._hints.add(path)
 
     def follow(self, folders: frozenset[str]) -> set[str]:

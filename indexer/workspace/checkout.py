@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.languages import language_of
+from indexer.paths import parent
 from indexer.workspace.patterns import Patterns, parse_ignore_file
 from indexer.workspace.stamps import stamp_of
 
@@ -84,7 +85,7 @@ class Checkout:
                 for path in _list_tracked(self._root) if self._stamps else ():
                     while path and path not in paths:
                         paths.add(path)
-                        path = path.rpartition("/")[0]
+                        path = parent(path)
             except _GitFailed as error:
                 self.failure = f"Files that git tracks but ignores may be missing: {error}"
             self._tracked = frozenset(paths)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import IndexerError
+from indexer.paths import parent
 from indexer.workspace.checkout import Checkout
 from indexer.workspace.listing import Inherited, Lister, Listing
 from indexer.workspace.scripts import Scripts
@@ -100,7 +101,7 @@ class Scanner:
 
     def _holder(self, path: str) -> str:
         """Return the nearest known folder above `path` that is still there."""
-        while path := path.rpartition("/")[0]:
+        while path := parent(path):
             if path in self._listings and os.path.isdir(os.path.join(self._root, path)):
                 break
         return path

@@ -35,6 +35,7 @@ from ..model.world import World
 from . import assignments, borrowing
 
 _LITERALS = (nodes.Constant, nodes.Text, nodes.Template)
+_ANY_MODULE = Builtin("types.ModuleType")
 
 
 def contribute_notes(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
@@ -78,12 +79,13 @@ def _evaluated(world: World, path: str) -> tuple[set[Contribution], set[Contribu
     frame = frames.Frame(world, path)
     found: set[Contribution] = set()
     on_any: set[Contribution] = set()
-    if assignments.of_file(world, path) and (borrowers := borrowing.borrowers(world, path)):
+    assigned = assignments.of_file(world, path)
+    if assigned and (borrowers := borrowing.borrowers(world, path)):
         facts = world.facts(path)
         receivers = borrowing.receivers(facts)
         for method in sorted(borrowers.keys() & facts.scopes.keys()):
             borrowing.widen(frame, receivers, facts.scopes[method].parent, borrowers[method])
-    for one in assignments.of_file(world, path):
+    for one in assigned:
         if one.name == patches.CLASS or type(frame.nodes[max(one.value, OPAQUE)]) in _LITERALS:
             continue
         target = (
@@ -134,7 +136,7 @@ def _receivers(value: Value) -> list[Class | Instance | Module | None]:
             found.append(type(atom)(atom.id, atom.is_open))
         elif type(atom) is Module:
             found.append(Module(atom.source))
-        elif outside.is_unknown(atom) or atom == Builtin("types.ModuleType"):
+        elif outside.is_unknown(atom) or atom == _ANY_MODULE:
             found.append(None)
     return found
 
