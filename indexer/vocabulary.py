@@ -27,7 +27,16 @@ Evidence = Literal[
     "name",
 ]
 Syntax = Literal[
-    "call", "decorator", "property", "operator", "with", "iteration", "raise", "delete", "reference"
+    "call",
+    "decorator",
+    "property",
+    "operator",
+    "with",
+    "iteration",
+    "raise",
+    "delete",
+    "reference",
+    "indirect",  # A call of a framework, which goes on to run this: a test's request, a template.
 ]
 CallKind = Literal[
     "simple_function",
@@ -51,7 +60,17 @@ Cause = Literal[
     "unknown_callee",  # f(), and nothing says what f holds.
     "missing_attribute",  # x is known, and has no f.
     "missing_name",  # f is not defined, or its workspace module lacks it.
+    "unknown_route",  # A test's request, and nothing says which route its URL leads to.
     "bare_name",  # An old index recorded only the name.
+]
+
+TriggerKind = Literal["route", "command", "task", "signal", "hook", "migration", "plugin"]
+
+# Why a third party's base class can call a method.
+HookGrounds = Literal[
+    "overrides",  # It has a member of that name.
+    "named",  # Its code names the method, or builds such names.
+    "unread",  # It is not installed, or its source does not tell.
 ]
 
 # What a definition is besides its kind. `chunks.traits` holds these, separated by spaces.

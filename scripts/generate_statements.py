@@ -35,9 +35,11 @@ from indexer.store.schema import (
     exports,
     facts,
     files,
+    hooks,
     properties,
     reads,
     resolutions,
+    triggers,
 )
 
 STORE = Path(__file__).resolve().parent.parent / "indexer" / "store"
@@ -51,10 +53,14 @@ _ROW_CLASSES = {
     "Resolution": resolutions,
     "Base": bases,
     "Export": exports,
+    "Trigger": triggers,
+    "Hook": hooks,
     "Facts": facts,
     "Contribution": contributions,
     "Reads": reads,
 }
+# What resolving a file writes under its id.
+_BY_FILE = call_sites, bases, exports, triggers, hooks, contributions, reads
 
 
 def _word(text: str) -> ColumnElement[str]:
@@ -75,13 +81,12 @@ def _statements() -> dict[str, ClauseElement]:
     files_chunks = files.join(chunks)
     link_columns = {column.name: column for column in (*files.c, *chunks.c, *resolutions.c)}
     with_ids = files, chunks, call_sites
-    by_file = call_sites, bases, exports, contributions, reads
-    emptied = call_sites, resolutions, bases, exports, contributions, reads, facts
+    emptied = *_BY_FILE, resolutions, facts
     return {
         **{f"LAST_ID_IN_{t.name.upper()}": select(func.max(t.c.id)) for t in with_ids},
         **{
             f"DELETE_{t.name.upper()}_OF_FILE": delete(t).where(_given(t.c.file_id))
-            for t in by_file
+            for t in _BY_FILE
         },
         **{f"DELETE_ALL_{t.name.upper()}": delete(t) for t in emptied},
         # Files and properties.
@@ -164,7 +169,7 @@ def _statements() -> dict[str, ClauseElement]:
 
 def _inserts() -> dict[str, ClauseElement]:
     """Each takes its values in the order of its table's row class."""
-    added = chunk_search, call_sites, resolutions, bases, exports, contributions, reads
+    added = chunk_search, resolutions, *_BY_FILE
     replaced = files, chunks, properties, facts
     return {
         **{f"INSERT_{t.name.upper()}": insert(t) for t in added},

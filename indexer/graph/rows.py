@@ -3,7 +3,17 @@
 from msgspec import Struct
 
 from indexer.graph.sites import Sites
-from indexer.vocabulary import CallKind, Cause, ChunkKind, Confidence, Evidence, ReasonName, Syntax
+from indexer.vocabulary import (
+    CallKind,
+    Cause,
+    ChunkKind,
+    Confidence,
+    Evidence,
+    HookGrounds,
+    ReasonName,
+    Syntax,
+    TriggerKind,
+)
 
 
 class SymbolId(Struct, frozen=True, gc=False, cache_hash=True):
@@ -68,6 +78,22 @@ class ExportRow(Struct, frozen=True, gc=False):
     definition: SymbolId
 
 
+class TriggerRow(Struct, frozen=True, gc=False):
+    """A way in from outside."""
+
+    definition: SymbolId
+    kind: TriggerKind
+    name: str
+
+
+class HookRow(Struct, frozen=True, gc=False):
+    """A method that a third party's base class can call."""
+
+    method: SymbolId
+    base: str
+    grounds: HookGrounds
+
+
 class Resolved(Struct, gc=False):
     """One file's part of the graph."""
 
@@ -78,3 +104,5 @@ class Resolved(Struct, gc=False):
     bases: list[BaseRow] = []
     exports: list[ExportRow] = []
     fault: str | None = None  # What a fault of ours left unresolved.
+    triggers: list[TriggerRow] = []
+    hooks: list[HookRow] = []

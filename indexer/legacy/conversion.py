@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from indexer.errors import IndexerError
 from indexer.legacy.results import OldIndexError
 from indexer.store.database import (
-    REVISIONS,
+    BARE_REVISION,
     SQLITE_MAGIC,
     connect_read_only,
     explained,
@@ -23,7 +23,6 @@ from indexer.store.features import require_images, require_sqlite
 if TYPE_CHECKING:
     from indexer.legacy.call_graph import Account
 
-BARE_REVISION = REVISIONS[0]
 _BEFORE_JSON = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # Byte order marks and white space.
 _WHAT_TO_NAME = "Name a bare-name SQLite index, or a file that ends in `_call_graph.json`."
 

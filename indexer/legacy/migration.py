@@ -7,9 +7,10 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from indexer.legacy.conversion import BARE_REVISION, account_of, converted
+from indexer.legacy.conversion import account_of, converted
 from indexer.legacy.results import BareCopy, Migration, OldIndexError
 from indexer.store.database import (
+    BARE_REVISION,
     REVISION,
     connect_read_only,
     explained,
@@ -140,7 +141,10 @@ def downgrade(database: Path, destination: Path) -> BareCopy:
 
 
 def _upgrade(database: Path, refresh: Callable[[], object]) -> Migration:
-    if _revision(database) == REVISION:
+    if (revision := _revision(database)) == REVISION:
+        return Migration(str(database), None, REVISION)
+    if revision != BARE_REVISION:
+        refresh()
         return Migration(str(database), None, REVISION)
     with explained(database), closing(connect_read_only(database)) as connection:
         account = account_of(connection)

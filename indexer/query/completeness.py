@@ -51,6 +51,14 @@ def rely_on_all_files(snapshot: Snapshot) -> None:
     snapshot.relies_on_all = True
 
 
+def rely_on_newer_tables(snapshot: Snapshot) -> None:
+    """Say that the answer needs triggers, variables or hooks, which an older index lacks."""
+    if not snapshot.value("SELECT 1 FROM sqlite_master WHERE name = 'triggers'"):
+        snapshot.notice(
+            "The index is from before routes and variables were stored. Run `indexer update`."
+        )
+
+
 def note_unseen_callers(
     snapshot: Snapshot, asked: Iterable[Chunk], passed: Iterable[Chunk] = ()
 ) -> None:

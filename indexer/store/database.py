@@ -25,6 +25,7 @@ from indexer.store.errors import (
 from indexer.store.features import require_sqlite
 
 __all__ = [
+    "BARE_REVISION",
     "REVISION",
     "REVISIONS",
     "connect_read_only",
@@ -37,8 +38,8 @@ __all__ = [
     "stored_revision",
 ]
 
-REVISIONS = ("0001", "0002")
-REVISION = REVISIONS[-1]
+REVISIONS = ("0001", "0002", "0003")
+BARE_REVISION, REVISION = REVISIONS[0], REVISIONS[-1]
 APPLICATION_ID = b"CGix"  # Revision 0001 writes this at byte 68 of the header.
 SQLITE_MAGIC = b"SQLite format 3\0"
 OWN_FOLDER = ".indexer"
@@ -82,14 +83,16 @@ def open_writer(path: Path, *, reset: bool = False) -> sqlite3.Connection:
 
 
 def open_reader(path: Path) -> sqlite3.Connection:
-    """Open an index of the current revision, read-only."""
+    """Open an index read-only. The tables that its revision lacks seem empty."""
     with explained(path), ExitStack() as on_failure:
         connection = on_failure.enter_context(closing(connect_read_only(path)))
         revision = revision_of(connection, path)
         if revision is None:
             raise MissingIndexError(path)
-        if revision != REVISION:
+        if revision == BARE_REVISION:
             raise OlderSchemaError(path, revision)
+        if revision != REVISION:
+            _stand_in_for_new_tables(connection)
         on_failure.pop_all()
     return connection
 
@@ -155,10 +158,19 @@ def revision_of(connection: sqlite3.Connection, path: Path) -> str | None:
     revision = str(versions[0][0])
     if revision not in REVISIONS:
         raise NewerSchemaError(path, revision)
-    expected = _current_names() if revision == REVISION else {"chunks", "edges"}
+    older = {"chunks", "edges" if revision == BARE_REVISION else "call_edges"}
+    expected = _current_names() if revision == REVISION else older
     if missing := expected - names:
         raise DamagedIndexError(path, f"{min(missing)} is missing")
     return revision
+
+
+def _stand_in_for_new_tables(connection: sqlite3.Connection) -> None:
+    """Since the bare-name layout, revisions have only added tables."""
+    present = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    for name, columns in re.findall(r"(?ms)^CREATE TABLE (\w+) (.*?);$", _current_layout()):
+        if name not in present:
+            connection.execute(f"CREATE TEMP TABLE {name} {columns}")
 
 
 def _open_writer(path: Path, *, verify: bool) -> sqlite3.Connection:
@@ -213,8 +225,9 @@ def _upgrade(connection: sqlite3.Connection, path: Path, revision: str) -> None:
     backup_path = _unused_name(path, f"{revision}.bak")
     try:
         with explained(path):
-            with closing(sqlite3.connect(backup_path)) as backup:
-                connection.backup(backup)
+            if revision == BARE_REVISION:  # Later upgrades leave every row as it is.
+                with closing(sqlite3.connect(backup_path)) as backup:
+                    connection.backup(backup)
             revisions.upgrade(path)
     except (sqlite3.Error, StorageError) as error:
         # The index is as it was, and each further attempt would leave one more copy.

@@ -94,6 +94,8 @@ class GraphWriter:
             statements.DELETE_CALL_SITES_OF_FILE,
             statements.DELETE_BASES_OF_FILE,
             statements.DELETE_EXPORTS_OF_FILE,
+            statements.DELETE_TRIGGERS_OF_FILE,
+            statements.DELETE_HOOKS_OF_FILE,
         ):
             self._db.execute(statement, {"file_id": file_id})
 
@@ -122,6 +124,8 @@ class GraphWriter:
             db.execute(statements.DELETE_ALL_RESOLUTIONS)
         db.execute(statements.DELETE_ALL_BASES)
         db.execute(statements.DELETE_ALL_EXPORTS)
+        db.execute(statements.DELETE_ALL_TRIGGERS)
+        db.execute(statements.DELETE_ALL_HOOKS)
         db.execute(statements.DELETE_ALL_CONTRIBUTIONS)
         db.execute(statements.DELETE_ALL_READS)
         self._site_ids = self._ids_after(statements.LAST_ID_IN_CALL_SITES)
@@ -135,7 +139,7 @@ class GraphWriter:
         build_indexes()
 
     def add_sites(self, file_id: int, resolved: Resolved) -> None:
-        """Add a file's sites with their resolutions, and its bases and exports."""
+        """Add a file's sites with their resolutions, and the other rows that resolution gives."""
         sites = []
         resolutions = []
         for caller, packed in resolved.sites.items():
@@ -159,15 +163,33 @@ class GraphWriter:
                     sites.append(site)
                     for rank, candidate in enumerate(outcome.candidates):
                         resolutions.append(self._resolution(site.id, rank, candidate))
-        bases = [self._base(file_id, one) for one in resolved.bases]
-        exports = [
-            rows.Export(file_id=file_id, name=one.name, definition_id=self._id_of(one.definition))
-            for one in resolved.exports
-        ]
         insert(self._db, statements.INSERT_CALL_SITES, sites)
         insert(self._db, statements.INSERT_RESOLUTIONS, resolutions)
+        self._add_declared(file_id, resolved)
+
+    def _add_declared(self, file_id: int, resolved: Resolved) -> None:
+        id_of = self._id_of
+        bases = [self._base(file_id, one) for one in resolved.bases]
+        exports = [
+            rows.Export(file_id=file_id, name=one.name, definition_id=id_of(one.definition))
+            for one in resolved.exports
+        ]
+        triggers = [
+            rows.Trigger(
+                file_id=file_id, definition_id=id_of(one.definition), kind=one.kind, name=one.name
+            )
+            for one in resolved.triggers
+        ]
+        hooks = [
+            rows.Hook(
+                file_id=file_id, method_id=id_of(one.method), base=one.base, grounds=one.grounds
+            )
+            for one in resolved.hooks
+        ]
         insert(self._db, statements.INSERT_BASES, bases)
         insert(self._db, statements.INSERT_EXPORTS, exports)
+        insert(self._db, statements.INSERT_TRIGGERS, triggers)
+        insert(self._db, statements.INSERT_HOOKS, hooks)
 
     def _resolution(self, site_id: int, rank: int, candidate: Candidate) -> rows.Resolution:
         return rows.Resolution(

@@ -58,6 +58,13 @@ CREATE TABLE contributions (
     entries BLOB NOT NULL,
     FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED
 );
+CREATE TABLE dependencies (
+    name TEXT NOT NULL,
+    path TEXT,
+    stamp TEXT,
+    content_hash TEXT,
+    PRIMARY KEY (name)
+);
 CREATE TABLE exports (
     file_id INTEGER NOT NULL,
     name TEXT NOT NULL,
@@ -82,6 +89,14 @@ CREATE TABLE files (
     stamp TEXT,
     PRIMARY KEY (id),
     UNIQUE (path)
+);
+CREATE TABLE hooks (
+    file_id INTEGER NOT NULL,
+    method_id INTEGER NOT NULL,
+    base TEXT NOT NULL,
+    grounds TEXT NOT NULL,
+    FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(method_id) REFERENCES chunks (id) DEFERRABLE INITIALLY DEFERRED
 );
 CREATE TABLE imported_edges (
     id INTEGER NOT NULL,
@@ -123,6 +138,38 @@ CREATE TABLE resolutions (
  WITHOUT ROWID
 
 ;
+CREATE TABLE triggers (
+    file_id INTEGER NOT NULL,
+    definition_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(definition_id) REFERENCES chunks (id) DEFERRABLE INITIALLY DEFERRED
+);
+CREATE TABLE variable_uses (
+    file_id INTEGER NOT NULL,
+    user_id INTEGER NOT NULL,
+    variable_id INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    col INTEGER NOT NULL,
+    access TEXT NOT NULL,
+    confidence TEXT NOT NULL,
+    FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(user_id) REFERENCES chunks (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(variable_id) REFERENCES variables (id) DEFERRABLE INITIALLY DEFERRED
+);
+CREATE TABLE variables (
+    id INTEGER NOT NULL,
+    file_id INTEGER NOT NULL,
+    scope_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    qualified_name TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(scope_id) REFERENCES chunks (id) DEFERRABLE INITIALLY DEFERRED
+);
 CREATE VIEW call_edges AS
 SELECT site.id AS site_id, file.path AS path, site.line AS line, site.col AS col,
     site.end_line AS end_line, site.end_col AS end_col, site.name AS name,
@@ -152,10 +199,19 @@ CREATE INDEX ix_exports_definition_id ON exports (definition_id);
 CREATE INDEX ix_exports_file_id ON exports (file_id);
 CREATE INDEX ix_exports_name ON exports (name);
 CREATE INDEX ix_files_module ON files (module);
+CREATE INDEX ix_hooks_file_id ON hooks (file_id);
+CREATE INDEX ix_hooks_method_id ON hooks (method_id);
 CREATE INDEX ix_imported_edges_caller ON imported_edges (path, caller);
 CREATE INDEX ix_imported_edges_name ON imported_edges (name);
 CREATE INDEX ix_reads_file_id ON reads (file_id);
 CREATE INDEX ix_reads_project ON reads (project);
 CREATE INDEX ix_resolutions_callee_id ON resolutions (callee_id);
 CREATE INDEX ix_resolutions_via_id ON resolutions (via_id);
-INSERT INTO alembic_version VALUES ('0002');
+CREATE INDEX ix_triggers_definition_id ON triggers (definition_id);
+CREATE INDEX ix_triggers_file_id ON triggers (file_id);
+CREATE INDEX ix_variable_uses_file_id ON variable_uses (file_id);
+CREATE INDEX ix_variable_uses_variable_id ON variable_uses (variable_id);
+CREATE INDEX ix_variables_file_id ON variables (file_id);
+CREATE INDEX ix_variables_name ON variables (name);
+CREATE INDEX ix_variables_scope_id ON variables (scope_id);
+INSERT INTO alembic_version VALUES ('0003');

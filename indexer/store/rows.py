@@ -98,6 +98,24 @@ class Export(Struct, gc=False):
     definition_id: int
 
 
+class Trigger(Struct, gc=False):
+    """A row of `triggers`."""
+
+    file_id: int
+    definition_id: int
+    kind: str
+    name: str
+
+
+class Hook(Struct, gc=False):
+    """A row of `hooks`."""
+
+    file_id: int
+    method_id: int
+    base: str
+    grounds: str
+
+
 class Facts(Struct, gc=False):
     """A row of `facts`."""
 

@@ -127,6 +127,41 @@ exports = Table(
     _reference("definition_id", "chunks"),
 )
 
+# The ways in from outside: routes, commands, tasks and signals, under the declaring file.
+triggers = Table(
+    "triggers",
+    metadata,
+    _reference("file_id", "files"),
+    _reference("definition_id", "chunks"),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+)
+
+# The variables of modules and classes, and the fields of instances.
+variables = Table(
+    "variables",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _reference("file_id", "files"),
+    _reference("scope_id", "chunks"),  # The module or class.
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False, index=True),
+    Column("qualified_name", Text, nullable=False),
+    Column("line", Integer, nullable=False),  # Of its first assignment.
+)
+
+variable_uses = Table(
+    "variable_uses",
+    metadata,
+    _reference("file_id", "files"),
+    _reference("user_id", "chunks", index=False),
+    _reference("variable_id", "variables"),
+    Column("line", Integer, nullable=False),
+    Column("col", Integer, nullable=False),
+    Column("access", Text, nullable=False),
+    Column("confidence", Text, nullable=False),
+)
+
 # The calls that an old index recorded. Text only, so that they outlive every update and rebuild.
 imported_edges = Table(
     "imported_edges",
@@ -155,6 +190,26 @@ facts = Table(
     metadata,
     Column("content_hash", Text, primary_key=True),
     Column("encoded", LargeBinary, nullable=False),
+)
+
+# The methods that a third party's base class can call. Any other is no hook of such a base.
+hooks = Table(
+    "hooks",
+    metadata,
+    _reference("file_id", "files"),
+    _reference("method_id", "chunks"),
+    Column("base", Text, nullable=False),
+    Column("grounds", Text, nullable=False),
+)
+
+# The installed modules that resolution asked for. One that was not found has only its name.
+dependencies = Table(
+    "dependencies",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("path", Text),
+    Column("stamp", Text),
+    Column("content_hash", Text),
 )
 
 # What each file tells the others: its classes' bases, the arguments that it passes, and so on.

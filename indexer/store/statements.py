@@ -6,19 +6,25 @@ Written by scripts/generate_statements.py from schema.py. Do not edit.
 INSERT_CHUNK_SEARCH = """
     INSERT INTO chunk_search (rowid, name, signature, docstring) VALUES (?, ?, ?, ?)
 """
-INSERT_CALL_SITES = """
-    INSERT INTO call_sites (id, file_id, caller_id, line, col, end_line, end_col, name, syntax,
-    kind, outside_name, unresolved) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-"""
 INSERT_RESOLUTIONS = """
     INSERT INTO resolutions (site_id, rank, callee_id, confidence, reason, evidence, score, via_id,
     collection, access) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+INSERT_CALL_SITES = """
+    INSERT INTO call_sites (id, file_id, caller_id, line, col, end_line, end_col, name, syntax,
+    kind, outside_name, unresolved) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 """
 INSERT_BASES = """
     INSERT INTO bases (file_id, class_id, position, base_id, outside_name) VALUES (?, ?, ?, ?, ?)
 """
 INSERT_EXPORTS = """
     INSERT INTO exports (file_id, name, definition_id) VALUES (?, ?, ?)
+"""
+INSERT_TRIGGERS = """
+    INSERT INTO triggers (file_id, definition_id, kind, name) VALUES (?, ?, ?, ?)
+"""
+INSERT_HOOKS = """
+    INSERT INTO hooks (file_id, method_id, base, grounds) VALUES (?, ?, ?, ?)
 """
 INSERT_CONTRIBUTIONS = """
     INSERT INTO contributions (file_id, key_hash, "key", entries) VALUES (?, ?, ?, ?)
@@ -63,6 +69,12 @@ DELETE_BASES_OF_FILE = """
 DELETE_EXPORTS_OF_FILE = """
     DELETE FROM exports WHERE exports.file_id = :file_id
 """
+DELETE_TRIGGERS_OF_FILE = """
+    DELETE FROM triggers WHERE triggers.file_id = :file_id
+"""
+DELETE_HOOKS_OF_FILE = """
+    DELETE FROM hooks WHERE hooks.file_id = :file_id
+"""
 DELETE_CONTRIBUTIONS_OF_FILE = """
     DELETE FROM contributions WHERE contributions.file_id = :file_id
 """
@@ -72,20 +84,26 @@ DELETE_READS_OF_FILE = """
 DELETE_ALL_CALL_SITES = """
     DELETE FROM call_sites
 """
-DELETE_ALL_RESOLUTIONS = """
-    DELETE FROM resolutions
-"""
 DELETE_ALL_BASES = """
     DELETE FROM bases
 """
 DELETE_ALL_EXPORTS = """
     DELETE FROM exports
 """
+DELETE_ALL_TRIGGERS = """
+    DELETE FROM triggers
+"""
+DELETE_ALL_HOOKS = """
+    DELETE FROM hooks
+"""
 DELETE_ALL_CONTRIBUTIONS = """
     DELETE FROM contributions
 """
 DELETE_ALL_READS = """
     DELETE FROM reads
+"""
+DELETE_ALL_RESOLUTIONS = """
+    DELETE FROM resolutions
 """
 DELETE_ALL_FACTS = """
     DELETE FROM facts

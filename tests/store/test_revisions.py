@@ -215,3 +215,17 @@ for name in sys.argv[1:]:
     folder = str(site / "indexer" / "migrations")
     assert output.splitlines() == [folder, "posixpath.join", *[str((REVISION,))] * 2]
     assert (site / "indexer/languages/python/stdlib" / "LICENSE").is_file()
+
+
+def test_an_index_of_revision_0002_is_read_as_it_is_and_upgraded_with_no_backup(tmp_path):
+    (tmp_path / ".indexer").mkdir()
+    path = Path(shutil.copyfile(STORED / "0002.db", tmp_path / ".indexer" / "index.db"))
+    before = dump(path)
+    index = Index(tmp_path, auto_update=False)
+    assert index.callers("ExceptionExtractor.extract").calls
+    with closing(open_reader(path)) as connection:
+        assert connection.execute("SELECT * FROM triggers").fetchall() == []
+    assert dump(path) == before
+    assert index.migrate().revision == REVISION
+    assert rows(path, "SELECT * FROM alembic_version") == [(REVISION,)]
+    assert list(path.parent.glob("*.bak*")) == []

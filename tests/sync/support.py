@@ -20,7 +20,7 @@ _REFERS_TO = {
     "file_id": "files",
     "site_id": "call_sites",
     **dict.fromkeys(("parent_id", "caller_id", "callee_id", "via_id"), "chunks"),
-    **dict.fromkeys(("class_id", "base_id", "definition_id", "rowid"), "chunks"),
+    **dict.fromkeys(("class_id", "base_id", "definition_id", "method_id", "rowid"), "chunks"),
 }
 _NAMES = {
     "files": "SELECT id, path FROM files",
@@ -30,7 +30,10 @@ _NAMES = {
         FROM call_sites s JOIN files f ON f.id = file_id
     """,
 }
-_TABLES = ("files", "chunks", "call_sites", "resolutions", "bases", "exports", "call_edges")
+_TABLES = (
+    *("files", "chunks", "call_sites", "resolutions", "bases", "exports", "call_edges"),
+    *("triggers", "hooks"),
+)
 
 
 def connect(database):

@@ -1,0 +1,64 @@
+"""Triggers, variables and their uses, hooks, and installed dependencies.
+
+The new tables start empty. The next update fills them, since it rebuilds what other code wrote.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    op.create_table(
+        "triggers",
+        _reference("file_id", "files"),
+        _reference("definition_id", "chunks"),
+        *_required(sa.Text, "kind", "name"),
+    )
+    op.create_table(
+        "variables",
+        sa.Column("id", sa.Integer, primary_key=True),
+        _reference("file_id", "files"),
+        _reference("scope_id", "chunks"),
+        *_required(sa.Text, "kind"),
+        sa.Column("name", sa.Text, nullable=False, index=True),
+        *_required(sa.Text, "qualified_name"),
+        *_required(sa.Integer, "line"),
+    )
+    op.create_table(
+        "variable_uses",
+        _reference("file_id", "files"),
+        _reference("user_id", "chunks", index=False),
+        _reference("variable_id", "variables"),
+        *_required(sa.Integer, "line", "col"),
+        *_required(sa.Text, "access", "confidence"),
+    )
+    op.create_table(
+        "hooks",
+        _reference("file_id", "files"),
+        _reference("method_id", "chunks"),
+        *_required(sa.Text, "base", "grounds"),
+    )
+    op.create_table(
+        "dependencies",
+        sa.Column("name", sa.Text, primary_key=True),
+        *(sa.Column(name, sa.Text) for name in ("path", "stamp", "content_hash")),
+    )
+
+
+def downgrade() -> None:
+    for table in "dependencies", "hooks", "variable_uses", "variables", "triggers":
+        op.drop_table(table)
+
+
+def _reference(name: str, table: str, *, index: bool = True) -> sa.Column[int]:
+    key = sa.ForeignKey(f"{table}.id", deferrable=True, initially="DEFERRED")
+    return sa.Column(name, sa.Integer, key, nullable=False, index=index)
+
+
+def _required(kind: type[sa.Text | sa.Integer], *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False) for name in names]
