@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from indexer.languages.interface import MAX_FILE_BYTES, Analysis, Language
 from indexer.languages.python import forms, projects
-from indexer.languages.python.resolve.model.rounds import LAST_FLOW_ROUND
+from indexer.languages.python.resolve.model.rounds import PUBLICATIONS_ROUND
 
 if TYPE_CHECKING:
     from indexer.languages.conventions import Conventions, IndexView
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Python(Language):
     name = "python"
-    rounds = LAST_FLOW_ROUND + 1
+    rounds = PUBLICATIONS_ROUND + 1
     parsers = ("tree_sitter", "tree_sitter_python")
     project_markers = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
     environment_markers = frozenset({"pyvenv.cfg", "conda-meta"})

@@ -63,12 +63,12 @@ def test_it_is_consulted_only_once_its_package_is_imported(workspace, bells):
 
 
 def test_its_fault_does_not_hide_a_subclass_from_other_files(workspace, bells, monkeypatch):
-    def faulty(world, path, facts):
+    def faulty(self, world, path, facts):
         if path == "app.py":
             raise ZeroDivisionError
         return ()
 
-    monkeypatch.setattr(bells, "contribute", faulty)
+    monkeypatch.setattr(type(bells), "contribute", faulty)
     update = workspace.index(
         {
             "base.py": "class Job:\n    def run(self): ...\ndef start(job: Job): job.run()\n",

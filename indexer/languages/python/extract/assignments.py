@@ -12,10 +12,11 @@ from indexer.languages.python.extract.expressions import (
     implicit_site,
     plain_attribute,
     read_annotation,
+    read_call,
     read_item,
     subscript_parts,
 )
-from indexer.languages.python.extract.grammar import IDENTIFIER, PAIR
+from indexer.languages.python.extract.grammar import ATTRIBUTE, CALL, IDENTIFIER, PAIR
 from indexer.languages.python.extract.operators import BINARY, read_condition
 from indexer.languages.python.extract.scopes import Bindings
 from indexer.languages.python.extract.syntax import parts
@@ -123,7 +124,7 @@ def iterate(walk: Walk, loop: Syntax) -> Ref:
 def assignment(walk: Walk, syntax: Syntax) -> Ref:
     target, last = syntax.child(0), syntax.child(syntax.child_count - 1)
     if walk.source.data[target.end_byte : last.start_byte] == b" = ":  # A shortcut that saves 1.4%.
-        ref = walk.handlers[last.kind_id](walk, last)
+        ref = _assigned(walk, target, last)
         if target.kind_id == IDENTIFIER and not walk.type_comments:
             return _assign_variable(walk, walk.source.name(target), ref, ABSENT)
         return assign_commented(walk, target, ref, syntax)
@@ -139,10 +140,17 @@ def assignment(walk: Walk, syntax: Syntax) -> Ref:
     if declared and walk.source.text(declared).endswith("TypeAlias"):
         ref, annotation = read_annotation(walk, last), ABSENT
     else:
-        ref = walk.value(last)
+        ref = _assigned(walk, target, last)
     if declared:
         return assign(walk, target, ref, annotation)
     return assign_commented(walk, target, ref, syntax)
+
+
+def _assigned(walk: Walk, target: Syntax, value: Syntax) -> Ref:
+    kind = value.kind_id
+    if kind == CALL and target.kind_id in (IDENTIFIER, ATTRIBUTE):
+        return read_call(walk, value, walk.source.name(target))
+    return walk.handlers[kind](walk, value)
 
 
 def assign_commented(walk: Walk, target: Syntax, ref: Ref, before_comment: Syntax) -> Ref:

@@ -163,7 +163,7 @@ def read_callee(walk: Walk, syntax: Syntax) -> Named:
     return Named(walk.value(syntax), "", syntax.start_point, spelling)
 
 
-def read_call(walk: Walk, syntax: Syntax) -> Ref:
+def read_call(walk: Walk, syntax: Syntax, stored_as: str = "") -> Ref:
     function = syntax.child(0)
     callee = read_callee(walk, function)
     name = callee.name
@@ -174,11 +174,20 @@ def read_call(walk: Walk, syntax: Syntax) -> Ref:
         method = walk.table.nodes[callee.ref]
         if isinstance(method, nodes.Attribute):
             walk.table.note_addition(method.target, ABSENT, arguments[-1])
-    ref = walk.table.add(nodes.Call(callee.ref, arguments, keywords))
+    origin = stored_as and _origin(walk, name, stored_as)
+    ref = walk.table.add(nodes.Call(callee.ref, arguments, keywords, origin))
     walk.sites.add("call", ref, name, callee.start + syntax.end_point, callee.spelling)
     if name == "format" and (template := literals.formatted(walk.source, function)):
         return walk.table.add(template)
     return ref
+
+
+def _origin(walk: Walk, callee: str, stored_as: str) -> str:
+    """In a function only a class's call gets one, so that the other calls can share their nodes."""
+    opened = walk.scopes.current
+    if opened is walk.scopes.module:
+        return stored_as
+    return f"{opened.key}.{stored_as}" if opened.is_class or callee[:1].isupper() else ""
 
 
 def _arguments(

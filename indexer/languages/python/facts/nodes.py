@@ -91,6 +91,7 @@ class Call(_Node, frozen=True, tag=10):
     callee: Ref
     arguments: tuple[Ref, ...]
     keywords: tuple[tuple[str, Ref], ...] = ()  # `**mapping` has an empty name.
+    origin: str = ""  # The name that a new object is stored as, which tells it from its likes.
 
 
 @final

@@ -18,7 +18,15 @@ from .flow import borrowing, definitions, passing, patching, subclassing
 from .infer import class_statements, decorators, modules, subclasses
 from .model.faults import Faults
 from .model.layout import PythonLayout
-from .model.rounds import DEFINITIONS_ROUND, DESCENDANTS_ROUND, FIRST_FLOW_ROUND, IMPORTS_ROUND
+from .model.rounds import (
+    DEFINITIONS_ROUND,
+    DESCENDANTS_ROUND,
+    FIRST_FLOW_ROUND,
+    IMPORTS_ROUND,
+    LAST_FLOW_ROUND,
+    PUBLICATIONS_ROUND,
+    REGISTRATIONS_ROUND,
+)
 from .model.world import World
 from .sites import exports, files
 
@@ -34,6 +42,8 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
         subclassing.contribute,
         borrowing.contribute,
     ),
+    REGISTRATIONS_ROUND: (frameworks.contribute_registrations,),
+    PUBLICATIONS_ROUND: (),
 }
 
 
@@ -58,10 +68,10 @@ class PythonResolver:
         with deep_stack():
             for path in paths:
                 state = self._open(path)
-                if number < FIRST_FLOW_ROUND:
-                    given = _structure(world, path, state.faults)
-                else:
+                if FIRST_FLOW_ROUND <= number <= LAST_FLOW_ROUND:
                     given = _new_flows(world, path, state)
+                else:
+                    given = _structure(world, path, state.faults)
                 found: Contributed = {}
                 for key, item in given:
                     found.setdefault(key, []).append(encode(item))
@@ -80,11 +90,19 @@ class PythonResolver:
                 sites = files.FileSites(world, path, faults)
                 bases = faults.guarded(MODULE, files.bases, world, path) or []
                 offered = faults.guarded(MODULE, exports.exported, world, path) or []
+                triggers = faults.guarded(MODULE, files.triggers, world, path) or []
                 if faults.last:
                     world.read_anything()  # The fault may have come before some of its reads.
                 reads = world.reads.packed(world.take().union(self._files.pop(path).reads))
                 yield Resolved(
-                    path, sites.packed(), sites.outcomes, reads, bases, offered, faults.last
+                    path,
+                    sites.packed(),
+                    sites.outcomes,
+                    reads,
+                    bases,
+                    offered,
+                    faults.last,
+                    triggers,
                 )
 
     def _enter(self, number: int) -> None:
@@ -95,14 +113,12 @@ class PythonResolver:
 
     def _open(self, path: str) -> _File:
         # Asked anew for each file, so that each one depends on which frameworks are in use.
-        self._world.frameworks = frameworks.used(self._world)
+        self._world.frameworks = frameworks.used(self._world).hooks
         return self._files.get(path) or self._files.setdefault(path, _File())
 
 
 def _structure(world: World, path: str, faults: Faults) -> list[Contribution]:
-    contributors = _CONTRIBUTORS[world.round]
-    if world.round == DEFINITIONS_ROUND:
-        contributors += tuple(framework.contribute for framework in frameworks.used(world))
+    contributors = _CONTRIBUTORS[world.round] + frameworks.used(world).contributors[world.round]
 
     def run(contribute: _Contributor) -> list[Contribution]:
         return list(contribute(world, path, world.facts(path)))

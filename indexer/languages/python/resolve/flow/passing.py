@@ -10,6 +10,7 @@ from indexer.languages.python.facts.model import Operation
 from indexer.languages.python.facts.nodes import ABSENT, Ref
 
 from .. import frameworks
+from ..frameworks.calls import Call, watched_name
 from ..infer import (
     accessors,
     containers,
@@ -96,13 +97,14 @@ def passing_operations(world: World, path: str) -> dict[str, list[Operation]]:
             type(node) is nodes.Display and literals.issuperset(node.items + node.keys)
         ):
             literals.add(ref)
-    passing = {}
+    passing, watched = {}, frameworks.used(world).followers
     for number, operation in enumerate(facts.operations):
         action, name, node = operation.action, operation.name, table[operation.ref]
         if action == "call" or action == "decorate":
             assert type(node) is nodes.Call
             # Even an empty list is worth storing, as it may be filled later.
             passes = name in _SETS or name in _SHIFTS or not literals.issuperset(node.arguments)
+            passes = passes or watched_name(table, operation) in watched
             if not passes and node.keywords:
                 passes = not literals.issuperset([ref for _, ref in node.keywords])
         elif action == "write" or action == "operator":
@@ -147,7 +149,7 @@ class _Flow:
         self.frame = frame
         self.world = frame.world
         self.found: Found = set()
-        self._frameworks = frameworks.watching_calls(frame.world)
+        self._followers = frameworks.used(frame.world).followers
         self._idle: set[Ref] = set()  # The callees to which nothing flows, whatever is passed.
 
     def follow(self, operation: Operation) -> None:
@@ -156,10 +158,8 @@ class _Flow:
         if operation.action == "operator":
             self._operator(operation)
         elif type(node) is nodes.Call:
-            for framework in self._frameworks:
-                self.found.update(framework.follow(frame, node))
-                if run := framework.callees(frame, node):
-                    self.call(targets.reach(self.world, run).targets, frame.arguments(node))
+            if (name := watched_name(frame.nodes, operation)) in self._followers:
+                self._watched(Call(frame, node, name))
             if node.callee in self._idle:
                 return
             callee = frame.value(node.callee)
@@ -177,6 +177,12 @@ class _Flow:
                     self._idle.add(node.callee)
         elif type(node) is nodes.Attribute:
             self._assignment(node, operation.other)
+
+    def _watched(self, call: Call) -> None:
+        for framework in self._followers[call.name]:
+            self.found.update(framework.follow(call))
+            for run, arguments in framework.passes(call):
+                self.call(targets.reach(self.world, run).targets, arguments)
 
     def _wrapped_method(self, decorator: Value, ref: Ref) -> None:
         """Calls go to a method as written, but its wrapper is given the receiver too."""

@@ -5,27 +5,62 @@ Invariant: a framework is consulted only in a workspace that uses it.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 from indexer.incremental.channels import Contribution
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
 
-from ..model import channels
-from ..model.world import World
+from ..infer.frames import Frame
+from ..model import channels, rounds
+from ..model.world import Hooks, World
+from .calls import Call, watched_name
 from .interface import Framework
+
+_CONTRIBUTING = {
+    rounds.DEFINITIONS_ROUND: Framework.contribute,
+    rounds.REGISTRATIONS_ROUND: Framework.declare,
+    rounds.PUBLICATIONS_ROUND: Framework.publish,
+}
+
+
+Contributor = Callable[[World, str, Facts], Iterable[Contribution]]
+ByName = dict[str, list[Framework]]
 
 
 @cache
 def known() -> dict[str, Framework]:
-    """By the name of its module."""
-    names = sorted(module.name for module in iter_modules(__path__))
-    modules = {name: import_module(f"{__name__}.{name}") for name in names}
+    """By the name of its module. A large framework is a package of several."""
+    names = sorted(module.name for module in walk_packages(__path__, f"{__name__}."))
+    modules = {name.removeprefix(f"{__name__}."): import_module(name) for name in names}
     return {name: one.FRAMEWORK for name, one in modules.items() if hasattr(one, "FRAMEWORK")}
+
+
+class InUse:
+    """The frameworks that a workspace uses, sorted by what each wants to be asked."""
+
+    def __init__(self, frameworks: list[Framework]) -> None:
+        self.all = frameworks
+        self.hooks = Hooks(frameworks)
+        self.followers = self._by_name("followed")
+        self.registrars = self._by_name("registering")
+        self.watchers = self._by_name("dispatching")
+        self.contributors: dict[int, tuple[Contributor, ...]] = defaultdict(tuple)
+        for number, hook in _CONTRIBUTING.items():
+            having = (one for one in frameworks if getattr(type(one), hook.__name__) is not hook)
+            self.contributors[number] = tuple(getattr(one, hook.__name__) for one in having)
+
+    def _by_name(self, names: str) -> ByName:
+        found: ByName = {}
+        for framework in self.all:
+            for name in getattr(framework, names):
+                found.setdefault(name, []).append(framework)
+        return found
 
 
 def contribute_uses(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
@@ -36,17 +71,21 @@ def contribute_uses(world: World, path: str, facts: Facts) -> Iterator[Contribut
             yield channels.FRAMEWORKS.at("").put(name)
 
 
+def contribute_registrations(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
+    registrars, frame = used(world).registrars, Frame(world, path)
+    for operation in facts.operations if registrars else ():
+        if operation.action == "call" or operation.action == "decorate":
+            name, node = watched_name(facts.nodes, operation), facts.nodes[operation.ref]
+            for framework in registrars.get(name, ()):
+                assert type(node) is nodes.Call
+                yield from framework.register(Call(frame, node, name))
+
+
 @remembered
-def _used(world: World, root: str) -> list[Framework]:
+def _used(world: World, root: str) -> InUse:
     names = channels.FRAMEWORKS.at(root).read(world)
-    return [framework for name, framework in known().items() if name in names]
+    return InUse([framework for name, framework in known().items() if name in names])
 
 
-def used(world: World) -> list[Framework]:
+def used(world: World) -> InUse:
     return _used(world, "")
-
-
-def watching_calls(world: World) -> list[Framework]:
-    """Those in use that want to be shown each call."""
-    unwatched = Framework.follow, Framework.callees
-    return [one for one in used(world) if (type(one).follow, type(one).callees) != unwatched]

@@ -11,10 +11,11 @@ from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, Ref
 
-from ..infer.frames import Frame
+from ..model.arguments import Arguments
 from ..model.ids import id_of
 from ..model.values import Value
 from ..model.world import InferenceHooks, World
+from .calls import Call
 
 _MAX_STEPS = 12
 
@@ -23,6 +24,10 @@ class Framework(InferenceHooks):
     """A subclass overrides the hooks that it needs. `InferenceHooks` has those for values."""
 
     packages: tuple[str, ...]  # The top-level names that its users import.
+    # The last names of the callees whose calls it is shown:
+    followed: Set[str] = frozenset()  # by `follow` and `passes`,
+    registering: Set[str] = frozenset()  # by `register`,
+    dispatching: Set[str] = frozenset()  # and by `callees` and `indirect`.
 
     def is_used_by(self, path: str, imported: Set[str]) -> bool:
         """One such file makes it count in all, since its objects are handed around."""
@@ -32,16 +37,43 @@ class Framework(InferenceHooks):
         """What a file declares. It may be read from the round after that of definitions."""
         return ()
 
-    def follow(self, frame: Frame, call: nodes.Call) -> Iterable[Contribution]:
-        """What a call registers, in a growing channel. Calls with only literals are not shown."""
+    def follow(self, call: Call) -> Iterable[Contribution]:
+        """What a call tells inference, in a growing channel. It is asked in each flow round."""
         return ()
 
-    def callees(self, frame: Frame, call: nodes.Call) -> Value:
-        """The functions and classes that the framework runs for a call, with the same arguments.
+    def passes(self, call: Call) -> Iterable[tuple[Value, Arguments]]:
+        """The functions that a call leads to, each with what the framework passes to it."""
+        return ()
 
-        They become `probable` candidates with the reason `framework`. Every call is shown.
+    def register(self, call: Call) -> Iterable[Contribution]:
+        """What a call registers. It is asked once, when the flow rounds are over."""
+        return ()
+
+    def declare(self, world: World, path: str, facts: Facts) -> Iterable[Contribution]:
+        """What a file registers other than by a call, in that same round."""
+        return ()
+
+    def publish(self, world: World, path: str, facts: Facts) -> Iterable[Contribution]:
+        """What follows for a file from all that was registered."""
+        return ()
+
+    def callees(self, call: Call) -> Value:
+        """What a call stands for, as `task.delay(x)` stands for `task(x)`.
+
+        They become `probable` candidates of the call itself, with the reason `framework`.
         """
         return ()
+
+    def indirect(self, call: Call) -> Value:
+        """What the framework goes on to run, as a request runs a view and its middleware.
+
+        They become such candidates of a second site, whose syntax is `indirect`.
+        """
+        return ()
+
+    def calls_method(self, base: str, name: str) -> bool | None:
+        """Whether an outside class calls a subclass's method. None for another's class."""
+        return None
 
     def outcomes(self, world: World, path: str, facts: Facts) -> Iterable[tuple[str, Outcome]]:
         """What the framework runs on behalf of a function, by its key. The site is its name."""

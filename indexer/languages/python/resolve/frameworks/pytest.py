@@ -32,7 +32,6 @@ from ..model.values import (
     Mark,
     Module,
     Outside,
-    Text,
     Value,
     container,
     known,
@@ -40,6 +39,7 @@ from ..model.values import (
 )
 from ..model.world import World
 from .interface import Framework, imported_name
+from .objects import strings
 
 _FIXTURE = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
 _REQUEST, _CASE = "pytest.FixtureRequest", "pytest.ParameterSet"
@@ -104,7 +104,7 @@ class Pytest(Framework):
             return (container("contextlib.AbstractContextManager", ((caught,),)),)
         if callee.name == f"{_REQUEST}.getfixturevalue" and arguments.frame:
             user = id_of(arguments.frame.path, MODULE)
-            names = _strings(arguments.at(0))
+            names = strings(arguments.at(0))
             return union(_named_fixture(world, user, name) for name in names) or UNKNOWN
         if callee.name == "pytest.param":
             items = tuple(arguments.value(one) for one in arguments.positional)
@@ -147,7 +147,7 @@ def _requests(world: World, function: Id) -> Iterator[Outcome]:
     wanted = [p.name for p in scope.parameters if p.default == ABSENT and p.name not in given]
     for path, call in _marks(world, function, "usefixtures"):
         frame = frames.Frame(world, path)
-        wanted += [name for ref in call.arguments for name in _strings(frame.value(ref))]
+        wanted += [name for ref in call.arguments for name in strings(frame.value(ref))]
     if _fixture_options(world, function) is None:
         wanted.append(_AUTOUSE)
     for name in dict.fromkeys(wanted[scope.kind == "method" :]):
@@ -195,10 +195,6 @@ def _marks(world: World, function: Id, mark: str) -> Iterator[tuple[str, nodes.C
             yield path, node
 
 
-def _strings(value: Value) -> list[str]:
-    return [atom.value for atom in value if type(atom) is Text and isinstance(atom.value, str)]
-
-
 class _Parametrize(NamedTuple):
     names: list[str]  # The parameters that it fills directly.
     cases: Ref
@@ -213,10 +209,10 @@ def _parametrised(world: World, function: Id) -> Iterator[_Parametrize]:
         if "argnames" in given and "argvalues" in given and "indirect" not in given:
             frame = frames.Frame(world, path)
             value = frame.value(given["argnames"])
-            listed = _strings(value) or _strings(containers.elements(world, value))
+            listed = strings(value) or strings(containers.elements(world, value))
             names = [name.strip() for text in listed for name in text.split(",")]
             names = list(filter(None, names))
-            yield _Parametrize(names, given["argvalues"], len(names) > 1 or not _strings(value))
+            yield _Parametrize(names, given["argvalues"], len(names) > 1 or not strings(value))
 
 
 def _case_values(world: World, path: str, cases: Ref, position: int | None) -> Value:

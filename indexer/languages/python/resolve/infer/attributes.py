@@ -129,20 +129,20 @@ def _computed(world: World, found: Value) -> Value:
 @remembered
 def _lookup(world: World, atom: Atom, name: str) -> Value:
     if type(atom) is Instance or type(atom) is Class:
-        return _by_framework(world, atom, name) or on_object(world, atom, name)
+        return world.frameworks.attribute(world, atom, name) or on_object(world, atom, name)
     match atom:
         case Module():
             return imports.module_attribute(world, atom, name)
         case Mark():
             return (atom,)
         case Outside():
-            return (outside.attribute(atom, name),)
+            return on_outside(world, atom, name)
         case Text() | Template():
             return _lookup(world, widening.generalise((atom,))[0], name)
         case Builtin():
             if atom == NONE[0]:
                 return ()
-            found = records.field(atom, name) or _by_framework(world, atom, name)
+            found = records.field(atom, name) or world.frameworks.attribute(world, atom, name)
             return found or library.member(world, atom, atom.name, name)
         case Super():
             return _on_super(world, atom, name)
@@ -161,11 +161,9 @@ def _lookup(world: World, atom: Atom, name: str) -> Value:
     return UNKNOWN
 
 
-def _by_framework(world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
-    for framework in world.frameworks:
-        if found := framework.attribute(world, receiver, name):
-            return found
-    return ()
+def on_outside(world: World, owner: Outside, name: str) -> Value:
+    found = world.frameworks.outside_attribute(world, owner, name)
+    return found or (outside.attribute(owner, name),)
 
 
 def _on_function(world: World, function: Function, name: str) -> Value:
@@ -294,6 +292,8 @@ def _is_declaration(world: World, function: Id) -> bool:
 
 def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str | None) -> Value:
     """What Python tries when no class has the name."""
+    if inherited := world.frameworks.inherited(world, receiver, name):
+        return inherited
     for ancestor in _stubbed(world, hierarchy.mro_of(world, receiver.id)):
         if declared := frames.declared_in_stub(world, ancestor, name):
             return declared
@@ -343,7 +343,7 @@ def _on_super(world: World, atom: Super, name: str) -> Value:
         if is_workspace(owner) or stdlib.ancestors(owner)
         else UNKNOWN
         if owner == hierarchy.UNKNOWN_BASE
-        else (Outside(f"{owner}.{name}"),)
+        else world.frameworks.inherited(world, receiver, name) or (Outside(f"{owner}.{name}"),)
         for owner in owners
         if owner
     ]

@@ -71,21 +71,25 @@ def _owner(method: Id, override: Function) -> Class | Instance | None:
 
 def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
     if type(atom) is Function:
-        found = _is_framework_code(world, atom.id) and _by_framework(world, atom, arguments)
+        found = _is_framework_code(world, atom.id) and world.frameworks.result(
+            world, atom, arguments
+        )
         return found or returns.result(world, atom, arguments)
     match atom:
         case Mark():
             return BY_INFERENCE
         case Outside():
-            found = _by_framework(world, atom, arguments)
+            found = world.frameworks.result(world, atom, arguments)
             return found or library.function_result(world, atom, arguments)
         case Method():
-            found = _by_framework(world, atom, arguments)
+            found = world.frameworks.result(world, atom, arguments)
             return found or library.method_result(world, atom, arguments)
         case Class():
             return _plain_instance(world, atom) or _constructed(world, atom, arguments)
         case Instance():
-            return result(world, members.special(world, atom, "__call__"), arguments) or UNKNOWN
+            run = members.special(world, atom, "__call__")
+            run = run or world.frameworks.inherited(world, atom, "__call__")
+            return result(world, run, arguments) or UNKNOWN
         case Partial():
             return result(world, atom.callee, arguments.shifted(atom.count))
         case TypeForm():
@@ -101,16 +105,9 @@ def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
     return UNKNOWN
 
 
-def _by_framework(world: World, callee: Function | Outside | Method, arguments: Arguments) -> Value:
-    for framework in world.frameworks:
-        if found := framework.result(world, callee, arguments):
-            return found
-    return ()
-
-
 @remembered
 def _is_framework_code(world: World, function: Id) -> bool:
-    return any(folder in function for framework in world.frameworks for folder in framework.folders)
+    return any(folder in function for folder in world.frameworks.folders)
 
 
 @remembered

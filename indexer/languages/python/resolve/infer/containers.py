@@ -231,7 +231,9 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
         elif atom == _MODULES:
             found.append(modules.named(world, frame, node.index))
         elif type(atom) is Outside and atom.name.endswith(")"):
-            found.append((outside.handed_back(atom),))
+            inside = world.frameworks.contents(world, atom)
+            is_slice = inside and frame.nodes[node.index] == _SLICE
+            found.append((atom,) if is_slice else inside or (outside.handed_back(atom),))
         elif type(atom) is Class or type(atom) is Outside:
             found.append(typings.subscripted(frame, atom, node.index))
         elif type(atom) is TypeForm:
@@ -257,7 +259,7 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
 def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
     world = frame.world
     is_slice = frame.nodes[index] == _SLICE
-    if found := _by_framework(world, atom):
+    if found := world.frameworks.contents(world, atom):
         return (atom,) if is_slice else found
     if is_typed_dict(world, atom):
         return typed_entry(world, atom, frame.exact(index))
@@ -313,14 +315,7 @@ def _all_elements(world: World, value: Value, is_async: bool) -> Value:
 def _contents(world: World, atom: Builtin) -> Value:
     if atom == NONE[0]:
         return ()
-    return union([_by_framework(world, atom) or library.elements(world, atom)])
-
-
-def _by_framework(world: World, atom: Instance | Builtin) -> Value:
-    for framework in world.frameworks:
-        if found := framework.contents(world, atom):
-            return found
-    return ()
+    return union([world.frameworks.contents(world, atom) or library.elements(world, atom)])
 
 
 def _elements(world: World, atom: Atom, is_async: bool) -> Value:
@@ -328,7 +323,7 @@ def _elements(world: World, atom: Atom, is_async: bool) -> Value:
         atom = library.outside_value(world, atom)[0]
     if type(atom) is Builtin:
         return _contents(world, atom)
-    if type(atom) is Instance and (found := _by_framework(world, atom)):
+    if isinstance(atom, Instance | Outside) and (found := world.frameworks.contents(world, atom)):
         return found
     if type(atom) is Mark or type(atom) is Outside:
         return _out_of(atom)

@@ -118,7 +118,7 @@ class Frame:
         self.values[ref] = union((self.value(ref), others))
 
     def arguments(self, call: nodes.Call) -> Arguments:
-        return Arguments(call.arguments, call.keywords, self)
+        return Arguments(call.arguments, call.keywords, self, False, call.origin)
 
     def through_cycle(self, ref: Ref, first: Value, complete: Callable[[], Value]) -> Value:
         """Evaluate a node that may lead back to itself, where it counts as `first`."""

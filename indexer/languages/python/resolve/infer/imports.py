@@ -26,7 +26,7 @@ from ..model.values import (
     union,
 )
 from ..model.world import World
-from . import calls, decorators, frames, modules, outside, patches, stars
+from . import attributes, calls, decorators, frames, modules, patches, stars
 
 _SHORT_CHAIN, _LONGEST_LEAP = 8, 16
 _MODULE_STRINGS = ("__name__", "__file__", "__doc__", "__package__")
@@ -42,8 +42,9 @@ def imported(world: World, path: str, node: nodes.Import) -> Value:
             own = modules.submodule(world, module, node.name) if module.source == path else None
             found.append((own,) if own else module_attribute(world, module, node.name))
         else:
+            is_outside = type(module) is Outside
             found.append(
-                (outside.attribute(module, node.name) if type(module) is Outside else module,)
+                attributes.lookup(world, (module,), node.name) if is_outside else (module,)
             )
     return found[0] if len(found) == 1 else union(found)
 

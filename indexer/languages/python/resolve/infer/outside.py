@@ -37,4 +37,5 @@ def attribute(owner: Outside, name: str) -> Outside:
         return Outside(f"typing.{name}")
     # A chain of calls on a third party's object would otherwise grow its name without end.
     prefix = owner.name if owner.name.count("()") < 2 else owner.name.partition("()")[0] + "()"
-    return Outside(f"{prefix}.{name}" if len(prefix) < 200 else prefix)
+    dotted = f"{prefix}.{name}" if len(prefix) < 200 else prefix
+    return Outside(dotted, False, owner.identity, owner.arguments)  # A method needs its receiver's.

@@ -101,7 +101,7 @@ def _from_any_caller(world: World, function: Id, name: str) -> Value:
         found = gathered(parameter, _by_key(world, entries), UNKNOWN) + BY_ARGUMENT
     else:
         passed = _handed_down(world, HandedOn(function, name))
-        found = _by_framework(world, function, name)
+        found = world.frameworks.argument(world, function, name)
         if known(passed):
             found = union((found, widening.limit(world, passed), BY_ARGUMENT))
     if declared is not None:
@@ -114,14 +114,9 @@ def is_plain(world: World, function: Id, name: str) -> bool:
     """Whether a parameter holds only its default and what callers in the workspace pass."""
     if find(world, function, name).kind in ("*", "**"):
         return False
-    return declared_type(world, function, name) is None and not _by_framework(world, function, name)
-
-
-def _by_framework(world: World, function: Id, name: str) -> Value:
-    for framework in world.frameworks:
-        if found := framework.argument(world, function, name):
-            return found
-    return ()
+    return declared_type(world, function, name) is None and not world.frameworks.argument(
+        world, function, name
+    )
 
 
 def _handed_down(world: World, start: HandedOn) -> Value:

@@ -225,7 +225,7 @@ class _Collector:
                 )
 
 
-_STRENGTH = {"inference": 0, "argument": 1, "fixture": 2, "collection": 3}
+_STRENGTH = {"inference": 0, "argument": 1, "fixture": 2, "collection": 3, "framework": 4}
 
 
 def generated_init(world: World, class_id: Id) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import Ref
@@ -66,7 +68,7 @@ def _instances(atom: Atom, keep_special: bool) -> Value:
         return UNKNOWN
     entry = stdlib.lookup(atom.name)
     if entry is None:
-        return (Outside(f"{atom.name}()", atom.is_handed_back),)
+        return (Outside(f"{atom.name}()", atom.is_handed_back, "", atom.arguments),)
     if entry.name == "typing.Self":
         return (TypeVariable(SELF),)
     if entry.name in _NEVER:
@@ -109,7 +111,10 @@ def subscripted(frame: Evaluator, generic: Class | Outside, index: Ref) -> Value
         return (Class(generic.id, generic.is_open, given),)
     if entry is None:
         # `Mapped[User]` may stand for its argument, and `bag["x"]` is no type at all.
-        return (outside.handed_back(generic),)
+        made = outside.handed_back(generic)
+        return (
+            replace(made, arguments=tuple(map(shallow, given))) if any(map(known, given)) else made,
+        )
     found: Value
     if name in ("typing.Optional", "typing.Union"):
         found = union(given)
@@ -179,7 +184,7 @@ def variables(value: Value) -> Iterator[TypeVariable]:
     for atom in value:
         if type(atom) is TypeVariable:
             yield atom
-        elif isinstance(atom, (Builtin, Instance, Class)):
+        elif isinstance(atom, (Builtin, Instance, Class, Outside)):
             for inner in atom.arguments + (atom.items if type(atom) is Builtin else ()):
                 yield from variables(inner)
 
@@ -201,9 +206,9 @@ def substitute(value: Value, solve: Solution) -> Value:
             arguments = tuple(substitute(inner, solve) for inner in atom.arguments)
             items = tuple(substitute(inner, solve) for inner in atom.items)
             found.append((container(atom.name, arguments, atom.keys, items),))
-        elif (type(atom) is Instance or type(atom) is Class) and atom.arguments:
+        elif isinstance(atom, (Instance, Class, Outside)) and atom.arguments:
             arguments = tuple(shallow(substitute(inner, solve)) for inner in atom.arguments)
-            found.append((type(atom)(atom.id, atom.is_open, arguments),))
+            found.append((replace(atom, arguments=arguments),))
         else:
             found.append((atom,))
     return union(found)
@@ -213,9 +218,9 @@ def shallow(value: Value, levels: int = 2) -> Value:
     """Cut type arguments off below a few levels, so that `Box[Box[...]]` cannot grow for ever."""
     found: list[Atom] = []
     for atom in value:
-        if (type(atom) is Instance or type(atom) is Class) and atom.arguments:
+        if isinstance(atom, (Instance, Class, Outside)) and atom.arguments:
             inner = tuple(shallow(one, levels - 1) for one in atom.arguments) if levels else ()
-            atom = type(atom)(atom.id, atom.is_open, inner)
+            atom = replace(atom, arguments=inner)
         elif type(atom) is Builtin and atom.depth > levels:
             atom = Builtin(atom.name)
         if type(atom) is not Mark:

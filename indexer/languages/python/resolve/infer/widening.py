@@ -42,6 +42,8 @@ def reaches_workspace(value: Value) -> bool:
     for atom in value:
         if type(atom) in WORKSPACE_ATOMS or (type(atom) is Builtin and atom.holds_code):
             return True
+        if type(atom) is Outside and (atom.identity or any(map(reaches_workspace, atom.arguments))):
+            return True
     return False
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Parameter
-from indexer.languages.python.facts.nodes import NodeTable, Ref
+from indexer.languages.python.facts.nodes import ABSENT, NodeTable, Ref
 
 from .values import DICT, TUPLE, UNKNOWN, Builtin, ItemKey, Value, container, union
 
@@ -40,6 +40,7 @@ class Arguments(Struct, gc=False):
     keywords: Sequence[tuple[str, Argument]] = ()
     frame: Evaluator | None = None
     is_spread: bool = False  # A `*` or `**` may give more than is listed.
+    origin: str = ""  # The name that the call's result is stored as, if it may be a new object.
 
     def value(self, argument: Argument, *, exact: bool = False) -> Value:
         if isinstance(argument, tuple):
@@ -54,6 +55,16 @@ class Arguments(Struct, gc=False):
 
     def named(self, name: str) -> Value:
         return union(self.value(argument) for keyword, argument in self.keywords if keyword == name)
+
+    def given(self, position: int, name: str) -> Value:
+        """An argument that may come by position or by keyword."""
+        return self.at(position) or self.named(name)
+
+    def written(self, position: int, name: str) -> Ref:
+        """The same argument's node, or ABSENT. A negative position stands for none."""
+        found = dict(self.keywords).get(name, ABSENT)
+        found = self.positional[position] if 0 <= position < len(self.positional) else found
+        return found if isinstance(found, int) else ABSENT
 
     def shifted(self, count: int) -> Arguments:
         """With unknown arguments in front or, for a negative count, without the first ones."""

@@ -7,6 +7,7 @@ from typing import Literal, final
 from msgspec import Struct
 
 from indexer.incremental.channels import Channel, FolderChannel
+from indexer.vocabulary import TriggerKind
 
 from .ids import Id, Mro
 from .values import Atom, Class, Instance, ItemKey, Module
@@ -40,6 +41,12 @@ class Patch(_Item, frozen=True):
 
     receiver: Class | Instance | Module | None
     atom: Atom
+
+
+class Trigger(_Item, frozen=True):
+    definition: Id
+    kind: TriggerKind
+    name: str
 
 
 class Borrower(_Item, frozen=True):
@@ -95,3 +102,6 @@ PATCHES = FolderChannel[Patch]("patches", is_growing=True)  # At a project, by n
 REBINDINGS = Channel[Atom]("rebindings", is_growing=True)  # At a module's scope, by name.
 REGISTERED = Channel[Atom]("registered", is_growing=True)  # At a `singledispatch` function.
 BORROWERS = Channel[Borrower]("borrowers", is_growing=True)  # At the file that defines a method.
+
+# Any round
+TRIGGERS = Channel[Trigger]("triggers")  # At the file that declares them.

@@ -30,7 +30,7 @@ class Unknown(_Atom, frozen=True, tag=0):
 class Mark(_Atom, frozen=True, tag=1):
     """No object, but a note on how the value's other atoms were learnt."""
 
-    source: Literal["argument", "fixture", "collection", "inference"]
+    source: Literal["argument", "fixture", "collection", "inference", "framework"]
     collection: str = ""
     access: str = ""
 
@@ -70,6 +70,7 @@ class Outside(_Atom, frozen=True, tag=6):
     name: str
     is_handed_back: bool = False  # It came out of that thing, and may be any object.
     identity: str = ""  # Lets a framework tell its objects apart, as two signals. No row shows it.
+    arguments: tuple[Value, ...] = ()  # Its type arguments: the `Boat` of a `Query[Boat]`.
 
 
 @final
@@ -171,6 +172,7 @@ STR: Value = (Builtin("builtins.str"),)
 INT: Value = (Builtin("builtins.int"),)
 BY_ARGUMENT: Value = (Mark("argument"),)
 BY_INFERENCE: Value = (Mark("inference"),)
+BY_FRAMEWORK: Value = (Mark("framework"),)
 
 TUPLE = "builtins.tuple"
 LIST = "builtins.list"
@@ -223,7 +225,7 @@ def container(
                     depth = max(depth, atom.depth)
                     size += atom.size + 1
                     holds_code = holds_code or atom.holds_code
-            elif type(atom) in WORKSPACE_ATOMS:
+            elif type(atom) in WORKSPACE_ATOMS or (type(atom) is Outside and atom.arguments):
                 holds_code = True
     if depth >= MAX_CONTAINER_DEPTH or size > MAX_CONTAINER_SIZE:
         thinned = [tuple(map(_thinned, values)) for values in (arguments, items)]

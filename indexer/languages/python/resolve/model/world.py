@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, Concatenate, NamedTuple, ParamSpec, cast
 from zlib import crc32
 
 from indexer.incremental.keys import ANYTHING
@@ -23,8 +23,10 @@ from .arguments import Arguments
 from .ids import Id, key_of, path_of
 from .layout import Location, PythonLayout, location_key, providers_key
 from .limits import MAX_DEPTH
-from .values import Atom, Builtin, Class, Instance, Value
+from .values import Atom, Builtin, Class, Instance, Outside, Value
 from .views import UNBOUND, Binding, Body, Exports
+
+P = ParamSpec("P")
 
 _NO_SCOPE = Scope("module")
 _NO_HEADER = Header("module")
@@ -44,13 +46,49 @@ class InferenceHooks:
         """An attribute that the framework makes or replaces."""
         return ()
 
+    def outside_attribute(self, world: World, receiver: Outside, name: str) -> Value:
+        """The same, of one of its own modules, classes or objects."""
+        return ()
+
+    def inherited(self, world: World, receiver: Instance | Class, name: str) -> Value:
+        """An attribute that no workspace class has, and so may come from one of its classes."""
+        return ()
+
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
         """What an outside function or method gives, or a function in `folders`."""
         return ()
 
-    def contents(self, world: World, receiver: Instance | Builtin) -> Value:
+    def contents(self, world: World, receiver: Instance | Builtin | Outside) -> Value:
         """What iterating over or indexing an object gives."""
         return ()
+
+
+class Hooks:
+    """The hooks of the frameworks in use. Most have few, and each is asked very often."""
+
+    def __init__(self, frameworks: Sequence[InferenceHooks] = ()) -> None:
+        self.folders = tuple(folder for one in frameworks for folder in one.folders)
+        self.argument = _first(frameworks, InferenceHooks.argument)
+        self.attribute = _first(frameworks, InferenceHooks.attribute)
+        self.outside_attribute = _first(frameworks, InferenceHooks.outside_attribute)
+        self.inherited = _first(frameworks, InferenceHooks.inherited)
+        self.result = _first(frameworks, InferenceHooks.result)
+        self.contents = _first(frameworks, InferenceHooks.contents)
+
+
+def _first(
+    frameworks: Sequence[InferenceHooks], default: Callable[Concatenate[InferenceHooks, P], Value]
+) -> Callable[P, Value]:
+    name = default.__name__
+    hooks = [getattr(one, name) for one in frameworks if getattr(type(one), name) is not default]
+
+    def first(*arguments: Any) -> Value:
+        for hook in hooks:
+            if found := hook(*arguments):
+                return cast(Value, found)
+        return ()
+
+    return cast(Callable[P, Value], hooks[0] if len(hooks) == 1 else first)
 
 
 class _Namespace(NamedTuple):
@@ -71,7 +109,7 @@ class World(Memo):
         self.roots = layout.roots
         self.declared_roots = layout.declared_roots
         self.root_name = layout.root_name
-        self.frameworks: Sequence[InferenceHooks] = ()  # Those that the workspace uses.
+        self.frameworks = Hooks()
         # Only one round evaluates bases. Handing this in keeps `hierarchy` out of the import cycle.
         self.written_bases = written_bases
         self.nodes: Callable[[str], NodeTable] = cache(lambda path: self._facts(path).nodes)

@@ -1,17 +1,18 @@
-"""Gather a file's rows: its sites with their outcomes, its bases and its exports."""
+"""Gather a file's rows: its sites with their outcomes, its bases and its triggers."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
 from indexer.graph import sites
-from indexer.graph.rows import BaseRow, Outcome, SymbolId
+from indexer.graph.rows import BaseRow, Outcome, SymbolId, TriggerRow
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts.model import MODULE, Facts, Operation
 
 from .. import frameworks
 from ..flow import borrowing
 from ..infer import frames, hierarchy
+from ..model import channels
 from ..model.faults import Faults
 from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
 from ..model.world import World
@@ -59,7 +60,7 @@ class FileSites:
     def _add_implied(self) -> None:
         """What a framework runs on behalf of a function stands at the function's name."""
         implied: dict[str, list[Outcome]] = {}
-        for framework in frameworks.used(self._world):
+        for framework in frameworks.used(self._world).all:
             for key, outcome in framework.outcomes(self._world, self._path, self._facts):
                 implied.setdefault(key, []).append(outcome)
         for key, outcomes in implied.items():
@@ -88,3 +89,12 @@ def _bases(world: World, class_id: Id) -> Iterator[BaseRow]:
             yield BaseRow(symbol_of(class_id), position, outside_name=name)
         elif world.exists(base):
             yield BaseRow(symbol_of(class_id), position, symbol_of(base))
+
+
+def triggers(world: World, path: str) -> list[TriggerRow]:
+    declared = channels.TRIGGERS.at(path).read(world)
+    return [
+        TriggerRow(symbol_of(one.definition), one.kind, one.name)
+        for one in declared
+        if world.exists(one.definition)
+    ]

@@ -33,6 +33,7 @@ _EVIDENCE: dict[type, Evidence] = {
 }
 _WRITTEN = frozenset((nodes.Variable, nodes.Import, nodes.Definition, nodes.Uncovered))
 _UNBOUND = frozenset(("staticmethod", "classmethod"))
+_NOT_PASSED = ("inference", "framework")
 _PROBABLE_SCORE = 0.95
 _MOCK_SCORE = 0.3
 
@@ -86,6 +87,23 @@ def with_framework(
     return (*others, replace(own, candidates=tuple(ranked), unresolved=None))
 
 
+def of_indirect(name: str, reach: Reach, *, is_any_route: bool) -> Outcome:
+    """What a framework goes on to run. They are steps as well as alternatives, so none is less."""
+    found = {
+        target.id: Candidate(
+            symbol_of(target.id),
+            "probable",
+            "framework",
+            "import",
+            _PROBABLE_SCORE,
+            _via(target.via),
+        )
+        for target in reach.targets
+    }
+    cause: Cause | None = "unknown_route" if is_any_route else None
+    return Outcome(name, "indirect", "function_pointer", tuple(found.values()), None, cause)
+
+
 def of_reference(frame: frames.Frame, operation: Operation, named: Value, is_sole: bool) -> Outcome:
     evidence = _evidence(frame, operation.ref, operation.spelling)
     return _reference(frame.world, operation.name, named, is_sole, evidence)
@@ -125,7 +143,7 @@ def _graded(
         evidence = "fixture"
     confidence: Confidence = "certain" if is_certain else "probable"
     score = 1.0 if is_certain else round(_PROBABLE_SCORE / max(reach.ways, 1), 3)
-    is_passed_in = mark is not None and mark.source != "inference" and mark.access != "getattr"
+    is_passed_in = mark is not None and mark.source not in _NOT_PASSED and mark.access != "getattr"
     seen, likely, fakes = set(), [], []
     for target in reach.targets:
         key = (target.id, target.via) if target.kind == "constructor" else (target.id, "")
@@ -154,6 +172,8 @@ def _is_fake(target: Target) -> bool:
 
 def _reason(target: Target, reach: Reach, is_pointer: bool) -> ReasonName:
     source = reach.mark and reach.mark.source
+    if source == "framework":
+        return "framework"
     if target.is_alternative:
         return "interface_implementation"
     if source == "collection":

@@ -15,6 +15,7 @@ from indexer.languages.python.facts.nodes import Ref
 from indexer.vocabulary import CallKind, Cause, Syntax
 
 from .. import frameworks
+from ..frameworks.calls import ANY_ROUTE, Call, watched_name
 from ..infer import (
     accessors,
     attributes,
@@ -81,7 +82,7 @@ class SiteResolver:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self._frameworks = frameworks.watching_calls(frame.world)
+        self._watchers = frameworks.used(frame.world).watchers
         # Calls that differ only in their arguments share this, which saves 1% of a rebuild.
         self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
 
@@ -93,9 +94,20 @@ class SiteResolver:
         call = self.frame.nodes[operation.ref]
         assert type(call) is nodes.Call
         found = self._written_call(operation, call)
-        for framework in self._frameworks:
-            if run := framework.callees(self.frame, call):
-                found = grading.with_framework(operation, found, targets.reach(self.world, run))
+        name = watched_name(self.frame.nodes, operation)
+        if name in self._watchers and operation.action != "raise":
+            found = self._through_frameworks(operation, Call(self.frame, call, name), found)
+        return found
+
+    def _through_frameworks(self, operation: Operation, call: Call, found: Outcomes) -> Outcomes:
+        watchers = self._watchers[call.name]
+        if run := union([one.callees(call) for one in watchers]):
+            found = grading.with_framework(operation, found, targets.reach(self.world, run))
+        run = union([one.indirect(call) for one in watchers])
+        is_any_route = ANY_ROUTE in run
+        if (run and targets.reach(self.world, run).targets) or is_any_route:
+            reach = targets.reach(self.world, run)
+            found += (grading.of_indirect(operation.name, reach, is_any_route=is_any_route),)
         return found
 
     def _written_call(self, operation: Operation, call: nodes.Call) -> Outcomes:

@@ -17,10 +17,10 @@ from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 
-from ..infer import attributes, calls, frames, hierarchy, imports, modules, typings
-from ..model.arguments import Arguments
-from ..model.ids import Id, id_of, is_workspace, key_of, name_of, path_of
-from ..model.values import (
+from ...infer import attributes, calls, frames, hierarchy, imports, modules, typings
+from ...model.arguments import Arguments
+from ...model.ids import Id, id_of, is_workspace, key_of, name_of, path_of
+from ...model.values import (
     BY_INFERENCE,
     LIST,
     STR,
@@ -41,8 +41,8 @@ from ..model.values import (
     known,
     union,
 )
-from ..model.world import World
-from .interface import Framework, imported_name
+from ...model.world import World
+from ..interface import Framework, imported_name
 
 _MANAGER, _QUERYSET = "django.db.models.Manager", "django.db.models.QuerySet"
 _SOURCE = "django/db/"
@@ -152,7 +152,9 @@ class Django(Framework):
                 return _result(world, callee.receiver, name, arguments)
         return ()
 
-    def contents(self, world: World, receiver: Instance | Builtin) -> Value:
+    def contents(self, world: World, receiver: Instance | Builtin | Outside) -> Value:
+        if type(receiver) is Outside:
+            return ()
         return _model_of(world, (receiver,)) if _role(world, receiver) == "queryset" else ()
 
 
