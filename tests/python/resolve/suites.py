@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[1] / "cases"
-_SYNTAXES = "calls|decorator|property|operator|with|iteration|raise|delete|reference"
+_SYNTAXES = "calls|decorator|property|operator|with|iteration|raise|delete|reference|indirect"
 _MARK = re.compile(rf"({_SYNTAXES}) (\S+) -> ([^|]+)(?:\| (\w+=.+))?")
 _COLUMN = re.compile(r"(\w+)=(.+?)(?= \w+=|$)")
 _FILE_HEADING = re.compile(r"(.+?)(?: \((partial|skipped)\))?")
