@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from indexer.errors import IndexerError
     from indexer.legacy import ComparedCaller, Comparison, ComparisonSummary, Migration, Tally
     from indexer.query.answers import (
+        AffectedTrigger,
         Call,
         Calls,
         Chain,
@@ -36,11 +37,13 @@ if TYPE_CHECKING:
         Source,
         Stats,
         Symbol,
+        Trigger,
     )
     from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
     from indexer.sync import Update
 
 __all__ = [
+    "AffectedTrigger",
     "AmbiguousSymbolError",
     "Call",
     "Calls",
@@ -72,6 +75,7 @@ __all__ = [
     "Status",
     "Symbol",
     "Tally",
+    "Trigger",
     "UnknownSymbolError",
     "Update",
 ]

@@ -235,7 +235,7 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
     ) -> answers.Impact:
-        """The callers, files and tests that a change to a symbol can affect."""
+        """The triggers, callers, files and tests that a change to a symbol can affect."""
         from indexer.query.impact import impact_of_symbol
 
         page = Page(limit, offset)
@@ -266,7 +266,7 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
     ) -> answers.EntryPoints:
-        """What nothing calls, largest call tree first. The category `unused` is the dead code."""
+        """What has a trigger or no caller, largest call tree first. `unused` is the dead code."""
         from indexer.query.entry_points import entry_points
 
         return self._ask(min_confidence, tests, entry_points, category, Page(limit, offset))

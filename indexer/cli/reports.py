@@ -22,7 +22,7 @@ from indexer.cli.asking import (
 )
 from indexer.cli.options import say, warn
 from indexer.cli.streams import write_for_programs
-from indexer.query.answers import Category, Dependent, EntryPoints, Impact, Stats
+from indexer.query.answers import Category, Dependent, EntryPoint, EntryPoints, Impact, Stats
 from indexer.query.wording import count
 
 
@@ -46,7 +46,7 @@ from indexer.query.wording import count
 @page_options
 @index_options
 def impact(symbol: str | None, revision: str | None, only_tests: bool, **options: Any) -> None:
-    """List the callers, files and tests that a change can affect.
+    """List the routes, callers, files and tests that a change can affect.
 
     \b
     indexer impact Cart.total
@@ -72,7 +72,7 @@ def impact(symbol: str | None, revision: str | None, only_tests: bool, **options
 @page_options
 @index_options
 def entry_points(unused: bool, category: Category | None, **options: Any) -> None:
-    """List what nothing calls, largest call tree first.
+    """List the ways in and what nothing calls, largest call tree first.
 
     \b
     indexer entry-points --no-tests
@@ -124,6 +124,10 @@ def _say_impact(tests: bool, answer: Impact) -> None:
         return
     broken = answer.broken_calls
     sections: dict[str, Sequence[Sequence[str]]] = {
+        "triggers": [
+            (one.kind, one.name, one.symbol.qualified_name, place_of(one.symbol), one.confidence)
+            for one in answer.triggers
+        ],
         "changed": [(symbol.qualified_name, place_of(symbol)) for symbol in answer.changed],
         "removed": [(label,) for label in answer.removed],
         "broken_calls": [(c.caller, f"{c.path}:{c.line}", f"calls {c.callee}") for c in broken],
@@ -156,7 +160,7 @@ def _say_entry_points(category: Category | None, answer: EntryPoints) -> None:
                 entry.symbol.qualified_name,
                 place_of(entry.symbol),
                 f"reaches {entry.reach:,}",
-                entry.symbol.kind if category == "unused" else f"{entry.category}: {entry.why}",
+                entry.symbol.kind if category == "unused" else _purpose(entry),
             )
             for entry in answer.entry_points
         ],
@@ -170,6 +174,11 @@ def _say_entry_points(category: Category | None, answer: EntryPoints) -> None:
     if category == "unused" and (uncertain := answer.by_category["uncertain"]):
         say(f"Not shown: {uncertain:,} that something may use after all (--category uncertain).")
     say_notices(answer.notices)
+
+
+def _purpose(entry: EntryPoint) -> str:
+    triggers = ", ".join(f"{one.kind} {one.name}" for one in entry.triggers)
+    return f"{entry.category}: {triggers or entry.why}"
 
 
 def _say_stats(answer: Stats) -> None:

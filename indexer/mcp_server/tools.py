@@ -70,7 +70,7 @@ class Tools:
     ) -> str:
         """One side of a symbol's calls, as a tree to `depth`. `references` adds uses as a value,
         base class or annotation. `unresolved` lists instead the calls that could not be resolved
-        but bear its name (callers) or are written in it (callees)."""
+        but bear its name or may request its route (callers), or are written in it (callees)."""
         question = self._index.callers if direction == "callers" else self._index.callees
         return await self._reply(
             lambda limit: question(
@@ -169,9 +169,10 @@ class Tools:
         limit: int = DEFAULT_LIMIT,
         offset: int = 0,
     ) -> str:
-        """The callers, files and tests (as pytest node ids) that a change can affect, and the calls
-        that it leaves broken. Without `symbol`, the change is all that differs between the git
-        `revision` (default HEAD; `main...` for this branch) and the working tree."""
+        """The triggers (routes, commands, tasks, signals), callers, files and tests (as pytest node
+        ids) that a change can affect, and the calls that it leaves broken. Without `symbol`, the
+        change is all that differs between the git `revision` (default HEAD; `main...` for this
+        branch) and the working tree."""
         if symbol is not None and revision is not None:
             raise ToolError("Give either `symbol` or `revision`.")
         question = self._index.diff_impact if symbol is None else self._index.impact
@@ -196,8 +197,9 @@ class Tools:
         limit: int = DEFAULT_LIMIT,
         offset: int = 0,
     ) -> str:
-        """The definitions that nothing calls, largest call tree first, each with why it exists.
-        The category `unused` is the dead code."""
+        """The definitions that nothing calls or that have `triggers` (routes, commands, tasks,
+        signals), largest call tree first, each with why it exists. The category `unused` is
+        the dead code."""
         return await self._reply(
             lambda limit: self._index.entry_points(
                 category=category,
@@ -215,7 +217,8 @@ class Tools:
         """Run one read-only SQLite statement. The view call_edges has a row for each candidate of
         a call: path, line, col, name, syntax, kind, caller, callee_path, callee, confidence,
         reason, evidence. `SELECT sql FROM sqlite_master` describes the tables files, chunks,
-        call_sites, resolutions, bases and exports. `timeout` is in seconds, 45 at most."""
+        call_sites, resolutions, bases, exports and triggers. `timeout` is in seconds, 45 at
+        most."""
         if timeout > _MOST_SQL_SECONDS:
             raise ToolError(f"`timeout` is {_MOST_SQL_SECONDS} at most. Narrow the query instead.")
         return await self._reply(

@@ -4,11 +4,20 @@ Paths are relative to the workspace. Lines count from 1 and columns are UTF-8 by
 A paged answer has `next_offset`: the `offset` of its next page, or None on the last.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from indexer.languages.conventions import Category as Category
-from indexer.vocabulary import CallKind, Cause, ChunkKind, Confidence, Evidence, ReasonName, Syntax
+from indexer.vocabulary import (
+    CallKind,
+    Cause,
+    ChunkKind,
+    Confidence,
+    Evidence,
+    ReasonName,
+    Syntax,
+    TriggerKind,
+)
 
 Direction = Literal["both", "callers", "callees"]
 MemberKind = Literal[
@@ -152,7 +161,24 @@ class Dependent:
 
 
 @dataclass(frozen=True)
+class Trigger:
+    """A way in from outside. A route's name is its method and path: `GET /tides/{port}`."""
+
+    kind: TriggerKind
+    name: str
+
+
+@dataclass(frozen=True)
+class AffectedTrigger(Trigger):
+    """A trigger that a change reaches, with the definition that it runs."""
+
+    symbol: Symbol
+    confidence: Confidence  # That of the weakest hop.
+
+
+@dataclass(frozen=True)
 class Impact(Answer):
+    triggers: tuple[AffectedTrigger, ...] = field(default=(), kw_only=True)
     changed: tuple[Symbol, ...]
     removed: tuple[str, ...]
     broken_calls: tuple[Call, ...]
@@ -171,6 +197,7 @@ class EntryPoint:
     category: Category
     why: str
     reach: int  # How many other definitions its call tree holds.
+    triggers: tuple[Trigger, ...] = ()
 
 
 @dataclass(frozen=True)

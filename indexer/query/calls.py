@@ -23,6 +23,7 @@ from indexer.query.errors import UnknownSymbolError
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.symbols import Target, find_definition, find_symbol, last_name, tidy
+from indexer.query.triggers import requests_that_may_reach
 from indexer.query.wording import count
 
 
@@ -96,10 +97,11 @@ def bodies(snapshot: Snapshot, target: Target) -> list[int]:
 
 
 def unresolved_calls_of(snapshot: Snapshot, chunks: Iterable[Chunk]) -> list[Edge]:
-    """The unresolved sites that bear the name of any of the chunks."""
+    """The unresolved sites that bear the name of any of the chunks, or may request one."""
+    chunks = list(chunks)
     targets = (Target(chunk.qualified_name, [chunk]) for chunk in chunks)
     names = {name for target in targets for name in _written_names(snapshot, target)}
-    return unresolved_named(snapshot, names)
+    return unresolved_named(snapshot, names) + requests_that_may_reach(snapshot, chunks)
 
 
 def _caller_tree(
@@ -122,7 +124,7 @@ def _caller_tree(
     sites = {edge.site_id for edge in edges}
     hidden["unresolved"] = sum(
         edge.site_id not in sites and not touches_hidden_test(snapshot, edge)
-        for edge in unresolved_named(snapshot, _written_names(snapshot, target))
+        for edge in _unresolved_sites(snapshot, target)
     )
     expanded: list[Chunk] = []
     deeper: list[Edge] = []
@@ -229,10 +231,15 @@ def _written_names(snapshot: Snapshot, target: Target) -> list[str]:
     return [method.name]
 
 
+def _unresolved_sites(snapshot: Snapshot, target: Target) -> list[Edge]:
+    named = unresolved_named(snapshot, _written_names(snapshot, target))
+    return named + requests_that_may_reach(snapshot, target.chunks)
+
+
 def _unresolved_callers(snapshot: Snapshot, target: Target) -> list[Edge]:
     """The unresolved sites of the target's name, with the target where it is a guess of theirs."""
     guesses = {edge.site_id: edge for edge in edges_into(snapshot, target.ids)}
-    edges = unresolved_named(snapshot, _written_names(snapshot, target))
+    edges = _unresolved_sites(snapshot, target)
     return [guesses.get(edge.site_id, edge) for edge in edges]
 
 

@@ -51,12 +51,13 @@ def rely_on_all_files(snapshot: Snapshot) -> None:
     snapshot.relies_on_all = True
 
 
-def rely_on_newer_tables(snapshot: Snapshot) -> None:
-    """Say that the answer needs triggers, variables or hooks, which an older index lacks."""
-    if not snapshot.value("SELECT 1 FROM sqlite_master WHERE name = 'triggers'"):
+def rely_on_newer_tables(snapshot: Snapshot) -> bool:
+    """Say that the answer needs triggers, variables or hooks. False if the index lacks them."""
+    if not snapshot.has_newer_tables:
         snapshot.notice(
             "The index is from before routes and variables were stored. Run `indexer update`."
         )
+    return snapshot.has_newer_tables
 
 
 def note_unseen_callers(

@@ -61,7 +61,7 @@ def definitions(
         found = _fetch(snapshot, [edge for edge in edges if edge.unresolved])
         if not found:
             # Keywords are too weak a lead where the call has an outside name to go by.
-            unnamed = [edge for edge in unknown if not edge.outside_name]
+            unnamed = [e for e in unknown if not e.outside_name and e.syntax != "indirect"]
             questions = [(edge.name, receiver_of(sources, edge)) for edge in unnamed]
             if expression and not sites:
                 questions = [(expression.name, expression.callee)]
@@ -97,7 +97,7 @@ def _fetch(snapshot: Snapshot, edges: list[Edge]) -> Found:
         callee = snapshot.chunk(edge.callee_id)
         through = snapshot.chunk(edge.via_id or edge.callee_id)
         conventions = snapshot.conventions(through)
-        constructs = through.kind == "class" and edge.syntax != "reference"
+        constructs = through.kind == "class" and edge.syntax not in ("reference", "indirect")
         if constructs and (callee.kind == "class" or conventions.is_constructor(callee)):
             chunks = conventions.construction(through, callee)
         else:

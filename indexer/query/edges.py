@@ -10,6 +10,8 @@ from indexer.query.symbols import Target
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
 _MAX_PARAMETERS = 999  # What every build of SQLite takes in one statement.
+# A request with an unknown URL bears the name `get` or `post`, but calls no definition by it.
+NAME_IS_UNRESOLVED = "s.unresolved != 'unknown_route'"
 
 
 class Edge(NamedTuple):
@@ -83,7 +85,7 @@ def unresolved_named(snapshot: Snapshot, names: Iterable[str]) -> list[Edge]:
     edges: list[Edge] = []
     for start in range(0, len(distinct), _MAX_PARAMETERS):
         batch = distinct[start : start + _MAX_PARAMETERS]
-        condition = f"s.name IN ({','.join('?' * len(batch))}) AND s.unresolved IS NOT NULL"
+        condition = f"s.name IN ({','.join('?' * len(batch))}) AND {NAME_IS_UNRESOLVED}"
         edges += edges_where(snapshot, condition, *batch)
     return sorted(map(bare, one_per_site(edges)), key=lambda edge: edge.order)
 

@@ -1,15 +1,17 @@
-"""The definitions that nothing calls, ranked by how much they set in motion."""
+"""The definitions with a trigger or no caller, ranked by how much they set in motion."""
 
 from collections import Counter, defaultdict
 from typing import get_args
 
-from indexer.query.answers import Category, EntryPoint, EntryPoints
+from indexer.languages.conventions import Role
+from indexer.query.answers import Category, EntryPoint, EntryPoints, Trigger
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.errors import QueryError
 from indexer.query.paging import Page
 from indexer.query.reach import reach_sizes
 from indexer.query.roles import Place, Roles, Usage, is_script
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
+from indexer.query.triggers import Triggers
 from indexer.workspace import load_settings
 
 
@@ -29,6 +31,11 @@ def entry_points(snapshot: Snapshot, category: Category | None, page: Page) -> E
     usage, callees = _read_usage(snapshot, symbol_of)
     patterns = load_settings(snapshot.root).entry_points if snapshot.root else ()
     roles = Roles(snapshot, usage, patterns).classify(list(symbols.values()))
+    triggers: dict[int, list[Trigger]] = {}
+    for row_id, own in Triggers(snapshot).by_definition.items():
+        if row_id in symbol_of:
+            triggers.setdefault(symbol_of[row_id], []).extend(own)
+    _add_triggered(snapshot, roles, triggers)
     listed = [chunk for chunk in roles if category in (None, roles[chunk].category)]
     reach = reach_sizes(callees, [chunk.id for chunk in listed])
     # Tests reach the most, and are rarely what a reader is looking for.
@@ -36,11 +43,28 @@ def entry_points(snapshot: Snapshot, category: Category | None, page: Page) -> E
     totals = Counter(role.category for role in roles.values())
     rely_on_all_files(snapshot)
     return EntryPoints(
-        tuple(EntryPoint(as_symbol(c), *roles[c], reach[c.id]) for c in page.of(listed)),
+        tuple(
+            EntryPoint(as_symbol(c), *roles[c], reach[c.id], tuple(triggers.get(c.id, ())))
+            for c in page.of(listed)
+        ),
         len(listed),
         page.next_offset(listed),
         {name: totals[name] for name in get_args(Category)},
     )
+
+
+def _add_triggered(
+    snapshot: Snapshot, roles: dict[Chunk, Role], triggers: dict[int, list[Trigger]]
+) -> None:
+    """A definition with a trigger is a way in, even if the workspace calls it too."""
+    for row_id, (first, *_) in triggers.items():
+        chunk = snapshot.chunk(row_id)
+        if chunk not in roles or roles[chunk].category not in ("script", "test", "framework"):
+            roles[chunk] = Role("framework", f"run as a {first.kind}")
+        owner = snapshot.parent(chunk)
+        is_doubted = owner in roles and roles[owner].category in ("unused", "uncertain")
+        if owner and owner.kind == "class" and is_doubted:
+            del roles[owner]
 
 
 def _read_usage(snapshot: Snapshot, symbol_of: dict[int, int]) -> tuple[Usage, dict[int, set[int]]]:

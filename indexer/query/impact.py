@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from indexer.query.answers import Dependent, Impact
+from indexer.query.answers import AffectedTrigger, Dependent, Impact
 from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
 from indexer.query.edges import (
+    NAME_IS_UNRESOLVED,
     Edge,
     as_call,
     bare,
@@ -22,6 +23,7 @@ from indexer.query.sources import Sources
 from indexer.query.spread import Arrival, Spread
 from indexer.query.symbols import find_symbol, last_name, path_and_name, tidy
 from indexer.query.wording import count, some
+from indexer.vocabulary import TriggerKind
 
 
 class Removed(NamedTuple):
@@ -121,7 +123,9 @@ def _answer(
     indirect = [arrival for arrival in arrivals if arrival.depth > 1]
     files = list(dict.fromkeys(arrival.chunk.path for arrival in arrivals))
     tests = sorted(spread.tests) if snapshot.tests else []
+    triggers = _triggers(spread)
     totals = {
+        "triggers": len(triggers),
         "changed": len(change.changed),
         "removed": len(change.removed),
         "broken_calls": len(broken),
@@ -140,6 +144,7 @@ def _answer(
     rely_on_files(snapshot, files)
     rely_on_all_files(snapshot)
     return Impact(
+        triggers=page.of(triggers),
         changed=tuple(as_symbol(chunk) for chunk in page.of(change.changed)),
         removed=tuple(one.label for one in page.of(change.removed)),
         broken_calls=tuple(as_call(snapshot, edge) for edge in page.of(broken)),
@@ -150,6 +155,21 @@ def _answer(
         totals=totals,
         next_offset=page.next_offset(range(max(totals.values()))),
     )
+
+
+def _triggers(spread: Spread) -> list[AffectedTrigger]:
+    found = [
+        AffectedTrigger(trigger.kind, trigger.name, as_symbol(chunk), CONFIDENCES[doubt])
+        for (chunk, trigger), doubt in spread.triggers.items()
+    ]
+    in_tests = {chunk.path for chunk, _ in spread.triggers if chunk.is_test}
+    kinds = get_args(TriggerKind)
+
+    def order(one: AffectedTrigger) -> tuple[bool, int, str, int, str]:
+        path = one.symbol.path
+        return path in in_tests, kinds.index(one.kind), path, one.symbol.start_line, one.name
+
+    return sorted(found, key=order)
 
 
 def _dependent(arrival: Arrival) -> Dependent:
@@ -168,10 +188,10 @@ def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str)
     unresolved = [
         (name, f"{path}:{line}")
         for site_id, name, path, line, caller_id in snapshot.rows(
-            """
+            f"""
             SELECT s.id, s.name, f.path, s.line, s.caller_id
             FROM call_sites s JOIN files f ON f.id = s.file_id
-            WHERE s.unresolved IS NOT NULL AND (? OR NOT f.is_test)
+            WHERE {NAME_IS_UNRESOLVED} AND (? OR NOT f.is_test)
             ORDER BY f.is_test, f.path, s.line
             """,
             snapshot.tests,

@@ -38,7 +38,7 @@ class Roles:
         self._configured = re.compile("|".join(map(translate, patterns)) or "(?!)")
         self._exported = set(snapshot.column("SELECT definition_id FROM exports"))
         self._has_old_data = snapshot.value("SELECT 1 FROM files WHERE status = 'legacy'")
-        sql = "SELECT DISTINCT name FROM call_sites WHERE unresolved IS NOT NULL"
+        sql = "SELECT DISTINCT name FROM call_sites WHERE unresolved != 'unknown_route'"
         self._unresolved = set(snapshot.column(sql))
 
     def classify(self, chunks: list[Chunk]) -> dict[Chunk, Role]:

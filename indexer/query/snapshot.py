@@ -74,6 +74,11 @@ class Snapshot:
         known = [language.name for language in languages() if language.name in present]
         return list(dict.fromkeys(known + present)) or [languages()[0].name]
 
+    @cached_property
+    def has_newer_tables(self) -> bool:
+        """False for an index of revision 0002 that is read as it is."""
+        return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = 'triggers'"))
+
     def conventions(self, chunk: Chunk) -> Conventions:
         return self.conventions_of(chunk.language)
 

@@ -9,8 +9,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from indexer.query.answers import Trigger
 from indexer.query.edges import Edge, edges_into, is_shown, touches_hidden_test
 from indexer.query.snapshot import DOUBT, Chunk, Snapshot
+from indexer.query.triggers import Triggers, unknown_requests
 
 
 class Arrival(NamedTuple):
@@ -30,6 +32,9 @@ class Spread:
         self._hierarchy = snapshot.hierarchy
         self._starts: dict[int, list[int]] = {}
         self._wrappers: set[int] = set()  # Reached so far only as wrappers.
+        self._triggers = Triggers(snapshot)
+        self._route: Arrival | None = None  # The first that is reached.
+        self.triggers: dict[tuple[Chunk, Trigger], int] = {}  # Each with its doubt.
         self.arrivals: dict[int, Arrival] = {}
         self.tests: set[str] = set()
         self.run_on_import: set[str] = set()  # The paths of modules that run affected code.
@@ -63,6 +68,10 @@ class Spread:
             (self._wrappers.add if step.is_wrapper else self._wrappers.discard)(row_id)
             self.arrivals.setdefault(row_id, step)
             fresh.append(step)
+            for definition, trigger in self._triggers.running(step.chunk, step.through):
+                self.triggers.setdefault((definition, trigger), step.doubt)
+                if trigger.kind == "route" and self._route is None:
+                    self._route = step
             conventions = self._snapshot.conventions(step.chunk)
             self.tests.update(conventions.tests_running(step.chunk))
             if step.chunk.kind == "class" and step.chunk.is_test:
@@ -84,6 +93,8 @@ class Spread:
                 yield from self._users(edge, name, max(source.doubt, edge.doubt), depth)
             elif not touches_hidden_test(self._snapshot, edge):
                 self.less_confident.append(edge)
+        if self._route in level:
+            yield from self._requests(self._route, depth)
         if self._snapshot.min_confidence == "certain":
             return  # No call is seen on the steps that follow, so they are at best probable.
         for arrival in level:
@@ -91,6 +102,17 @@ class Spread:
             for chunk in () if arrival.is_wrapper else self._holders(held):
                 line = chunk.start_line if chunk.kind == "class" else held.start_line
                 yield Arrival(chunk, line, held.qualified_name, doubt, depth)
+
+    def _requests(self, route: Arrival, depth: int) -> Iterator[Arrival]:
+        """A request whose URL is not known may be one for the affected route."""
+        doubt = max(route.doubt, DOUBT["probable"])
+        for site in unknown_requests(self._snapshot):
+            if touches_hidden_test(self._snapshot, site):
+                continue
+            if self._snapshot.min_confidence == "certain":
+                self.less_confident.append(site)
+            else:
+                yield from self._users(site, route.chunk.qualified_name, doubt, depth)
 
     def _users(self, site: Edge, through: str, doubt: int, depth: int) -> Iterator[Arrival]:
         self.followed.add(site.site_id)

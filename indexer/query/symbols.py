@@ -304,7 +304,7 @@ def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
         return -SequenceMatcher(None, text.lower(), tail.lower()).ratio()
 
     message = f"No function, class or module is named {text}{where}."
-    sql = "SELECT count(*) FROM call_sites WHERE name = ? AND unresolved IS NOT NULL"
+    sql = "SELECT count(*) FROM call_sites WHERE name = ? AND unresolved != 'unknown_route'"
     if unresolved := snapshot.value(sql, name):
         message += (
             f" `indexer callers {text} --unresolved` lists "

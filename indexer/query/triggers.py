@@ -1,0 +1,41 @@
+"""The ways in from outside: routes, commands, tasks and signals."""
+
+from indexer.query.answers import Trigger
+from indexer.query.completeness import rely_on_newer_tables
+from indexer.query.edges import Edge, bare, edges_where, one_per_site
+from indexer.query.snapshot import Chunk, Snapshot
+
+
+class Triggers:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.by_definition: dict[int, list[Trigger]] = {}
+        sql = "SELECT DISTINCT definition_id, kind, name FROM triggers ORDER BY kind, name"
+        for row_id, kind, name in snapshot.rows(sql) if rely_on_newer_tables(snapshot) else ():
+            self.by_definition.setdefault(row_id, []).append(Trigger(kind, name))
+
+    def running(self, chunk: Chunk, through: str) -> list[tuple[Chunk, Trigger]]:
+        """The triggers that run an affected chunk, each with its definition.
+
+        A class's attributes and hooks serve all its handlers. One handler does not serve another,
+        so a class that is affected `through` a handler passes nothing on.
+        """
+        definitions = [chunk]
+        if chunk.kind == "class" and self.by_definition:
+            members = self._snapshot.hierarchy.members(chunk).values()
+            handlers = [one for named in members for one in named if one.id in self.by_definition]
+            if all(one.qualified_name != through for one in handlers):
+                definitions += [one for one in handlers if one.parent_id == chunk.id]
+        return [(one, found) for one in definitions for found in self.by_definition.get(one.id, ())]
+
+
+def unknown_requests(snapshot: Snapshot) -> list[Edge]:
+    """The requests whose URL is not known, and which may so reach any route."""
+    return list(map(bare, one_per_site(edges_where(snapshot, "s.unresolved = 'unknown_route'"))))
+
+
+def requests_that_may_reach(snapshot: Snapshot, chunks: list[Chunk]) -> list[Edge]:
+    """The unknown requests, if any of the chunks serves a route."""
+    sql = "SELECT 1 FROM triggers WHERE definition_id = ? AND kind = 'route'"
+    is_route = snapshot.has_newer_tables and any(snapshot.value(sql, one.id) for one in chunks)
+    return unknown_requests(snapshot) if is_route else []
