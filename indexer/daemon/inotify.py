@@ -93,7 +93,7 @@ class _Listener:
     def on_event(self, event: InotifyEvent) -> None:
         name = os.fsdecode(event.name)
         path = f"{self._folder}/{name}".strip("/")
-        if is_relevant(name, is_folder=event.is_directory):
+        if is_relevant(path if name else "", is_folder=event.is_directory):
             if event.is_directory and not event.is_attrib:
                 self._displaced.append(path)
             self._hints.add(path)

@@ -30,11 +30,16 @@ def languages() -> tuple[Language, ...]:
 
 
 def language_of(path: str) -> Language | None:
-    """The language that a file of this name is in, unless its first line says otherwise."""
+    """The language that a file at this path is in, unless its first line says otherwise."""
     for language in languages():
         if language.claims(path):
             return language
     return None
+
+
+def needs_folder(name: str) -> bool:
+    """Whether a file that no language claims by its name may be claimed by its whole path."""
+    return any(language.needs_folder(name) for language in languages())
 
 
 def language_of_source(path: str) -> Language:

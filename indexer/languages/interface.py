@@ -25,6 +25,7 @@ class Language(ABC):
     """Which files are a language's own. Scans ask this, so it must be quick to import."""
 
     name: str  # As `files.language` has it.
+    dialects: tuple[str, ...] = ()  # The other names that `name_at` gives.
     rounds: int  # How many rounds of contributions come before its sites are resolved.
     parsers: tuple[str, ...] = ()  # Installed packages. An upgrade of one rebuilds the index.
     project_markers: frozenset[str] = frozenset()  # A folder with one of these is a project.
@@ -33,7 +34,15 @@ class Language(ABC):
 
     @abstractmethod
     def claims(self, path: str) -> bool:
-        """Whether a file of this name may be its source. The folder must make no difference."""
+        """Whether a file may be its source. The name alone decides, unless `needs_folder`."""
+
+    def needs_folder(self, name: str) -> bool:
+        """Whether it claims a file of this name in some folders, though not by the name alone."""
+        return False
+
+    def name_at(self, path: str) -> str:
+        """The `files.language` of one of its files."""
+        return self.name
 
     def needs_first_line(self, path: str) -> bool:
         """Whether a file that it claims is source only if `accepts_first_line` says so."""
@@ -77,6 +86,9 @@ class Language(ABC):
         from indexer.languages.conventions import Conventions
 
         return Conventions(index)
+
+    def dialect_conventions(self, dialect: str, index: IndexView) -> Conventions:
+        return self.conventions(index)
 
 
 class Tree(NamedTuple):

@@ -71,7 +71,9 @@ class Snapshot:
     def languages(self) -> list[str]:
         """Those of the index's files, in the order in which they claim files and names."""
         present = self.column("SELECT DISTINCT language FROM files ORDER BY 1")
-        known = [language.name for language in languages() if language.name in present]
+        known = [
+            name for one in languages() for name in (one.name, *one.dialects) if name in present
+        ]
         return list(dict.fromkeys(known + present)) or [languages()[0].name]
 
     @cached_property
@@ -85,17 +87,23 @@ class Snapshot:
     def conventions_of(self, language: str) -> Conventions:
         """An imported index can hold a language that is not loaded. That gets the defaults."""
         if language not in self._conventions:
-            loaded = next((one for one in languages() if one.name == language), None)
-            make = loaded.conventions if loaded else Conventions
-            self._conventions[language] = make(self._view)
+            self._conventions[language] = self._new_conventions(language)
         return self._conventions[language]
+
+    def _new_conventions(self, name: str) -> Conventions:
+        for language in languages():
+            if name == language.name:
+                return language.conventions(self._view)
+            if name in language.dialects:
+                return language.dialect_conventions(name, self._view)
+        return Conventions(self._view)
 
     def conventions_at(self, path: str) -> Conventions:
         """Those of a file, which may be one that was deleted."""
         if stored := self.value("SELECT language FROM files WHERE path = ?", path):
             return self.conventions_of(stored)
         claimant = language_of(path)
-        return self.conventions_of(claimant.name if claimant else "")
+        return self.conventions_of(claimant.name_at(path) if claimant else "")
 
     def notice(self, text: str) -> None:
         """Say that something may be stale or missing, which makes the answer incomplete."""

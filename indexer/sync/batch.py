@@ -82,7 +82,7 @@ class Batch:
 
     def put_file(self, path: str, record: FileRecord) -> FileRecord:
         language = language_of(path) or languages()[0]  # A folder that is left out has none.
-        self.graph.put_file(path, record, language.name, language.is_test(path))
+        self.graph.put_file(path, record, language.name_at(path), language.is_test(path))
         self.mirror.files[path] = record
         if record.detail:
             self.problems[path] = record.detail

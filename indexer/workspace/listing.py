@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from indexer.languages import language_of, languages
+from indexer.languages import language_of, languages, needs_folder
 from indexer.languages.interface import Language
 from indexer.workspace.checkout import Checkout, IgnoreFile, is_ignored, read_if_regular
 from indexer.workspace.names import CHECKOUT_MARKERS, special_names
@@ -49,6 +49,7 @@ class Lister:
         self._checkout = checkout
         self._special = special_names()
         self._language_of = cache(language_of)  # Names recur from folder to folder.
+        self._needs_folder = cache(needs_folder)
         self._include = Patterns(settings.include) if settings.include else None
         self._exclude = Patterns(settings.exclude) if settings.exclude else None
 
@@ -75,13 +76,17 @@ class Lister:
                 if entry.is_dir(follow_symlinks=False):
                     if name not in self._special.tool_folders:
                         self._add_folder(prefix + name, inherited, listing)
-                elif (language := self._language_of(name)) or entry.is_symlink():
+                elif (language := self._claimant(prefix, name)) or entry.is_symlink():
                     self._add_file(prefix + name, language, entry, inherited, listing)
             except FileNotFoundError:
                 continue
             except OSError as error:
                 listing.skipped[_printable(prefix + name)] = f"cannot be read: {error.strerror}"
         return listing
+
+    def _claimant(self, prefix: str, name: str) -> Language | None:
+        language = self._language_of(name)
+        return language_of(prefix + name) if not language and self._needs_folder(name) else language
 
     def _read_markers(
         self, folder: str, entries: dict[str, os.DirEntry[str]], listing: Listing

@@ -29,8 +29,8 @@ def special_names() -> SpecialNames:
 
 
 def is_relevant(path: str, *, is_folder: bool = False) -> bool:
-    """Say whether a change to a regular file, or a folder, of this name can change a scan."""
+    """Say whether a change to a regular file, or a folder, at this path can change a scan."""
     name, special = path.rpartition("/")[2], special_names()
     if name in special.markers:
         return True
-    return name not in special.tool_folders if is_folder else language_of(name) is not None
+    return name not in special.tool_folders if is_folder else language_of(path) is not None

@@ -1,4 +1,4 @@
-"""Python: modules, stubs, scripts and notebooks."""
+"""Python: modules, stubs, scripts and notebooks, and the templates that it renders."""
 
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class Python(Language):
     name = "python"
+    dialects = ("template",)
     rounds = PUBLICATIONS_ROUND + 1
     parsers = ("tree_sitter", "tree_sitter_python")
     project_markers = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
@@ -21,6 +22,12 @@ class Python(Language):
 
     def claims(self, path: str) -> bool:
         return forms.form_of(path) is not None
+
+    def needs_folder(self, name: str) -> bool:
+        return name.endswith(forms.TEMPLATE_SUFFIXES)
+
+    def name_at(self, path: str) -> str:
+        return "template" if forms.is_template(path) else self.name
 
     def needs_first_line(self, path: str) -> bool:
         return forms.form_of(path) == "script"
@@ -54,6 +61,11 @@ class Python(Language):
         from indexer.languages.python.conventions import PythonConventions
 
         return PythonConventions(index)
+
+    def dialect_conventions(self, dialect: str, index: "IndexView") -> "Conventions":
+        from indexer.languages.python.conventions.templates import TemplateConventions
+
+        return TemplateConventions(index)
 
 
 LANGUAGE = Python()

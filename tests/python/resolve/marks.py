@@ -5,6 +5,7 @@ import re
 import sqlite3
 from functools import lru_cache
 
+from indexer.languages.python.forms import is_template
 from tests.sync.support import connect
 
 _CANDIDATES = """
@@ -34,6 +35,8 @@ def failures(case, database):
 
 
 def _rows_of(mark, text, on_line):
+    if mark.syntax == "calls" and is_template(mark.path):
+        return [row for row in on_line if (row["syntax"], row["name"]) == ("call", mark.name)]
     if mark.syntax == "calls":
         end = _end_of_call(mark, text)
         return [row for row in on_line if (row["syntax"], row["end_col"]) == ("call", end)]
@@ -47,7 +50,7 @@ def _differences(mark, rows, own):
             for one in targets - {"-"}
         }
 
-    if mark.syntax == "calls" and not rows:
+    if mark.syntax == "calls" and not rows and not is_template(mark.path):
         yield "the call has no site"
         return
     likely = [row for row in rows if row["confidence"] in ("certain", "probable")]

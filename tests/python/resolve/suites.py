@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from indexer.languages.python.forms import is_template
+
 FOLDER = Path(__file__).parents[1] / "cases"
 _SYNTAXES = "calls|decorator|property|operator|with|iteration|raise|delete|reference|indirect"
 _MARK = re.compile(rf"({_SYNTAXES}) (\S+) -> ([^|]+)(?:\| (\w+=.+))?")
@@ -61,7 +63,7 @@ def _case(name, texts_by_heading):
     for heading, text in texts_by_heading.items():
         path, status = _FILE_HEADING.fullmatch(heading).groups()
         files[path] = text
-        if path.endswith((".py", ".pyi")):
+        if path.endswith((".py", ".pyi")) or is_template(path):
             statuses[path] = status or "indexed"
     marks = [mark for path, text in files.items() for mark in _marks(path, text)]
     if not marks:
@@ -71,7 +73,7 @@ def _case(name, texts_by_heading):
 
 def _marks(path, text):
     for number, line in enumerate(text.splitlines(), 1):
-        for comment in line.split("# ")[1:]:
+        for comment in line.replace("#}", "").replace("{# ", "# ").split("# ")[1:]:
             if match := _MARK.fullmatch(comment.strip()):
                 syntax, name, listed, columns = match.groups("")
                 targets = set(listed.strip().split(", ")) - {"nothing"}

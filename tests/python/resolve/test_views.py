@@ -87,7 +87,9 @@ def test_a_header_holds_nothing_of_the_body():
 def test_every_field_of_a_node_is_compared(node):
     table = [nodes.Text("a"), nodes.Text("b")]
     options = {
-        **dict.fromkeys(("arguments", "options", "items", "keys"), ((0,), (1,))),
+        **dict.fromkeys(
+            ("arguments", "options", "items", "keys", "names", "libraries"), ((0,), (1,))
+        ),
         **dict.fromkeys(("keywords", "added"), (((0, 0),), ((0, 1),))),
     }
     fields = {name: options.get(name, (0, 1)) for name in node.__struct_fields__}

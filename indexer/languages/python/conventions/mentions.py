@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from indexer.incremental.channels import encode_item
 from indexer.languages.conventions import Chunk, IndexView
+from indexer.languages.python.forms import is_template
+from indexer.languages.python.resolve.frameworks.templates import engines
+from indexer.languages.python.resolve.model.channels import FRAMEWORKS
 from indexer.paths import join
 
 # A string that is one name, such as "save", "app.views.index", "app.cli:main" or "app:create(1)".
@@ -24,9 +28,12 @@ class _Place(NamedTuple):
 
 
 def _template_attributes(index: IndexView) -> Iterator[tuple[str, str]]:
-    """The attributes that Django's and Jinja's templates read, each with the template's path."""
+    """The attributes that templates read, each with its path, where no sites stand for them."""
+    has_engine = encode_item(engines.ANY) in index.contributed(FRAMEWORKS.at("").text)
     for folder in index.folders():
         for path in index.files_below(join(folder, "templates")):
+            if has_engine and is_template(path):
+                continue
             tags = _TEMPLATE_TAG.findall(index.read(path).decode(errors="replace"))
             for attribute in re.findall(r"\.(\w+)", " ".join(tags)):
                 yield attribute, path

@@ -21,6 +21,10 @@ __all__ = ["cells_in", "decode_source", "extract", "typed_source"]
 
 
 def extract(data: bytes, form: SourceForm | None = "module") -> Extraction[Facts]:
+    if form == "template":
+        from indexer.languages.python.extract.templates import extract_template
+
+        return extract_template(data)
     from indexer.languages.python.extract.repair import damage_report
 
     try:

@@ -78,11 +78,11 @@ def definition(walk: Walk, outer: Syntax) -> None:
     walk.scopes.current.overlay = overlay | (
         _type_parameters(walk, listed, opened) if listed else {}
     )
+    line, column = named.start_point
+    opened.scope.place = line, column
     if is_class:
         _class(walk, children, opened, written)
     else:
-        line, column = named.start_point
-        opened.scope.place = line, column
         _function(walk, children, opened, written, name)
         opened.scope.is_placeholder = _is_placeholder(walk, children[BLOCK], statements)
     walk.scopes.current.overlay = overlay

@@ -25,6 +25,7 @@ from indexer.languages.python.extract.walk import Walk
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Spelling
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
+from indexer.languages.python.forms import TEMPLATE_SUFFIXES
 
 # Nodes are mostly tested with `type`, since their metaclass makes a failing `isinstance` slow.
 _NAMED_VALUES = {nodes.Variable, nodes.Import, nodes.Definition}
@@ -303,7 +304,10 @@ def string(walk: Walk, syntax: Syntax) -> Ref:
         if literals.is_key(content)
         else walk.table.constant("str")
     )
-    walk.literals[written] = ref
+    if content.endswith(TEMPLATE_SUFFIXES) and literals.is_key(content):
+        walk.sites.add("string", ref, content, span_of(syntax))
+    else:
+        walk.literals[written] = ref
     return ref
 
 

@@ -23,6 +23,7 @@ Action = Literal[
     "raise",
     "delete",
     "subclass",  # `ref` is the Definition of a class.
+    "string",  # `ref` is a Text that may name a template.
 ]
 
 # How a callee is written: `f`, `x.f`, `<expression>.f`, `<expression>[...]`, or otherwise.
@@ -69,7 +70,7 @@ class Header(Struct, omit_defaults=True, gc=False):
 class Scope(Header, omit_defaults=True, gc=False):
     """A header with its body."""
 
-    place: tuple[int, int] = (0, 0)  # Of a function's name.
+    place: tuple[int, int] = (0, 0)  # Of a function's or class's name.
     sites: Sites = b""
     returns: Ref = ABSENT
     yields: Ref = ABSENT

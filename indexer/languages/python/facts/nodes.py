@@ -210,6 +210,22 @@ class Stored(_Node, frozen=True, tag=25):
     value: Ref
 
 
+@final
+class Provided(_Node, frozen=True, tag=40):
+    """A name in a template, for which the code that renders it provides the value."""
+
+    kind: Literal["variable", "filter", "test", "tag", "include", "macro"]
+    names: tuple[str, ...] = ()  # A macro's parameter has two: by position, and by keyword.
+    libraries: tuple[str, ...] = ()  # What `{% load %}` has named so far.
+
+
+@final
+class Dotted(_Node, frozen=True, tag=41):
+    """A template's `x.name`: an entry or an attribute, and in Django what calling that gives."""
+
+    attribute: Ref
+
+
 Node = (
     Opaque
     | Constant
@@ -237,6 +253,8 @@ Node = (
     | Inherited
     | Interrupted
     | Stored
+    | Provided
+    | Dotted
 )
 
 

@@ -118,7 +118,9 @@ class PythonResolver:
 
 
 def _structure(world: World, path: str, faults: Faults) -> list[Contribution]:
-    contributors = _CONTRIBUTORS[world.round] + frameworks.used(world).contributors[world.round]
+    contributors = (
+        _CONTRIBUTORS.get(world.round, ()) + frameworks.used(world).contributors[world.round]
+    )
 
     def run(contribute: _Contributor) -> list[Contribution]:
         return list(contribute(world, path, world.facts(path)))
@@ -140,6 +142,7 @@ def _new_flows(world: World, path: str, state: _File) -> list[Contribution]:
         if found and found is not before:
             fresh |= found
     fresh |= state.faults.guarded(MODULE, patching.contribute, world, path) or set()
+    fresh.update(_structure(world, path, state.faults))
     fresh -= state.given
     state.given |= fresh
     return list(fresh)

@@ -8,9 +8,11 @@ from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import model, nodes
 from indexer.languages.python.facts.model import Operation
 from indexer.languages.python.facts.nodes import ABSENT, Ref
+from indexer.languages.python.forms import is_template
 
 from .. import frameworks
 from ..frameworks.calls import Call, watched_name
+from ..frameworks.templates import engines
 from ..infer import (
     accessors,
     containers,
@@ -90,6 +92,8 @@ Found = set[Contribution]
 def passing_operations(world: World, path: str) -> dict[str, list[Operation]]:
     """By scope, the operations that may pass on more than a literal. Only that file asks."""
     facts = world.facts(path)
+    if is_template(path) and not engines.is_any_used(world):
+        return {}
     table = facts.nodes
     literals = {ABSENT}
     for ref, node in enumerate(table):

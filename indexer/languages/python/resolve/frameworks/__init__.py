@@ -24,6 +24,7 @@ from .interface import Framework
 
 _CONTRIBUTING = {
     rounds.DEFINITIONS_ROUND: Framework.contribute,
+    **dict.fromkeys(range(rounds.FIRST_FLOW_ROUND, rounds.LAST_FLOW_ROUND + 1), Framework.supply),
     rounds.REGISTRATIONS_ROUND: Framework.declare,
     rounds.PUBLICATIONS_ROUND: Framework.publish,
 }

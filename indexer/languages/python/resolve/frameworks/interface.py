@@ -41,6 +41,10 @@ class Framework(InferenceHooks):
         """What a call tells inference, in a growing channel. It is asked in each flow round."""
         return ()
 
+    def supply(self, world: World, path: str, facts: Facts) -> Iterable[Contribution]:
+        """What a file tells inference other than by one call, in those same rounds."""
+        return ()
+
     def passes(self, call: Call) -> Iterable[tuple[Value, Arguments]]:
         """The functions that a call leads to, each with what the framework passes to it."""
         return ()

@@ -147,6 +147,11 @@ def _contributed(world: World, origin: Id) -> dict[ItemKey | None, Value]:
     return {key: _compact(world, tuple(atoms)) for key, atoms in found.items()}
 
 
+def contributed_keys(world: World, atom: Builtin) -> list[ItemKey | None]:
+    """The keys under which other code stores something in a container."""
+    return list(_contributed(world, atom.origin)) if atom.origin else []
+
+
 @remembered
 def type_argument(world: World, atom: Builtin, position: int) -> Value:
     """All that a container holds as its elements, or as a mapping's keys (0) or values (1)."""

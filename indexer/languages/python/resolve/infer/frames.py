@@ -289,4 +289,6 @@ _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {
     nodes.Inherited: _inherited,
     nodes.Interrupted: _interrupted,
     nodes.Stored: _stored,
+    nodes.Provided: lambda frame, node, ref: frame.world.frameworks.in_template(frame, node),
+    nodes.Dotted: lambda frame, node, ref: frame.world.frameworks.in_template(frame, node),
 }

@@ -6,7 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from indexer.languages.interface import Layout, Tree
-from indexer.languages.python.forms import MODULE_SUFFIXES, form_of, root_package, stem_of
+from indexer.languages.python.forms import (
+    MODULE_SUFFIXES,
+    form_of,
+    is_template,
+    root_package,
+    stem_of,
+    template_names,
+)
 from indexer.paths import folders_above, join, parent
 
 
@@ -66,6 +73,8 @@ class PythonLayout(Layout):
         return join(folder, "__init__") in self.locations
 
     def module_name(self, path: str) -> str:
+        if is_template(path):
+            return (template_names(path) or [path])[-1]
         above = list(folders_above(path))
         root = next(folder for folder in above if folder in self.roots)
         packages = [f for f in above if len(f) > len(root) and self.is_package(f)]

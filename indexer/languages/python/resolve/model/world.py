@@ -16,7 +16,7 @@ from indexer.incremental.memo import Memo, recorded
 from indexer.incremental.reads import Reads
 from indexer.languages.interface import Inputs
 from indexer.languages.python.facts.model import Facts, Header, Scope
-from indexer.languages.python.facts.nodes import ABSENT, Node, NodeTable
+from indexer.languages.python.facts.nodes import ABSENT, Dotted, Node, NodeTable, Provided
 
 from . import views
 from .arguments import Arguments
@@ -62,6 +62,10 @@ class InferenceHooks:
         """What iterating over or indexing an object gives."""
         return ()
 
+    def in_template(self, frame: Any, node: Provided | Dotted) -> Value:
+        """The value of a node that only templates have. `frame` is inference's `Frame`."""
+        return ()
+
 
 class Hooks:
     """The hooks of the frameworks in use. Most have few, and each is asked very often."""
@@ -74,6 +78,7 @@ class Hooks:
         self.inherited = _first(frameworks, InferenceHooks.inherited)
         self.result = _first(frameworks, InferenceHooks.result)
         self.contents = _first(frameworks, InferenceHooks.contents)
+        self.in_template = _first(frameworks, InferenceHooks.in_template)
 
 
 def _first(

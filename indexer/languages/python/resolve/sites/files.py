@@ -8,6 +8,7 @@ from indexer.graph import sites
 from indexer.graph.rows import BaseRow, Outcome, SymbolId, TriggerRow
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts.model import MODULE, Facts, Operation
+from indexer.languages.python.forms import is_template
 
 from .. import frameworks
 from ..flow import borrowing
@@ -16,7 +17,7 @@ from ..model import channels
 from ..model.faults import Faults
 from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
 from ..model.world import World
-from . import operations
+from . import operations, templates
 
 
 class FileSites:
@@ -33,7 +34,8 @@ class FileSites:
         return {symbol_of(id_of(self._path, key)): packed for key, packed in callers if packed}
 
     def _resolved(self, frame: frames.Frame, own: list[Operation]) -> list[operations.Outcomes]:
-        resolver, outcomes = operations.SiteResolver(frame), []
+        kind = templates.TemplateSites if is_template(self._path) else operations.SiteResolver
+        resolver, outcomes = kind(frame), []
         for operation in own:
             try:
                 outcomes.append(resolver.outcomes(operation))

@@ -16,6 +16,7 @@ from indexer.vocabulary import CallKind, Cause, Syntax
 
 from .. import frameworks
 from ..frameworks.calls import ANY_ROUTE, Call, watched_name
+from ..frameworks.templates import names
 from ..infer import (
     accessors,
     attributes,
@@ -200,6 +201,9 @@ class SiteResolver:
     def name(self, operation: Operation) -> Outcomes:
         return self._reference(operation, self.frame.value(operation.ref))
 
+    def string(self, operation: Operation) -> Outcomes:
+        return names.references(self.world, self.frame.path, operation.name)
+
     def _reference(self, operation: Operation, value: Value) -> Outcomes:
         named: list[Atom] = []
         for atom in value:
@@ -339,5 +343,6 @@ _HANDLERS: dict[str, Callable[[SiteResolver, Operation], Outcomes]] = {
     **dict.fromkeys(_ACCESSORS, SiteResolver.attribute),
     **dict.fromkeys(("operator", "with", "iteration", "delete"), SiteResolver.operator),
     "name": SiteResolver.name,
+    "string": SiteResolver.string,
     "subclass": SiteResolver.subclass,
 }

@@ -1,0 +1,122 @@
+"""Templates in answers, and the files that only look like them."""
+
+import time
+
+import pytest
+
+from indexer import UnknownSymbolError
+from indexer.languages.python.extract import extract
+from indexer.workspace import is_relevant
+from tests.query.support import commit, indexed, replace
+
+SITE = {
+    "shop.py": """
+        from django.shortcuts import render
+
+        class Lamp:
+            def caption(self): ...
+            def spare(self): ...
+
+        def shelf(request):
+            return render(request, "shop/shelf.html", {"lamp": Lamp()})
+
+        def html(): ...
+        """,
+    "templates/shop/shelf.html": '{% include "shop/row.html" %}\n',
+    "templates/shop/row.html": "<p>\n  é {{ lamp.caption }}\n{# {{ lamp.spare }} #}\n",
+    "docs/index.html": "{{ lamp.spare }}\n",
+    "test_shop.py": """
+        from shop import shelf
+
+        def test_shelf():
+            shelf(None)
+        """,
+}
+TEST = ("test_shop.py::test_shelf",)
+
+
+def rows(index, sql):
+    return [tuple(row) for row in index.sql(sql).rows]
+
+
+@pytest.fixture
+def site(tmp_path):
+    return indexed(tmp_path, SITE)
+
+
+def test_only_templates_are_indexed_and_watched(site):
+    assert rows(site, "SELECT path, module FROM files WHERE language = 'template' ORDER BY 1") == [
+        ("templates/shop/row.html", "shop/row.html"),
+        ("templates/shop/shelf.html", "shop/shelf.html"),
+    ]
+    assert is_relevant("templates/shop/row.html") and not is_relevant("docs/index.html")
+
+
+def test_a_site_has_its_place(site):
+    sql = "SELECT line, col, end_col FROM call_sites WHERE name = 'caption'"
+    assert rows(site, sql) == [(2, 13, 20)]
+
+
+@pytest.mark.parametrize("symbol", ["Lamp.caption", "templates/shop/row.html", "row.html"])
+def test_impact_goes_on_to_the_view_and_its_tests(site, symbol):
+    assert site.impact(symbol).affected_tests == TEST
+
+
+def test_impact_of_an_edited_template(site, tmp_path):
+    commit(tmp_path)
+    replace(tmp_path, "templates/shop/row.html", "<p>", "<div>")
+    assert site.diff_impact().affected_tests == TEST
+
+
+def test_a_template_is_no_entry_point_and_shadows_no_name(site):
+    unused = site.entry_points(category="unused").entry_points
+    assert {one.symbol.qualified_name for one in unused} == {"Lamp.spare", "html"}
+    assert site.callers("html").notices == ()
+    with pytest.raises(UnknownSymbolError):
+        site.callers("row")
+
+
+def test_without_an_engine_templates_have_no_sites(tmp_path):
+    plain = SITE["shop.py"].replace("django.shortcuts", "homemade")
+    index = indexed(tmp_path, SITE | {"shop.py": plain})
+    assert (
+        rows(index, "SELECT 1 FROM call_sites WHERE name = 'caption' OR name LIKE '%.html'") == []
+    )
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\xef\xbb\xbf<p>\r\n{{ a.b }}\r\n",
+        b"caf\xe9\r{{ a.b }}",
+        b"{{ it's {% if\n{{ a.b }} {% endfor %}{% raw %}",
+        b"@media print{#top{}}\n{{ a.b }}{# note #}",
+    ],
+)
+def test_odd_text_hides_no_tag(data):
+    facts, _, problem = extract(data, "template")
+    assert [one.name for one in facts.operations if one.action == "read"] == ["b"]
+    assert problem is None
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "{{",
+        "{#",
+        "{#\n",
+        "(",
+        "[a",
+        "a.",
+        "a|f:",
+        '\\"',
+        "not ",
+        "%}{% raw ",
+        "%}{% for a in b ",
+        "{",
+    ],
+)
+def test_repetition_takes_linear_time(piece):
+    started = time.process_time()
+    assert extract(('{% x "' + piece * 10_000 + " %}#}").encode(), "template").problem is None
+    assert time.process_time() - started < 2
