@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from indexer.graph.rows import ChunkRow, Resolved
     from indexer.incremental.keys import Contributed
     from indexer.languages.conventions import Conventions, IndexView
+    from indexer.vocabulary import TriggerKind
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 FIRST_LINE_BYTES = 256  # As much as Linux reads of a shebang.
@@ -19,6 +20,15 @@ FIRST_LINE_BYTES = 256  # As much as Linux reads of a shebang.
 F = TypeVar("F")  # A language's Facts: all that its resolver needs of one file.
 F_co = TypeVar("F_co", covariant=True)
 L = TypeVar("L", bound="Layout")
+
+
+class EntryPoint(NamedTuple):
+    """A way in that a project's packaging declares."""
+
+    kind: TriggerKind
+    name: str
+    target: str  # As the language writes it.
+    project: str = ""  # Its folder. The scan fills this in.
 
 
 class Language(ABC):
@@ -57,6 +67,10 @@ class Language(ABC):
 
         `read` gives the content of one of `project_markers`, or nothing if it is missing.
         """
+        return ()
+
+    def entry_points(self, read: Callable[[str], bytes]) -> Iterable[EntryPoint]:
+        """Those that a project declares. When they change, every file is resolved again."""
         return ()
 
     def form_of(self, path: str) -> str:
@@ -98,6 +112,7 @@ class Tree(NamedTuple):
     projects: Projects
     import_roots: tuple[str, ...]
     root_name: str
+    entry_points: tuple[EntryPoint, ...] = ()
 
 
 class Extraction(NamedTuple, Generic[F]):

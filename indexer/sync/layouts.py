@@ -29,7 +29,9 @@ class Layouts:
     def __init__(self, paths: Collection[str], scan: Scan, root_name: str) -> None:
         self.paths = frozenset(paths)
         self.projects = Projects(scan.projects)
-        self._empty = Tree(frozenset(), self.projects, scan.import_roots, root_name)
+        self._empty = Tree(
+            frozenset(), self.projects, scan.import_roots, root_name, scan.entry_points
+        )
         self._by_name = {
             language.name: language.analysis().layout(self._empty._replace(paths=frozenset(own)))
             for language, own in _by_language(paths).items()

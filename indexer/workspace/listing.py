@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from indexer.languages import language_of, languages, needs_folder
-from indexer.languages.interface import Language
+from indexer.languages.interface import EntryPoint, Language
 from indexer.workspace.checkout import Checkout, IgnoreFile, is_ignored, read_if_regular
 from indexer.workspace.names import CHECKOUT_MARKERS, special_names
 from indexer.workspace.patterns import Patterns, parse_ignore_file
@@ -27,13 +27,20 @@ class Inherited(NamedTuple):
     standing: Standing = "plain"
 
 
+class Project(NamedTuple):
+    """What a folder's project files declare."""
+
+    import_roots: list[str]
+    entry_points: list[EntryPoint]
+
+
 @dataclass(slots=True)
 class Listing:
     inherited: Inherited
     files: dict[str, str] = field(default_factory=dict)
     folders: dict[str, Inherited] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
-    import_roots: list[str] | None = None  # None unless the folder is a project.
+    project: Project | None = None
     is_entered: bool = True
     # It can change with no event in a watched folder, so every scan lists it again.
     is_volatile: bool = False
@@ -102,7 +109,7 @@ class Lister:
                 listing.is_entered, listing.is_volatile = False, True
                 return listing.inherited
             standing = "excluded"
-        listing.import_roots = _import_roots(folder, entries)
+        listing.project = _project(folder, entries)
         if ".gitignore" in entries and (content := read_if_regular(entries[".gitignore"].path)):
             drop = len(folder) + 1 if folder else 0
             rules = (IgnoreFile(parse_ignore_file(content), drop), *rules)
@@ -196,15 +203,15 @@ class Lister:
         return False
 
 
-def _import_roots(folder: str, entries: dict[str, os.DirEntry[str]]) -> list[str] | None:
-    """The source folders that a folder's project files declare. None if it is no project."""
-
+def _project(folder: str, entries: dict[str, os.DirEntry[str]]) -> Project | None:
+    @cache
     def read(name: str) -> bytes:
         return read_if_regular(entries[name].path) if name in entries else b""
 
     owners = [one for one in languages() if not one.project_markers.isdisjoint(entries)]
     roots = (folder_inside(folder, root) for one in owners for root in one.import_roots(read))
-    return [root for root in roots if root is not None] if owners else None
+    ways_in = [way._replace(project=folder) for one in owners for way in one.entry_points(read)]
+    return Project([root for root in roots if root is not None], ways_in) if owners else None
 
 
 def _has_valid_name(path: str, listing: Listing) -> bool:

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import IndexerError
+from indexer.languages.interface import EntryPoint
 from indexer.paths import parent
 from indexer.workspace.checkout import Checkout
-from indexer.workspace.listing import Inherited, Lister, Listing
+from indexer.workspace.listing import Inherited, Lister, Listing, Project
 from indexer.workspace.scripts import Scripts
 from indexer.workspace.settings import Settings, load_settings
 from indexer.workspace.stamps import size_of
@@ -31,6 +32,7 @@ class Scan:
     files: dict[str, str]  # The stamp of each source file.
     projects: frozenset[str]  # Folders with one of a language's `project_markers`.
     import_roots: tuple[str, ...]  # From the settings, then as the projects declare them.
+    entry_points: tuple[EntryPoint, ...]
     skipped: dict[str, str]  # Why a file or folder that a user might expect is left out.
     folders: frozenset[str]  # Those to watch.
     settings: Settings
@@ -78,11 +80,13 @@ class Scanner:
                 if folder in self._listings:
                     self._visit(lister, folder, self._listings[folder].inherited, replaced)
         self._require_root()
-        declared = (root for _, roots in sorted(self._projects.items()) for root in roots)
+        projects = [self._projects[folder] for folder in sorted(self._projects)]
+        declared = (root for project in projects for root in project.import_roots)
         return Scan(
             files=self._files.copy(),
             projects=frozenset(self._projects),
             import_roots=tuple(dict.fromkeys((*settings.import_roots, *declared))),
+            entry_points=tuple(one for project in projects for one in project.entry_points),
             skipped=self._skipped.copy(),
             folders=frozenset(self._folders),
             settings=settings,
@@ -95,7 +99,7 @@ class Scanner:
         # The rest sums the listings up, so that a hinted scan need not go through them all.
         self._files: dict[str, str] = {}
         self._skipped: dict[str, str] = {}
-        self._projects: dict[str, list[str]] = {}
+        self._projects: dict[str, Project] = {}
         self._folders: set[str] = set()
         self._volatile: set[str] = set()
 
@@ -139,8 +143,8 @@ class Scanner:
         self._listings[folder] = listing
         self._files.update(listing.files)
         self._skipped.update(listing.skipped)
-        if listing.import_roots is not None:
-            self._projects[folder] = listing.import_roots
+        if listing.project is not None:
+            self._projects[folder] = listing.project
         if listing.is_entered:
             self._folders.add(folder)
         if listing.is_volatile:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
-from indexer.languages.interface import MAX_FILE_BYTES, Analysis, Language
-from indexer.languages.python import forms, projects
+from indexer.languages.interface import MAX_FILE_BYTES, Analysis, EntryPoint, Language
+from indexer.languages.python import entry_points, forms, projects
 from indexer.languages.python.resolve.model.rounds import PUBLICATIONS_ROUND
 
 if TYPE_CHECKING:
@@ -38,6 +38,9 @@ class Python(Language):
     def import_roots(self, read: Callable[[str], bytes]) -> Iterable[str]:
         content = read("pyproject.toml")
         return projects.declared_import_roots(content) if content else ()
+
+    def entry_points(self, read: Callable[[str], bytes]) -> Iterable[EntryPoint]:
+        return entry_points.declared(read)
 
     def form_of(self, path: str) -> str:
         form = forms.form_of(path)

@@ -15,6 +15,7 @@ from indexer.languages.recursion import deep_stack
 
 from . import frameworks
 from .flow import borrowing, definitions, passing, patching, subclassing
+from .frameworks import packaging
 from .infer import class_statements, decorators, modules, subclasses
 from .model.faults import Faults
 from .model.layout import PythonLayout
@@ -43,7 +44,7 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
         borrowing.contribute,
     ),
     REGISTRATIONS_ROUND: (frameworks.contribute_registrations,),
-    PUBLICATIONS_ROUND: (),
+    PUBLICATIONS_ROUND: (packaging.contribute,),
 }
 
 

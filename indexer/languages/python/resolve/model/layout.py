@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import NamedTuple
 
-from indexer.languages.interface import Layout, Tree
+from indexer.languages.interface import EntryPoint, Layout, Tree
 from indexer.languages.python.forms import (
     MODULE_SUFFIXES,
     form_of,
@@ -39,6 +39,10 @@ class PythonLayout(Layout):
         self.projects = tree.projects
         self.declared_roots = tree.import_roots
         self.root_name = root_package(tree.paths, tree.root_name)
+        self.entry_points: dict[str, list[EntryPoint]] = {}  # By their module's last name.
+        for one in tree.entry_points:
+            last = one.target.partition(":")[0].rpartition(".")[2]
+            self.entry_points.setdefault(last, []).append(one)
         self.locations: dict[str, Location] = {}
         modules = [path for path in self.paths if form_of(path) == "module"]
         for stem in map(stem_of, modules):

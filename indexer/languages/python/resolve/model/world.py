@@ -114,6 +114,7 @@ class World(Memo):
         self.roots = layout.roots
         self.declared_roots = layout.declared_roots
         self.root_name = layout.root_name
+        self.entry_points = layout.entry_points
         self.frameworks = Hooks()
         # Only one round evaluates bases. Handing this in keeps `hierarchy` out of the import cycle.
         self.written_bases = written_bases
