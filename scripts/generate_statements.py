@@ -32,6 +32,7 @@ from indexer.store.schema import (
     chunk_search,
     chunks,
     contributions,
+    dependencies,
     exports,
     facts,
     files,
@@ -81,7 +82,7 @@ def _statements() -> dict[str, ClauseElement]:
     files_chunks = files.join(chunks)
     link_columns = {column.name: column for column in (*files.c, *chunks.c, *resolutions.c)}
     with_ids = files, chunks, call_sites
-    emptied = *_BY_FILE, resolutions, facts
+    emptied = *_BY_FILE, resolutions, facts, dependencies
     return {
         **{f"LAST_ID_IN_{t.name.upper()}": select(func.max(t.c.id)) for t in with_ids},
         **{
@@ -154,6 +155,7 @@ def _statements() -> dict[str, ClauseElement]:
             _given(call_sites.c.id), call_sites.c.unresolved == _word("bare_name")
         ),
         # What makes an update incremental.
+        "DEPENDENCIES": select(dependencies),
         "FACTS": select(facts.c.encoded).where(_given(facts.c.content_hash)),
         "DELETE_FACTS": delete(facts).where(_given(facts.c.content_hash)),
         "CONTRIBUTIONS_TO_KEY": select(contributions.c.file_id, contributions.c.entries).where(
@@ -170,7 +172,7 @@ def _statements() -> dict[str, ClauseElement]:
 def _inserts() -> dict[str, ClauseElement]:
     """Each takes its values in the order of its table's row class."""
     added = chunk_search, resolutions, *_BY_FILE
-    replaced = files, chunks, properties, facts
+    replaced = files, chunks, properties, facts, dependencies
     return {
         **{f"INSERT_{t.name.upper()}": insert(t) for t in added},
         **{f"REPLACE_{t.name.upper()}": insert(t).prefix_with("OR REPLACE") for t in replaced},

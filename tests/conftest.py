@@ -15,4 +15,5 @@ def workspace(tmp_path):
 @pytest.fixture(autouse=True)
 def no_debugging(monkeypatch):
     """The tests check what users see, whatever the developer's shell sets."""
-    monkeypatch.delenv("INDEXER_DEBUG", raising=False)
+    for name in "INDEXER_DEBUG", "VIRTUAL_ENV", "CONDA_PREFIX":
+        monkeypatch.delenv(name, raising=False)

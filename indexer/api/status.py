@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from indexer.api.access import Access
 from indexer.daemon import DaemonStatus, daemon_status
 from indexer.errors import IndexerError
+from indexer.languages import languages
+from indexer.languages.interface import Environment
 from indexer.query.answers import Answer
 from indexer.query.completeness import conclude
+from indexer.query.snapshot import Snapshot
 from indexer.store.files import load_properties
 from indexer.vocabulary import FileStatus
 from indexer.workspace import Scanner
@@ -33,14 +36,17 @@ class Status(Answer):
     daemon: DaemonStatus | None
     pending: tuple[str, ...]  # The files that differ from the index.
     problems: tuple[Problem, ...]
+    environment: str | None = None  # The folder from which dependencies are read.
+    not_installed: tuple[str, ...] = ()  # The third-party packages that it lacks.
 
 
 def status_of(access: Access) -> Status:
-    from indexer.sync import pending
+    from indexer.sync import environment_of, pending
 
     with access.read(as_is=True) as snapshot:
         properties = load_properties(snapshot.connection)
         behind, git_failure = None, properties.get("git_failure")
+        environment, lacking = None, []
         if snapshot.root is not None and not access.is_old():
             try:
                 scan = Scanner(snapshot.root, access.database).scan()
@@ -48,6 +54,8 @@ def status_of(access: Access) -> Status:
                     pending(snapshot.root, access.database, scan),
                     scan.git_failure,
                 )
+                environment = environment_of(snapshot.root, scan, properties)
+                lacking = _not_installed(snapshot, environment)
             except IndexerError as error:
                 snapshot.notice(str(error))
         if git_failure:
@@ -69,6 +77,14 @@ def status_of(access: Access) -> Status:
             daemon=daemon_status(access.database),
             pending=tuple(behind or ()),
             problems=tuple(Problem(*row) for row in problems),
+            environment=environment.folder if environment else None,
+            not_installed=tuple(lacking),
             complete=is_current and not problems,
         )
         return conclude(snapshot, status)
+
+
+def _not_installed(snapshot: Snapshot, environment: Environment | None) -> list[str]:
+    conventions = (snapshot.conventions_of(language.name) for language in languages())
+    imported = {name for one in conventions for name in one.third_party_imports()}
+    return sorted(name for name in imported if not (environment and environment.locate(name)))

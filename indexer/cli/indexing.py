@@ -96,6 +96,7 @@ def status(limit: int | None, workspace: Path | None, database: Path | None, as_
         ("State", _freshness(state)),
         ("Updated", state.updated_at or "never"),
         ("Daemon", _daemon(state)),
+        ("Environment", state.environment or _no_environment(state)),
         ("Files", files or "none"),
         (
             "Graph",
@@ -104,6 +105,7 @@ def status(limit: int | None, workspace: Path | None, database: Path | None, as_
     ]
     table(summary, indent="")
     lists = {
+        "Imported, but not installed": [[name] for name in state.not_installed],
         "Pending": [[path] for path in state.pending],
         "Not read in full": [[file.path, file.status, file.why] for file in state.problems],
     }
@@ -130,6 +132,11 @@ def _freshness(state: "Status") -> str:
     if state.pending:
         return f"{count(len(state.pending), 'file')} pending, which the next query will index"
     return "not compared with any source"
+
+
+def _no_environment(state: "Status") -> str:
+    advice = "; activate one and run `indexer rebuild`, or set `environment` under [tool.indexer]"
+    return "none" + (advice if state.not_installed else "")
 
 
 def _daemon(state: "Status") -> str:

@@ -27,6 +27,8 @@ POLL_SECONDS, POLL_SHARE = 0.5, 0.1
 RECONCILE_SECONDS, RECONCILE_SHARE = 60.0, 0.003
 LONGEST_RETRY_SECONDS = 30.0
 CHECKPOINT_SECONDS = 2.0
+# No events come from the environment, so it is looked at this often.
+INSTALL_SECONDS = 1.0
 # Whoever is removing the index may be removing the whole workspace, and must be left to finish.
 GRACE_SECONDS = 1.0
 
@@ -122,7 +124,8 @@ class _Session:
         self._database_identity: tuple[int, int] | None = None
         self._retry_seconds = 0.0  # Zero unless the last update failed.
         self._idle_scan_seconds = 0.0
-        self._scan_at = self._checkpoint_at = self._look_at = 0.0
+        self._scan_at = self._checkpoint_at = self._look_at = self._install_at = 0.0
+        self._environment_stamp: list[str] = []
 
     def serve(self, must_start: bool) -> None:
         """Return when the lock, the index or the root is no longer the one that was opened."""
@@ -134,9 +137,11 @@ class _Session:
                 return
             if self._watcher and not self._watcher.is_alive():
                 self._fall_back(OSError("file events have stopped"))
+            self._notice_install()
             if requests or time.monotonic() >= self._scan_at:
-                rebuild = any(name.endswith(".rebuild") for name in requests)
-                self._mailbox.reply(requests, self._batch(everything=True, rebuild=rebuild))
+                rebuilds = (name for name in requests if name.endswith(".rebuild"))
+                active = next(map(self._mailbox.active_environment, rebuilds), None)
+                self._mailbox.reply(requests, self._batch(everything=True, rebuild_for=active))
                 self._mailbox.sweep()
             elif is_due:
                 self._batch(everything=bool(self._retry_seconds))
@@ -158,6 +163,7 @@ class _Session:
                 self._fall_back(error)
         outcome = self._batch(everything=True, is_first=must_start)
         if isinstance(outcome, Update) and self._is_in_place():
+            self._notice_install()
             outcome = self._batch(everything=True)  # For what changed before the watches stood.
         self._lease.publish(
             self._lease.holder._replace(is_ready=True, is_polling=self._watcher is None)
@@ -168,15 +174,20 @@ class _Session:
             self._plan.report(f"{verb} {outcome.files:,} {noun} in {self._plan.root}.")
 
     def _batch(
-        self, *, everything: bool, rebuild: bool = False, is_first: bool = False
+        self, *, everything: bool, rebuild_for: str | None = None, is_first: bool = False
     ) -> Update | Exception:
+        """Update, or rebuild for a client whose active environment is `rebuild_for`."""
         # The hints are taken before the disk is read, so a save during this batch starts another.
         hints = self._hints.take()
         hints = None if everything else hints
         try:
             with self._lease.working(self._advance) as progress:
                 engine = self._engine = self._engine or Engine(self._plan.root, self._plan.database)
-                update = engine.rebuild(progress) if rebuild else engine.update(hints, progress)
+                update = (
+                    engine.update(hints, progress)
+                    if rebuild_for is None
+                    else engine.rebuild(progress, rebuild_for)
+                )
                 if self._database_identity is None:
                     self._database_identity = identity_of(self._plan.database)
                 if engine.scan:
@@ -188,6 +199,15 @@ class _Session:
             return error
         self._note_success(update, was_full=hints is None)
         return update
+
+    def _notice_install(self) -> None:
+        """Plan a scan for when the installer has been quiet for a moment."""
+        if self._engine and time.monotonic() >= self._install_at:
+            self._install_at = time.monotonic() + INSTALL_SECONDS
+            stamp = self._engine.environment_stamp()
+            if stamp != self._environment_stamp:
+                self._environment_stamp = stamp
+                self._scan_at = time.monotonic() + 1.5 * INSTALL_SECONDS
 
     def _note_success(self, update: Update, was_full: bool) -> None:
         if self._retry_seconds:

@@ -2,6 +2,7 @@
 
 Files reach across containers and sandboxes, need no port, and carry the index's own rights.
 A request is an empty file named `DAEMON.CLIENT.ACTION`, so a full disk does not block it.
+A `rebuild` is preceded by a note of the client's active environment.
 """
 
 import json
@@ -14,13 +15,14 @@ from typing import TYPE_CHECKING, Literal
 from indexer.daemon.errors import DaemonError, describe
 from indexer.daemon.holder import new_token, write_json
 from indexer.daemon.lock import writer_folder
+from indexer.workspace import active_environment
 
 if TYPE_CHECKING:
     from indexer.sync import Update
 
 Action = Literal["update", "rebuild", "stop"]
 
-_SUFFIXES = (".update", ".rebuild", ".stop", ".reply", ".draft")
+_SUFFIXES = (".update", ".rebuild", ".stop", ".reply", ".note", ".draft")
 _ABANDONED_SECONDS = 60
 
 
@@ -30,7 +32,10 @@ class Request:
     def __init__(self, database: Path, daemon_token: str, action: Action) -> None:
         self._path = writer_folder(database) / f"{daemon_token}.{new_token()}.{action}"
         self._reply = self._path.with_suffix(".reply")
+        self._note = self._path.with_suffix(".note")
         try:
+            if action == "rebuild":
+                write_json(self._note, active_environment())
             self._path.touch(exist_ok=False)
         except FileNotFoundError:
             pass  # The folder has just been removed, and the daemon's lock with it.
@@ -44,7 +49,7 @@ class Request:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for path in self._path, self._reply:
+        for path in self._path, self._reply, self._note:
             with suppress(OSError):
                 path.unlink()
 
@@ -82,8 +87,15 @@ class Mailbox:
         return [
             name
             for name in self._names()
-            if name.startswith(self._token) and not name.endswith(".reply")
+            if name.startswith(self._token) and not name.endswith((".reply", ".note"))
         ]
+
+    def active_environment(self, request: str) -> str:
+        """That of the client that asks for a rebuild."""
+        try:
+            return str(json.loads((self._folder / request).with_suffix(".note").read_bytes()))
+        except (OSError, ValueError):
+            return ""
 
     def reply(self, requests: list[str], outcome: "Update | Exception") -> None:
         from dataclasses import asdict
@@ -102,7 +114,9 @@ class Mailbox:
 
     def sweep(self) -> None:
         """Remove what killed processes left behind."""
-        for name in set(self._names()).difference(self.requests()):
+        requests = self.requests()
+        notes = (f"{name.rpartition('.')[0]}.note" for name in requests)
+        for name in set(self._names()).difference(requests, notes):
             with suppress(OSError):
                 if time.time() - (self._folder / name).lstat().st_mtime > _ABANDONED_SECONDS:
                     (self._folder / name).unlink()

@@ -8,6 +8,11 @@ ANYTHING = "|anything"  # Every edit changes it.
 Contributed = dict[str, list[bytes]]
 
 
+def dependency_key(name: str) -> str:
+    """Stands for an installed module, or for its absence."""
+    return f"|dependency|{name}"
+
+
 def hashed(key: str) -> int:
     """A collision only costs a file that is resolved again for nothing."""
     return crc32(key.encode())

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from indexer.vocabulary import ChunkKind
+from indexer.vocabulary import ChunkKind, HookGrounds
 
 T = TypeVar("T")
 
@@ -62,6 +62,13 @@ class Role(NamedTuple):
 RUN_AROUND_TESTS = Role("test", "a fixture or a test runner's hook")
 
 
+class Hook(NamedTuple):
+    """Which third-party ancestor can call a method, and why."""
+
+    base: str
+    grounds: HookGrounds
+
+
 class Line(NamedTuple):
     number: int
     text: str
@@ -100,6 +107,11 @@ class IndexView(Protocol):
 
     def calls_result_of(self, classes: list[Chunk], outside_name: str) -> Chunk | None:
         """A method of these classes that calls an outside function, and something unknown."""
+
+    def knows_hooks(self, chunk: Chunk) -> bool:
+        """Whether the hooks in its file were worked out, so that to have none means something."""
+
+    def hook(self, method: Chunk) -> Hook | None: ...
 
     def modules(self, folder: str) -> list[Chunk]:
         """Those in a folder, at any depth."""
@@ -164,6 +176,10 @@ class Conventions:
 
     def aliased_names(self, source: str, alias: str) -> Iterable[str]:
         """The names that a file brings in under this other name."""
+        return ()
+
+    def third_party_imports(self) -> Iterable[str]:
+        """The names under which the environment should have what the workspace imports."""
         return ()
 
     # Source
@@ -244,6 +260,11 @@ class Conventions:
         """An ancestor whose methods are not known, so that any method could override one."""
         bases = self.index.hierarchy.outside_bases(cls)
         return (bases[0] or "an unknown base") if bases else None
+
+    def hook(self, member: Chunk, cls: Chunk) -> Hook | None:
+        """Why an ancestor of the class, or of a subclass that mixes it in, may call a member."""
+        bases = map(self.opaque_base, self.index.hierarchy.family(cls))
+        return next((Hook(base, "unread") for base in bases if base), None)
 
     def unseen_caller(self, chunk: Chunk) -> str | None:
         """Why a definition may run with no call in the workspace, as words to follow its name."""

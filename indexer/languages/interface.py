@@ -40,6 +40,8 @@ class Language(ABC):
     parsers: tuple[str, ...] = ()  # Installed packages. An upgrade of one rebuilds the index.
     project_markers: frozenset[str] = frozenset()  # A folder with one of these is a project.
     environment_markers: frozenset[str] = frozenset()  # One with these holds installed code.
+    environment_folders: tuple[str, ...] = ()  # The usual names of a project's own, best first.
+    environment_variables: tuple[str, ...] = ()  # Those that name the active one, best first.
     tool_folders: frozenset[str] = frozenset()  # Names that tools own. No scan enters them.
 
     @abstractmethod
@@ -73,6 +75,10 @@ class Language(ABC):
         """Those that a project declares. When they change, every file is resolved again."""
         return ()
 
+    def environment(self, folder: str) -> Environment | None:
+        """None unless the folder is one of its environments."""
+        return None
+
     def form_of(self, path: str) -> str:
         """At most 16 bytes, which no other language uses. Facts are stored by form and content."""
         return self.name
@@ -105,6 +111,28 @@ class Language(ABC):
         return self.conventions(index)
 
 
+class Environment(ABC):
+    """Installed code, at one moment: it may remember what it saw. It is pickled for the workers."""
+
+    folder: str
+    watched: tuple[str, ...]  # The folders whose stamps an install changes.
+
+    @abstractmethod
+    def locate(self, name: str) -> tuple[str, str] | None:
+        """A module's place on disk, and its `Dependency.path`."""
+
+    @abstractmethod
+    def is_source(self, path: str) -> bool:
+        """Whether such a module can be read."""
+
+
+class Dependency(NamedTuple):
+    """An installed module."""
+
+    path: str  # From the folder of the package that holds it.
+    facts: Any  # As `Analysis.declarations` gives them. None if it cannot be read.
+
+
 class Tree(NamedTuple):
     """A workspace, as one language sees it."""
 
@@ -125,6 +153,11 @@ class Analysis(ABC, Generic[F, L]):
     """From bytes to rows. Nothing here may touch the disk or the database."""
 
     facts_type: type[F]  # Anything that msgspec can encode.
+    declarations_type: Any = None  # The same, of an installed module.
+
+    def declarations(self, data: bytes) -> Any:
+        """The Facts of an installed module. None if it cannot be read."""
+        return None
 
     @abstractmethod
     def extract(self, data: bytes, form: str) -> Extraction[F]: ...
@@ -163,6 +196,9 @@ class Inputs(Protocol[F_co]):
 
     def contributed(self, key: str, before_round: int) -> Sequence[bytes]:
         """The encoded items that any file put under a key, sorted and each once."""
+
+    def dependency(self, name: str) -> Dependency | None:
+        """An installed module. Record the read under `dependency_key(name)`."""
 
 
 class Resolver(Protocol):

@@ -13,6 +13,11 @@ from indexer.query.snapshot import Chunk, Snapshot
 
 _CALL_NAMED = "SELECT 1 FROM call_sites WHERE name = ? AND syntax = 'call' LIMIT 1"
 _UNUSED = Role("unused", "nothing calls it or refers to it")
+_HOOKS = {
+    "overrides": "overrides a method of",
+    "named": "may be looked up by",
+    "unread": "may override a method of",
+}
 
 
 class Place(NamedTuple):
@@ -130,9 +135,8 @@ class Roles:
                 return Role("public", f"a method of the exported class {owner.qualified_name}")
         if role := self._handed_out(method):
             return role
-        for member in family:
-            if conventions.can_override(method) and (base := conventions.opaque_base(member)):
-                return Role("framework", f"may override a method of {base}")
+        if conventions.can_override(method) and (hook := conventions.hook(method, cls)):
+            return Role("framework", f"{_HOOKS[hook.grounds]} {hook.base}")
         for verb, classes in ("overrides", ancestors), ("overridden by", family[1:]):
             for other in classes:
                 if namesake := self._namesake(method, other):

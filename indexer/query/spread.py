@@ -173,12 +173,13 @@ class Spread:
             return False
         # Production code's calls of a test's fake are only possible, and so are not followed.
         is_fake = cls.is_test and not conventions.tests_of_class(cls)
+        is_hook = conventions.hook(member, cls) is not None
         return (
             is_fake
             or conventions.is_special(member)
             or any(
                 conventions.outside_base_that_calls(heir, member.name)
-                or (not heir.is_test and conventions.opaque_base(heir))
+                or (is_hook and not heir.is_test and conventions.opaque_base(heir))
                 for heir in self._hierarchy.family(cls)  # A subclass may mix the method in.
             )
         )

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from indexer.errors import IndexerError
 from indexer.incremental.keys import hashed
-from indexer.languages.conventions import Chunk, ClassHierarchy, Conventions, IndexView
+from indexer.languages.conventions import Chunk, ClassHierarchy, Conventions, Hook, IndexView
 from indexer.paths import folders_above, join
 from indexer.query.disk import files_below, read_inside
+from indexer.store.dependencies import ACTIVE
 
 if TYPE_CHECKING:
     from indexer.query.snapshot import Snapshot
@@ -42,6 +43,15 @@ class SnapshotView:
             f" AND {has_site('unresolved = ?')}"
         )
         return next(iter(self._snapshot.chunks(condition, outside_name, "unknown_callee")), None)
+
+    def knows_hooks(self, chunk: Chunk) -> bool:
+        sql = "SELECT 1 FROM files, properties WHERE id = ? AND status = 'indexed' AND name = ?"
+        has_table = self._snapshot.value("SELECT 1 FROM sqlite_master WHERE name = 'hooks'")
+        return bool(has_table and self._snapshot.value(sql, chunk.file_id, ACTIVE))
+
+    def hook(self, method: Chunk) -> Hook | None:
+        rows = self._snapshot.rows("SELECT base, grounds FROM hooks WHERE method_id = ?", method.id)
+        return Hook(*rows[0]) if rows else None
 
     def modules(self, folder: str) -> list[Chunk]:
         return self._snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))

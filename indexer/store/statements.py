@@ -47,6 +47,9 @@ REPLACE_PROPERTIES = """
 REPLACE_FACTS = """
     INSERT OR REPLACE INTO facts (content_hash, encoded) VALUES (?, ?)
 """
+REPLACE_DEPENDENCIES = """
+    INSERT OR REPLACE INTO dependencies (name, path, stamp, content_hash) VALUES (?, ?, ?, ?)
+"""
 INSERT_MISSING_RESOLUTIONS = """
     INSERT OR IGNORE INTO resolutions (site_id, rank, callee_id, confidence, reason, evidence,
     score, via_id, collection, access) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -107,6 +110,9 @@ DELETE_ALL_RESOLUTIONS = """
 """
 DELETE_ALL_FACTS = """
     DELETE FROM facts
+"""
+DELETE_ALL_DEPENDENCIES = """
+    DELETE FROM dependencies
 """
 FILE_RECORDS = """
     SELECT files.path, files.id, files.module, files.content_hash, files.stamp, files.status,
@@ -201,6 +207,10 @@ OLD_LINKS_INTO_PATH = """
 OLD_SITE = """
     SELECT call_sites.id FROM call_sites WHERE call_sites.id = :id AND call_sites.unresolved =
     'bare_name'
+"""
+DEPENDENCIES = """
+    SELECT dependencies.name, dependencies.path, dependencies.stamp, dependencies.content_hash FROM
+    dependencies
 """
 FACTS = """
     SELECT facts.encoded FROM facts WHERE facts.content_hash = :content_hash

@@ -8,12 +8,13 @@ imported only when it is used.
 from typing import TYPE_CHECKING
 
 from indexer.sync.changes import pending
+from indexer.sync.lookups import environment_of
 from indexer.sync.update import Update
 
 if TYPE_CHECKING:
     from indexer.sync.engine import Engine
 
-__all__ = ["Engine", "Update", "pending"]
+__all__ = ["Engine", "Update", "environment_of", "pending"]
 
 
 def __getattr__(name: str) -> object:

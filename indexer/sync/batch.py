@@ -9,6 +9,7 @@ from msgspec import DecodeError
 
 from indexer.graph.rows import Resolved
 from indexer.languages import language_of, languages
+from indexer.languages.interface import Environment
 from indexer.progress import Progress
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import FileRecord, load_files, load_properties
@@ -16,6 +17,7 @@ from indexer.store.graph import GraphWriter
 from indexer.store.imported import forget_words
 from indexer.store.records import Records
 from indexer.sync.codec import decode
+from indexer.sync.dependencies import Dependencies
 from indexer.sync.layouts import Layouts
 from indexer.sync.readers import Readers
 from indexer.sync.reading import Extracted
@@ -31,6 +33,7 @@ class Mirror:
         self.records = Records(connection, database)
         self.readers = Readers(self.records)
         self.files = load_files(connection)
+        self.dependencies = Dependencies(connection, self.records)
         self.properties = load_properties(connection)
         self.layouts: Layouts | None = None
         self.decoded: dict[str, Any] = {}
@@ -55,8 +58,14 @@ class Mirror:
 
 class Batch:
     def __init__(
-        self, connection: sqlite3.Connection, mirror: Mirror, layouts: Layouts, progress: Progress
+        self,
+        connection: sqlite3.Connection,
+        mirror: Mirror,
+        layouts: Layouts,
+        environment: Environment | None,
+        progress: Progress,
     ) -> None:
+        self.environment = environment
         self.mirror = mirror
         self.layouts = layouts
         self.progress = progress
@@ -116,6 +125,7 @@ class Batch:
                 self.put_file(path, record._replace(status=status, detail=detail))
 
     def drop_unused_facts(self) -> None:
+        self.mirror.dependencies.drop_unused_facts()
         if self._released:
             used = {record.content_hash for record in self.mirror.files.values()}
             self.mirror.records.drop_facts(self._released - used)

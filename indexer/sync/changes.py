@@ -1,15 +1,17 @@
 """Compare the disk with what the index remembers of it."""
 
 import os
-import sqlite3
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from indexer.languages import language_of_source, languages
+from indexer.languages.interface import Environment
 from indexer.store.database import explained, open_reader
+from indexer.store.dependencies import Lookup, load_lookups
 from indexer.store.files import FileRecord, load_files, load_properties
+from indexer.sync.lookups import are_alike, environment_of, repeat
 from indexer.sync.version import engine_version
 from indexer.workspace import Scan, Scanner, is_racy
 
@@ -30,6 +32,14 @@ class ChangeSet:
     removed: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # Newly, or for a new reason.
     restamped: dict[str, str | None] = field(default_factory=dict)  # Touched, but the same.
+    lookups: dict[str, Lookup] = field(default_factory=dict)  # Of modules that were touched.
+    installed: list[str] = field(default_factory=list)  # Those of them that are not the same.
+
+    def repeat_lookups(self, environment: Environment | None, known: dict[str, Lookup]) -> None:
+        self.lookups = repeat(environment, known)
+        self.installed = sorted(
+            n for n, new in self.lookups.items() if not are_alike(known[n], new)
+        )
 
     @property
     def paths(self) -> list[str]:
@@ -100,15 +110,16 @@ def pending(root: Path, database: Path, scan: Scan | None = None) -> list[str]:
     """The files that an update would look at. It changes nothing."""
     root = Path(os.path.realpath(root))
     with explained(database), closing(open_reader(database)) as connection:
-        known, properties = _remembered(connection)
+        connection.execute("BEGIN")
+        known, properties = load_files(connection), load_properties(connection)
+        lookups = load_lookups(connection)
     scan = scan or Scanner(root, database).scan()
+    environment = environment_of(root, scan, properties)
     now = engine_version(), fingerprint_of(root, scan)
     if (properties.get("engine"), properties.get("fingerprint")) != now:
         return sorted(scan.files) or ["."]
     has_git_changed = properties.get("git_failure", "") != (scan.git_failure or "")
-    return find_changes(root, scan, known).paths or ([".git"] if has_git_changed else [])
-
-
-def _remembered(connection: sqlite3.Connection) -> tuple[dict[str, FileRecord], dict[str, str]]:
-    connection.execute("BEGIN")
-    return load_files(connection), load_properties(connection)
+    found = find_changes(root, scan, known)
+    found.repeat_lookups(environment, lookups)
+    behind = found.paths + [f"{name} (dependency)" for name in found.installed]
+    return behind or ([".git"] if has_git_changed else [])

@@ -22,8 +22,15 @@ def encode(facts: object | None) -> bytes:
 
 
 def decode(path: str, encoded: bytes) -> Any:
-    packed = zlib.decompress(encoded) if encoded.startswith(_ZLIB_START) else encoded
-    return _decoder(language_of_source(path)).decode(packed)
+    return _decoder(language_of_source(path)).decode(_packed(encoded))
+
+
+def decode_declarations(language: Language, encoded: bytes) -> Any:
+    return msgpack.decode(_packed(encoded), type=language.analysis().declarations_type | None)
+
+
+def _packed(encoded: bytes) -> bytes:
+    return zlib.decompress(encoded) if encoded.startswith(_ZLIB_START) else encoded
 
 
 @cache

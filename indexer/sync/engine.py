@@ -1,6 +1,7 @@
 """Run batches against one index, and stay warm between them."""
 
 import gc
+import json
 import os
 import sqlite3
 import time
@@ -10,8 +11,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from indexer.errors import IndexerError
+from indexer.languages.interface import Environment
 from indexer.progress import Progress
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
+from indexer.store.dependencies import ACTIVE
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import put_properties
 from indexer.store.imported import keeping_links
@@ -19,10 +23,11 @@ from indexer.store.origin import origin_properties
 from indexer.sync.batch import Batch, Mirror
 from indexer.sync.changes import ChangeSet, find_changes, fingerprint_of
 from indexer.sync.layouts import Layouts
+from indexer.sync.lookups import remembered_active, stamp_of_environment
 from indexer.sync.readers import Readers
 from indexer.sync.update import Update
 from indexer.sync.version import engine_version
-from indexer.workspace import Scan, Scanner, identity_of
+from indexer.workspace import Scan, Scanner, active_environment, find_environment, identity_of
 
 if TYPE_CHECKING:
     from indexer.sync.pool import WorkerPool
@@ -42,18 +47,31 @@ class Engine:
         self._mirror: Mirror | None = None
         self._data_version = 0
         self._pool: WorkerPool | None = None
+        self._active = ""  # The folder of the active environment, as the index remembers it.
 
     def update(
         self, hints: Collection[str] | None = None, progress: Progress | None = None
     ) -> Update:
         """Index what changed. Hints, if given, must cover every change since the last batch."""
         import_module("indexer.sync.partial")  # A daemon's first edit should not wait for this.
-        return self._run(hints, progress, is_rebuild=False)
+        return self._run(hints, progress, None, is_rebuild=False)
 
-    def rebuild(self, progress: Progress | None = None) -> Update:
-        """Index everything afresh, and repair a damaged index."""
+    def rebuild(self, progress: Progress | None = None, active: str | None = None) -> Update:
+        """Index everything afresh, and repair a damaged index.
+
+        `active` is the active environment of whoever asks, if that is another process.
+        """
         self.close()
-        return self._run(None, progress, is_rebuild=True)
+        active = active_environment() if active is None else active
+        return self._run(None, progress, active, is_rebuild=True)
+
+    def environment_stamp(self) -> list[str]:
+        """Something cheap that an install changes, as does the making of an environment."""
+        try:
+            found = find_environment(self._root, self.scan, self._active) if self.scan else None
+        except IndexerError:
+            return []
+        return stamp_of_environment(found)
 
     def checkpoint(self) -> None:
         """Empty the WAL, unless a reader is using it."""
@@ -72,7 +90,12 @@ class Engine:
             connection.close()  # This also rolls an open transaction back.
 
     def _run(
-        self, hints: Collection[str] | None, progress: Progress | None, *, is_rebuild: bool
+        self,
+        hints: Collection[str] | None,
+        progress: Progress | None,
+        active: str | None,
+        *,
+        is_rebuild: bool,
     ) -> Update:
         started = time.monotonic()
         with _without_collection():
@@ -83,7 +106,9 @@ class Engine:
                     hints, self._started_pool().grow_for if is_whole else None
                 )
                 self.scan = scan
-                found, resolved, problems = self._sync(scan, progress or _ignore, is_rebuild)
+                found, resolved, problems = self._sync(
+                    scan, progress or _ignore, active, is_rebuild
+                )
             finally:
                 self._stop_pool()
         changes = found.added, found.changed, found.removed
@@ -104,20 +129,26 @@ class Engine:
             pool.close()
 
     def _sync(
-        self, scan: Scan, progress: Progress, is_rebuild: bool
+        self, scan: Scan, progress: Progress, active: str | None, is_rebuild: bool
     ) -> tuple[ChangeSet, list[str], dict[str, str]]:
         try:
             with explained(self._database):
                 connection, mirror = self._open(reset=is_rebuild)
                 is_rebuild = is_rebuild or mirror.properties.get("engine") != engine_version()
                 found = find_changes(self._root, scan, mirror.files, afresh=is_rebuild)
-                return found, *self._apply(connection, mirror, scan, found, progress, is_rebuild)
+                self._active = remembered_active(mirror.properties) if active is None else active
+                environment = find_environment(self._root, scan, self._active)
+                if not is_rebuild:
+                    found.repeat_lookups(environment, mirror.dependencies.lookups)
+                return found, *self._apply(
+                    connection, mirror, scan, environment, found, progress, is_rebuild
+                )
         except DamagedRecordsError:
             self.close()
             if is_rebuild:
                 raise
             self._stop_pool()
-            return self._sync(scan, progress, is_rebuild=True)
+            return self._sync(scan, progress, active, is_rebuild=True)
         except BaseException:
             self.close()
             raise
@@ -139,6 +170,7 @@ class Engine:
         connection: sqlite3.Connection,
         mirror: Mirror,
         scan: Scan,
+        environment: Environment | None,
         found: ChangeSet,
         progress: Progress,
         is_rebuild: bool,
@@ -147,19 +179,22 @@ class Engine:
             "engine": engine_version(),
             "fingerprint": fingerprint_of(self._root, scan),
             "git_failure": scan.git_failure or "",
+            ACTIVE: json.dumps(self._active),
             **origin_properties(self._root, self._database),
         }
         is_reshaped = (
             is_rebuild or mirror.properties.get("fingerprint") != properties["fingerprint"]
         )
-        has_changes = is_reshaped or bool(found.paths)
-        if not (has_changes or found.restamped or properties.items() - mirror.properties.items()):
+        has_changes = is_reshaped or bool(found.paths or found.installed)
+        is_touched = found.restamped or found.lookups
+        if not (has_changes or is_touched or properties.items() - mirror.properties.items()):
             return [], {}
         connection.execute("BEGIN IMMEDIATE")
         old = None if is_reshaped else mirror.layouts or self._layouts(_sources(mirror), scan)
         is_same = not (found.added or found.removed)
         layouts = mirror.layouts = old if old and is_same else self._layouts(scan.files, scan)
-        batch = Batch(connection, mirror, layouts, progress)
+        batch = Batch(connection, mirror, layouts, environment, progress)
+        mirror.dependencies.replace(found.lookups)
         for path, stamp in found.restamped.items():
             batch.put_file(path, mirror.files[path]._replace(stamp=stamp))
         batch.problems.clear()
@@ -183,7 +218,7 @@ class Engine:
             from indexer.sync.partial import index_changes, is_too_many
 
             if not is_too_many(len(to_read) + len(removed), len(scan.files)):
-                resolved = index_changes(batch, self._root, to_read, removed, old)
+                resolved = index_changes(batch, self._root, to_read, removed, found.installed, old)
                 to_read, removed = {}, []
         if resolved is None:
             from indexer.sync.whole import index_everything

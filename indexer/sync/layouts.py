@@ -1,13 +1,14 @@
 """Every language of a workspace, taken as one."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from indexer.graph.rows import Resolved
 from indexer.incremental.keys import Contributed
 from indexer.languages import language_of, language_of_source, languages
-from indexer.languages.interface import Inputs, Language, Resolver, Tree
+from indexer.languages.interface import Dependency, Language, Resolver, Tree
 from indexer.paths import Projects
+from indexer.sync.dependencies import DependencyReader
 from indexer.workspace import Scan
 
 
@@ -55,11 +56,20 @@ class Layouts:
                 yield self.of(language), old.of(language)
 
 
+class Stored(Protocol):
+    """The part of `Inputs` that the workspace's files give, in all languages."""
+
+    def facts(self, path: str) -> Any: ...
+
+    def contributed(self, key: str, before_round: int) -> Sequence[bytes]: ...
+
+
 class _OwnInputs(NamedTuple):
     """Keeps a resolver from Facts of a type that it does not know."""
 
     language: Language
-    inputs: Inputs[Any]
+    inputs: Stored
+    installed: DependencyReader
 
     def facts(self, path: str) -> Any:
         return self.inputs.facts(path) if language_of(path) is self.language else None
@@ -67,17 +77,21 @@ class _OwnInputs(NamedTuple):
     def contributed(self, key: str, before_round: int) -> Sequence[bytes]:
         return self.inputs.contributed(key, before_round)
 
+    def dependency(self, name: str) -> Dependency | None:
+        return self.installed.read(self.language, name)
+
 
 class Resolvers:
     """Hands each file to its language's resolver."""
 
-    def __init__(self, layouts: Layouts, inputs: Inputs[Any]) -> None:
-        self._layouts, self._inputs = layouts, inputs
+    def __init__(self, layouts: Layouts, inputs: Stored, installed: DependencyReader) -> None:
+        self._layouts, self._inputs, self._installed = layouts, inputs, installed
         self._started: dict[Language, Resolver] = {}
 
     def _of(self, language: Language) -> Resolver:
         if language not in self._started:
-            layout, inputs = self._layouts.of(language), _OwnInputs(language, self._inputs)
+            layout = self._layouts.of(language)
+            inputs = _OwnInputs(language, self._inputs, self._installed)
             self._started[language] = language.analysis().resolver(layout, inputs)
         return self._started[language]
 

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from indexer.incremental.keys import ANYTHING
+from indexer.incremental.keys import ANYTHING, dependency_key
 from indexer.languages import language_of_source
 from indexer.sync.batch import Batch, Mirror
 from indexer.sync.contributions import Contributions
+from indexer.sync.dependencies import DependencyReader
 from indexer.sync.layouts import Layouts, Resolvers, round_count
 from indexer.sync.reading import read_facts
 
@@ -25,7 +26,12 @@ class _Inputs:
 
 
 def index_changes(
-    batch: Batch, root: Path, stamps: dict[str, str], removed: list[str], old: Layouts
+    batch: Batch,
+    root: Path,
+    stamps: dict[str, str],
+    removed: list[str],
+    installed: list[str],
+    old: Layouts,
 ) -> list[str] | None:
     """Return the files that were resolved, or None if the change turns out to reach too many.
 
@@ -33,7 +39,7 @@ def index_changes(
     """
     mirror, layouts = batch.mirror, batch.layouts
     contributions = Contributions(mirror.records)
-    changed = {ANYTHING, *layouts.changed_keys(old)}
+    changed = {ANYTHING, *layouts.changed_keys(old), *map(dependency_key, installed)}
     for path in removed:
         changed |= _changed_keys(path, mirror.facts(path), None)
         contributions.reopen(mirror.files[path].id, first_round=0)
@@ -45,7 +51,8 @@ def index_changes(
         batch.put_source(extracted)
         mirror.decoded[path] = facts
 
-    resolvers = Resolvers(layouts, _Inputs(mirror, contributions))
+    reader = DependencyReader(batch.environment, mirror.records.facts)
+    resolvers = Resolvers(layouts, _Inputs(mirror, contributions), reader)
     paths = {record.id: path for path, record in mirror.files.items()}
     rounds = round_count()
     since: dict[str, int] = {}  # The first round that each file goes through again.
@@ -68,6 +75,7 @@ def index_changes(
         # The rounds that a file did not repeat still rest on what they read.
         batch.put_resolved(resolved, keep_reads=since[resolved.path] > 0)
     contributions.save()
+    mirror.dependencies.add(reader.findings)
     return sorted(since)
 
 

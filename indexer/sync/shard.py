@@ -9,6 +9,7 @@ from indexer.graph.rows import Resolved
 from indexer.store.records import ContributionRow
 from indexer.sync.codec import decode
 from indexer.sync.contributions import rows_of_round
+from indexer.sync.dependencies import DependencyReader, Findings
 from indexer.sync.layouts import Layouts, Resolvers
 from indexer.sync.reading import Extracted, read_facts
 
@@ -43,11 +44,18 @@ class Shard:
             extracted, self._facts[path] = read_facts(root, path, stamp)
             yield extracted
 
-    def begin(self, layouts: Layouts, paths: list[str], others: dict[str, bytes]) -> Iterator[None]:
+    def begin(
+        self,
+        layouts: Layouts,
+        paths: list[str],
+        others: dict[str, bytes],
+        installed: DependencyReader,
+    ) -> Iterator[None]:
         """`others` are the encoded Facts of the files that this shard has not extracted."""
         self._encoded |= others
         self._paths = paths
-        self._resolvers = Resolvers(layouts, self)
+        self._resolvers = Resolvers(layouts, self, installed)
+        self._findings = installed.findings
         yield None
 
     def run_round(self, number: int, others: list[bytes]) -> Iterator[FileContributions | bytes]:
@@ -61,9 +69,10 @@ class Shard:
         self._fresh = {key: tuple(sorted(set(items))) for key, items in fresh.items()}
         yield pickle.dumps(self._fresh)
 
-    def finish(self, others: list[bytes]) -> Iterator[Resolved]:
+    def finish(self, others: list[bytes]) -> Iterator[Resolved | Findings]:
         self._absorb(others)
-        return self._resolvers.finish(self._paths)
+        yield from self._resolvers.finish(self._paths)
+        yield self._findings
 
     def _absorb(self, others: list[bytes]) -> None:
         known = self._contributed

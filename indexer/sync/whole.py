@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from indexer.paths import Projects
 from indexer.sync.batch import Batch
+from indexer.sync.dependencies import DependencyReader, Findings
 from indexer.sync.layouts import round_count
 from indexer.sync.pool import Task, WorkerPool
 from indexer.sync.shard import Shard
@@ -51,12 +52,18 @@ def index_everything(
         encoded[path] = batch.mirror.encoded(batch.mirror.files[path].content_hash or "")
 
     resolving = _Stage(batch, pool, "resolving", len(stamps) * round_count())
+    installed = DependencyReader(batch.environment, batch.mirror.dependencies.stored().get)
+    batch.mirror.dependencies.clear()
     starts = []
     for shard, own in zip(shards, wanted, strict=True):
         others = {path: facts for path, facts in encoded.items() if path not in own}
-        starts.append(partial(Shard.begin, layouts=batch.layouts, paths=shard, others=others))
+        starts.append(
+            partial(
+                Shard.begin, layouts=batch.layouts, paths=shard, others=others, installed=installed
+            )
+        )
     list(resolving.run(starts))
-    del starts, encoded, others
+    del starts, encoded, others, installed
     with batch.graph.replacing_all_sites() as build_indexes:
         latest = _run_rounds(batch, resolving, pool.size)
         _finish(batch, pool, sizes, latest, build_indexes)
@@ -104,6 +111,9 @@ def _finish(
     writing.is_pressing = True
     tasks = [partial(Shard.finish, others=others) for others in latest]
     for _, resolved in writing.run(tasks, is_final=True):
+        if isinstance(resolved, Findings):
+            batch.mirror.dependencies.add(resolved)
+            continue
         batch.put_resolved(resolved)
         left -= sizes[resolved.path]
         if left < last:

@@ -24,6 +24,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     import_roots: tuple[str, ...] = ()  # Normalised folders; "" is the root.
     entry_points: tuple[str, ...] = ()  # Globs for symbols that are never dead code.
+    environment: str = ""  # The folder with the dependencies, as it was written.
 
 
 def load_settings(root: Path) -> Settings:
@@ -66,9 +67,13 @@ def _validate(table: object) -> Settings:
     if not isinstance(table, dict):
         raise ValueError("tool.indexer must be a table")
     for key, value in table.items():
-        if key not in _KEYS:
-            raise ValueError(f"[tool.indexer] has no setting {key!r}, only {', '.join(_KEYS)}")
-        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        if key == "environment":
+            if not isinstance(value, str) or not value or "\0" in value:
+                raise ValueError('[tool.indexer] environment must be a folder, such as ".venv"')
+        elif key not in _KEYS:
+            known = ", ".join((*_KEYS, "environment"))
+            raise ValueError(f"[tool.indexer] has no setting {key!r}, only {known}")
+        elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise ValueError(f'[tool.indexer] {key} must be a list of strings, such as ["name"]')
     include, exclude, folders, entry_points = (tuple(table.get(key, ())) for key in _KEYS)
     import_roots = []
@@ -84,6 +89,7 @@ def _validate(table: object) -> Settings:
         _patterns("exclude", exclude),
         tuple(import_roots),
         entry_points,
+        table.get("environment", ""),
     )
 
 

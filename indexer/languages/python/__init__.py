@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
-from indexer.languages.interface import MAX_FILE_BYTES, Analysis, EntryPoint, Language
+from indexer.languages.interface import MAX_FILE_BYTES, Analysis, EntryPoint, Environment, Language
 from indexer.languages.python import entry_points, forms, projects
 from indexer.languages.python.resolve.model.rounds import PUBLICATIONS_ROUND
 
@@ -18,6 +18,8 @@ class Python(Language):
     parsers = ("tree_sitter", "tree_sitter_python")
     project_markers = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
     environment_markers = frozenset({"pyvenv.cfg", "conda-meta"})
+    environment_folders = (".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default")
+    environment_variables = ("VIRTUAL_ENV", "CONDA_PREFIX")
     tool_folders = frozenset({"__pycache__", ".ipynb_checkpoints"})
 
     def claims(self, path: str) -> bool:
@@ -41,6 +43,11 @@ class Python(Language):
 
     def entry_points(self, read: Callable[[str], bytes]) -> Iterable[EntryPoint]:
         return entry_points.declared(read)
+
+    def environment(self, folder: str) -> Environment | None:
+        from indexer.languages.python.environments import environment_at
+
+        return environment_at(folder)
 
     def form_of(self, path: str) -> str:
         form = forms.form_of(path)

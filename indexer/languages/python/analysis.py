@@ -5,6 +5,7 @@ from typing import cast
 
 from indexer.languages.interface import Analysis, Extraction, Inputs, Resolver, Tree
 from indexer.languages.python.extract import extract
+from indexer.languages.python.facts.declarations import Declarations
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.forms import SourceForm
 from indexer.languages.python.resolve.model.layout import PythonLayout
@@ -13,6 +14,12 @@ from indexer.languages.python.resolve.model.views import changed_keys
 
 class PythonAnalysis(Analysis[Facts, PythonLayout]):
     facts_type = Facts
+    declarations_type = Declarations
+
+    def declarations(self, data: bytes) -> Declarations | None:
+        from indexer.languages.python.extract.declarations import declarations
+
+        return declarations(data)
 
     def extract(self, data: bytes, form: str) -> Extraction[Facts]:
         return extract(data, cast(SourceForm, form or "module"))

@@ -12,6 +12,7 @@ from indexer.languages.conventions import (
     RUN_AROUND_TESTS,
     Chunk,
     Conventions,
+    Hook,
     Line,
     PastedCall,
     Role,
@@ -64,6 +65,13 @@ class PythonConventions(Conventions):
 
     def aliased_names(self, source: str, alias: str) -> Iterable[str]:
         return re.findall(rf"(\w+)\s+as\s+{re.escape(alias)}\b", source)
+
+    def third_party_imports(self) -> Iterable[str]:
+        from msgspec import msgpack
+
+        from indexer.languages.python.resolve.model.channels import PACKAGES
+
+        return map(msgpack.decode, self.index.contributed(PACKAGES.at("").text))
 
     # Source
 
@@ -136,6 +144,15 @@ class PythonConventions(Conventions):
 
     def opaque_base(self, cls: Chunk) -> str | None:
         return hooks.opaque_base(self.index.hierarchy, cls)
+
+    def hook(self, member: Chunk, cls: Chunk) -> Hook | None:
+        # A base may construct its subclasses, or collect whatever a decorator has marked.
+        is_found_by_name = not (self.is_constructor(member) or self.active_decorators(member))
+        if member.kind != "method" or not self.index.knows_hooks(member):
+            return super().hook(member, cls)
+        if found := self.index.hook(member):
+            return found._replace(base="an unknown base") if found.base == "?" else found
+        return None if is_found_by_name else super().hook(member, cls)
 
     def unseen_caller(self, chunk: Chunk) -> str | None:
         return hooks.unseen_caller(self.index, chunk)

@@ -5,18 +5,6 @@ import re
 from indexer.languages.conventions import Chunk, ClassHierarchy, IndexView
 from indexer.languages.python.conventions.classes import CALLED_AS_CLASS
 
-# Standard-library classes that build a method's name at run time, by the prefixes that they use.
-_DISPATCHERS = {
-    "Cmd": ("do_", "help_", "complete_"),
-    "BaseHandler": ("http_", "https_", "ftp_", "file_", "default_", "unknown_"),
-    "Enum": ("_missing_", "_generate_next_value_"),
-    "Flag": ("_missing_", "_generate_next_value_"),
-    "NodeTransformer": ("visit_",),
-    "NodeVisitor": ("visit_",),
-    "Repr": ("repr_",),
-    "RequestHandler": ("do_",),
-    "TestCase": ("test", "runTest"),
-}
 _INERT_BASES = ("typing_extensions.",)
 # Decorators that change how a definition is called, and hand it to nobody.
 _INERT_DECORATORS = re.compile(
@@ -42,9 +30,9 @@ def unseen_caller(index: IndexView, chunk: Chunk) -> str | None:
             if base := outside_base_that_calls(hierarchy, member, chunk.name):
                 return f"is a hook of {base}"
         is_mangled = chunk.name.startswith("__") and not constructs
-        for member in [] if is_mangled or chunk.kind == "lambda" else family:
-            if base := opaque_base(hierarchy, member):
-                return f"may be a hook of {base}"
+        may_be_hook = family and not is_mangled and chunk.kind != "lambda"
+        if may_be_hook and (hook := index.conventions(chunk).hook(chunk, parent)):
+            return f"{'is' if hook.grounds == 'overrides' else 'may be'} a hook of {hook.base}"
         relatives = hierarchy.lineage(parent) + family if family and not constructs else []
         if relatives and (dispatcher := index.calls_result_of(relatives, "builtins.getattr")):
             return f"may be fetched by a computed name in {dispatcher.qualified_name}"
@@ -66,13 +54,7 @@ def is_special(chunk: Chunk) -> bool:
 def outside_base_that_calls(hierarchy: ClassHierarchy, cls: Chunk, name: str) -> str | None:
     """The standard-library ancestor that has, or looks for, a method of this name."""
     for base in hierarchy.outside_bases(cls):
-        if _is_standard(base) and (
-            _is_defined(f"{base}.{name}")
-            or any(
-                name.startswith(prefixes) and any(one.endswith(end) for one in _ancestry(base))
-                for end, prefixes in _DISPATCHERS.items()
-            )
-        ):
+        if _is_standard(base) and (_is_defined(f"{base}.{name}") or _dispatches_to(base, name)):
             return base
     return None
 
@@ -91,11 +73,10 @@ def _is_defined(dotted_name: str) -> bool:
     return stdlib.lookup(dotted_name) is not None
 
 
-def _ancestry(base: str) -> tuple[str, ...]:
+def _dispatches_to(base: str, name: str) -> bool:
     from indexer.languages.python import stdlib
 
-    entry = stdlib.lookup(base)
-    return base, *(stdlib.ancestors(entry.name) if entry else ())
+    return stdlib.dispatches_to(base, name)
 
 
 def _is_standard(dotted_name: str) -> bool:

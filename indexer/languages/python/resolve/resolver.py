@@ -16,7 +16,7 @@ from indexer.languages.recursion import deep_stack
 from . import frameworks
 from .flow import borrowing, definitions, passing, patching, subclassing
 from .frameworks import packaging
-from .infer import class_statements, decorators, modules, subclasses
+from .infer import class_statements, decorators, dependencies, modules, subclasses
 from .model.faults import Faults
 from .model.layout import PythonLayout
 from .model.rounds import (
@@ -29,7 +29,7 @@ from .model.rounds import (
     REGISTRATIONS_ROUND,
 )
 from .model.world import World
-from .sites import exports, files
+from .sites import exports, files, hooks
 
 _Contributor = Callable[[World, str, Facts], Iterable[Contribution]]
 
@@ -38,6 +38,7 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
     DEFINITIONS_ROUND: (definitions.contribute, patching.contribute_notes),
     DESCENDANTS_ROUND: (
         subclasses.contribute,
+        dependencies.contribute,
         decorators.contribute_wrappers,
         patching.contribute_classes,
         subclassing.contribute,
@@ -92,6 +93,7 @@ class PythonResolver:
                 bases = faults.guarded(MODULE, files.bases, world, path) or []
                 offered = faults.guarded(MODULE, exports.exported, world, path) or []
                 triggers = faults.guarded(MODULE, files.triggers, world, path) or []
+                hooked = faults.guarded(MODULE, hooks.hooks, world, path) or []
                 if faults.last:
                     world.read_anything()  # The fault may have come before some of its reads.
                 reads = world.reads.packed(world.take().union(self._files.pop(path).reads))
@@ -104,6 +106,7 @@ class PythonResolver:
                     offered,
                     faults.last,
                     triggers,
+                    hooked,
                 )
 
     def _enter(self, number: int) -> None:

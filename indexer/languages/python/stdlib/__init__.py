@@ -15,6 +15,7 @@ __all__ = [
     "Entry",
     "Type",
     "ancestors",
+    "dispatches_to",
     "is_abstract",
     "is_common_attribute",
     "is_module",
@@ -26,6 +27,18 @@ __all__ = [
 
 # Typeshed describes these beside the standard library, which they are not part of.
 _NOT_STANDARD = ("__main__", "_typeshed", "typing_extensions")
+# Classes that build a method's name at run time, by the prefixes that they use.
+_DISPATCHERS = {
+    "Cmd": ("do_", "help_", "complete_"),
+    "BaseHandler": ("http_", "https_", "ftp_", "file_", "default_", "unknown_"),
+    "Enum": ("_missing_", "_generate_next_value_"),
+    "Flag": ("_missing_", "_generate_next_value_"),
+    "NodeTransformer": ("visit_",),
+    "NodeVisitor": ("visit_",),
+    "Repr": ("repr_",),
+    "RequestHandler": ("do_",),
+    "TestCase": ("test", "runTest"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +89,16 @@ def member(class_name: str, name: str) -> Entry | None:
 def ancestors(class_name: str) -> tuple[str, ...]:
     """The method resolution order, from the class to `builtins.object`. Empty for no class."""
     return tuple(name for name, _ in _ancestry(class_name))
+
+
+def dispatches_to(class_name: str, name: str) -> bool:
+    """Whether a class looks for a subclass's method of this name, which it does not have itself."""
+    entry = lookup(class_name)
+    lineage = class_name, *(ancestors(entry.name) if entry else ())
+    return any(
+        name.startswith(prefixes) and any(one.endswith(end) for one in lineage)
+        for end, prefixes in _DISPATCHERS.items()
+    )
 
 
 def is_abstract(class_name: str) -> bool:

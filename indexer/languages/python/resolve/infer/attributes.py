@@ -45,6 +45,7 @@ from . import (
     calls,
     class_statements,
     containers,
+    dependencies,
     frames,
     generics,
     hierarchy,
@@ -163,7 +164,7 @@ def _lookup(world: World, atom: Atom, name: str) -> Value:
 
 def on_outside(world: World, owner: Outside, name: str) -> Value:
     found = world.frameworks.outside_attribute(world, owner, name)
-    return found or (outside.attribute(owner, name),)
+    return found or dependencies.attribute(world, owner, name) or (outside.attribute(owner, name),)
 
 
 def _on_function(world: World, function: Function, name: str) -> Value:
@@ -320,8 +321,14 @@ def _fallback(world: World, receiver: Instance | Class, name: str, opaque: str |
     if hook:
         return (Property(hook, arguments=((receiver,), (Text(name),))), *UNKNOWN)
     if opaque:
-        return UNKNOWN if opaque == hierarchy.UNKNOWN_BASE else (Outside(f"{opaque}.{name}"),)
+        return _from_third_party(world, receiver, name, opaque)
     return written(world, receiver.id, name, by_anyone=True) or MISSING
+
+
+def _from_third_party(world: World, receiver: Instance | Class, name: str, base: str) -> Value:
+    if base == hierarchy.UNKNOWN_BASE:
+        return UNKNOWN
+    return dependencies.inherited(world, receiver, name, base) or (Outside(f"{base}.{name}"),)
 
 
 @remembered
@@ -343,7 +350,8 @@ def _on_super(world: World, atom: Super, name: str) -> Value:
         if is_workspace(owner) or stdlib.ancestors(owner)
         else UNKNOWN
         if owner == hierarchy.UNKNOWN_BASE
-        else world.frameworks.inherited(world, receiver, name) or (Outside(f"{owner}.{name}"),)
+        else world.frameworks.inherited(world, receiver, name)
+        or _from_third_party(world, receiver, name, owner)
         for owner in owners
         if owner
     ]

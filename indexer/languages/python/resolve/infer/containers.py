@@ -45,6 +45,7 @@ from ..model.world import World
 from . import (
     attributes,
     calls,
+    dependencies,
     frames,
     hierarchy,
     library,
@@ -238,7 +239,10 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
         elif type(atom) is Outside and atom.name.endswith(")"):
             inside = world.frameworks.contents(world, atom)
             is_slice = inside and frame.nodes[node.index] == _SLICE
+            inside = inside or _declared_item(frame, atom, node.index)
             found.append((atom,) if is_slice else inside or (outside.handed_back(atom),))
+        elif type(atom) is Outside and (inside := _declared_item(frame, atom, node.index)):
+            found.append(inside)
         elif type(atom) is Class or type(atom) is Outside:
             found.append(typings.subscripted(frame, atom, node.index))
         elif type(atom) is TypeForm:
@@ -261,6 +265,11 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
     return union(found)
 
 
+def _declared_item(frame: frames.Frame, atom: Outside | Instance, index: Ref) -> Value:
+    is_slice = frame.nodes[index] == _SLICE
+    return dependencies.item(frame.world, atom, Arguments((index,), (), frame), is_slice=is_slice)
+
+
 def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
     world = frame.world
     is_slice = frame.nodes[index] == _SLICE
@@ -270,6 +279,8 @@ def _instance_item(frame: frames.Frame, atom: Instance, index: Ref) -> Value:
         return typed_entry(world, atom, frame.exact(index))
     if methods := members.special(world, atom, "__getitem__"):
         return calls.result(world, methods, Arguments((index,), (), frame))
+    if found := _declared_item(frame, atom, index):
+        return found
     key = frame.nodes[index]
     if type(key) is nodes.Text and isinstance(key.value, int):
         return unpacked(world, (atom,), key.value)
@@ -330,8 +341,9 @@ def _elements(world: World, atom: Atom, is_async: bool) -> Value:
         return _contents(world, atom)
     if isinstance(atom, Instance | Outside) and (found := world.frameworks.contents(world, atom)):
         return found
+    step: Step = "async_element" if is_async else "element"
     if type(atom) is Mark or type(atom) is Outside:
-        return _out_of(atom)
+        return _out_of(world, step, atom)
     if type(atom) is Text:
         return STR
     if type(atom) is Class and hierarchy.inherits(world, atom.id, "enum.Enum"):
@@ -347,7 +359,7 @@ def _elements(world: World, atom: Atom, is_async: bool) -> Value:
             parts.append(derived(world, "await", item) if is_async else item)
         elif type(iterator) is Builtin:
             parts.append(_elements(world, iterator, is_async))
-    return union(parts) or UNKNOWN
+    return union(parts) or _out_of(world, step, atom)
 
 
 @remembered
@@ -389,23 +401,28 @@ def derived(world: World, step: Step, value: Value) -> Value:
     found = []
     for atom in value:
         if type(atom) is Instance:
-            found.append(calls.method_result(world, atom, _SPECIAL_METHODS[step]) or UNKNOWN)
+            found.append(
+                calls.method_result(world, atom, _SPECIAL_METHODS[step])
+                or _out_of(world, step, atom)
+            )
         elif type(atom) is Builtin:
             method = Method(atom, atom.name, _SPECIAL_METHODS[step])
             found.append(library.method_result(world, method, Arguments()))
         else:
-            found.append(_out_of(atom))
+            found.append(_out_of(world, step, atom))
     return derived(world, "await", union(found)) if step == "async_enter" else union(found)
 
 
 def _awaited(world: World, atom: Atom) -> Value:
     if type(atom) is Builtin and atom.arguments:
         return atom.arguments[-1]
-    return _out_of(atom)
+    return _out_of(world, "await", atom)
 
 
-def _out_of(atom: Atom) -> Value:
-    """What comes out of an object whose class is not known."""
+def _out_of(world: World, step: Step, atom: Atom) -> Value:
+    """What comes out of an object where no class of the workspace says so."""
+    if isinstance(atom, Outside | Instance) and (found := dependencies.derived(world, step, atom)):
+        return found
     if type(atom) is Outside:
         return (outside.handed_back(atom),)
     return (atom,) if type(atom) is Mark else UNKNOWN

@@ -9,7 +9,17 @@ from indexer.languages.python.facts import nodes
 
 from ..model.arguments import Arguments
 from ..model.ids import Id, is_workspace, path_of
-from ..model.values import CALLABLE, Atom, Builtin, Class, Instance, TypeVariable, Value, union
+from ..model.values import (
+    CALLABLE,
+    Atom,
+    Builtin,
+    Class,
+    Instance,
+    Outside,
+    TypeVariable,
+    Value,
+    union,
+)
 from ..model.world import World
 from . import calls, containers, frames, hierarchy, narrowing, typings
 
@@ -79,8 +89,8 @@ def arguments_as(world: World, instance: Instance, ancestor: str) -> tuple[Value
         written = (
             atom.arguments
             for atom in _written_generic_bases(world, current)
-            if (type(atom) is Instance or type(atom) is Builtin)
-            and (atom.id if type(atom) is Instance else atom.name) == step
+            if isinstance(atom, (Instance, Builtin, Outside))
+            and (atom.id if isinstance(atom, Instance) else atom.name.removesuffix("()")) == step
         )
         current = step
         arguments = tuple(

@@ -30,7 +30,7 @@ from ..model.values import (
     union,
 )
 from ..model.world import World
-from . import calls, containers, generics, hierarchy, outside, rules, typings
+from . import calls, containers, dependencies, generics, hierarchy, outside, rules, typings
 
 Receiver = Builtin | Instance | Class
 
@@ -161,7 +161,7 @@ def function_result(world: World, function: Outside, arguments: Arguments) -> Va
         return (Outside("unittest.mock.Mock()"),)
     if entry is None:
         is_standard = stdlib.is_module(function.name.partition(".")[0])
-        return UNKNOWN if is_standard else _third_party_result(function, arguments)
+        return UNKNOWN if is_standard else _third_party_result(world, function, arguments)
     if entry.name.endswith(".__new__"):
         return _new(world, arguments)
     if entry.kind == "variable":
@@ -171,7 +171,7 @@ def function_result(world: World, function: Outside, arguments: Arguments) -> Va
     return _evaluate(world, entry.result(len(arguments.positional)), receiver, "", arguments)
 
 
-def _third_party_result(function: Outside, arguments: Arguments) -> Value:
+def _third_party_result(world: World, function: Outside, arguments: Arguments) -> Value:
     made = Outside(f"{function.name[:_MAX_NAME]}()")
     if len(arguments.positional) == 1 and function.name.rpartition(".")[2].islower():
         # A function that takes one function is, as a rule, a decorator.
@@ -181,8 +181,8 @@ def _third_party_result(function: Outside, arguments: Arguments) -> Value:
     elif len(arguments.positional) == 1 and WORKSPACE_ATOMS.intersection(
         map(type, arguments.at(0))
     ):
-        return (outside.handed_back(made),)  # It may be a proxy for what it is given.
-    return (made,)
+        made = outside.handed_back(made)  # It may be a proxy for what it is given.
+    return dependencies.result(world, function, arguments, made) or (made,)
 
 
 def _evaluate(

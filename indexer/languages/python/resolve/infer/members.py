@@ -24,6 +24,7 @@ from ..model.world import World
 from . import (
     class_statements,
     decorators,
+    dependencies,
     frames,
     generics,
     hierarchy,
@@ -49,7 +50,14 @@ def member(world: World, owner: str, name: str, receiver: Instance | Class) -> V
     is_data = name[0] != "_" and _CODE.isdisjoint(map(type, value))
     if is_data and hierarchy.inherits(world, owner, "enum.Enum"):
         return (Instance(owner),)
-    return tuple([bind(world, atom, receiver) for atom in value])
+    found: list[Atom] = []
+    for atom in value:
+        described: Value = ()
+        if type(atom) is Outside and type(receiver) is Instance and atom.name.endswith(")"):
+            is_declared = type(world.bound_node(owner, name)) is nodes.Declared
+            described = dependencies.described(world, atom, receiver, is_declared=is_declared)
+        found += described or (bind(world, atom, receiver),)
+    return tuple(found)
 
 
 def _unbound(world: World, owner: Id, name: str, receiver: Instance | Class) -> Value:

@@ -15,11 +15,13 @@ def handed_back(source: Outside) -> Outside:
 def is_unknown(atom: Atom) -> bool:
     """Whether an atom may stand for any object.
 
-    Of a third party, only a class and what calling it gives are surely its own. Its source is not
-    read, so a class is told by the capital in its name.
+    Of a third party, only a class and what calling it gives are surely its own, unless its
+    declarations say more. A class is told by the capital in its name.
     """
     if type(atom) is not Outside:
         return type(atom) is Unknown
+    if atom.declared and atom.declared.is_foreign:
+        return False
     if atom.is_handed_back:
         return True
     owner, _, last = atom.name.rpartition(".")

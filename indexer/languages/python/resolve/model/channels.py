@@ -105,3 +105,7 @@ BORROWERS = Channel[Borrower]("borrowers", is_growing=True)  # At the file that 
 
 # Any round
 TRIGGERS = Channel[Trigger]("triggers")  # At the file that declares them.
+
+# The third-party packages that files import, and the installed classes that they extend.
+PACKAGES = FolderChannel[str]("packages")
+EXTENDED = FolderChannel[bool]("extended")

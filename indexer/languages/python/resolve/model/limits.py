@@ -62,3 +62,12 @@ MAX_CONTAINER_SIZE = 8
 # A file that rests on a longer chain of imports or bases is resolved again after every edit.
 # Recording each link for each file would cost the square of the chain's length.
 MAX_RECORDED_CHAIN = 128
+
+# How many names, each only another for the next, are followed in installed modules.
+MAX_ALIASES = 8
+
+# How deep the type aliases of installed modules are expanded within each other.
+MAX_NESTED_ALIASES = 4
+
+# How many levels of an installed class's ancestors are read.
+MAX_INSTALLED_BASES = 24

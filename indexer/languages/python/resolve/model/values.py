@@ -64,6 +64,15 @@ class Function(_Atom, frozen=True, tag=5):
 
 
 @final
+class Declared(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
+    """What an installed module says an outside thing is."""
+
+    id: str  # Of an object's class, or of a method.
+    is_foreign: bool = False  # The object surely has no method of the workspace.
+    receiver: Value = ()  # What the method is bound to.
+
+
+@final
 class Outside(_Atom, frozen=True, tag=6):
     """Something from the standard library or a third party, known by its name."""
 
@@ -71,6 +80,7 @@ class Outside(_Atom, frozen=True, tag=6):
     is_handed_back: bool = False  # It came out of that thing, and may be any object.
     identity: str = ""  # Lets a framework tell its objects apart, as two signals. No row shows it.
     arguments: tuple[Value, ...] = ()  # Its type arguments: the `Boat` of a `Query[Boat]`.
+    declared: Declared | None = None
 
 
 @final

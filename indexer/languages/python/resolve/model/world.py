@@ -11,10 +11,10 @@ from functools import cache
 from typing import Any, Concatenate, NamedTuple, ParamSpec, cast
 from zlib import crc32
 
-from indexer.incremental.keys import ANYTHING
+from indexer.incremental.keys import ANYTHING, dependency_key
 from indexer.incremental.memo import Memo, recorded
 from indexer.incremental.reads import Reads
-from indexer.languages.interface import Inputs
+from indexer.languages.interface import Dependency, Inputs
 from indexer.languages.python.facts.model import Facts, Header, Scope
 from indexer.languages.python.facts.nodes import ABSENT, Dotted, Node, NodeTable, Provided
 
@@ -120,6 +120,7 @@ class World(Memo):
         self.written_bases = written_bases
         self.nodes: Callable[[str], NodeTable] = cache(lambda path: self._facts(path).nodes)
         self._layout = layout
+        self._dependency = inputs.dependency
         self._facts = cache(lambda path: inputs.facts(path) or Facts())
         self._namespaces: dict[Id, _Namespace] = {}
 
@@ -179,6 +180,11 @@ class World(Memo):
     @recorded
     def providers(self, name: str) -> tuple[str, list[str]]:
         return providers_key(name), self._layout.providers.get(name, [])
+
+    @recorded
+    def dependency(self, module: str) -> tuple[str, Dependency | None]:
+        """An installed module, whose Facts are Declarations. It is read when first asked for."""
+        return dependency_key(module), self._dependency(module)
 
     def read_anything(self) -> None:
         """Have the file that is being resolved go through the rounds again after every edit."""
