@@ -244,6 +244,10 @@ class Conventions:
         """Whether another file runs its code just by importing it."""
         return False
 
+    def is_loaded_by_name(self, path: str) -> bool:
+        """Whether a file runs when a string names it, so that its users may not be seen."""
+        return False
+
     def is_special(self, chunk: Chunk) -> bool:
         """Whether the language itself calls it, as for an operator."""
         return False

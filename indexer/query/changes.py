@@ -49,6 +49,8 @@ def _compare(snapshot: Snapshot, difference: Difference, change: Change) -> None
         old_rows[row.parent].qualified_name for row in removed if row.parent is not None
     }
     chunks = snapshot.chunks("f.path = ? AND c.kind != 'lambda'", path)
+    if not chunks and conventions.is_loaded_by_name(path):
+        snapshot.notice(f"Lower bound: {path} is deleted, and what loaded it is not known.")
     for chunk in chunks:
         if chunk.kind == "module":
             if before.get(_TOP_LEVEL) == after.get(_TOP_LEVEL):

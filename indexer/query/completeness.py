@@ -17,6 +17,7 @@ from indexer.query.wording import count, some
 A = TypeVar("A", bound=Answer)
 
 _MAX_NAMED = 3
+_USED = "SELECT 1 FROM resolutions WHERE callee_id = ? LIMIT 1"
 
 
 def conclude(snapshot: Snapshot, answer: A) -> A:
@@ -73,8 +74,11 @@ def note_unseen_callers(
     ):
         conventions = snapshot.conventions(chunk)
         why = conventions.unseen_caller(chunk)
+        subject = chunk.qualified_name
+        if conventions.is_loaded_by_name(chunk.path) and not snapshot.value(_USED, chunk.id):
+            subject, why = chunk.path, "may be loaded by a computed name, or by outside code"
         if why and not (was_passed and chunk.is_test and conventions.is_run_by_tests(chunk)):
-            reasons.setdefault(chunk.label, f"{chunk.qualified_name} {why}")
+            reasons.setdefault(chunk.label, f"{subject} {why}")
             if len(reasons) > _MAX_NAMED:
                 reasons[chunk.label] = "and more"
                 break

@@ -139,8 +139,15 @@ def _answer(
     # The spread follows a hook on to the users of its class, but not a decorator's calls.
     further = (arrival.chunk for arrival in arrivals if arrival.depth)
     decorated = [chunk for chunk in further if snapshot.conventions(chunk).active_decorators(chunk)]
+    loaded = [
+        one.chunk
+        for one in arrivals
+        if snapshot.conventions(one.chunk).is_loaded_by_name(one.chunk.path)
+    ]
     start = [arrival.chunk for arrival in arrivals if not arrival.depth]
-    note_unseen_callers(snapshot, (chunk for chunk in start + decorated if not chunk.is_test))
+    note_unseen_callers(
+        snapshot, (chunk for chunk in start + decorated + loaded if not chunk.is_test)
+    )
     rely_on_files(snapshot, files)
     rely_on_all_files(snapshot)
     return Impact(

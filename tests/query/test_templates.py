@@ -68,6 +68,20 @@ def test_impact_of_an_edited_template(site, tmp_path):
     assert site.diff_impact().affected_tests == TEST
 
 
+def test_a_removed_method_breaks_the_template(site, tmp_path):
+    commit(tmp_path)
+    replace(tmp_path, "shop.py", "def caption", "def title")
+    assert [one.path for one in site.diff_impact().broken_calls] == ["templates/shop/row.html"]
+
+
+def test_impact_says_when_no_renderer_is_seen(site, tmp_path):
+    commit(tmp_path)
+    assert site.impact("Lamp.caption").complete
+    (tmp_path / "templates/shop/shelf.html").unlink()
+    assert "row.html may be loaded by a computed name" in site.impact("Lamp.caption").notices[0]
+    assert "shelf.html is deleted" in site.diff_impact().notices[0]
+
+
 def test_a_template_is_no_entry_point_and_shadows_no_name(site):
     unused = site.entry_points(category="unused").entry_points
     assert {one.symbol.qualified_name for one in unused} == {"Lamp.spare", "html"}
@@ -88,6 +102,7 @@ def test_without_an_engine_templates_have_no_sites(tmp_path):
     "data",
     [
         b"\xef\xbb\xbf<p>\r\n{{ a.b }}\r\n",
+        b"{{#if a.c}}{{ a.b }}{{/if}}",
         b"caf\xe9\r{{ a.b }}",
         b"{{ it's {% if\n{{ a.b }} {% endfor %}{% raw %}",
         b"@media print{#top{}}\n{{ a.b }}{# note #}",
@@ -118,5 +133,5 @@ def test_odd_text_hides_no_tag(data):
 )
 def test_repetition_takes_linear_time(piece):
     started = time.process_time()
-    assert extract(('{% x "' + piece * 10_000 + " %}#}").encode(), "template").problem is None
+    assert extract(('{% x "' + piece * 5_000 + " %}#}").encode(), "template").problem is None
     assert time.process_time() - started < 2

@@ -11,6 +11,9 @@ class TemplateConventions(Conventions):
     def is_importable(self, chunk: Chunk) -> bool:
         return False
 
+    def is_loaded_by_name(self, path: str) -> bool:
+        return True
+
     def source_text(self, path: str, data: bytes) -> str:
         from indexer.languages.python.extract.templates.tokens import decode
 

@@ -21,7 +21,7 @@ _END = Token("end", "", 0, 0)
 _CONSTANTS = {
     **dict.fromkeys(("None", "none"), "None"),
     **dict.fromkeys(("True", "False", "true", "false"), "bool"),
-    **dict.fromkeys(("forloop", "loop"), "object"),  # The engine's own.
+    **dict.fromkeys(("forloop", "loop", "cookiecutter"), "object"),  # Never the workspace's.
 }
 _OPERATORS = frozenset(("+", "-", "*", "/", "//", "%", "**", "~", "==", "!=", "<", ">", "<=", ">="))
 _KEYWORDS = frozenset(("and", "or", "not", "in", "is", "if", "else"))

@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     | (?P<sign>[-+]?%\} | \{[{%] | [=!<>]= | \*\* | // | \\. | \S)""",
     re.VERBOSE,
 )
+_FOREIGN = frozenset("#/^>&$!.")  # What starts the tags of Handlebars, Vue and Go.
 # The tags whose content is no code, each with what ends it.
 _LITERAL = {
     name: re.compile(rb"\{%[-+]?\s*+end" + name.encode() + rb"\b")
@@ -50,7 +51,7 @@ def tags_in(text: bytes) -> Iterator[Tag]:
                 at = comment_end + 2
             continue
         tag, at = _tag(text, at, is_statement=opening[0] == b"{%")
-        if not tag.tokens:
+        if not tag.tokens or tag.tokens[0].text in _FOREIGN:
             continue
         name = tag.tokens[0].text
         if not tag.is_statement or name not in _LITERAL:

@@ -41,7 +41,8 @@ class TemplateSites(SiteResolver):
         else:
             found = super().outcomes(operation)
         # Most of what a template names is data, or the engine's own. That gets no row.
-        return tuple([_doubted(one) for one in found if one.candidates])
+        kept = (one for one in found if one.candidates or one.unresolved == "missing_attribute")
+        return tuple(map(_doubted, kept))
 
     def _call(self, operation: Operation, call: nodes.Call) -> Outcomes:
         callee = self.frame.nodes[call.callee]
@@ -65,15 +66,24 @@ class TemplateSites(SiteResolver):
                 *(one for one in found if one.syntax == "property"),
                 *(one for one in called if one.syntax == "call"),
             )
-        if self.frame.value(operation.ref) == MISSING:  # The context is known only in part.
-            found += self._guessed(node, "property", guesses.guess(self.frame, node, "getter"))
-            if self._is_django:
-                found += self._guessed(node, "call", guesses.for_call(self.frame, call))
+        if self.frame.value(operation.ref) == MISSING:
+            return self._missing(node, call)
         return tuple([self._against_data(one) for one in found])
 
-    def _guessed(self, node: nodes.Attribute, syntax: Syntax, guess: guesses.Guess) -> Outcomes:
-        found = guesses.possible(guess)
-        return (Outcome(node.name, syntax, "member_method", found, None, "unknown_receiver"),)
+    def _missing(self, node: nodes.Attribute, call: nodes.Call) -> Outcomes:
+        """The receiver lacks the name. Either that is a fault, or other code gives another one."""
+        guessed: dict[Syntax, guesses.Guess] = {
+            "property": guesses.guess(self.frame, node, "getter")
+        }
+        if self._is_django:
+            guessed["call"] = guesses.for_call(self.frame, call)
+        found = [
+            Outcome(node.name, syntax, "member_method", possible, None, "unknown_receiver")
+            for syntax, guess in guessed.items()
+            if (possible := guesses.possible(guess))
+        ]
+        lacking = Outcome(node.name, list(guessed)[-1], "unknown", unresolved="missing_attribute")
+        return tuple(found) or (lacking,)
 
     def _against_data(self, outcome: Outcome) -> Outcome:
         """Without brackets a name may as well be another class's field, so a guess is weaker."""
