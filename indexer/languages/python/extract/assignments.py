@@ -33,7 +33,7 @@ _WRAPPED_TARGETS = frozenset({"as_pattern_target", "parenthesized_expression", "
 _STARRED_TARGETS = frozenset({"list_splat_pattern", "list_splat"})
 
 _CONTAINER_CLASS = re.compile(
-    r"list|set|deque|ib|attrib|[Ff]ield|\w*([Dd]ict|Dictionary|Set|Queue)"
+    r"list|set|deque|ib|attrib|[Ff]ield|\w*([Dd]ict|Dictionary|List|Set|Queue)"
 )
 _is_container_class = lru_cache(1 << 12)(_CONTAINER_CLASS.fullmatch)
 _UNTYPED_FIELDS = ("ib", "attrib", "field")

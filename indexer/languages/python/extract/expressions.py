@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from tree_sitter import Node as Syntax
 
-from indexer.languages.python.extract import literals
+from indexer.languages.python.extract import formatting, literals
 from indexer.languages.python.extract.grammar import (
     ATTRIBUTE,
     DICTIONARY_SPLAT,
@@ -30,15 +30,23 @@ from indexer.languages.python.forms import TEMPLATE_SUFFIXES
 # Nodes are mostly tested with `type`, since their metaclass makes a failing `isinstance` slow.
 _NAMED_VALUES = {nodes.Variable, nodes.Import, nodes.Definition}
 # No workspace method can be found on these.
-_PLAIN_VALUES = {nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template, nodes.Display}
+_PLAIN_VALUES = {
+    nodes.Opaque,
+    nodes.Constant,
+    nodes.Text,
+    nodes.Template,
+    nodes.Formatted,
+    nodes.Display,
+}
 
 CONSTANTS = by_kind(
-    {"none": "None", "true": "bool", "false": "bool", "float": "float", "ellipsis": "..."}
+    {"none": "None", "true": "True", "false": "False", "float": "float", "ellipsis": "..."}
 )
 _GENERIC_NAMES = re.compile(
     r"Optional|Union|Callable|ClassVar|Final|Annotated|Generic|Sequence|Mapping|Itera(ble|tor)"
     r"|[Tt]ype|[Ll]ist|[Dd]ict|[Ss]et|[Tt]uple"
 )
+_DOTTED_NAME = re.compile(r"[a-z_]\w*(\.[A-Za-z_]\w*)+(:[\w.]+)?")
 _ADDERS = {"append": 1, "add": 1, "appendleft": 1, "insert": 2}  # With their number of arguments.
 _MAX_QUOTED_TYPE = 1000
 _MAX_KEY_DIGITS = 4  # A longer number selects no entry.
@@ -179,7 +187,10 @@ def read_call(walk: Walk, syntax: Syntax, stored_as: str = "") -> Ref:
     ref = walk.table.add(nodes.Call(callee.ref, arguments, keywords, origin))
     walk.sites.add("call", ref, name, callee.start + syntax.end_point, callee.spelling)
     if name == "format" and (template := literals.formatted(walk.source, function)):
-        return walk.table.add(template)
+        text = literals.split_string(walk.source.text(function.children[0]))[1]
+        in_order = arguments if text.count("{}") == len(arguments) else ()
+        url = formatting.filled(walk.table, text, formatting.BRACES, in_order)
+        return url or walk.table.add(template)
     return ref
 
 
@@ -291,10 +302,11 @@ def string(walk: Walk, syntax: Syntax) -> Ref:
         return ref
     prefix, content = literals.split_string(written.decode())
     if "f" in prefix or "t" in prefix:
-        for child in syntax.named_children:
-            if child.type == "interpolation":
-                interpolation(walk, child)
-        return walk.table.add(literals.template(content, "{", "}"))
+        fields = [
+            interpolation(walk, c) for c in syntax.named_children if c.type == "interpolation"
+        ]
+        url = formatting.filled(walk.table, content, formatting.BRACES, fields)
+        return url or walk.table.add(literals.template(content, "{", "}"))
     if "b" in prefix:
         return walk.table.constant("bytes")
     if walk.names.in_annotation:
@@ -304,11 +316,15 @@ def string(walk: Walk, syntax: Syntax) -> Ref:
         if literals.is_key(content)
         else walk.table.constant("str")
     )
-    if content.endswith(TEMPLATE_SUFFIXES) and literals.is_key(content):
+    if "." in content and literals.is_key(content) and _may_name_something(content):
         walk.sites.add("string", ref, content, span_of(syntax))
     else:
         walk.literals[written] = ref
     return ref
+
+
+def _may_name_something(content: str) -> bool:
+    return content.endswith(TEMPLATE_SUFFIXES) or bool(_DOTTED_NAME.fullmatch(content))
 
 
 def interpolation(walk: Walk, syntax: Syntax) -> Ref:
@@ -316,11 +332,12 @@ def interpolation(walk: Walk, syntax: Syntax) -> Ref:
     if first.type == "named_expression":  # The grammar sees a walrus in `{x:=10}`.
         first = first.children[0]
     is_repr = any(walk.source.text(child) == "!r" for child in rest)
-    implicit_site(walk, "operator", walk.value(first), "__repr__" if is_repr else "__str__", first)
+    ref = walk.value(first)
+    implicit_site(walk, "operator", ref, "__repr__" if is_repr else "__str__", first)
     for child in rest:
         if child.type == "format_specifier":
             opaque(walk, child)
-    return OPAQUE
+    return OPAQUE if rest else ref
 
 
 def concatenated_string(walk: Walk, syntax: Syntax) -> Ref:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from tree_sitter import Node as Syntax
 
-from indexer.languages.python.extract import literals
+from indexer.languages.python.extract import formatting, literals
 from indexer.languages.python.extract.expressions import implicit_site, read_operand
 from indexer.languages.python.extract.scopes import Bindings
 from indexer.languages.python.extract.syntax import parts
@@ -40,11 +40,16 @@ def _combine(walk: Walk, operator: str, left: Ref, right: Ref, syntax: Syntax) -
         items = second.items if isinstance(second, nodes.Display) else (right,)
         for item in items:
             implicit_site(walk, "operator", item, "__str__", syntax)
-        if isinstance(first, nodes.Text) and "%s" in str(first.value):
-            return walk.table.add(literals.template(str(first.value), "%", "%s"))
+        text = str(first.value) if isinstance(first, nodes.Text) else ""
+        if url := formatting.filled(walk.table, text, formatting.PERCENTS, items):
+            return url
+        if "%s" in text:
+            return walk.table.add(literals.template(text, "%", "%s"))
         return walk.table.constant("str")
     if operator == "+" and (_is_string(first) or _is_string(second)):
         implicit_site(walk, "operator", left, "__add__", syntax, right)
+        if formatting.is_like_url(first) or formatting.is_like_url(second):
+            return walk.table.add(nodes.Formatted((left, right)))
         return walk.table.add(literals.with_ends(_ends(first).prefix, _ends(second).suffix))
     word = BINARY.get(operator, "or")
     implicit_site(walk, "operator", left, f"__{word}__", syntax, right)
@@ -55,7 +60,9 @@ def _combine(walk: Walk, operator: str, left: Ref, right: Ref, syntax: Syntax) -
 def _is_string(node: nodes.Node) -> bool:
     if type(node) is nodes.Text:
         return isinstance(node.value, str)
-    return type(node) is nodes.Template or (type(node) is nodes.Constant and node.type == "str")
+    if type(node) is nodes.Constant:
+        return node.type == "str"
+    return type(node) is nodes.Template or type(node) is nodes.Formatted
 
 
 def unary(walk: Walk, syntax: Syntax) -> Ref:

@@ -23,7 +23,7 @@ Action = Literal[
     "raise",
     "delete",
     "subclass",  # `ref` is the Definition of a class.
-    "string",  # `ref` is a Text that may name a template.
+    "string",  # `ref` is a Text that may name a template or a definition.
 ]
 
 # How a callee is written: `f`, `x.f`, `<expression>.f`, `<expression>[...]`, or otherwise.

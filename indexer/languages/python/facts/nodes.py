@@ -26,7 +26,7 @@ class Opaque(_Node, frozen=True, tag=0):
 
 @final
 class Constant(_Node, frozen=True, tag=1):
-    type: str  # A builtin class, "None" or "...".
+    type: str  # A builtin class, "None", "True", "False" or "...".
 
 
 @final
@@ -211,6 +211,13 @@ class Stored(_Node, frozen=True, tag=25):
 
 
 @final
+class Formatted(_Node, frozen=True, tag=26):
+    """A string that is put together, and that may be a URL or a route's name."""
+
+    parts: tuple[Ref, ...]
+
+
+@final
 class Provided(_Node, frozen=True, tag=40):
     """A name in a template, for which the code that renders it provides the value."""
 
@@ -253,6 +260,7 @@ Node = (
     | Inherited
     | Interrupted
     | Stored
+    | Formatted
     | Provided
     | Dotted
 )

@@ -16,7 +16,7 @@ from indexer.languages.recursion import deep_stack
 from . import frameworks
 from .flow import borrowing, definitions, passing, patching, subclassing
 from .frameworks import packaging
-from .infer import class_statements, decorators, dependencies, modules, subclasses
+from .infer import class_statements, decorators, dependencies, modules, registries, subclasses
 from .model.faults import Faults
 from .model.layout import PythonLayout
 from .model.rounds import (
@@ -43,6 +43,7 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
         patching.contribute_classes,
         subclassing.contribute,
         borrowing.contribute,
+        registries.contribute,
     ),
     REGISTRATIONS_ROUND: (frameworks.contribute_registrations,),
     PUBLICATIONS_ROUND: (packaging.contribute,),

@@ -22,7 +22,9 @@ from ..infer import (
     hierarchy,
     library,
     members,
+    outside,
     parameters,
+    registries,
     returns,
     targets,
     widening,
@@ -80,7 +82,7 @@ _FUNCTIONS = {
 
 # Operators whose operands do not flow: they are many, and seldom kept or called.
 _QUERIES = {f"__{name}__" for name in ("contains", "eq", "ge", "getitem", "gt", "le", "lt", "ne")}
-_LITERALS = frozenset((nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template))
+_LITERALS = frozenset((nodes.Opaque, nodes.Constant, nodes.Text, nodes.Template, nodes.Formatted))
 # Plain data does not flow. It would only tell that a call stays outside, at most of the cost.
 _PLAIN_CLASSES = ("bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple", "...")
 _PLAIN = {"types.NoneType", *(f"builtins.{name}" for name in _PLAIN_CLASSES)}
@@ -173,6 +175,7 @@ class _Flow:
                 reached = guesses.for_call(frame, node, only_probable=True).probable
             if reached:
                 self.call(reached, frame.arguments(node))
+                self._label(reached, node)
             if operation.action == "decorate" and reach.targets:
                 self._wrapped_method(callee, node.arguments[0])
             if not reach.targets or reach.outside:
@@ -181,6 +184,21 @@ class _Flow:
                     self._idle.add(node.callee)
         elif type(node) is nodes.Attribute:
             self._assignment(node, operation.other)
+
+    def _label(self, reached: tuple[Target, ...], call: nodes.Call) -> None:
+        """Note the name in `register("a", function)`, or in `@register("a")`."""
+        frame, world = self.frame, self.world
+        subject: Value = ()
+        if type(options := frame.nodes[call.callee]) is nodes.Call and len(call.arguments) == 1:
+            subject, call = frame.value(call.arguments[0]), options
+            reached = targets.reach(world, frame.value(call.callee)).targets
+        elif len(call.arguments) + len(call.keywords) < 2:
+            return
+        for target in reached if len(reached) <= MAX_UNION else ():
+            if target.function and registries.keys_of(world, target.id):
+                listed = returns.unbound_parameters(world.header(target.id), target.function)
+                given = frame.arguments(call)
+                self.found.update(registries.labels(world, target.id, listed, given, subject))
 
     def _watched(self, call: Call) -> None:
         for framework in self._followers[call.name]:
@@ -384,7 +402,11 @@ class _Flow:
             self._put_entry(channels.WRITES.at(project_of(owner), name), owner, value)
         for module in (atom for atom in receiver if type(atom) is Module):
             self._put(channels.REBINDINGS.at(id_of(module.source, model.MODULE), name), value)
-        if widening.reaches_workspace(value) and not known(receiver):
+        if not widening.reaches_workspace(value):
+            return
+        for package in filter(None, (outside.maker(a) for a in receiver if type(a) is Outside)):
+            self._put_entry(channels.STATE.at("", name), package, value)
+        if not known(receiver):
             key = channels.WRITES.at(project_of(self.frame.path), name)
             self._put_entry(key, None, value)
 

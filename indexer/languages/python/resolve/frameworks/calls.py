@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Operation
 from indexer.languages.python.facts.nodes import NodeTable
 from indexer.vocabulary import TriggerKind
 
+from ..infer import targets
 from ..infer.frames import Frame
 from ..model import channels
 from ..model.arguments import Arguments
-from ..model.ids import Id
+from ..model.ids import Id, name_of
+from ..model.outcomes import indirect
 from ..model.values import Outside, Value
+from ..model.world import World
 
 # Among what a request runs, it says that the URL is not known.
 ANY_ROUTE = Outside("<any route>")
@@ -82,3 +86,9 @@ class Call:
 def trigger(path: str, definition: Id, kind: TriggerKind, name: str) -> Contribution:
     """A row of `triggers`. `path` is the file that contributes it."""
     return channels.TRIGGERS.at(path).put(channels.Trigger(definition, kind, name))
+
+
+def indirect_sites(world: World, callee: Value) -> Iterator[Outcome]:
+    """For `Framework.outcomes`: a site for each definition that the framework calls."""
+    for target in targets.reach(world, callee).targets if callee else ():
+        yield indirect(name_of(target.via or target.id), [(target.id, target.via)])

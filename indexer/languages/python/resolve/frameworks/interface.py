@@ -23,7 +23,7 @@ _MAX_STEPS = 12
 class Framework(InferenceHooks):
     """A subclass overrides the hooks that it needs. `InferenceHooks` has those for values."""
 
-    packages: tuple[str, ...]  # The top-level names that its users import.
+    packages: tuple[str, ...] = ()  # The top-level names that its users import.
     # The last names of the callees whose calls it is shown:
     followed: Set[str] = frozenset()  # by `follow` and `passes`,
     registering: Set[str] = frozenset()  # by `register`,

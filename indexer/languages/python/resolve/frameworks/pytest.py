@@ -17,7 +17,7 @@ from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 from indexer.languages.python.forms import is_test
 from indexer.paths import folders_above, join, parent
 
-from ..infer import calls, containers, frames, hierarchy, imports, parameters, subclasses
+from ..infer import containers, frames, hierarchy, imports, parameters, subclasses
 from ..model.arguments import Arguments
 from ..model.ids import Id, id_of, name_of, path_of
 from ..model.outcomes import reference
@@ -39,7 +39,7 @@ from ..model.values import (
 )
 from ..model.world import World
 from .interface import Framework, imported_name
-from .objects import strings
+from .objects import provided, strings
 
 _FIXTURE = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
 _REQUEST, _CASE = "pytest.FixtureRequest", "pytest.ParameterSet"
@@ -252,10 +252,7 @@ def _provided(world: World, fixture: Id) -> Value:
     receiver = (
         Instance(id_of(path_of(fixture), scope.parent), True) if scope.kind == "method" else None
     )
-    value = calls.result(world, (Function(fixture, receiver),), Arguments())
-    if "generator" in scope.traits:
-        return containers.elements(world, value, is_async="async" in scope.traits)
-    return containers.derived(world, "await", value) if "async" in scope.traits else value
+    return provided(world, Function(fixture, receiver))
 
 
 def _fixtures(world: World, user: Id, name: str) -> list[Id]:

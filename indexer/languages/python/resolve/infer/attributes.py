@@ -36,6 +36,7 @@ from ..model.values import (
     Text,
     TypeForm,
     Unknown,
+    Url,
     Value,
     known,
     union,
@@ -62,7 +63,7 @@ from . import (
 )
 
 _CODE = frozenset((Function, Property, Method))
-_WITHOUT_PROPERTIES = frozenset((Unknown, Mark, Outside, Text, Template))
+_WITHOUT_PROPERTIES = frozenset((Unknown, Mark, Outside, Text, Template, Url))
 _STRINGS = ("__name__", "__qualname__", "__module__", "__doc__")
 
 
@@ -138,7 +139,7 @@ def _lookup(world: World, atom: Atom, name: str) -> Value:
             return (atom,)
         case Outside():
             return on_outside(world, atom, name)
-        case Text() | Template():
+        case Text() | Template() | Url():
             return _lookup(world, widening.generalise((atom,))[0], name)
         case Builtin():
             if atom == NONE[0]:
@@ -164,6 +165,7 @@ def _lookup(world: World, atom: Atom, name: str) -> Value:
 
 def on_outside(world: World, owner: Outside, name: str) -> Value:
     found = world.frameworks.outside_attribute(world, owner, name)
+    found = found or patches.on_outside(world, owner, name)
     return found or dependencies.attribute(world, owner, name) or (outside.attribute(owner, name),)
 
 

@@ -26,6 +26,7 @@ from ..model.values import (
     Text,
     TypeForm,
     TypeVariable,
+    Url,
     Value,
     known,
     union,
@@ -41,6 +42,7 @@ from . import (
     records,
     returns,
     typings,
+    urls,
     widening,
 )
 
@@ -176,6 +178,10 @@ def binary(frame: frames.Frame, node: nodes.Binary) -> Value:
             found.append((TypeForm(typings.instances(left + frame.value(node.right))),))
         elif plain == "__add__" and type(atom) is Text and str(atom.value).isidentifier():
             found.append((Template(str(atom.value), ""),))
+        elif plain == "__add__" and (
+            type(atom) is Url or (type(atom) is Text and "/" in str(atom.value))
+        ):
+            found.append(urls.joined([(atom,), frame.value(node.right)]))
         elif type(atom) is Instance:
             methods = members.special(world, atom, node.method) or members.special(
                 world, atom, plain

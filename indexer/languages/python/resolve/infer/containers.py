@@ -34,6 +34,7 @@ from ..model.values import (
     Outside,
     Text,
     TypeForm,
+    Url,
     Value,
     by_position,
     container,
@@ -249,7 +250,7 @@ def subscript(frame: frames.Frame, node: nodes.Subscript) -> Value:
             found.append(typings.specialised(frame, atom, node.index))
         elif type(atom) is Mark:
             found.append((atom,))
-        elif type(atom) is Text:
+        elif type(atom) is Text or type(atom) is Url:
             found.append(STR)
         elif type(atom) is Builtin and atom != NONE[0]:
             if frame.nodes[node.index] == _SLICE:
@@ -344,7 +345,7 @@ def _elements(world: World, atom: Atom, is_async: bool) -> Value:
     step: Step = "async_element" if is_async else "element"
     if type(atom) is Mark or type(atom) is Outside:
         return _out_of(world, step, atom)
-    if type(atom) is Text:
+    if type(atom) is Text or type(atom) is Url:
         return STR
     if type(atom) is Class and hierarchy.inherits(world, atom.id, "enum.Enum"):
         return (Instance(atom.id),)
@@ -416,6 +417,11 @@ def derived(world: World, step: Step, value: Value) -> Value:
 def _awaited(world: World, atom: Atom) -> Value:
     if type(atom) is Builtin and atom.arguments:
         return atom.arguments[-1]
+    # A framework's rule gives what a call gives, whether or not that has to be awaited.
+    if type(atom) is Instance and not hierarchy.has_attribute(world, atom.id, "__await__"):
+        return dependencies.derived(world, "await", atom) or (atom, *BY_INFERENCE)
+    if type(atom) is Outside and atom.arguments:
+        return dependencies.derived(world, "await", atom) or (atom,)
     return _out_of(world, "await", atom)
 
 

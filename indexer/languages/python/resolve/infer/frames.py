@@ -19,6 +19,7 @@ from ..model.values import (
     BY_INFERENCE,
     MISSING,
     NONE,
+    STR,
     UNKNOWN,
     Builtin,
     Class,
@@ -27,6 +28,7 @@ from ..model.values import (
     Template,
     Text,
     TypeVariable,
+    Url,
     Value,
     known,
     union,
@@ -44,12 +46,14 @@ from . import (
     parameters,
     stubs,
     typings,
+    urls,
     widening,
 )
 
 RECEIVER = ""  # Stands for `self` or `cls` among a context's parameter names.
 EXACT = "="  # Starts the name of a parameter whose constants are wanted.
 
+_CONSTANTS = {"None": NONE, **dict.fromkeys(("True", "False"), (Builtin("builtins.bool"),))}
 _WRITTEN_OUT = (nodes.Collection, nodes.Display)
 
 Context = tuple[tuple[str, Value], ...]
@@ -162,7 +166,7 @@ def _variable(frame: Frame, node: nodes.Variable, _ref: Ref) -> Value:
 
 
 def _constant(_frame: Frame, node: nodes.Constant, _ref: Ref) -> Value:
-    return NONE if node.type == "None" else (Builtin(f"builtins.{node.type}"),)
+    return _CONSTANTS.get(node.type) or (Builtin(f"builtins.{node.type}"),)
 
 
 def _receiver(frame: Frame, node: nodes.Receiver, _ref: Ref) -> Value:
@@ -233,6 +237,8 @@ def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
         callee = frame.value(written.callee)
         if callee and all(type(atom) is Class and not atom.is_open for atom in callee):
             return frame.value(node.value)
+    if declared == STR and type(written) is nodes.Text and str(written.value).startswith("/"):
+        return (Url(str(written.value)),)  # A prefix of routes, as a class of settings has it.
     if typings.has_variables(declared):
         receiver = frame.supplied(RECEIVER) if frame.owner else ()
         owner = id_of(frame.path, frame.owner)
@@ -289,6 +295,7 @@ _HANDLERS: dict[type, Callable[[Frame, Any, Ref], Value]] = {
     nodes.Inherited: _inherited,
     nodes.Interrupted: _interrupted,
     nodes.Stored: _stored,
+    nodes.Formatted: lambda frame, node, ref: urls.formatted(frame, node),
     nodes.Provided: lambda frame, node, ref: frame.world.frameworks.in_template(frame, node),
     nodes.Dotted: lambda frame, node, ref: frame.world.frameworks.in_template(frame, node),
 }

@@ -6,10 +6,13 @@ from indexer.languages.python import stdlib
 
 from ..model.values import Atom, Outside, Unknown
 
+# These packages hand out the objects of another.
+_BUILT_ON = {"fastapi": "starlette", "rest_framework": "django", "typer": "click"}
+
 
 def handed_back(source: Outside) -> Outside:
     """What comes out of an outside object, by iteration, a subscript, `with` or `await`."""
-    return Outside(source.name, is_handed_back=not _is_standard(source.name))
+    return Outside(source.name, not _is_standard(source.name), source.identity)
 
 
 def is_unknown(atom: Atom) -> bool:
@@ -41,3 +44,9 @@ def attribute(owner: Outside, name: str) -> Outside:
     prefix = owner.name if owner.name.count("()") < 2 else owner.name.partition("()")[0] + "()"
     dotted = f"{prefix}.{name}" if len(prefix) < 200 else prefix
     return Outside(dotted, False, owner.identity, owner.arguments)  # A method needs its receiver's.
+
+
+def maker(atom: Outside) -> str:
+    """The package whose object this is. Empty for the standard library."""
+    package = atom.name.partition(".")[0]
+    return "" if stdlib.is_module(package) else _BUILT_ON.get(package, package)

@@ -15,9 +15,19 @@ from ..model import channels
 from ..model.channels import Note
 from ..model.ids import NO_ID, Id, is_workspace
 from ..model.limits import MAX_UNION
-from ..model.values import BY_INFERENCE, Atom, Class, Instance, Module, Value, union
+from ..model.values import (
+    BY_INFERENCE,
+    Atom,
+    Class,
+    Function,
+    Instance,
+    Module,
+    Outside,
+    Value,
+    union,
+)
 from ..model.world import World
-from . import hierarchy, members, subclasses, typings, widening
+from . import hierarchy, members, outside, subclasses, typings, widening
 
 CLASS = "__class__"
 SUBCLASSED = "<subclass>"  # Stands as the name of a patch for `type(name, bases, members)` itself.
@@ -50,6 +60,16 @@ def on_module(world: World, path: str, name: str) -> Value:
     if found := patched.get(Module(path)):
         return union((widening.limit(world, found), BY_INFERENCE))
     return BY_INFERENCE if None in patched else ()
+
+
+def on_outside(world: World, owner: Outside, name: str) -> Value:
+    """State that was put on one of a third party's objects, such as a request, comes back."""
+    if not is_patched(world, name) or not (package := outside.maker(owner)):
+        return ()
+    stored = tuple([e.atom for e in channels.STATE.at("", name).read(world) if e.key == package])
+    if any(type(atom) is Function or type(atom) is Class for atom in stored):
+        stored += (outside.attribute(owner, name),)  # A patch, which may not be in place yet.
+    return stored and union((widening.limit(world, stored), BY_INFERENCE))
 
 
 def on_object(world: World, receiver: Instance | Class, name: str, *, only_on_type: bool) -> Value:

@@ -29,7 +29,17 @@ from ..model.values import (
     union,
 )
 from ..model.world import World
-from . import frames, generics, hierarchy, narrowing, parameters, stubs, typings, widening
+from . import (
+    frames,
+    generics,
+    hierarchy,
+    narrowing,
+    parameters,
+    registries,
+    stubs,
+    typings,
+    widening,
+)
 
 _MANAGERS = {
     Outside("contextlib.contextmanager"): "contextlib._GeneratorContextManager",
@@ -58,6 +68,10 @@ def result(world: World, function: Function, arguments: Arguments) -> Value:
                 (found.name, call.supply(found.name) if len(context) < MAX_CONTEXT else ()),
             )
         value = typings.fill(world, value, found) if signatures else found
+        if arguments.positional and widening.reaches_workspace(value):
+            for key in registries.keys_of(world, function.id):
+                if names := call.supply(frames.EXACT + key.parameter):
+                    value = registries.selected(world, key.registry, names, value)
     traits = scope.traits
     if (
         function.wrapper

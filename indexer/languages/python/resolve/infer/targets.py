@@ -155,6 +155,11 @@ class _Collector:
                     self.add(one, shift)
             case Outside():
                 self.outside.append(atom.name)
+                if atom.arguments:  # It may hand the call on to what it holds.
+                    for one in self.world.frameworks.outside_attribute(
+                        self.world, atom, "__call__"
+                    ):
+                        self.add(one, shift)
             case Method():
                 self.outside.append(f"{stdlib.public_name(atom.owner)}.{atom.name}")
             case Mark():

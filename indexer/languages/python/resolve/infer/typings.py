@@ -102,7 +102,8 @@ def subscripted(frame: Evaluator, generic: Class | Outside, index: Ref) -> Value
     entry = stdlib.lookup(generic.name) if type(generic) is Outside else None
     name = entry.name if entry else ""
     if name in _TRANSPARENT:
-        return (TypeForm(declared(frame, refs[0]) if refs else UNKNOWN),)
+        added = union([_metadata(frame.value(ref)) for ref in refs])
+        return (TypeForm(declared(frame, refs[0]) if refs else UNKNOWN, added),)
     if name == "typing.Literal":
         return (TypeForm(union([frame.value(ref) for ref in refs])),)
     is_variadic = bool(refs) and frame.nodes[refs[-1]] == nodes.Constant("...")
@@ -129,6 +130,11 @@ def subscripted(frame: Evaluator, generic: Class | Outside, index: Ref) -> Value
     else:
         found = UNKNOWN
     return (TypeForm(found),)
+
+
+def _metadata(value: Value) -> Value:
+    inner = [atom.metadata for atom in value if type(atom) is TypeForm]
+    return union([tuple([a for a in value if type(a) is Outside and a.identity]), *inner])
 
 
 def specialised(frame: Evaluator, alias: TypeForm, index: Ref) -> Value:

@@ -26,6 +26,7 @@ from ..model.values import (
     Property,
     Template,
     Text,
+    Url,
     Value,
     container,
     known,
@@ -34,7 +35,7 @@ from ..model.values import (
 from ..model.world import World
 from . import hierarchy
 
-_DETAILED = frozenset((Text, Template, Mark, Method, Builtin))
+_DETAILED = frozenset((Text, Template, Url, Mark, Method, Builtin))
 
 
 def reaches_workspace(value: Value) -> bool:
@@ -60,7 +61,7 @@ def generalise(value: Value) -> Value:
 def _general(atom: Atom) -> Value:
     if type(atom) is Text:
         return STR if isinstance(atom.value, str) else INT
-    if type(atom) is Template:
+    if type(atom) is Template or type(atom) is Url:
         return STR
     if type(atom) is Mark:
         return BY_INFERENCE

@@ -43,6 +43,20 @@ class Patch(_Item, frozen=True):
     atom: Atom
 
 
+class RegistryKey(_Item, frozen=True):
+    """A parameter that selects an entry of a dictionary."""
+
+    parameter: str
+    registry: Id
+
+
+class Label(_Item, frozen=True):
+    """The key that a function or class was registered under. None if it is not known."""
+
+    key: str | None
+    definition: Id
+
+
 class Trigger(_Item, frozen=True):
     definition: Id
     kind: TriggerKind
@@ -54,7 +68,7 @@ class Borrower(_Item, frozen=True):
     receiver: Instance
 
 
-# These two share a channel with atoms, so their tags follow those in `values`.
+# These two share a channel with atoms, so their tags differ from those in `values`.
 @final
 class Keyed(_Item, frozen=True, tag_field="tag", tag=16):
     """An atom under a key of a container, if that is known."""
@@ -92,12 +106,15 @@ JOINED_MROS = Channel[tuple[Mro, ...]]("joined")  # At a class: its descendants'
 EXTENT = Channel[Extent]("extent")  # At a class.
 WRAPPERS = Channel[Atom]("wrappers")  # At a definition: what decorators make of it.
 UNSEEN_SUBCLASSES = Channel[bool]("unseen")  # At a class: one may override anything.
+REGISTRY_KEYS = Channel[RegistryKey]("registry keys")  # At a function.
 RECLASSED = FolderChannel[Patch]("reclassed")  # At a project: the classes that objects take on.
 
 # The flow rounds
 ARGUMENTS = Channel[Passed]("arguments", is_growing=True)  # At a function, by parameter.
 CONTENTS = Channel[Keyed]("contents", is_growing=True)  # At the place where a container is stored.
 WRITES = FolderChannel[Keyed]("writes", is_growing=True)  # At a project, by name. Keyed by class.
+STATE = FolderChannel[Keyed]("state", is_growing=True)  # At the root, by name. Keyed by package.
+LABELS = Channel[Label]("labels", is_growing=True)  # At a registry.
 PATCHES = FolderChannel[Patch]("patches", is_growing=True)  # At a project, by name.
 REBINDINGS = Channel[Atom]("rebindings", is_growing=True)  # At a module's scope, by name.
 REGISTERED = Channel[Atom]("registered", is_growing=True)  # At a `singledispatch` function.

@@ -47,6 +47,9 @@ MAX_RELATIVES = 1000
 # A name that more classes define is not guessed at.
 MAX_DEFINERS = 400
 
+# A router that hangs in more places than this counts as hanging in one that is not known.
+MAX_MOUNTS = 16
+
 # How many of the attributes used on a receiver rank its guesses.
 MAX_USES = 8
 

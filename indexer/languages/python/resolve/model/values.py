@@ -144,6 +144,7 @@ class TypeForm(_Atom, frozen=True, tag=14):
     """A type such as `list[Job]`, as an object. It stands for its instances."""
 
     instances: Value
+    metadata: Value = ()  # The third parties' objects that `Annotated` adds to it.
 
 
 @final
@@ -151,6 +152,14 @@ class TypeVariable(_Atom, frozen=True, tag=15):
     name: str
     bound: Value = ()
     is_class: bool = False  # `type[T]`.
+
+
+@final
+class Url(_Atom, frozen=True, tag=18):
+    """A string that may be a URL, with a HOLE for each part that is not known."""
+
+    text: str
+    is_route_name: bool = False  # It is the URL of the route of that name.
 
 
 Atom = (
@@ -170,6 +179,7 @@ Atom = (
     | Super
     | TypeForm
     | TypeVariable
+    | Url
 )
 Value = tuple[Atom, ...]
 
@@ -184,6 +194,7 @@ BY_ARGUMENT: Value = (Mark("argument"),)
 BY_INFERENCE: Value = (Mark("inference"),)
 BY_FRAMEWORK: Value = (Mark("framework"),)
 
+HOLE = "…"
 TUPLE = "builtins.tuple"
 LIST = "builtins.list"
 DICT = "builtins.dict"

@@ -87,23 +87,6 @@ def with_framework(
     return (*others, replace(own, candidates=tuple(ranked), unresolved=None))
 
 
-def of_indirect(name: str, reach: Reach, *, is_any_route: bool) -> Outcome:
-    """What a framework goes on to run. They are steps as well as alternatives, so none is less."""
-    found = {
-        target.id: Candidate(
-            symbol_of(target.id),
-            "probable",
-            "framework",
-            "import",
-            _PROBABLE_SCORE,
-            _via(target.via),
-        )
-        for target in reach.targets
-    }
-    cause: Cause | None = "unknown_route" if is_any_route else None
-    return Outcome(name, "indirect", "function_pointer", tuple(found.values()), None, cause)
-
-
 def of_reference(frame: frames.Frame, operation: Operation, named: Value, is_sole: bool) -> Outcome:
     evidence = _evidence(frame, operation.ref, operation.spelling)
     return _reference(frame.world, operation.name, named, is_sole, evidence)

@@ -15,6 +15,7 @@ from indexer.languages.python.facts.nodes import Ref
 from indexer.vocabulary import CallKind, Cause, Syntax
 
 from .. import frameworks
+from ..frameworks import dotted_names
 from ..frameworks.calls import ANY_ROUTE, Call, watched_name
 from ..frameworks.templates import names
 from ..infer import (
@@ -31,7 +32,7 @@ from ..infer import (
 )
 from ..model.arguments import Arguments
 from ..model.ids import id_of, name_of
-from ..model.outcomes import reference
+from ..model.outcomes import indirect, reference
 from ..model.values import (
     BY_INFERENCE,
     Atom,
@@ -105,10 +106,10 @@ class SiteResolver:
         if run := union([one.callees(call) for one in watchers]):
             found = grading.with_framework(operation, found, targets.reach(self.world, run))
         run = union([one.indirect(call) for one in watchers])
-        is_any_route = ANY_ROUTE in run
-        if (run and targets.reach(self.world, run).targets) or is_any_route:
-            reach = targets.reach(self.world, run)
-            found += (grading.of_indirect(operation.name, reach, is_any_route=is_any_route),)
+        reached = [(one.id, one.via) for one in targets.reach(self.world, run).targets]
+        cause: Cause | None = "unknown_route" if ANY_ROUTE in run else None
+        if reached or cause:
+            found += (indirect(operation.name, reached, cause),)
         return found
 
     def _written_call(self, operation: Operation, call: nodes.Call) -> Outcomes:
@@ -202,7 +203,9 @@ class SiteResolver:
         return self._reference(operation, self.frame.value(operation.ref))
 
     def string(self, operation: Operation) -> Outcomes:
-        return names.references(self.world, self.frame.path, operation.name)
+        world, path, text = self.world, self.frame.path, operation.name
+        found = names.references(world, path, text)
+        return found or dotted_names.references(world, path, operation.ref, text)
 
     def _reference(self, operation: Operation, value: Value) -> Outcomes:
         named: list[Atom] = []

@@ -14,8 +14,8 @@ from indexer.vocabulary import Syntax
 
 from ..frameworks.templates import engines, names, rendering
 from ..infer import frames, guesses, hierarchy, targets
+from ..model.outcomes import indirect
 from ..model.values import MISSING
-from . import grading
 from .operations import Outcomes, SiteResolver
 
 _PROBABLE_SCORE = 0.95
@@ -52,7 +52,7 @@ class TemplateSites(SiteResolver):
             return ()  # Its import has the site.
         included = names.as_callees(rendering.included_by(self.frame, call))
         reach = targets.reach(self.world, included)
-        return (grading.of_indirect(operation.name, reach, is_any_route=False),)
+        return (indirect(operation.name, [(one.id, one.via) for one in reach.targets]),)
 
     def _dotted(self, operation: Operation, node: nodes.Attribute) -> Outcomes:
         found = self.attribute(operation)

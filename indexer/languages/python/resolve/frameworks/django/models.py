@@ -1,78 +1,50 @@
-"""Django: managers, the QuerySets that they stand for, and relations between models.
-
-A manager or QuerySet carries its model as its first type argument, and a manager its QuerySet
-as the second. Django's own classes are Instances if it lies in the workspace, else Builtins.
-"""
+"""Django's models: their fields, managers and relations, and the models that strings name."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from indexer.incremental.channels import Contribution, FolderChannel
-from indexer.incremental.memo import inferred, remembered
+from indexer.incremental.memo import inferred, pure
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
-from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
+from indexer.languages.python.facts.nodes import OPAQUE, Ref
 
-from ...infer import attributes, calls, frames, hierarchy, imports, modules, typings
+from ...infer import attributes, frames, hierarchy, imports, typings
 from ...model.arguments import Arguments
-from ...model.ids import Id, id_of, is_workspace, key_of, name_of, path_of
+from ...model.ids import Id, id_of, is_workspace, name_of, path_of
+from ...model.rounds import DEFINITIONS_ROUND
 from ...model.values import (
     BY_INFERENCE,
-    LIST,
     STR,
-    TUPLE,
     UNKNOWN,
     Atom,
     Builtin,
     Class,
-    Function,
     Instance,
-    Method,
-    Module,
     Outside,
     Text,
-    TypeForm,
     Value,
-    container,
     known,
     union,
 )
 from ...model.world import World
+from .. import objects
 from ..interface import Framework, imported_name
+from . import querysets, settings
+from .querysets import RELATED_MANAGERS, role_of
 
-_MANAGER, _QUERYSET = "django.db.models.Manager", "django.db.models.QuerySet"
-_SOURCE = "django/db/"
-_ROLES = {_MANAGER: "manager", _QUERYSET: "queryset"}
-_ROLE = re.compile(
-    r"(?:^|/)django[./](?:[\w./]*[./])?(?:models|auth)\b[\w./]*[.:]"
-    r"(?:(?P<manager>[\w.]*Manager)|(?P<queryset>QuerySet)|(?P<model>Model|Abstract\w*User))$"
-)
+# Django's own user model, where the settings name no other.
+USER = Outside("django.contrib.auth.models.User()", is_handed_back=True)
+
+_OPTIONS = "django.db.models.options.Options()"
 _DEFAULT_MANAGERS = ("objects", "_default_manager", "_base_manager")
-_TO_ONE, _TO_MANY = ("ForeignKey", "OneToOneField"), ("ManyToManyField",)
-_RELATED = {
-    "ForeignKey": "create_reverse_many_to_one_manager.RelatedManager",
-    "ManyToManyField": "create_forward_many_to_many_manager.ManyRelatedManager",
-}
-_CHAINED = frozenset((
-    "alias", "all", "annotate", "complex_filter", "defer", "difference", "distinct", "exclude",
-    "extra", "filter", "get_queryset", "intersection", "none", "only", "order_by",
-    "prefetch_related", "reverse", "select_for_update", "select_related", "union", "using",
-))  # fmt: skip
-_PLAIN_ROWS = frozenset(("dates", "datetimes", "values", "values_list"))
-_ONE = frozenset(("create", "earliest", "first", "get", "last", "latest"))
-_PAIR = frozenset(("get_or_create", "update_or_create"))
-_MANY = frozenset(("bulk_create", "iterator"))
-_MAKERS = frozenset(("as_manager", "db_manager", "from_queryset"))
-_AWAITED = frozenset(f"a{name}" for name in _ONE | _PAIR)
-_KNOWN = _CHAINED | _PLAIN_ROWS | _ONE | _PAIR | _MANY | _MAKERS | _AWAITED
+_TO_ONE, _TO_MANY = ("ForeignKey", "OneToOneField"), ("ManyToManyField", "GenericRelation")
 _TEXTS = ("CharField", "EmailField", "SlugField", "TextField", "URLField")
 
 
-class _Field(NamedTuple):
+class Field(NamedTuple):
     kind: str  # Such as "ForeignKey".
     call: nodes.Call
 
@@ -82,200 +54,118 @@ class _Relation(NamedTuple):
     model: Id
 
 
-_MODELS = FolderChannel[Class]("django models")  # At a project, by class name.
-_RELATIONS = FolderChannel[_Relation]("django relations")  # At a project, by reverse accessor.
+# Both are at the root, as one project's models may point to another's.
+_MODELS = FolderChannel[Class]("django models")  # By class name, in lower case.
+_RELATIONS = FolderChannel[_Relation]("django relations")  # By reverse accessor.
 
 
-class Django(Framework):
+class Models(Framework):
     packages = ("django",)
-    folders = (_SOURCE,)
 
     def contribute(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
-        project = world.projects.of(path)
         for key, scope in facts.scopes.items():
-            fields = (
-                {name: _field(world, path, ref) for name, ref in scope.names.items()}
-                if scope.bases
-                else {}
-            )
+            if not scope.bases:
+                continue
             model = Class(id_of(path, key))
+            fields = {name: field_at(world, path, ref) for name, ref in scope.names.items()}
             if any(fields.values()):
-                yield _MODELS.at(project, name_of(model.id)).put(model)
+                yield querysets.HAS_FIELDS.at(model.id).put(True)
+            if any(fields.values()) or role_of(world, model) == "model":
+                yield _MODELS.at("", name_of(model.id).lower()).put(model)
+                yield from _managed(world, model.id, [n for n in fields if not fields[n]])
             for name, field in fields.items():
-                if field and field.kind in _TO_ONE + _TO_MANY:
-                    given = facts.nodes[dict(field.call.keywords).get("related_name", OPAQUE)]
-                    usual = name_of(model.id).lower() + "_set" * (field.kind != "OneToOneField")
-                    accessor = str(given.value) if type(given) is nodes.Text else usual
-                    yield _RELATIONS.at(project, accessor).put(_Relation(name, model.id))
+                if field and field.kind in (*_TO_ONE, "ManyToManyField"):
+                    accessor = _accessor(facts, field, name_of(model.id).lower())
+                    yield _RELATIONS.at("", accessor).put(_Relation(name, model.id))
 
     def attribute(self, world: World, receiver: Instance | Class | Builtin, name: str) -> Value:
-        role = _role(world, receiver)
-        if not role:
+        if type(receiver) is Builtin or role_of(world, receiver) != "model":
             return ()
-        if role == "model":
-            assert type(receiver) is not Builtin
-            return _on_model(world, receiver, name)
-        if name == "model" and type(receiver) is not Class and receiver.arguments:
-            return known(typings.classes_of(receiver.arguments[0]))
-        if type(receiver) is not Builtin:
-            mro = hierarchy.mro_of(world, receiver.id)
-            if hierarchy.has_attribute(world, receiver.id, name):
-                return ()
-            # Django makes a related manager from whichever manager the model has.
-            if type(receiver) is Instance and key_of(receiver.id) in _RELATED.values():
-                plain = _with(
-                    _manager(world, path_of(receiver.id)), *receiver.arguments[:1] or ((),)
-                )
-                return attributes.lookup(world, (plain,), name)
-            if (
-                hierarchy.opaque_base(mro)
-                and name in _KNOWN
-                and (role == "queryset" or name in _MAKERS)
-            ):
-                return (Method(receiver, _QUERYSET if role == "queryset" else _MANAGER, name),)
-        if role == "manager" and type(receiver) is not Class and name not in _MAKERS:
-            return known(attributes.lookup(world, _queryset(world, receiver), name))
-        return (Method(receiver, receiver.name, name),) if type(receiver) is Builtin else ()
+        return _on_model(world, receiver, name)
 
-    def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
-        if type(callee) is Outside and callee.name.startswith("django."):
-            owner, _, name = callee.name.rpartition(".")
-            if name in ("get_object_or_404", "Manager"):
-                return _model_of(world, arguments.at(0)) if name[0] == "g" else (Builtin(_MANAGER),)
-            is_maker = name == "from_queryset" and owner.endswith("Manager")
-            return _result(world, Builtin(_MANAGER), name, arguments) if is_maker else ()
-        if type(callee) is Method and callee.owner in (_MANAGER, _QUERYSET):
-            return _result(world, callee.receiver, callee.name, arguments) or UNKNOWN
-        if type(callee) is Function and callee.receiver and _SOURCE in callee.id:
-            name = name_of(callee.id)
-            if name in _KNOWN and _role(world, callee.receiver) in ("manager", "queryset"):
-                return _result(world, callee.receiver, name, arguments)
+    def outside_attribute(self, world: World, receiver: Outside, name: str) -> Value:
+        if receiver.name == USER.name:
+            return _reverse(world, USER, name)
+        if receiver.name == _OPTIONS and name in ("model", "concrete_model"):
+            return known(typings.classes_of(union(receiver.arguments)))
         return ()
 
-    def contents(self, world: World, receiver: Instance | Builtin | Outside) -> Value:
-        if type(receiver) is Outside:
+    def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
+        if type(callee) is not Outside or not callee.name.startswith("django."):
             return ()
-        return _model_of(world, (receiver,)) if _role(world, receiver) == "queryset" else ()
+        if callee.name == "django.contrib.auth.get_user_model":
+            return tuple(atom for atom in typings.classes_of(user(world)) if type(atom) is Class)
+        if callee.name.endswith(".apps.get_model"):
+            given = (arguments.at(at, exact=True) for at in range(len(arguments.positional[:2])))
+            return _labelled(world, ".".join(map(objects.string, given)))
+        if callee.name == f"{_OPTIONS}.get_field":
+            names = objects.strings(arguments.at(0, exact=True))
+            models = [atom for atom in union(callee.arguments) if type(atom) is Instance]
+            found = (attributes.on_object(world, Class(m.id), n) for m in models for n in names)
+            return tuple(atom for atom in union(found) if type(atom) is Instance)
+        return ()
 
 
-FRAMEWORK = Django()
+FRAMEWORK = Models()
 
 
-def _role(world: World, atom: Instance | Class | Builtin) -> str | None:
-    if type(atom) is Builtin:
-        return _ROLES.get(atom.name)
-    return _role_of_class(world, atom.id)
+def user(world: World) -> Value:
+    labels = objects.strings(settings.value(world, "AUTH_USER_MODEL"))
+    return objects.instances(union(_labelled(world, label) for label in labels)) or (USER,)
 
 
-@remembered
-def _role_of_class(world: World, class_id: Id) -> str | None:
-    for name in reversed(hierarchy.mro_of(world, class_id)):
-        if "django" in name and (role := _role_by_name(name)):
-            return role
-    return None
+def _labelled(world: World, label: str) -> Value:
+    """The models that `app.Model` may name. An app's label is, as a rule, its folder's name."""
+    app, _, name = label.lower().rpartition(".")
+    is_known = world.round > DEFINITIONS_ROUND
+    anywhere = _MODELS.at("", name).read(world) if is_known else ()
+    in_app = tuple(one for one in anywhere if f"/{app}/" in f"/{one.id}")
+    return in_app or (() if app in ("auth", "contenttypes", "sites") else anywhere)
 
 
-@lru_cache(1 << 12)
-def _role_by_name(name: str) -> str | None:
-    match = _ROLE.search(name)
-    return match.lastgroup if match else None
+def _accessor(facts: Facts, field: Field, model_name: str) -> str:
+    given = facts.nodes[dict(field.call.keywords).get("related_name", OPAQUE)]
+    if type(given) is nodes.Text:
+        return str(given.value).replace("%(class)s", model_name)
+    return model_name if field.kind == "OneToOneField" else f"{model_name}_set"
 
 
-def _own(world: World, path: str, module: str, key: str) -> Instance | None:
-    """One of Django's own classes, if Django lies in the workspace."""
-    for atom in modules.find(world, path, f"django.db.models.{module}", 0):
-        if type(atom) is Module and world.exists(id_of(atom.source, key)):
-            return Instance(id_of(atom.source, key))
-    return None
+def _managed(world: World, model: Id, names: list[str]) -> Iterator[Contribution]:
+    """Tell a model's managers and their QuerySets what their `self` holds."""
+    for name in names:
+        for manager in _managers(world, Class(model), model, name):
+            held = [manager, *union(manager.arguments[1:])]
+            if type(manager) is Instance:
+                held += querysets.chosen_queryset(world, manager.id)
+            for atom in held:
+                mro = hierarchy.mro_of(world, atom.id) if type(atom) is Instance else ()
+                for owner in hierarchy.inside(mro):
+                    if querysets.SOURCE not in owner:
+                        yield querysets.MANAGED.at(owner).put(Instance(model, True))
 
 
-def _manager(world: World, path: str) -> Instance | Builtin:
-    return _own(world, path, "manager", "Manager") or Builtin(_MANAGER)
-
-
-def _with(atom: Instance | Builtin, model: Value, queryset: Value = ()) -> Instance | Builtin:
-    arguments = (model, queryset) if queryset else (model,) if model else ()
-    if type(atom) is Builtin:
-        return container(atom.name, arguments)
-    return Instance(atom.id, atom.is_open, arguments)
-
-
-def _model_of(world: World, value: Value) -> Value:
-    found = [
-        (Instance(atom.id, atom.is_open),) if type(atom) is Class else atom.arguments[0]
-        for atom in value
-        if type(atom) is Class
-        or ((type(atom) is Instance or type(atom) is Builtin) and atom.arguments)
-    ]
-    return union(found) or UNKNOWN
-
-
-def _queryset(world: World, manager: Instance | Builtin) -> Value:
-    model, chosen = (*manager.arguments, (), ())[:2]
-    if type(manager) is Instance:
-        chosen = chosen or _chosen_queryset(world, manager.id)
-        own = _own(world, path_of(manager.id), "query", "QuerySet")
-        chosen = chosen or ((own,) if own else ())
-    found = tuple(_with(atom, model) for atom in chosen if type(atom) is Instance)
-    return found or (_with(Builtin(_QUERYSET), model),)
-
-
-@inferred(on_exhaustion=())
-def _chosen_queryset(world: World, manager: Id) -> Value:
-    """The QuerySet that a manager's class asks for, by `get_queryset` or `from_queryset`."""
-    for owner in hierarchy.inside(hierarchy.mro_of(world, manager)):
-        if _SOURCE in owner:
-            continue
-        frame = frames.Frame(world, path_of(owner))
-        if world.binding(owner, "get_queryset").member != ABSENT:
-            method = attributes.lookup(world, (Instance(owner),), "get_queryset")
-            made = calls.result(world, method, Arguments())
-            if found := tuple(
-                a for a in made if type(a) is Instance and _role(world, a) == "queryset"
-            ):
-                return found
-        for node in (frame.nodes[ref] for ref in world.header(owner).bases):
-            if type(node) is nodes.Call and node.arguments:
-                return known(_model_of(world, frame.value(node.arguments[0])))
-    return ()
-
-
-def _result(
-    world: World, receiver: Instance | Class | Builtin, name: str, given: Arguments
-) -> Value:
-    if name == "from_queryset":
-        arguments = (), known(_model_of(world, given.at(0)))
-        if type(receiver) is Builtin:
-            return (TypeForm((container(_MANAGER, arguments),)),)
-        return (Class(receiver.id, False, arguments),)
-    if type(receiver) is Class:
-        manager = _manager(world, path_of(receiver.id))
-        return (_with(manager, (), (Instance(receiver.id),)),) if name == "as_manager" else ()
-    model = _model_of(world, (receiver,))
-    if name in _AWAITED:
-        return (container("typing.Awaitable", (_result(world, receiver, name[1:], given),)),)
-    if name in _ONE:
-        return model
-    if name in _PAIR:
-        return (container(TUPLE, ((),), (0, 1), (model, (Builtin("builtins.bool"),))),)
-    if name in _MANY:
-        return (container(LIST, (model,)),)
-    if name in _PLAIN_ROWS:
-        return (_with(receiver, ()),)
-    if name in _CHAINED and _role(world, receiver) == "manager":
-        return _queryset(world, receiver)
-    return (receiver,) if name in _KNOWN else ()
-
-
-def _field(world: World, path: str, ref: Ref) -> _Field | None:
+def field_at(world: World, path: str, ref: Ref) -> Field | None:
     node = world.nodes(path)[ref]
     if type(node) is nodes.Declared:
         node = world.nodes(path)[max(node.value, OPAQUE)]
     if type(node) is not nodes.Call:
         return None
-    name = imported_name(world, path, node.callee)
-    is_field = name.startswith("django.") and ".models." in name and name.endswith(("Field", "Key"))
-    return _Field(name.rpartition(".")[2], node) if is_field else None
+    kind = _kind(imported_name(world, path, node.callee))
+    return Field(kind, node) if kind else None
+
+
+@pure
+def _kind(dotted: str) -> str:
+    last = dotted.rpartition(".")[2]
+    if last == "GenericForeignKey":
+        return last
+    # Other packages derive their own relations from Django's, and keep the ends of the names.
+    relation = next((one for one in _TO_ONE + _TO_MANY if last.endswith(one)), "")
+    if dotted.startswith("django."):
+        return relation or (last if ".models." in dotted and last.endswith("Field") else "")
+    if ".fields." in dotted or ".models." in dotted:
+        return relation or "ForeignKey" * last.endswith("Key")
+    return ""
 
 
 def _on_model(world: World, receiver: Instance | Class, name: str) -> Value:
@@ -283,67 +173,76 @@ def _on_model(world: World, receiver: Instance | Class, name: str) -> Value:
     owner = hierarchy.first_owner(world, hierarchy.mro_of(world, receiver.id), name)
     if owner is None:
         if name in _DEFAULT_MANAGERS:
-            return (_with(_manager(world, path), model), *BY_INFERENCE)
+            own = _on_model(world, receiver, "objects") if name == "_default_manager" else ()
+            return own or (querysets.of(querysets.plain_manager(world, path), model), *BY_INFERENCE)
         if name == "_meta":
-            return (options,) if (options := _own(world, path, "options", "Options")) else ()
-        return _reverse(world, receiver.id, name) if type(receiver) is Instance else ()
+            options = querysets.own_class(world, path, "options", "Options")
+            return (options or Outside(_OPTIONS, arguments=(model,)),)
+        return _reverse(world, receiver, name) if type(receiver) is Instance else ()
     if not is_workspace(owner):
         return ()
-    ref = world.binding(owner, name).member
-    if field := _field(world, path_of(owner), ref):
+    if field := field_at(world, path_of(owner), world.binding(owner, name).member):
         if type(receiver) is Class:
             return UNKNOWN
         if field.kind not in _TO_ONE + _TO_MANY:
             return STR if field.kind in _TEXTS else UNKNOWN
-        target = _target(world, owner, name)
-        return target if field.kind in _TO_ONE else _related(world, path, field.kind, target)
-    if not isinstance(world.nodes(path_of(owner))[ref], (nodes.Call, nodes.Declared)):
-        return ()
-    return tuple(
-        _with(atom, model, *atom.arguments[1:2])
-        for atom in attributes.on_object(world, Class(receiver.id), name)
-        if (type(atom) is Instance or type(atom) is Builtin) and _role(world, atom) == "manager"
-    )
+        found = target(world, owner, name)
+        return found if field.kind in _TO_ONE else _related(world, path, field.kind, found)
+    managers = _managers(world, Class(receiver.id), owner, name)
+    return tuple(querysets.of(one, model, *one.arguments[1:2]) for one in managers)
+
+
+def _managers(world: World, model: Class, owner: Id, name: str) -> list[Instance | Builtin]:
+    if not isinstance(world.bound_node(owner, name), nodes.Call | nodes.Declared):
+        return []
+    return [
+        atom
+        for atom in attributes.on_object(world, model, name)
+        if (type(atom) is Instance or type(atom) is Builtin) and role_of(world, atom) == "manager"
+    ]
 
 
 @inferred(on_exhaustion=UNKNOWN)
-def _target(world: World, model: Id, name: str) -> Value:
+def target(world: World, model: Id, name: str) -> Value:
     """An instance of the model that a relation points to."""
     path = path_of(model)
-    field = _field(world, path, world.binding(model, name).member)
+    field = field_at(world, path, world.binding(model, name).member)
     arguments = frames.Frame(world, path).arguments(field.call) if field else Arguments()
     found: list[Value] = []
-    for atom in arguments.at(0) or arguments.named("to"):
-        if type(atom) is Text:
-            label, _, wanted = str(atom.value).rpartition(".")
-            nearby = (
-                (Class(model),) if wanted == "self" else imports.global_value(world, path, wanted)
-            )
-            anywhere = _MODELS.at(world.projects.of(path), wanted).read(world)
-            in_app = tuple(a for a in anywhere if f"/{label}/" in f"/{a.id}")
-            found.append(in_app or known(nearby) or anywhere)
+    for atom in arguments.given(0, "to"):
+        if type(atom) is Text and atom.value == "self":
+            found.append((Instance(model),))
+        elif type(atom) is Text and atom.value != "auth.User":
+            label = str(atom.value)
+            nearby = () if "." in label else known(imports.global_value(world, path, label))
+            found.append(objects.instances(nearby) or objects.instances(_labelled(world, label)))
+        elif type(atom) is Text or (type(atom) is Outside and "user" in atom.name.lower()):
+            found.append(user(world))
         else:
-            found.append((atom,))
-    return _model_of(world, union(found))
+            found.append(objects.instances((atom,)))
+    return union(found) or UNKNOWN
 
 
 @inferred(on_exhaustion=UNKNOWN)
 def _related(world: World, path: str, kind: str, model: Value) -> Value:
-    own = _own(world, path, "fields.related_descriptors", _RELATED[kind])
-    if own:
-        return (_with(own, known(model)), *BY_INFERENCE)
-    managers = attributes.attribute(world, typings.classes_of(known(model)), "objects")
-    return (*(known(managers) or (Builtin(_MANAGER),)), *BY_INFERENCE)
+    made = RELATED_MANAGERS.get(kind)
+    if own := made and querysets.own_class(world, path, "fields.related_descriptors", made):
+        return (querysets.of(own, known(model)), *BY_INFERENCE)
+    classes = tuple(atom for atom in typings.classes_of(model) if type(atom) is Class)
+    managers = known(attributes.attribute(world, classes, "objects"))
+    return (*(managers or (Builtin(querysets.MANAGER),)), *BY_INFERENCE)
 
 
-def _reverse(world: World, model: Id, name: str) -> Value:
+def _reverse(world: World, model: Instance | Outside, name: str) -> Value:
     """What the relations that point to a model add to it."""
-    mro, found = hierarchy.mro_of(world, model), []
-    for entry in _RELATIONS.at(world.projects.of(model), name).read(world):
-        source, field_name = entry.model, entry.field
-        field = _field(world, path_of(source), world.binding(source, field_name).member)
-        if field and any(getattr(a, "id", "") in mro for a in _target(world, source, field_name)):
+    mro = hierarchy.mro_of(world, model.id) if type(model) is Instance else ()
+    found = []
+    for entry in _RELATIONS.at("", name).read(world) if world.round > DEFINITIONS_ROUND else ():
+        source, path = entry.model, path_of(entry.model)
+        field = field_at(world, path, world.binding(source, entry.field).member)
+        targets = target(world, source, entry.field)
+        if field and any(a == model or getattr(a, "id", "") in mro for a in targets):
             other = (Instance(source),)
-            is_many = field.kind in _RELATED
-            found.append(_related(world, path_of(model), field.kind, other) if is_many else other)
+            is_many = field.kind in RELATED_MANAGERS
+            found.append(_related(world, path, field.kind, other) if is_many else other)
     return union(found)

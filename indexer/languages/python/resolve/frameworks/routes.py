@@ -1,0 +1,120 @@
+"""What all web frameworks share: give each route its whole path, and find one by URL or by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from indexer.incremental.channels import Channel, Contribution, FolderChannel
+from indexer.incremental.memo import remembered
+from indexer.languages.python.facts.model import Facts
+from indexer.languages.python.forms import is_test
+
+from ..model.values import HOLE, Text, Url, Value
+from ..model.world import World
+from . import mounts, url_patterns
+from .calls import trigger
+from .interface import Framework
+from .objects import definitions
+
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
+PACKAGES = ("django", "rest_framework", "flask", "quart", "fastapi", "starlette")
+
+
+class Route(Struct, frozen=True, array_like=True):
+    """As it is declared, below its router."""
+
+    router: str  # Empty if that is not known.
+    path: str
+    methods: tuple[str, ...]  # In capitals. None at all means any.
+    handlers: Value  # The functions and classes that it is a way in to.
+    names: tuple[str, ...] = ()
+    steps: Value = ()
+
+
+class Endpoint(Struct, frozen=True, array_like=True, cache_hash=True):
+    """A route in one of the places where its router hangs."""
+
+    application: str | None
+    segments: url_patterns.Segments
+    methods: tuple[str, ...]
+    namespaces: tuple[str, ...]
+    runs: Value
+    test_file: str  # The test that declares it, if one does.
+
+
+ROUTES = Channel[Route]("routes")  # At the file that declares them.
+_ENDPOINTS = FolderChannel[Endpoint]("endpoints")  # At the root: all, and those of each name.
+
+
+class Routes(Framework):
+    packages = PACKAGES
+
+    def publish(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
+        for route in ROUTES.at(path).read(world):
+            chains = mounts.chains(world, route.router)
+            for chain in chains:
+                yield from _published(path, route, chain)
+
+
+FRAMEWORK = Routes()
+
+
+def _published(path: str, route: Route, chain: mounts.Chain) -> Iterator[Contribution]:
+    whole = re.sub("//+", "/", "".join(("/", *chain.prefixes, route.path)))
+    segments = url_patterns.of_route(whole if chain.application else f"{HOLE}{whole}")
+    runs = chain.steps + route.steps + route.handlers
+    home = path if is_test(path) else ""
+    endpoint = Endpoint(chain.application, segments, route.methods, chain.namespaces, runs, home)
+    for name in ("", *route.names):
+        yield _ENDPOINTS.at("", name).put(endpoint)
+    if not chain.is_in_test or home:
+        shown = whole if chain.application else f"{whole} (prefix unknown)"
+        for handler in definitions(route.handlers):
+            for method in route.methods or ("ANY",):
+                yield trigger(path, handler.id, "route", f"{method} {shown}")
+
+
+def path_of_value(value: Value) -> str:
+    """A route's path or prefix. It is empty if none is given, and a HOLE if it is not known."""
+    texts = {a.text if type(a) is Url else str(a.value) for a in value if isinstance(a, Text | Url)}
+    return texts.pop() if len(texts) == 1 else HOLE if value else ""
+
+
+@remembered
+def endpoints(world: World, name: str) -> tuple[Endpoint, ...]:
+    """Those that bear a name or, for an empty one, all."""
+    return _ENDPOINTS.at("", name).read(world)
+
+
+@remembered
+def at_url(world: World, url: Url) -> list[Endpoint]:
+    if url.is_route_name:
+        return _named(world, url.text)
+    segments = url_patterns.of_url(url.text)
+    if not url_patterns.is_telling(segments):
+        return []
+    # A route that is all wildcards for want of its prefix would fit every URL.
+    known = (one for one in endpoints(world, "") if _is_placed(one))
+    found = [one for one in known if url_patterns.match(one.segments, segments)]
+    return [one for one in found if one.segments == segments and HOLE not in url.text] or found
+
+
+def _is_placed(endpoint: Endpoint) -> bool:
+    return bool(endpoint.application) or url_patterns.is_telling(endpoint.segments)
+
+
+def _named(world: World, written: str) -> list[Endpoint]:
+    """Django writes `shop:detail`, and Flask `shop.detail` or, within `shop`, `.detail`."""
+    *outer, name = re.split("[:.]", written)
+    found = endpoints(world, name) if name else ()
+    namespaces = tuple(outer)
+    exact = [one for one in found if one.namespaces == namespaces]
+    # The outer namespaces of a route with an unknown prefix are not known either.
+    loose = (one for one in found if not one.application)
+    inner = [
+        one for one in loose if namespaces[::-1][: len(one.namespaces)] == one.namespaces[::-1]
+    ]
+    return exact or inner or list(found)

@@ -1,0 +1,1 @@
+"""SQLAlchemy in both its styles, Flask-SQLAlchemy, SQLModel and Alembic."""
