@@ -16,7 +16,7 @@ from indexer.languages.python import stdlib
 from ..infer import attributes, hierarchy, widening
 from ..model.arguments import Arguments
 from ..model.ids import Id, id_of, path_of
-from ..model.values import BY_INFERENCE, Atom, Class, Instance, Outside, Value, known, union
+from ..model.values import Atom, Class, Instance, Outside, Value, known, union
 from ..model.world import World
 from . import objects
 from .interface import Framework
@@ -50,7 +50,7 @@ class Bases(Framework):
         if not bases or bases[0] == hierarchy.UNKNOWN_BASE:
             return ()
         value = _set(world, receiver, wanted) or objects.instances(_class(world, receiver, wanted))
-        return objects.giving(f"{bases[0]}.{name}", value and union((value, BY_INFERENCE)))
+        return objects.giving(f"{bases[0]}.{name}", value)
 
     def argument(self, world: World, function: Id, name: str) -> Value:
         header = world.header(function)
@@ -60,11 +60,11 @@ class Bases(Framework):
         if not objects.host_bases(world, owner, False):
             return ()
         made = objects.instances(_class(world, Instance(owner, True), name))
-        return made and made + BY_INFERENCE
+        return objects.likely(made)
 
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
         if type(callee) is Outside and callee.identity == objects.GIVING:
-            return union(callee.arguments)
+            return objects.likely(union(callee.arguments))
         return ()
 
     def calls_method(self, base: str, name: str) -> bool | None:

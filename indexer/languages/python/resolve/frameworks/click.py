@@ -15,7 +15,7 @@ from ..infer import containers, patches
 from ..infer.frames import Frame
 from ..model.arguments import Arguments
 from ..model.ids import Id, name_of, path_of
-from ..model.values import BY_INFERENCE, Atom, Function, Outside, Value, union
+from ..model.values import Atom, Function, Outside, Value, union
 from ..model.world import World
 from . import mounts, objects
 from .calls import Call, trigger
@@ -55,7 +55,7 @@ class Click(Framework):
                 return patches.on_outside(world, _CONTEXT, "obj")
             for atom in Frame(world, path).value(ref):
                 if type(atom) is Outside and atom.name.endswith(".make_pass_decorator()"):
-                    return union((*atom.arguments, BY_INFERENCE))
+                    return objects.likely(union(atom.arguments))
         return ()
 
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
@@ -63,7 +63,7 @@ class Click(Framework):
             return ()
         name = callee.name.rpartition(".")[2]
         if name in ("ensure_object", "find_object"):
-            return objects.instances(arguments.at(0))
+            return objects.likely(objects.instances(arguments.at(0)))
         if name == "make_pass_decorator":
             return (Outside(f"{callee.name}()", arguments=(objects.instances(arguments.at(0)),)),)
         return objects.made(callee.name, arguments) if name in _GROUPS else ()

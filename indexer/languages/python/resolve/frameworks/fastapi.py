@@ -15,17 +15,7 @@ from ..infer import calls, containers, parameters, typings
 from ..infer.frames import Frame
 from ..model.arguments import Arguments
 from ..model.ids import Id, id_of, name_of, path_of
-from ..model.values import (
-    BY_INFERENCE,
-    Atom,
-    Class,
-    Function,
-    Instance,
-    Outside,
-    TypeForm,
-    Value,
-    union,
-)
+from ..model.values import Atom, Class, Function, Instance, Outside, TypeForm, Value, union
 from ..model.world import World
 from . import mounts, objects, routes, views
 from .calls import Call, indirect_sites
@@ -268,4 +258,4 @@ def _provided(world: World, function: Id, name: str) -> Value:
         else calls.result(world, (atom,), Arguments())
         for atom in _needed(world, function, name)
     ]
-    return union([*found, BY_INFERENCE]) if found else ()  # A test may override the dependency.
+    return objects.likely(union(found))  # A test may override the dependency.

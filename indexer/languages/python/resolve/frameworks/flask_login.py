@@ -10,7 +10,7 @@ from indexer.languages.python.facts.model import Facts
 from ..infer import calls
 from ..model.arguments import Arguments
 from ..model.ids import id_of
-from ..model.values import BY_INFERENCE, Atom, Instance, Outside, Value
+from ..model.values import Atom, Instance, Outside, Value
 from ..model.world import World
 from . import objects
 from .calls import Call
@@ -37,7 +37,7 @@ class FlaskLogin(Framework):
     def outside_attribute(self, world: World, receiver: Outside, name: str) -> Value:
         is_user = name == "current_user" and receiver.name in ("flask_login", "flask_login.utils")
         users = _USERS.at("").read(world) if is_user else ()
-        return users and users + BY_INFERENCE
+        return objects.likely(users)
 
 
 FRAMEWORK = FlaskLogin()

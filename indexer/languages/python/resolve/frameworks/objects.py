@@ -16,7 +16,18 @@ from ..infer import attributes, calls, containers, hierarchy, modules, subclasse
 from ..infer.frames import Frame
 from ..model.arguments import Arguments
 from ..model.ids import Id, id_of, is_workspace, key_of, path_of
-from ..model.values import Class, Function, Instance, Module, Outside, Text, Value, known
+from ..model.values import (
+    BY_INFERENCE,
+    Class,
+    Function,
+    Instance,
+    Module,
+    Outside,
+    Text,
+    Value,
+    known,
+    union,
+)
 from ..model.world import World
 
 GIVING = "giving"
@@ -76,6 +87,11 @@ def host_bases(world: World, class_id: Id, is_open: bool) -> tuple[str, ...]:
         mros += subclasses.joined_mros(world, class_id)
     found = (one for mro in mros for one in mro if not is_workspace(one))
     return tuple(one for one in dict.fromkeys(found) if not stdlib.ancestors(one))
+
+
+def likely(value: Value) -> Value:
+    """With a mark: a framework's code is not read, so it may give something else as well."""
+    return value and union((value, BY_INFERENCE))
 
 
 def giving(method: str, value: Value) -> Value:

@@ -39,12 +39,12 @@ class Pydantic(Framework):
         if type(callee) is not Outside or not callee.name.startswith("pydantic."):
             return ()
         if callee.name.startswith(f"{_ADAPTER}.validate_"):
-            return union(callee.arguments)
+            return objects.likely(union(callee.arguments))
         if callee.name.endswith(".TypeAdapter"):
             adapted = typings.shallow(typings.instances(arguments.given(0, "type")))
             return (Outside(_ADAPTER, arguments=(adapted,)),)
         is_parser = callee.name.endswith(".parse_obj_as")
-        return typings.instances(arguments.at(0)) if is_parser else ()
+        return objects.likely(typings.instances(arguments.at(0))) if is_parser else ()
 
     def outcomes(self, world: World, path: str, facts: Facts) -> Iterator[tuple[str, Outcome]]:
         """A class runs its validators and serializers, so its users depend on them."""

@@ -6,7 +6,6 @@ from ..infer import containers
 from ..model.arguments import Arguments
 from ..model.values import (
     BY_FRAMEWORK,
-    BY_INFERENCE,
     DICT,
     LIST,
     STR,
@@ -69,12 +68,12 @@ class Torch(Framework):
             layers = _layers(given + containers.mapping_values(world, _containers(given)))
             return (Outside(_SEQUENTIAL, arguments=(layers,)),) if layers else ()
         is_wrapper = name in _WRAPPERS and _layers(first)
-        return union((_layers(first), BY_INFERENCE)) if is_wrapper else ()
+        return objects.likely(_layers(first)) if is_wrapper else ()
 
     def contents(self, world: World, receiver: Instance | Builtin | Outside) -> Value:
         is_sequential = type(receiver) is Outside and receiver.name == _SEQUENTIAL
         layers = union(receiver.arguments) if is_sequential else ()
-        return layers and layers + BY_INFERENCE
+        return objects.likely(layers)
 
 
 FRAMEWORK = Torch()

@@ -16,7 +16,7 @@ from ...model import channels
 from ...model.arguments import Arguments
 from ...model.channels import Keyed
 from ...model.ids import Id, id_of, path_of
-from ...model.values import BY_INFERENCE, Class, Instance, Outside, Property, Value, known, union
+from ...model.values import Class, Instance, Outside, Property, Value, known, union
 from ...model.world import World
 from .. import objects
 from ..calls import Call, indirect_sites
@@ -67,7 +67,7 @@ class Generic(Framework):
         if name != "user" or outside.maker(receiver) != "django":
             return ()
         is_request = "request" in receiver.name.rpartition(".")[2].lower()
-        return union((models.user(world), BY_INFERENCE)) if is_request else ()
+        return objects.likely(models.user(world)) if is_request else ()
 
     def follow(self, call: Call) -> Iterator[Contribution]:
         """The keywords of `as_view` become the view's attributes."""
@@ -114,7 +114,7 @@ def _of_model(world: World, receiver: Instance | Class, name: str) -> Value:
     if found and name in _QUERYSETS:
         managers = attributes.attribute(world, typings.classes_of(found), "objects")
         found = calls.result(world, attributes.attribute(world, managers, "all"), Arguments())
-    return found and union((found, BY_INFERENCE))
+    return objects.likely(found)
 
 
 def _named(facts: Facts, key: str) -> Iterator[str]:

@@ -93,20 +93,25 @@ class Models(Framework):
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
         if type(callee) is not Outside or not callee.name.startswith("django."):
             return ()
-        if callee.name == "django.contrib.auth.get_user_model":
-            return tuple(atom for atom in typings.classes_of(user(world)) if type(atom) is Class)
-        if callee.name.endswith(".apps.get_model"):
-            given = (arguments.at(at, exact=True) for at in range(len(arguments.positional[:2])))
-            return _labelled(world, ".".join(map(objects.string, given)))
-        if callee.name == f"{_OPTIONS}.get_field":
-            names = objects.strings(arguments.at(0, exact=True))
-            models = [atom for atom in union(callee.arguments) if type(atom) is Instance]
-            found = (attributes.on_object(world, Class(m.id), n) for m in models for n in names)
-            return tuple(atom for atom in union(found) if type(atom) is Instance)
-        return ()
+        return objects.likely(_reflected(world, callee, arguments))
 
 
 FRAMEWORK = Models()
+
+
+def _reflected(world: World, callee: Outside, arguments: Arguments) -> Value:
+    """A model or a field that is asked for by name."""
+    if callee.name == "django.contrib.auth.get_user_model":
+        return tuple(atom for atom in typings.classes_of(user(world)) if type(atom) is Class)
+    if callee.name.endswith(".apps.get_model"):
+        given = (arguments.at(at, exact=True) for at in range(len(arguments.positional[:2])))
+        return _labelled(world, ".".join(map(objects.string, given)))
+    if callee.name != f"{_OPTIONS}.get_field":
+        return ()
+    names = objects.strings(arguments.at(0, exact=True))
+    models = [atom for atom in union(callee.arguments) if type(atom) is Instance]
+    found = (attributes.on_object(world, Class(one.id), name) for one in models for name in names)
+    return tuple(atom for atom in union(found) if type(atom) is Instance)
 
 
 def user(world: World) -> Value:

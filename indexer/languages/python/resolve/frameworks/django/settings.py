@@ -10,7 +10,7 @@ from indexer.languages.python.facts.model import MODULE, Facts
 from ...infer import frames
 from ...model.ids import Id, id_of, path_of
 from ...model.rounds import DEFINITIONS_ROUND
-from ...model.values import BY_INFERENCE, Outside, Value, union
+from ...model.values import Outside, Value, union
 from ...model.world import World
 from .. import objects
 from ..interface import Framework
@@ -34,7 +34,7 @@ class Settings(Framework):
 
     def outside_attribute(self, world: World, receiver: Outside, name: str) -> Value:
         found = value(world, name) if receiver.name == SETTINGS else ()
-        return found and union((found, BY_INFERENCE))  # Another module may be the one in use.
+        return objects.likely(found)  # Another module may be the one in use.
 
 
 FRAMEWORK = Settings()

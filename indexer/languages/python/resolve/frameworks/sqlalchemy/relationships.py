@@ -18,7 +18,6 @@ from ...model.arguments import Arguments
 from ...model.ids import Id, id_of, is_workspace, name_of, path_of
 from ...model.rounds import DEFINITIONS_ROUND
 from ...model.values import (
-    BY_INFERENCE,
     LIST,
     UNKNOWN,
     Builtin,
@@ -71,7 +70,7 @@ class Relationships(Framework):
             return ()
         node = world.bound_node(owner, name)
         is_mapped = type(node) is nodes.Declared or _call(world, owner, name, _RELATIONSHIPS)
-        return _held(world, owner, name) if is_mapped else ()
+        return objects.likely(_held(world, owner, name)) if is_mapped else ()
 
     def inherited(self, world: World, receiver: Instance | Class, name: str) -> Value:
         if type(receiver) is Class or world.round <= DEFINITIONS_ROUND:
@@ -116,7 +115,7 @@ def _held(world: World, model: Id, name: str) -> Value:
     if not call or not (targets := _targets(world, model, call)):
         return ()
     is_one = _points_to(world, model, targets, call)
-    return _shaped(call, targets, is_one=is_one) + BY_INFERENCE
+    return _shaped(call, targets, is_one=is_one)
 
 
 def _added(world: World, backref: _Backref, mro: tuple[str, ...]) -> Value:
@@ -126,7 +125,7 @@ def _added(world: World, backref: _Backref, mro: tuple[str, ...]) -> Value:
         return ()
     is_many = call.named("secondary") or _points_to(world, backref.model, targets, call)
     found = _shaped(_backref(call), (Instance(backref.model, True),), is_one=not is_many)
-    return found + BY_INFERENCE
+    return objects.likely(found)
 
 
 def _targets(world: World, model: Id, call: Arguments) -> Value:

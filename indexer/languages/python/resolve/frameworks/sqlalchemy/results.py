@@ -5,7 +5,6 @@ from __future__ import annotations
 from ...infer import attributes, typings
 from ...model.arguments import Arguments
 from ...model.values import (
-    BY_INFERENCE,
     LIST,
     TUPLE,
     UNKNOWN,
@@ -64,11 +63,7 @@ class Results(Framework):
         if type(receiver) is Instance and any(base.endswith("Query") for base in bases):
             model = union(receiver.arguments[:1]) or UNKNOWN
             return (Outside(f"{QUERY}.{name}", arguments=(model, (receiver,))),)
-        return (
-            query_of(world, Instance(receiver.id, receiver.is_open))
-            if bases and name == "query"
-            else ()
-        )
+        return _query_of(world, Instance(receiver.id, True)) if bases and name == "query" else ()
 
     def outside_attribute(self, world: World, receiver: Outside, name: str) -> Value:
         is_page = receiver.name == _PAGE and name == "items"
@@ -77,20 +72,7 @@ class Results(Framework):
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
         if type(callee) is not Outside or not callee.name.startswith(PACKAGES):
             return ()
-        owner, _, name = callee.name.rpartition(".")
-        if callee.arguments and (holder := _holder(owner)):
-            return _of_holder(holder, name, *callee.arguments[:2])
-        if name == "merge":
-            return arguments.at(0)
-        if name == "aliased":
-            return tuple(atom for atom in arguments.at(0) if type(atom) is Class)
-        if name not in _STARTS and name not in _ONE and name not in _SCALAR:
-            return ()
-        model = model_of(arguments.at(0))
-        if name in ("select", "query") and len(arguments.positional) > 1:
-            row = tuple(model_of(arguments.value(one)) or UNKNOWN for one in arguments.positional)
-            model = (by_position(TUPLE, row),) if any(map(known, row)) else ()
-        return (Outside(_STARTS[name], arguments=(model,)),) if model and name in _STARTS else model
+        return objects.likely(_result(callee, arguments))
 
     def contents(self, world: World, receiver: Instance | Builtin | Outside) -> Value:
         if type(receiver) is Instance:
@@ -98,10 +80,27 @@ class Results(Framework):
             is_query = any(b.startswith(PACKAGES) and b.endswith("Query") for b in bases)
             return receiver.arguments[0] if is_query else ()
         holder = _holder(receiver.name) if type(receiver) is Outside and receiver.arguments else ""
-        return _element(holder, receiver.arguments[0]) if holder else ()
+        return objects.likely(_element(holder, receiver.arguments[0])) if holder else ()
 
 
 FRAMEWORK = Results()
+
+
+def _result(callee: Outside, arguments: Arguments) -> Value:
+    owner, _, name = callee.name.rpartition(".")
+    if callee.arguments and (holder := _holder(owner)):
+        return _of_holder(holder, name, *callee.arguments[:2])
+    if name == "merge":
+        return arguments.at(0)
+    if name == "aliased":
+        return tuple(atom for atom in arguments.at(0) if type(atom) is Class)
+    if name not in _STARTS and name not in _ONE and name not in _SCALAR:
+        return ()
+    model = _model_of(arguments.at(0))
+    if name in ("select", "query") and len(arguments.positional) > 1:
+        row = tuple(_model_of(arguments.value(one)) or UNKNOWN for one in arguments.positional)
+        model = (by_position(TUPLE, row),) if any(map(known, row)) else ()
+    return (Outside(_STARTS[name], arguments=(model,)),) if model and name in _STARTS else model
 
 
 def _holder(name: str) -> str:
@@ -111,17 +110,18 @@ def _holder(name: str) -> str:
     return next(found, "") if name.startswith(PACKAGES) else ""
 
 
-def query_of(world: World, model: Instance) -> Value:
+def _query_of(world: World, model: Instance) -> Value:
     """A query of a model, which is of its `query_class` if it has one."""
     classes = attributes.attribute(world, (Class(model.id, model.is_open),), "query_class")
     own = tuple(Instance(one.id, False, ((model,),)) for one in classes if type(one) is Class)
-    return own + BY_INFERENCE if own else (Outside(QUERY, arguments=((model,),)),)
+    return objects.likely(own or (Outside(QUERY, arguments=((model,),)),))
 
 
-def model_of(value: Value) -> Value:
+def _model_of(value: Value) -> Value:
     """An object of each model that is given as a class, or as what a statement selects."""
     held = (a.arguments[0] for a in value if type(a) is Outside and a.arguments and _holder(a.name))
-    return union([objects.instances(value), *held])
+    own = tuple(Instance(atom.id, True) for atom in value if type(atom) is Class)  # Polymorphic.
+    return union([own, *held])
 
 
 def _element(holder: str, model: Value) -> Value:
