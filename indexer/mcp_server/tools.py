@@ -1,13 +1,14 @@
 """The tools. Their docstrings are what an agent reads, and their answers are the API's."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
 
 from indexer.api import Index
 from indexer.mcp_server.replies import Replies
-from indexer.query.answers import Category, MemberKind
+from indexer.query.answers import Answer, Category, MemberKind
 from indexer.query.paging import DEFAULT_LIMIT
 from indexer.vocabulary import Confidence
 
@@ -29,6 +30,7 @@ class Tools:
             self.find_path,
             self.find_impact,
             self.find_entry_points,
+            self.show_status,
             self.run_sql,
         ]
 
@@ -210,6 +212,16 @@ class Tools:
             ),
             limit,
         )
+
+    async def show_status(self) -> str:
+        """The index's state: its environment, the imports that are not installed there, and the
+        files not read in full."""
+
+        def status(limit: int) -> Answer:
+            state = self._index.status()
+            return replace(state, pending=state.pending[:limit], problems=state.problems[:limit])
+
+        return await self._reply(status, DEFAULT_LIMIT)
 
     async def run_sql(
         self, query: str, limit: int = 100, offset: int = 0, timeout: float = 10

@@ -83,13 +83,17 @@ def test_every_tool_gives_the_apis_answer(tmp_path):
             tools = (await client.list_tools()).tools
             manual = (REPOSITORY / "docs" / "mcp.md").read_text(encoding="utf-8")
             documented = set(re.findall(r"^\| `(\w+)\(", manual, re.M))
-            assert {tool.name for tool in tools} == documented == {name for name, _, _ in questions}
+            asked = {"show_status", *(name for name, _, _ in questions)}
+            assert {tool.name for tool in tools} == documented == asked
             assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
             known = {tool.name: tool.input_schema["properties"] for tool in tools}
             for tool, question, arguments in questions:
                 expected = plain(question(**arguments))
                 expected["notices"] = list(map(Wording(known, tool, []), expected["notices"]))
                 assert await answer(client, tool, **arguments) == expected
+            # What the server's daemon is busy with changes from moment to moment.
+            state = await answer(client, "show_status")
+            assert state | {"daemon": None} == plain(index.status()) | {"daemon": None}
 
             choices = await refusal(client, "find_connections", symbol="run")
             assert "shop/jobs.py:run" in choices

@@ -32,7 +32,8 @@ INSTALLED = {
         from collections.abc import Iterator
         from contextlib import contextmanager
         from typing_extensions import Self
-        __all__ = ["Box", "Pair", "make", "pick", "opened", "fetch", "shelf", "vague", "plain"]
+        __all__ = ["Box", "Pair", "make", "pick", "opened", "fetch", "shelf",
+                   "later", "vague", "plain"]
         T = t.TypeVar("T")
         Maybe: t.TypeAlias = "list[T] | None"
         class Box(t.Generic[T]):
@@ -62,6 +63,7 @@ INSTALLED = {
         @contextmanager
         def opened(kind: type[T]) -> Iterator[T]: ...
         async def fetch(kind: type[T]) -> T: ...
+        def later(kind: type[T]) -> t.Callable[[], T]: ...
         def vague() -> t.Any: ...
         def plain() -> Shelf: ...
     """,
@@ -76,6 +78,7 @@ INSTALLED = {
                 return getattr(self, "clean_%s" % 1)
         class Repo(Generic[T]):
             def first(self) -> T: ...
+            def __call__(self) -> T: ...
             def __iter__(self) -> "Iterator[T]": ...
         class Field(Generic[T]):
             @overload
@@ -139,6 +142,8 @@ def outcome(workspace, install, line):
         ("Cat.load().run()", "Cat"),
         ("Cat.again().run()", "Cat"),
         ("Cat().friend.run()", "Dog"),
+        ("kit.later(Dog)().run()", "Dog"),
+        ("Dogs()().run()", "Dog"),
         ("Dogs().first().run()", "Dog"),
         ("for one in Dogs(): one.run()", "Dog"),
         ("kit.tools.build(Dog).run()", "Dog"),
@@ -174,6 +179,13 @@ def test_a_third_partys_own_object_gets_no_guess_and_keeps_its_name(workspace, i
     install(INSTALLED)
     workspace.checked_update()
     assert workspace.rows(query) == [("kit.plain().run", None)]
+
+
+def test_the_projects_own_installed_copy_is_no_third_party(workspace, install):
+    own = "class Cat:\n    def run(self): ..."
+    install({"pets.py": own, "plugin.py": "import pets\ndef adopt() -> pets.Cat: ..."})
+    workspace.index({"pets.py": own, "main.py": "import plugin\nplugin.adopt().run()"})
+    assert workspace.rows("SELECT callee FROM call_edges WHERE name = 'run'") == [("Cat.run",)]
 
 
 HOOKS = """

@@ -34,6 +34,7 @@ from ..model.values import (
 from ..model.world import World
 from . import (
     containers,
+    dependencies,
     frames,
     generics,
     hierarchy,
@@ -91,6 +92,8 @@ def _result(world: World, atom: Atom, arguments: Arguments) -> Value:
         case Instance():
             run = members.special(world, atom, "__call__")
             run = run or world.frameworks.inherited(world, atom, "__call__")
+            if not run and (base := hierarchy.opaque_base(hierarchy.mro_of(world, atom.id))):
+                run = dependencies.inherited(world, atom, "__call__", base)
             return result(world, run, arguments) or UNKNOWN
         case Partial():
             return result(world, atom.callee, arguments.shifted(atom.count))

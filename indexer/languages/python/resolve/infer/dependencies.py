@@ -91,6 +91,7 @@ def _is_foreign(world: World, class_id: str) -> bool:
         return not stdlib.is_abstract(class_id) and class_id not in (CALLABLE, installed_types.TYPE)
     return (
         world.round > DESCENDANTS_ROUND
+        and not _is_workspaces_copy(world, class_id)
         and not installed.is_protocol(world, class_id)
         and not installed.owner_of(world, class_id, "__getattr__")
         and not installed.owner_of(world, class_id, "__getattribute__")
@@ -98,11 +99,28 @@ def _is_foreign(world: World, class_id: str) -> bool:
     )
 
 
+def _is_workspaces_copy(world: World, class_id: str) -> bool:
+    """A plugin of the project leads to the project's own classes, as they are installed."""
+    package, *rest = class_id.partition(":")[0].split(".")
+    return any(world.location("/".join((stem, *rest))) for stem in world.providers(package))
+
+
+def _is_own(atom: Atom) -> bool:
+    """Whether it is, or is declared to hold, something of the workspace."""
+    inner = getattr(atom, "arguments", ()) + getattr(atom, "items", ())
+    return type(atom) in WORKSPACE_ATOMS or any(map(_is_own, union(inner)))
+
+
 def _as_seen(world: World, value: Value, unread: Outside) -> Value:
     """A declared value, in which whatever is not the workspace's is `unread` with its class."""
     found: list[Atom] = []
     for atom in widening.generalise(known(value)) if len(value) > 1 else value:
-        if type(atom) in WORKSPACE_ATOMS or (type(atom) is Builtin and atom.holds_code):
+        # A callable stays outside, so that calling it or decorating with it has a name.
+        if (
+            _is_own(atom)
+            and not isinstance(atom, Outside)
+            and getattr(atom, "name", "") != CALLABLE
+        ):
             found += atom, *BY_INFERENCE
             continue
         class_id = installed_types.class_of(world, atom) if type(atom) is Outside else ""
@@ -183,13 +201,16 @@ def _member(
     owner = _owner(world, receiver, name, first)
     if not installed.is_installed(owner):
         base = _standard_base(world, receiver, owner)
-        return library.member(world, base, owner, name) if base and base.holds_code else ()
+        return library.member(world, base, owner, name) if base and _is_own(base) else ()
     declaration = installed.followed(world, f"{owner}.{name}")
     member = installed.entry(world, declaration)
     if type(member) is declarations.Function:
         if not any(signature.returns for signature in member.signatures):
             return ()
         if member.kind != "property":
+            if not any(_is_generic(world, declaration, one) for one in member.signatures):
+                # All receivers then share one atom, and a union of many stays narrow.
+                receiver = installed_types.object_of(owner)
             return (replace(unread, declared=Declared(declaration, receiver=(receiver,))),)
         if type(receiver) is Class:
             return ()
@@ -199,6 +220,12 @@ def _member(
         value = installed_types.substitute(value, _of_receiver(world, receiver, owner))
     value = union([_got(world, atom, receiver) or (atom,) for atom in value])
     return _as_seen(world, value, unread)
+
+
+def _is_generic(world: World, method: str, signature: Signature) -> bool:
+    scope = installed.scope_of(method)
+    listed = signature.type_parameters + _listed(world, scope)
+    return typings.has_variables(installed_types.evaluated(world, scope, signature.returns, listed))
 
 
 def _standard_base(world: World, receiver: _Receiver, owner: str) -> Builtin | None:
@@ -250,6 +277,8 @@ def result(world: World, callee: Outside, arguments: Arguments, unread: Outside)
     """What calling an outside function, method, class or object gives."""
     if callee.declared and callee.declared.receiver:
         value = _called(world, callee.declared.id, callee.declared.receiver, arguments)
+    elif callee.declared and callee.declared.id == CALLABLE:
+        value = union(callee.arguments)
     elif objects := _objects(world, callee):
         value = union(
             _special(world, one, "__call__", arguments) or UNKNOWN
