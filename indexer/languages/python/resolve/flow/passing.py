@@ -404,8 +404,10 @@ class _Flow:
             self._put(channels.REBINDINGS.at(id_of(module.source, model.MODULE), name), value)
         if not widening.reaches_workspace(value):
             return
+        # A function is no state: it patches one object, and the package's others keep their own.
+        state = tuple([atom for atom in value if type(atom) is not Function])
         for package in filter(None, (outside.maker(a) for a in receiver if type(a) is Outside)):
-            self._put_entry(channels.STATE.at("", name), package, value)
+            self._put_entry(channels.STATE.at("", name), package, state)
         if not known(receiver):
             key = channels.WRITES.at(project_of(self.frame.path), name)
             self._put_entry(key, None, value)

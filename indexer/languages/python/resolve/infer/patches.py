@@ -66,9 +66,8 @@ def on_outside(world: World, owner: Outside, name: str) -> Value:
     """State that was put on one of a third party's objects, such as a request, comes back."""
     if not is_patched(world, name) or not (package := outside.maker(owner)):
         return ()
-    stored = tuple([e.atom for e in channels.STATE.at("", name).read(world) if e.key == package])
-    if any(type(atom) is Function or type(atom) is Class for atom in stored):
-        stored += (outside.attribute(owner, name),)  # A patch, which may not be in place yet.
+    entries = channels.STATE.at("", name).read(world)
+    stored = tuple([entry.atom for entry in entries if entry.key == package])
     return stored and union((widening.limit(world, stored), BY_INFERENCE))
 
 
