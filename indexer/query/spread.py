@@ -89,7 +89,9 @@ class Spread:
                 # the library code that calls it back.
                 if source.chunk.is_test and not edge.in_test and self._snapshot.maker(source.chunk):
                     continue
-                name = self._snapshot.host(source.chunk).qualified_name
+                host = self._snapshot.host(source.chunk)
+                is_file = self._snapshot.conventions(host).is_loaded_by_name(host.path)
+                name = host.path if is_file else host.qualified_name
                 yield from self._users(edge, name, max(source.doubt, edge.doubt), depth)
             elif not touches_hidden_test(self._snapshot, edge):
                 self.less_confident.append(edge)

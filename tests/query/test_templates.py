@@ -52,6 +52,18 @@ def test_only_templates_are_indexed_and_watched(site):
     assert is_relevant("templates/shop/row.html") and not is_relevant("docs/index.html")
 
 
+def test_a_key_of_a_dict_is_no_unresolved_call(tmp_path):
+    index = indexed(
+        tmp_path,
+        SITE
+        | {
+            "shop.py": SITE["shop.py"].replace("Lamp()}", "{1: Lamp()}}"),
+            "templates/shop/row.html": "{{ lamp.size }}",
+        },
+    )
+    assert rows(index, "SELECT name FROM call_sites WHERE unresolved IS NOT NULL") == []
+
+
 def test_a_site_has_its_place(site):
     sql = "SELECT line, col, end_col FROM call_sites WHERE name = 'caption'"
     assert rows(site, sql) == [(2, 13, 20)]
@@ -60,6 +72,10 @@ def test_a_site_has_its_place(site):
 @pytest.mark.parametrize("symbol", ["Lamp.caption", "templates/shop/row.html", "row.html"])
 def test_impact_goes_on_to_the_view_and_its_tests(site, symbol):
     assert site.impact(symbol).affected_tests == TEST
+
+
+def test_impact_names_a_template_by_its_path(site):
+    assert site.impact("Lamp.caption").indirect_callers[0].through == "templates/shop/row.html"
 
 
 def test_impact_of_an_edited_template(site, tmp_path):

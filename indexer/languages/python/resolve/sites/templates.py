@@ -15,10 +15,11 @@ from indexer.vocabulary import Syntax
 from ..frameworks.templates import engines, names, rendering
 from ..infer import frames, guesses, hierarchy, targets
 from ..model.outcomes import indirect
-from ..model.values import MISSING
+from ..model.values import MISSING, Instance
 from .operations import Outcomes, SiteResolver
 
 _PROBABLE_SCORE = 0.95
+_ENGINES_OWN = nodes.Constant("object")  # Such as `forloop`.
 
 
 class TemplateSites(SiteResolver):
@@ -55,6 +56,8 @@ class TemplateSites(SiteResolver):
         return (indirect(operation.name, [(one.id, one.via) for one in reach.targets]),)
 
     def _dotted(self, operation: Operation, node: nodes.Attribute) -> Outcomes:
+        if self.frame.nodes[node.target] == _ENGINES_OWN:
+            return ()
         found = self.attribute(operation)
         call = self.frame.nodes[operation.other]
         assert type(call) is nodes.Call
@@ -82,8 +85,9 @@ class TemplateSites(SiteResolver):
             for syntax, guess in guessed.items()
             if (possible := guesses.possible(guess))
         ]
-        lacking = Outcome(node.name, list(guessed)[-1], "unknown", unresolved="missing_attribute")
-        return tuple(found) or (lacking,)
+        if found or Instance not in map(type, self.frame.value(node.target)):
+            return tuple(found)  # On a dict, the name is a key.
+        return (Outcome(node.name, list(guessed)[-1], "unknown", unresolved="missing_attribute"),)
 
     def _against_data(self, outcome: Outcome) -> Outcome:
         """Without brackets a name may as well be another class's field, so a guess is weaker."""
