@@ -15,7 +15,7 @@ from indexer.vocabulary import Syntax
 from ..frameworks.templates import engines, names, rendering
 from ..infer import frames, guesses, hierarchy, targets
 from ..model.outcomes import indirect
-from ..model.values import MISSING, Instance
+from ..model.values import MISSING, Instance, known
 from .operations import Outcomes, SiteResolver
 
 _PROBABLE_SCORE = 0.95
@@ -69,9 +69,10 @@ class TemplateSites(SiteResolver):
                 *(one for one in found if one.syntax == "property"),
                 *(one for one in called if one.syntax == "call"),
             )
-        if self.frame.value(operation.ref) == MISSING:
+        value = self.frame.value(operation.ref)
+        if MISSING[0] in value and not known(value):
             return self._missing(node, call)
-        return tuple([self._against_data(one) for one in found])
+        return tuple([self._against_data(one) for one in found if one.candidates])
 
     def _missing(self, node: nodes.Attribute, call: nodes.Call) -> Outcomes:
         """The receiver lacks the name. Either that is a fault, or other code gives another one."""

@@ -11,7 +11,7 @@ from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.facts.nodes import Ref
 from indexer.languages.python.forms import is_template
 
-from ...infer import attributes, calls, containers, frames, hierarchy, library
+from ...infer import attributes, calls, containers, frames, hierarchy, library, widening
 from ...model.arguments import Arguments
 from ...model.ids import Id, id_of, path_of
 from ...model.values import (
@@ -45,8 +45,9 @@ _NAME_KEYWORDS = ("template_name", "template", "name", "template_name_or_list")
 _CONTEXT_KEYWORDS = ("context", "extra_context", "dictionary")
 _CLASS_ATTRIBUTES = ("template_name", "template")
 _CONTEXT_METHODS = ("get_context_data", "get_context")
-# What Flask gives every template, by the outside name that it stands for.
-_IMPLIED = {"g": "flask", "current_user": "flask_login"}
+# What the frameworks give every template: Flask's, by the module that has each, and Django's.
+_OF_FLASK = {"g": Outside("flask"), "current_user": Outside("flask_login")}
+_REQUEST = Outside("django.http.HttpRequest()", is_handed_back=True)
 
 
 class Templates(Framework):
@@ -82,10 +83,19 @@ FRAMEWORK = Templates()
 
 def _variable(world: World, path: str, node: nodes.Provided) -> Value:
     given = union([context.value(world, path, name) for name in node.names])
-    if not given and node.names[0] in _IMPLIED and not engines.is_django(world, path):
-        given = attributes.lookup(world, (Outside(_IMPLIED[node.names[0]]),), node.names[0])
+    given = given or _implied(world, path, node.names[0])
     # Code that is not seen may render the template too, so these are never all.
     return union((given and given + BY_ARGUMENT, libraries.find(world, path, node)))
+
+
+def _implied(world: World, path: str, name: str) -> Value:
+    if not engines.is_django(world, path):
+        return attributes.lookup(world, (_OF_FLASK[name],), name) if name in _OF_FLASK else ()
+    if name == "user" and widening.reaches_workspace(
+        user := attributes.lookup(world, (_REQUEST,), name)
+    ):
+        return user
+    return (_REQUEST,) if name == "request" else ()
 
 
 def _dotted(frame: frames.Frame, node: nodes.Dotted) -> Value:
