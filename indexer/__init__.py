@@ -33,11 +33,14 @@ if TYPE_CHECKING:
         Link,
         Match,
         Matches,
+        Reference,
+        References,
         Rows,
         Source,
         Stats,
         Symbol,
         Trigger,
+        Variable,
     )
     from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
     from indexer.sync import Update
@@ -69,6 +72,8 @@ __all__ = [
     "Migration",
     "Problem",
     "QueryError",
+    "Reference",
+    "References",
     "Rows",
     "Source",
     "Stats",
@@ -78,6 +83,7 @@ __all__ = [
     "Trigger",
     "UnknownSymbolError",
     "Update",
+    "Variable",
 ]
 
 _HOMES = ("errors", "query.errors", "query.answers", "api", "api.status", "legacy", "sync")

@@ -64,6 +64,10 @@ Cause = Literal[
     "bare_name",  # An old index recorded only the name.
 ]
 
+# Where a variable is first assigned: in a module, in a class's body or to `cls.x`, or to `self.x`.
+VariableKind = Literal["module", "class", "instance"]
+Access = Literal["read", "write", "delete", "call", "import"]
+
 TriggerKind = Literal["route", "command", "task", "signal", "hook", "migration", "plugin"]
 
 # Why a third party's base class can call a method.

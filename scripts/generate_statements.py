@@ -41,6 +41,8 @@ from indexer.store.schema import (
     reads,
     resolutions,
     triggers,
+    variable_uses,
+    variables,
 )
 
 STORE = Path(__file__).resolve().parent.parent / "indexer" / "store"
@@ -56,12 +58,14 @@ _ROW_CLASSES = {
     "Export": exports,
     "Trigger": triggers,
     "Hook": hooks,
+    "Variable": variables,
+    "VariableUse": variable_uses,
     "Facts": facts,
     "Contribution": contributions,
     "Reads": reads,
 }
 # What resolving a file writes under its id.
-_BY_FILE = call_sites, bases, exports, triggers, hooks, contributions, reads
+_BY_FILE = call_sites, bases, exports, triggers, hooks, variable_uses, contributions, reads
 
 
 def _word(text: str) -> ColumnElement[str]:
@@ -81,7 +85,7 @@ def _statements() -> dict[str, ClauseElement]:
     is_module = chunks.c.kind == _word("module")
     files_chunks = files.join(chunks)
     link_columns = {column.name: column for column in (*files.c, *chunks.c, *resolutions.c)}
-    with_ids = files, chunks, call_sites
+    with_ids = files, chunks, call_sites, variables
     emptied = *_BY_FILE, resolutions, facts, dependencies
     return {
         **{f"LAST_ID_IN_{t.name.upper()}": select(func.max(t.c.id)) for t in with_ids},
@@ -135,6 +139,12 @@ def _statements() -> dict[str, ClauseElement]:
         "DELETE_WORDS_WITH_SOURCE": delete(chunk_search).where(
             chunk_search.c.rowid.in_(select(chunks.c.id).where(has_source))
         ),
+        # Variables.
+        "VARIABLES_OF_FILE": select(variables).where(_given(variables.c.file_id)),
+        "VARIABLE_IDS_IN_SCOPE": select(variables.c.name, variables.c.id).where(
+            _given(variables.c.scope_id)
+        ),
+        "DELETE_VARIABLE": delete(variables).where(_given(variables.c.id)),
         # Sites and their resolutions.
         "DELETE_CALL_SITES_WITH_SOURCE": delete(call_sites).where(
             call_sites.c.file_id.not_in(legacy_files)
@@ -172,7 +182,7 @@ def _statements() -> dict[str, ClauseElement]:
 def _inserts() -> dict[str, ClauseElement]:
     """Each takes its values in the order of its table's row class."""
     added = chunk_search, resolutions, *_BY_FILE
-    replaced = files, chunks, properties, facts, dependencies
+    replaced = files, chunks, variables, properties, facts, dependencies
     return {
         **{f"INSERT_{t.name.upper()}": insert(t) for t in added},
         **{f"REPLACE_{t.name.upper()}": insert(t).prefix_with("OR REPLACE") for t in replaced},

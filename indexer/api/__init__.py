@@ -123,6 +123,20 @@ class Index:
             min_confidence, tests, callees, symbol, depth, references, unresolved, page
         )
 
+    def references(
+        self,
+        symbol: str,
+        *,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.References:
+        """The reads, writes and calls of a constant, setting, field, function or class."""
+        from indexer.query.references import references
+
+        return self._ask(min_confidence, tests, references, symbol, Page(limit, offset))
+
     def connections(
         self,
         symbol: str,
@@ -235,7 +249,7 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
     ) -> answers.Impact:
-        """The triggers, callers, files and tests that a change to a symbol can affect."""
+        """The triggers, callers, files and tests that a change to a symbol or variable affects."""
         from indexer.query.impact import impact_of_symbol
 
         page = Page(limit, offset)

@@ -26,6 +26,7 @@ _COMMANDS = {
     "stop": "watch",
     "callers": "calls",
     "callees": "calls",
+    "references": "uses",
     "path": "calls",
     "graph": "calls",
     "definition": "sources",

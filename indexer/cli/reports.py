@@ -129,6 +129,9 @@ def _say_impact(tests: bool, answer: Impact) -> None:
             for one in answer.triggers
         ],
         "changed": [(symbol.qualified_name, place_of(symbol)) for symbol in answer.changed],
+        "changed_variables": [
+            (one.qualified_name, f"{one.path}:{one.line}") for one in answer.changed_variables
+        ],
         "removed": [(label,) for label in answer.removed],
         "broken_calls": [(c.caller, f"{c.path}:{c.line}", f"calls {c.callee}") for c in broken],
         "direct_callers": [_dependent_row(caller) for caller in answer.direct_callers],

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from indexer.graph.sites import Sites
 from indexer.vocabulary import (
+    Access,
     CallKind,
     Cause,
     ChunkKind,
@@ -13,6 +14,7 @@ from indexer.vocabulary import (
     ReasonName,
     Syntax,
     TriggerKind,
+    VariableKind,
 )
 
 
@@ -38,6 +40,32 @@ class ChunkRow(Struct, gc=False):
     decorators: str | None = None
     traits: str | None = None
     ordinal: int = 0  # The engine counts it, as `SymbolId` says.
+
+
+class VariableRow(Struct, array_like=True, gc=False):
+    """A module's or class's variable, or an instance's field."""
+
+    scope: int  # The position of the module or class among the file's chunks.
+    name: str
+    kind: VariableKind
+    line: int
+
+
+class Use(Struct, frozen=True, array_like=True, gc=False):
+    """A row of `variable_uses` without its place."""
+
+    scope: SymbolId | None  # The variable's module or class. None if the receiver is unknown.
+    name: str
+    access: Access
+    confidence: Confidence
+
+
+class UseRow(Struct, frozen=True, array_like=True, gc=False):
+    user: SymbolId
+    line: int
+    col: int
+    end_line: int
+    use: Use
 
 
 class Candidate(Struct, frozen=True, gc=False, cache_hash=True):
@@ -106,3 +134,4 @@ class Resolved(Struct, gc=False):
     fault: str | None = None  # What a fault of ours left unresolved.
     triggers: list[TriggerRow] = []
     hooks: list[HookRow] = []
+    uses: list[UseRow] = []

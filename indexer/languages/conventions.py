@@ -209,7 +209,15 @@ class Conventions:
         """Which of a file's chunks an edit outside its definitions affects. None for no change."""
         return chunks
 
+    def changed_variables(self, old: str, new: str) -> Collection[str] | None:
+        """The qualified names of the variables whose values an edit changes. None for all."""
+        return None
+
     # Classes
+
+    def is_setter(self, method: Chunk) -> bool:
+        """Whether assigning to an attribute runs it."""
+        return False
 
     def merge_ancestors(self, orders: Sequence[Sequence[T]]) -> list[T]:
         """The order of a class's ancestors, from that of each base and, last, the list of bases."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 from indexer.paths import Projects
 
 if TYPE_CHECKING:
-    from indexer.graph.rows import ChunkRow, Resolved
+    from indexer.graph.rows import ChunkRow, Resolved, VariableRow
     from indexer.incremental.keys import Contributed
     from indexer.languages.conventions import Conventions, IndexView
     from indexer.vocabulary import TriggerKind
@@ -147,6 +147,7 @@ class Extraction(NamedTuple, Generic[F]):
     facts: F | None  # None for a file that is skipped.
     chunks: Sequence[ChunkRow] = ()
     problem: str | None = None  # Why it is skipped, or read only in part.
+    variables: Sequence[VariableRow] = ()
 
 
 class Analysis(ABC, Generic[F, L]):

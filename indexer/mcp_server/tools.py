@@ -24,6 +24,7 @@ class Tools:
         return [
             self.find_connections,
             self.list_calls,
+            self.find_references,
             self.find_definition,
             self.show_symbol,
             self.search_symbols,
@@ -84,6 +85,24 @@ class Tools:
                 tests=tests,
                 limit=limit,
                 offset=offset,
+            ),
+            limit,
+        )
+
+    async def find_references(
+        self,
+        symbol: str,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> str:
+        """Every read, write and call of a constant, setting, field (`Cart.items`), function or
+        class. Constructor keywords and ORM lookups count. Ask before renaming or removing one.
+        `min_confidence` "possible" adds the uses of that name on objects of unknown class."""
+        return await self._reply(
+            lambda limit: self._index.references(
+                symbol, min_confidence=min_confidence, tests=tests, limit=limit, offset=offset
             ),
             limit,
         )
@@ -229,8 +248,8 @@ class Tools:
         """Run one read-only SQLite statement. The view call_edges has a row for each candidate of
         a call: path, line, col, name, syntax, kind, caller, callee_path, callee, confidence,
         reason, evidence. `SELECT sql FROM sqlite_master` describes the tables files, chunks,
-        call_sites, resolutions, bases, exports and triggers. `timeout` is in seconds, 45 at
-        most."""
+        call_sites, resolutions, bases, exports, triggers, variables and variable_uses. `timeout` is
+        in seconds, 45 at most."""
         if timeout > _MOST_SQL_SECONDS:
             raise ToolError(f"`timeout` is {_MOST_SQL_SECONDS} at most. Narrow the query instead.")
         return await self._reply(

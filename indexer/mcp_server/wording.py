@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 _TOOLS: dict[str, tuple[str, tuple[str, ...], dict[str, object]]] = {
     "callers": ("list_calls", ("symbol",), {}),
     "callees": ("list_calls", ("symbol",), {"direction": "callees"}),
+    "references": ("find_references", ("symbol",), {}),
     "path": ("find_path", ("start", "end"), {}),
     "graph": ("find_connections", ("symbol",), {}),
     "definition": ("find_definition", ("location",), {}),

@@ -9,6 +9,7 @@ from typing import Literal
 
 from indexer.languages.conventions import Category as Category
 from indexer.vocabulary import (
+    Access,
     CallKind,
     Cause,
     ChunkKind,
@@ -17,6 +18,7 @@ from indexer.vocabulary import (
     ReasonName,
     Syntax,
     TriggerKind,
+    VariableKind,
 )
 
 Direction = Literal["both", "callers", "callees"]
@@ -81,6 +83,39 @@ class Calls(Answer):
     name: str
     symbol: Symbol | None  # None for a name that the workspace does not define.
     calls: tuple[Call, ...]
+    total: int
+    next_offset: int | None
+    hidden: Hidden
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A module's or class's variable, or an instance's field. `line` is its first assignment's."""
+
+    qualified_name: str
+    kind: VariableKind
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A use of a variable or a definition, by the scope `user`."""
+
+    path: str
+    line: int
+    col: int | None
+    user: str
+    access: Access
+    confidence: Confidence
+
+
+@dataclass(frozen=True)
+class References(Answer):
+    name: str
+    symbol: Symbol | None  # None for a variable or an outside name.
+    variables: tuple[Variable, ...]  # A field, then those of its name in bases and subclasses.
+    references: tuple[Reference, ...]
     total: int
     next_offset: int | None
     hidden: Hidden
@@ -180,6 +215,7 @@ class AffectedTrigger(Trigger):
 class Impact(Answer):
     triggers: tuple[AffectedTrigger, ...] = field(default=(), kw_only=True)
     changed: tuple[Symbol, ...]
+    changed_variables: tuple[Variable, ...] = field(default=(), kw_only=True)
     removed: tuple[str, ...]
     broken_calls: tuple[Call, ...]
     direct_callers: tuple[Dependent, ...]

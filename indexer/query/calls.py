@@ -48,7 +48,7 @@ def callers(
     if unresolved:
         rely_on_all_files(snapshot)
         return _listing(snapshot, target, _unresolved_callers(snapshot, target), page)
-    return _answer(snapshot, target, *_caller_tree(snapshot, target, depth, references), page)
+    return _answer(snapshot, target, *caller_tree(snapshot, target, depth, references), page)
 
 
 def callees(
@@ -64,7 +64,7 @@ def callees(
 
 def connections(snapshot: Snapshot, symbol: str, depth: int, page: Page) -> Connections:
     target = find_symbol(snapshot, symbol)
-    incoming, hidden_callers = _caller_tree(snapshot, target, depth, references=False)
+    incoming, hidden_callers = caller_tree(snapshot, target, depth, references=False)
     outgoing, hidden_callees = _callee_tree(snapshot, target, 1, references=False)
     incoming.sort(key=lambda branch: branch.depth)
     direct = [branch for branch in incoming if branch.depth == 1]
@@ -104,7 +104,7 @@ def unresolved_calls_of(snapshot: Snapshot, chunks: Iterable[Chunk]) -> list[Edg
     return unresolved_named(snapshot, names) + requests_that_may_reach(snapshot, chunks)
 
 
-def _caller_tree(
+def caller_tree(
     snapshot: Snapshot, target: Target, depth: int, references: bool
 ) -> tuple[Tree, Hidden]:
     def select(edges: list[Edge]) -> list[Edge]:

@@ -1,4 +1,4 @@
-"""Find the definitions in which the working tree differs from a revision."""
+"""Find the definitions and variables in which the working tree differs from a revision."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from indexer.query.baseline import Baseline, Difference
 from indexer.query.impact import Change, impact_of_change, removed_from, with_contents
 from indexer.query.paging import Page
 from indexer.query.snapshot import Snapshot
+from indexer.query.variables import variables_where
 
 _TOP_LEVEL = ""  # Stands among qualified names for the code outside every definition.
 
@@ -20,7 +21,7 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
         raise IndexerError("The index's workspace is not known. Name it with --workspace.")
     indexed = set(snapshot.column("SELECT path FROM files WHERE status != 'skipped'"))
     baseline = Baseline(root, revision, indexed)
-    change = Change([], [], [])
+    change = Change([], [], [], [])
     for difference in baseline.differences():
         _compare(snapshot, difference, change)
     for notice in baseline.notices:
@@ -36,6 +37,9 @@ def _compare(snapshot: Snapshot, difference: Difference, change: Change) -> None
     old_text, new_text = conventions.parsed_text(path, old), conventions.parsed_text(path, new)
     if old_text == new_text:  # Only the line ends differ.
         return
+    if variables := variables_where(snapshot, "f.path = ?", path):
+        names = conventions.changed_variables(old_text, new_text)
+        change.variables.extend(v for v in variables if names is None or v.qualified_name in names)
     old_rows = _extracted(path, old)
     before = _own_lines(conventions, old_text, old_rows)
     after = _own_lines(conventions, new_text, _extracted(path, new))

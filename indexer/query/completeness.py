@@ -86,6 +86,17 @@ def note_unseen_callers(
         snapshot.notice(f"Some calls may not be seen: {'; '.join(reasons.values())}.")
 
 
+def note_unseen_users(snapshot: Snapshot, scopes: Iterable[Chunk]) -> None:
+    """Say which classes have an outside base, which can use their variables unseen."""
+    for scope in scopes:
+        if scope.kind == "class" and (base := snapshot.conventions(scope).opaque_base(scope)):
+            snapshot.notice(
+                f"Some uses may not be seen: {scope.qualified_name} inherits from {base}, "
+                "whose code may use its fields."
+            )
+            return
+
+
 def note_stale_source(snapshot: Snapshot, content_hash: Callable[[Path, str], str]) -> None:
     """Ask once the source has been read, so that a save during the question is seen too."""
     stale = [

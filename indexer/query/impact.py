@@ -5,7 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple, get_args
 
 from indexer.query.answers import AffectedTrigger, Dependent, Impact
-from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
+from indexer.query.completeness import (
+    note_unseen_callers,
+    note_unseen_users,
+    rely_on_all_files,
+    rely_on_files,
+)
 from indexer.query.edges import (
     NAME_IS_UNRESOLVED,
     Edge,
@@ -21,7 +26,8 @@ from indexer.query.paging import Page
 from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 from indexer.query.spread import Arrival, Spread
-from indexer.query.symbols import find_symbol, last_name, path_and_name, tidy
+from indexer.query.symbols import Target, find_symbol_or_variable, last_name, path_and_name, tidy
+from indexer.query.variables import StoredVariable, as_variable
 from indexer.query.wording import count, some
 from indexer.vocabulary import TriggerKind
 
@@ -36,27 +42,31 @@ class Change(NamedTuple):
     changed: list[Chunk]
     also_affected: list[Chunk]  # What a changed class holds, or uses a changed variable.
     removed: list[Removed]
+    variables: list[StoredVariable]
 
 
 def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: Page) -> Impact:
     try:
-        target = find_symbol(snapshot, symbol)
+        target = find_symbol_or_variable(snapshot, symbol)
     except UnknownSymbolError:
         removed = [_removed_as_written(snapshot, tidy(symbol))]
         if not _broken_calls(snapshot, removed):
             raise
-        return impact_of_change(snapshot, Change([], [], removed), depth, page)
+        return impact_of_change(snapshot, Change([], [], removed, []), depth, page)
+    if not isinstance(target, Target):
+        note_unseen_users(snapshot, (one.scope for one in target))
+        return impact_of_change(snapshot, Change([], [], [], target), depth, page)
     spread = Spread(snapshot)
     sites = [] if target.chunks else edges_to(snapshot, target)
     spread.run(with_contents(snapshot, target.chunks), sites, target.name, depth)
     outside_name = "" if target.chunks else target.name
-    return _answer(snapshot, Change(target.chunks, [], []), [], spread, page, outside_name)
+    return _answer(snapshot, Change(target.chunks, [], [], []), [], spread, page, outside_name)
 
 
 def impact_of_change(snapshot: Snapshot, change: Change, depth: int | None, page: Page) -> Impact:
     spread = Spread(snapshot)
     broken = _broken_calls(snapshot, change.removed)
-    spread.run(change.changed + change.also_affected, broken, "", depth)
+    spread.run(change.changed + change.also_affected, broken, "", depth, change.variables)
     return _answer(snapshot, change, broken, spread, page)
 
 
@@ -121,12 +131,14 @@ def _answer(
     )
     direct = [arrival for arrival in arrivals if arrival.depth == 1]
     indirect = [arrival for arrival in arrivals if arrival.depth > 1]
-    files = list(dict.fromkeys(arrival.chunk.path for arrival in arrivals))
+    paths = [one.scope.path for one in change.variables] + [one.chunk.path for one in arrivals]
+    files = list(dict.fromkeys(paths))
     tests = sorted(spread.tests) if snapshot.tests else []
     triggers = _triggers(spread)
     totals = {
         "triggers": len(triggers),
         "changed": len(change.changed),
+        "changed_variables": len(change.variables),
         "removed": len(change.removed),
         "broken_calls": len(broken),
         "direct_callers": len(direct),
@@ -153,6 +165,7 @@ def _answer(
     return Impact(
         triggers=page.of(triggers),
         changed=tuple(as_symbol(chunk) for chunk in page.of(change.changed)),
+        changed_variables=tuple(map(as_variable, page.of(change.variables))),
         removed=tuple(one.label for one in page.of(change.removed)),
         broken_calls=tuple(as_call(snapshot, edge) for edge in page.of(broken)),
         direct_callers=tuple(map(_dependent, page.of(direct))),
@@ -219,6 +232,12 @@ def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str)
         yield (
             f"{count(len(unsure), 'call')} below the minimum confidence, at {some(places, 3)}. "
             "--min-confidence possible follows them."
+        )
+    uses = (use for use in spread.less_confident_uses if use.user_id not in spread.arrivals)
+    if places := list(dict.fromkeys(f"{use.path}:{use.line}" for use in uses)):
+        yield (
+            f"{count(len(places), 'use')} of a variable below the minimum confidence, at "
+            f"{some(places, 3)}. --min-confidence possible follows them."
         )
     changed = (chunk for chunk in change.changed if not chunk.is_test)
     modules = (chunk for chunk in changed if snapshot.conventions(chunk).runs_on_import(chunk))

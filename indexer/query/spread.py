@@ -2,7 +2,8 @@
 
 Missing a test is worse than naming one too many, so this follows more than calls: a function used
 as a value, a decorator to what it decorates, a nested definition to the function that holds it,
-a base to its subclasses, and a method that outside code calls to the users of its class.
+a base to its subclasses, a method that outside code calls to the users of its class, and a variable
+to its uses and to the variables that are computed from it.
 """
 
 from bisect import bisect_right
@@ -13,6 +14,7 @@ from indexer.query.answers import Trigger
 from indexer.query.edges import Edge, edges_into, is_shown, touches_hidden_test
 from indexer.query.snapshot import DOUBT, Chunk, Snapshot
 from indexer.query.triggers import Triggers, unknown_requests
+from indexer.query.variables import StoredVariable, Use, assigned_from, uses_of, with_relatives
 
 
 class Arrival(NamedTuple):
@@ -40,14 +42,21 @@ class Spread:
         self.run_on_import: set[str] = set()  # The paths of modules that run affected code.
         self.followed: set[int] = set()  # The ids of sites.
         self.less_confident: list[Edge] = []
+        self.less_confident_uses: list[Use] = []
         self.is_cut_short = False
 
     def run(
-        self, changed: Iterable[Chunk], sites: list[Edge], name: str, depth: int | None
+        self,
+        changed: Iterable[Chunk],
+        sites: list[Edge],
+        name: str,
+        depth: int | None,
+        variables: Iterable[StoredVariable] = (),
     ) -> None:
-        """Start from changed chunks, and from sites that use something called `name`."""
+        """Start from what changed, and from sites that use something called `name`."""
         level = self._arrive(Arrival(chunk, chunk.start_line, "", 0, 0) for chunk in changed)
         steps = [step for site in sites for step in self._users(site, name or site.name, 0, 1)]
+        steps += self._variable_users(variables)
         distance = 1
         while level or steps:
             steps += self._steps(level, distance)
@@ -116,18 +125,58 @@ class Spread:
             else:
                 yield from self._users(site, route.chunk.qualified_name, doubt, depth)
 
+    def _variable_users(self, changed: Iterable[StoredVariable]) -> Iterator[Arrival]:
+        """The writers of a changed variable may have to change too, unlike a computed one's."""
+        snapshot = self._snapshot
+        pending = [(variable, 0, True) for variable in changed]
+        seen = {variable.id for variable, _, _ in pending}
+        for variable, doubt, is_changed in pending:
+            relatives = with_relatives(snapshot, [variable])
+            declaring = {one.scope.id for one in relatives if not self._is_read_unseen(one)}
+            for use in uses_of(snapshot, relatives):
+                is_write = use.access in ("write", "delete")
+                if use.access == "import" or (use.in_test and not snapshot.tests):
+                    continue
+                if is_write and (not is_changed or use.user_id in declaring):
+                    continue
+                if not snapshot.accepts(use.confidence, None):
+                    self.less_confident_uses.append(use)
+                    continue
+                weakest = max(doubt, use.doubt)
+                for computed in () if is_write else assigned_from(snapshot, use):
+                    if computed.id not in seen:
+                        seen.add(computed.id)
+                        pending.append((computed, weakest, False))
+                yield from self._variable_user(use, variable.qualified_name, weakest)
+
+    def _is_read_unseen(self, variable: StoredVariable) -> bool:
+        """Whether outside code or a generated method may read it for any user of its class."""
+        cls = variable.scope
+        conventions = self._snapshot.conventions(cls)
+        return cls.kind == "class" and bool(cls.decorators or conventions.opaque_base(cls))
+
+    def _variable_user(self, use: Use, through: str, doubt: int) -> Iterator[Arrival]:
+        user = self._snapshot.chunk(use.user_id)
+        scope = self._snapshot.host(user)
+        header = self._header_at(scope, use.line)
+        if header is None:
+            self._note_import_time(user)
+        yield Arrival(header or scope, use.line, through, doubt, 1)
+        if user.kind == "lambda":
+            yield Arrival(user, use.line, through, doubt, 1)
+
+    def _note_import_time(self, caller: Chunk) -> None:
+        is_library = not caller.is_test and "main" not in caller.traits
+        if is_library and self._snapshot.conventions(caller).runs_on_import(caller):
+            self.run_on_import.add(caller.path)
+
     def _users(self, site: Edge, through: str, doubt: int, depth: int) -> Iterator[Arrival]:
         self.followed.add(site.site_id)
         caller = self._snapshot.chunk(site.caller_id)
         scope = self._snapshot.host(caller)
         header = self._header_at(scope, site.line)
-        is_library = not caller.is_test and "main" not in caller.traits
-        if (
-            site.is_call
-            and is_library
-            and self._snapshot.conventions(caller).runs_on_import(caller)
-        ):
-            self.run_on_import.add(caller.path)
+        if site.is_call:
+            self._note_import_time(caller)
         yield Arrival(header or scope, site.line, through, doubt, depth, self._wraps(caller, site))
         if caller.kind == "lambda":
             yield Arrival(caller, site.line, through, doubt, depth)

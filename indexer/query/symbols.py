@@ -14,6 +14,7 @@ from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbol
 from indexer.query.names import Cut, Names, cuts
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.surrogates import without_surrogates
+from indexer.query.variables import StoredVariable, variables_named, variables_where
 from indexer.query.wording import count, some
 
 _CHUNK_ID = r"(?P<path>.+?):(?P<line>\d+)-\d+:\w+(?::(?P<name>.+))?"
@@ -21,6 +22,8 @@ LOCATION = r"(?P<path>.+?):(?P<line>\d{1,9})(?::(?P<col>\d{1,9}))?:?"
 _MAX_COLONS = 50
 _MAX_CHOICES = 25
 _MAX_SUGGESTIONS = 5
+_NO_DEFINITION = "No function, class or module"
+_DID_YOU_MEAN, _TRY_SEARCH = " Did you mean:", " Try `indexer search WORDS`."
 
 
 class Target(NamedTuple):
@@ -51,6 +54,78 @@ class _Meaning(NamedTuple):
 
 def find_symbol(snapshot: Snapshot, text: str) -> Target:
     text = tidy(text)
+    try:
+        return _find_symbol(snapshot, text)
+    except UnknownSymbolError:
+        if variables := _variables(snapshot, text):
+            raise UnknownSymbolError(
+                f"{text} is a variable ({some([one.label for one in variables], 3)}), not a "
+                f"function, class or module. `indexer references {text}` lists its uses."
+            ) from None
+        raise
+
+
+def find_symbol_or_variable(snapshot: Snapshot, text: str) -> Target | list[StoredVariable]:
+    """A definition comes first, then a whole outside name, a variable, and an outside name's end.
+
+    A class that is defined twice has two variables of one name.
+    """
+    text = tidy(text)
+    variables = _variables(snapshot, text)
+    labels = list(dict.fromkeys(one.label for one in variables))
+    try:
+        target = _find_symbol(snapshot, text)
+        if not variables or target.chunks or target.name == text:
+            if others := [one for one in labels if not target.chunks or one != target.main.label]:
+                snapshot.remark(f"{text} is also a variable: {some(others, 3)}.")
+            return target
+    except UnknownSymbolError as error:
+        if not variables:
+            raise _with_near_variables(snapshot, text, error) from None
+    except AmbiguousSymbolError as error:
+        if not variables:
+            raise
+        if snapshot.chunks("c.name = ?", variables[0].name):
+            message = f"{error}\nIt is also a variable: {some(labels, 3)}."
+            raise AmbiguousSymbolError(message, (*error.choices, *labels[:3])) from None
+    if len(labels) > 1:
+        choices = {one.label: f"{one.label}  ({one.kind}, line {one.line})" for one in variables}
+        _raise_ambiguous(text, "variable", choices, "which a class's or module's name rules out")
+    return variables
+
+
+def variables_at(snapshot: Snapshot, text: str) -> list[StoredVariable]:
+    """The one variable that is first assigned at a `path:line`, if there is just one."""
+    location = re.fullmatch(LOCATION, tidy(text))
+    if not location or len(paths := _files(snapshot, location["path"])) != 1:
+        return []
+    found = variables_where(snapshot, "f.path = ? AND v.line = ?", paths[0], int(location["line"]))
+    return found if len(found) == 1 else []
+
+
+def _variables(snapshot: Snapshot, text: str) -> list[StoredVariable]:
+    for place, name in _at_colons(text):
+        if (paths := _files(snapshot, place)) and (found := variables_named(snapshot, name, paths)):
+            return found
+    return variables_named(snapshot, text, None)
+
+
+def _with_near_variables(
+    snapshot: Snapshot, text: str, error: UnknownSymbolError
+) -> UnknownSymbolError:
+    from difflib import get_close_matches
+
+    if not str(error).startswith(_NO_DEFINITION) or not snapshot.has_newer_tables:
+        return error
+    spellings = {one.lower(): one for one in snapshot.column("SELECT DISTINCT name FROM variables")}
+    names = get_close_matches(last_name(snapshot, text).lower(), spellings, 2, 0.7)
+    near = [v.label for n in names for v in variables_where(snapshot, "v.name = ?", spellings[n])]
+    message = str(error).partition(_DID_YOU_MEAN)[0].removesuffix(_TRY_SEARCH)
+    message = message.replace(_NO_DEFINITION, "No function, class, module or variable", 1)
+    return _unknown(message, [*error.choices[:3], *near, *error.choices])
+
+
+def _find_symbol(snapshot: Snapshot, text: str) -> Target:
     chunk_id, location = re.fullmatch(_CHUNK_ID, text), re.fullmatch(LOCATION, text)
     if chunk_id and _files(snapshot, chunk_id["path"]):
         return _by_chunk_id(snapshot, chunk_id["path"], int(chunk_id["line"]), chunk_id["name"])
@@ -264,10 +339,12 @@ def _only(text: str, chunks: list[Chunk]) -> Target:
     return Target(chunks[0].qualified_name, chunks)
 
 
-def _raise_ambiguous(text: str, noun: str, choices: dict[str, str]) -> NoReturn:
+def _raise_ambiguous(
+    text: str, noun: str, choices: dict[str, str], rest: str = "which `indexer search` can list"
+) -> NoReturn:
     lines = list(choices.values())[:_MAX_CHOICES]
     if len(choices) > _MAX_CHOICES:
-        lines.append(f"and {len(choices) - _MAX_CHOICES:,} more, which `indexer search` can list")
+        lines.append(f"and {len(choices) - _MAX_CHOICES:,} more, {rest}")
     heading = f"{text} matches {count(len(choices), noun)}. Name one of them:"
     raise AmbiguousSymbolError("\n  ".join([heading, *lines]), list(choices)[:_MAX_CHOICES])
 
@@ -278,7 +355,7 @@ def _raise_unknown_file(snapshot: Snapshot, text: str) -> NoReturn:
     known = snapshot.column("SELECT path FROM files ORDER BY path")
     names = get_close_matches(posixpath.basename(text), set(map(posixpath.basename, known)), 2)
     near = [path for name in names for path in known if posixpath.basename(path) == name]
-    _raise_unknown(f"The index has no file {text}.", near)
+    raise _unknown(f"The index has no file {text}.", near)
 
 
 def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
@@ -303,17 +380,17 @@ def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
         tail = cuts(conventions.full_name(chunk), conventions.separators)[: len(given)][-1].name
         return -SequenceMatcher(None, text.lower(), tail.lower()).ratio()
 
-    message = f"No function, class or module is named {text}{where}."
+    message = f"{_NO_DEFINITION} is named {text}{where}."
     sql = "SELECT count(*) FROM call_sites WHERE name = ? AND unresolved != 'unknown_route'"
     if unresolved := snapshot.value(sql, name):
         message += (
             f" `indexer callers {text} --unresolved` lists "
             f"{count(unresolved, 'unresolved call')} of the name {name}."
         )
-    _raise_unknown(message, [chunk.label for chunk in sorted(near, key=distance)])
+    raise _unknown(message, [chunk.label for chunk in sorted(near, key=distance)])
 
 
-def _raise_unknown(message: str, near: list[str]) -> NoReturn:
+def _unknown(message: str, near: list[str]) -> UnknownSymbolError:
     near = list(dict.fromkeys(near))[:_MAX_SUGGESTIONS]
-    advice = "\n  ".join([" Did you mean:", *near]) if near else " Try `indexer search WORDS`."
-    raise UnknownSymbolError(message + advice, near)
+    advice = "\n  ".join([_DID_YOU_MEAN, *near]) if near else _TRY_SEARCH
+    return UnknownSymbolError(message + advice, near)

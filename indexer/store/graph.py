@@ -1,6 +1,7 @@
 """Write the public tables. The caller holds the transaction.
 
-Invariant: a chunk keeps its id for as long as its file has a definition of that qualified name.
+Invariant: a chunk keeps its id for as long as its file has a definition of that qualified name,
+and a variable for as long as its scope has one of that name.
 """
 
 import sqlite3
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, starmap
 
-from indexer.graph.rows import BaseRow, Candidate, ChunkRow, Resolved, SymbolId
+from indexer.graph.rows import BaseRow, Candidate, ChunkRow, Resolved, SymbolId, Use, VariableRow
 from indexer.graph.sites import unpack
 from indexer.store import rows, statements
 from indexer.store.files import FileRecord
@@ -17,7 +18,7 @@ from indexer.store.words import Words
 
 _INDEXES_OF_REFILLED_TABLES = """
     SELECT name, sql FROM sqlite_master WHERE type = 'index' AND name GLOB 'ix_*'
-    AND tbl_name IN ('call_sites', 'resolutions', 'contributions')
+    AND tbl_name IN ('call_sites', 'resolutions', 'variable_uses', 'contributions')
 """
 
 
@@ -28,7 +29,9 @@ class GraphWriter:
         self._file_ids = self._ids_after(statements.LAST_ID_IN_FILES)
         self._chunk_ids = self._ids_after(statements.LAST_ID_IN_CHUNKS)
         self._site_ids = self._ids_after(statements.LAST_ID_IN_CALL_SITES)
+        self._new_variable_ids = self._ids_after(statements.LAST_ID_IN_VARIABLES)
         self._ids: dict[SymbolId, int] = {}
+        self._variable_ids: dict[SymbolId, dict[str, int]] = {}  # By scope, then by name.
 
     def new_file_id(self) -> int:
         return next(self._file_ids)
@@ -42,7 +45,13 @@ class GraphWriter:
         self.clear_sites(file.id)
         self._db.execute(statements.DELETE_FILE, {"id": file.id})
 
-    def put_chunks(self, path: str, file: FileRecord, chunks: Sequence[ChunkRow]) -> None:
+    def put_chunks(
+        self,
+        path: str,
+        file: FileRecord,
+        chunks: Sequence[ChunkRow],
+        variables: Sequence[VariableRow] = (),
+    ) -> None:
         db = self._db
         stored = starmap(rows.Chunk, db.execute(statements.CHUNKS_OF_FILE, {"file_id": file.id}))
         old = {(row.qualified_name, row.ordinal): row for row in stored}
@@ -83,6 +92,35 @@ class GraphWriter:
             db.executemany(statements.DELETE_RESOLUTIONS_TO_CHUNK, gone)
         insert(db, statements.REPLACE_CHUNKS, changed)
         self.words.owe(file.id, lacking_words)
+        self._put_variables(file.id, variables, chunks, ids)
+
+    def _put_variables(
+        self,
+        file_id: int,
+        variables: Sequence[VariableRow],
+        chunks: Sequence[ChunkRow],
+        chunk_ids: list[int],
+    ) -> None:
+        stored = self._db.execute(statements.VARIABLES_OF_FILE, {"file_id": file_id})
+        old = {(row.scope_id, row.name): row for row in starmap(rows.Variable, stored)}
+        changed = []
+        for variable in variables:
+            scope_id, name = chunk_ids[variable.scope], variable.name
+            before = old.pop((scope_id, name), None)
+            owner = f"{chunks[variable.scope].qualified_name}." if variable.scope else ""
+            row = rows.Variable(
+                id=before.id if before else next(self._new_variable_ids),
+                file_id=file_id,
+                scope_id=scope_id,
+                kind=variable.kind,
+                name=name,
+                qualified_name=owner + name,
+                line=variable.line,
+            )
+            if row != before:
+                changed.append(row)
+        self._db.executemany(statements.DELETE_VARIABLE, [{"id": row.id} for row in old.values()])
+        insert(self._db, statements.REPLACE_VARIABLES, changed)
 
     def rename_module(self, file: FileRecord) -> None:
         self._db.execute(statements.RENAME_MODULE, {"id": file.id, "module": file.module})
@@ -96,6 +134,7 @@ class GraphWriter:
             statements.DELETE_EXPORTS_OF_FILE,
             statements.DELETE_TRIGGERS_OF_FILE,
             statements.DELETE_HOOKS_OF_FILE,
+            statements.DELETE_VARIABLE_USES_OF_FILE,
         ):
             self._db.execute(statement, {"file_id": file_id})
 
@@ -126,6 +165,7 @@ class GraphWriter:
         db.execute(statements.DELETE_ALL_EXPORTS)
         db.execute(statements.DELETE_ALL_TRIGGERS)
         db.execute(statements.DELETE_ALL_HOOKS)
+        db.execute(statements.DELETE_ALL_VARIABLE_USES)
         db.execute(statements.DELETE_ALL_CONTRIBUTIONS)
         db.execute(statements.DELETE_ALL_READS)
         self._site_ids = self._ids_after(statements.LAST_ID_IN_CALL_SITES)
@@ -166,6 +206,34 @@ class GraphWriter:
         insert(self._db, statements.INSERT_CALL_SITES, sites)
         insert(self._db, statements.INSERT_RESOLUTIONS, resolutions)
         self._add_declared(file_id, resolved)
+        self._add_uses(file_id, resolved)
+
+    def _add_uses(self, file_id: int, resolved: Resolved) -> None:
+        uses = [
+            rows.VariableUse(
+                file_id=file_id,
+                user_id=self._id_of(one.user),
+                variable_id=self._variable_id(one.use),
+                name=one.use.name,
+                line=one.line,
+                col=one.col,
+                end_line=one.end_line,
+                access=one.use.access,
+                confidence=one.use.confidence,
+            )
+            for one in resolved.uses
+        ]
+        insert(self._db, statements.INSERT_VARIABLE_USES, uses)
+
+    def _variable_id(self, use: Use) -> int | None:
+        """Every changed file's variables are written before any use is."""
+        if use.scope is None:
+            return None
+        if use.scope not in self._variable_ids:
+            given = {"scope_id": self._id_of(use.scope)}
+            stored = self._db.execute(statements.VARIABLE_IDS_IN_SCOPE, given)
+            self._variable_ids[use.scope] = dict(stored)
+        return self._variable_ids[use.scope][use.name]
 
     def _add_declared(self, file_id: int, resolved: Resolved) -> None:
         id_of = self._id_of

@@ -149,9 +149,11 @@ CREATE TABLE triggers (
 CREATE TABLE variable_uses (
     file_id INTEGER NOT NULL,
     user_id INTEGER NOT NULL,
-    variable_id INTEGER NOT NULL,
+    variable_id INTEGER,
+    name TEXT NOT NULL,
     line INTEGER NOT NULL,
     col INTEGER NOT NULL,
+    end_line INTEGER NOT NULL,
     access TEXT NOT NULL,
     confidence TEXT NOT NULL,
     FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED,

@@ -116,6 +116,32 @@ class Hook(Struct, gc=False):
     grounds: str
 
 
+class Variable(Struct, gc=False):
+    """A row of `variables`."""
+
+    id: int
+    file_id: int
+    scope_id: int
+    kind: str
+    name: str
+    qualified_name: str
+    line: int
+
+
+class VariableUse(Struct, gc=False):
+    """A row of `variable_uses`."""
+
+    file_id: int
+    user_id: int
+    variable_id: int | None
+    name: str
+    line: int
+    col: int
+    end_line: int
+    access: str
+    confidence: str
+
+
 class Facts(Struct, gc=False):
     """A row of `facts`."""
 

@@ -155,9 +155,11 @@ variable_uses = Table(
     metadata,
     _reference("file_id", "files"),
     _reference("user_id", "chunks", index=False),
-    _reference("variable_id", "variables"),
+    _reference("variable_id", "variables", nullable=True),  # NULL if the receiver is unknown.
+    Column("name", Text, nullable=False),
     Column("line", Integer, nullable=False),
     Column("col", Integer, nullable=False),
+    Column("end_line", Integer, nullable=False),
     Column("access", Text, nullable=False),
     Column("confidence", Text, nullable=False),
 )

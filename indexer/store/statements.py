@@ -26,6 +26,10 @@ INSERT_TRIGGERS = """
 INSERT_HOOKS = """
     INSERT INTO hooks (file_id, method_id, base, grounds) VALUES (?, ?, ?, ?)
 """
+INSERT_VARIABLE_USES = """
+    INSERT INTO variable_uses (file_id, user_id, variable_id, name, line, col, end_line, access,
+    confidence) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
 INSERT_CONTRIBUTIONS = """
     INSERT INTO contributions (file_id, key_hash, "key", entries) VALUES (?, ?, ?, ?)
 """
@@ -40,6 +44,10 @@ REPLACE_CHUNKS = """
     INSERT OR REPLACE INTO chunks (id, file_id, parent_id, kind, name, qualified_name, ordinal,
     start_line, end_line, signature, docstring, decorators, traits, chunk_id) VALUES (?, ?, ?, ?, ?,
     ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+REPLACE_VARIABLES = """
+    INSERT OR REPLACE INTO variables (id, file_id, scope_id, kind, name, qualified_name, line)
+    VALUES (?, ?, ?, ?, ?, ?, ?)
 """
 REPLACE_PROPERTIES = """
     INSERT OR REPLACE INTO properties (name, value) VALUES (?, ?)
@@ -63,6 +71,9 @@ LAST_ID_IN_CHUNKS = """
 LAST_ID_IN_CALL_SITES = """
     SELECT max(call_sites.id) AS max_1 FROM call_sites
 """
+LAST_ID_IN_VARIABLES = """
+    SELECT max(variables.id) AS max_1 FROM variables
+"""
 DELETE_CALL_SITES_OF_FILE = """
     DELETE FROM call_sites WHERE call_sites.file_id = :file_id
 """
@@ -77,6 +88,9 @@ DELETE_TRIGGERS_OF_FILE = """
 """
 DELETE_HOOKS_OF_FILE = """
     DELETE FROM hooks WHERE hooks.file_id = :file_id
+"""
+DELETE_VARIABLE_USES_OF_FILE = """
+    DELETE FROM variable_uses WHERE variable_uses.file_id = :file_id
 """
 DELETE_CONTRIBUTIONS_OF_FILE = """
     DELETE FROM contributions WHERE contributions.file_id = :file_id
@@ -98,6 +112,9 @@ DELETE_ALL_TRIGGERS = """
 """
 DELETE_ALL_HOOKS = """
     DELETE FROM hooks
+"""
+DELETE_ALL_VARIABLE_USES = """
+    DELETE FROM variable_uses
 """
 DELETE_ALL_CONTRIBUTIONS = """
     DELETE FROM contributions
@@ -182,6 +199,16 @@ DELETE_WORDS_OF_FILE = """
 DELETE_WORDS_WITH_SOURCE = """
     DELETE FROM chunk_search WHERE chunk_search.rowid IN (SELECT chunks.id FROM chunks WHERE
     (chunks.file_id NOT IN (SELECT files.id FROM files WHERE files.status = 'legacy')))
+"""
+VARIABLES_OF_FILE = """
+    SELECT variables.id, variables.file_id, variables.scope_id, variables.kind, variables.name,
+    variables.qualified_name, variables.line FROM variables WHERE variables.file_id = :file_id
+"""
+VARIABLE_IDS_IN_SCOPE = """
+    SELECT variables.name, variables.id FROM variables WHERE variables.scope_id = :scope_id
+"""
+DELETE_VARIABLE = """
+    DELETE FROM variables WHERE variables.id = :id
 """
 DELETE_CALL_SITES_WITH_SOURCE = """
     DELETE FROM call_sites WHERE (call_sites.file_id NOT IN (SELECT files.id FROM files WHERE

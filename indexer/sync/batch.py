@@ -83,7 +83,7 @@ class Batch:
         self._named.add(one.path)
         about = one.content_hash, one.stamp, one.status, one.detail
         record = self.put_file(one.path, FileRecord(self._id_of(one.path), module, *about))
-        self.graph.put_chunks(one.path, record, one.chunks)
+        self.graph.put_chunks(one.path, record, one.chunks, one.variables)
         self.mirror.records.put_facts(one.content_hash, one.encoded)
 
     def leave_out(self, path: str, why: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from indexer.graph.rows import ChunkRow
+from indexer.graph.rows import ChunkRow, VariableRow
 from indexer.languages import language_of_source
 from indexer.languages.interface import Extraction
 from indexer.sync.changes import Source, read_source
@@ -21,18 +21,19 @@ class Extracted(NamedTuple):
     detail: str | None
     chunks: Sequence[ChunkRow]
     encoded: bytes  # The Facts.
+    variables: Sequence[VariableRow]
 
 
 def read_facts(root: Path, path: str, stamp: str) -> tuple[Extracted, Any]:
     source = read_source(root, path, stamp)
-    facts, chunks, problem = _extract(path, source)
+    facts, chunks, problem, variables = _extract(path, source)
     earlier: Counter[str] = Counter()
     for chunk in chunks:
         chunk.ordinal = earlier[chunk.qualified_name]
         earlier[chunk.qualified_name] += 1
     status: FileStatus = "skipped" if facts is None else "partial" if problem else "indexed"
     about = source.content_hash, source.stamp, status, problem
-    return Extracted(path, *about, chunks, encode(facts)), facts
+    return Extracted(path, *about, chunks, encode(facts), variables), facts
 
 
 def _extract(path: str, source: Source) -> Extraction[Any]:

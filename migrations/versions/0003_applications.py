@@ -33,8 +33,9 @@ def upgrade() -> None:
         "variable_uses",
         _reference("file_id", "files"),
         _reference("user_id", "chunks", index=False),
-        _reference("variable_id", "variables"),
-        *_required(sa.Integer, "line", "col"),
+        _reference("variable_id", "variables", nullable=True),
+        *_required(sa.Text, "name"),
+        *_required(sa.Integer, "line", "col", "end_line"),
         *_required(sa.Text, "access", "confidence"),
     )
     op.create_table(
@@ -55,9 +56,11 @@ def downgrade() -> None:
         op.drop_table(table)
 
 
-def _reference(name: str, table: str, *, index: bool = True) -> sa.Column[int]:
+def _reference(
+    name: str, table: str, *, nullable: bool = False, index: bool = True
+) -> sa.Column[int]:
     key = sa.ForeignKey(f"{table}.id", deferrable=True, initially="DEFERRED")
-    return sa.Column(name, sa.Integer, key, nullable=False, index=index)
+    return sa.Column(name, sa.Integer, key, nullable=nullable, index=index)
 
 
 def _required(kind: type[sa.Text | sa.Integer], *names: str) -> list[sa.Column[Any]]:

@@ -19,12 +19,18 @@ from indexer.workspace import default_database
 _REFERS_TO = {
     "file_id": "files",
     "site_id": "call_sites",
+    "variable_id": "variables",
+    **dict.fromkeys(("scope_id", "user_id"), "chunks"),
     **dict.fromkeys(("parent_id", "caller_id", "callee_id", "via_id"), "chunks"),
     **dict.fromkeys(("class_id", "base_id", "definition_id", "method_id", "rowid"), "chunks"),
 }
 _NAMES = {
     "files": "SELECT id, path FROM files",
     "chunks": "SELECT id, chunk_id || '#' || ordinal FROM chunks",
+    "variables": """
+        SELECT v.id, json_array(chunk_id, ordinal, v.name)
+        FROM variables v JOIN chunks c ON c.id = scope_id
+    """,
     "call_sites": """
         SELECT s.id, json_array(path, line, col, end_line, end_col, syntax, name)
         FROM call_sites s JOIN files f ON f.id = file_id
@@ -32,7 +38,7 @@ _NAMES = {
 }
 _TABLES = (
     *("files", "chunks", "call_sites", "resolutions", "bases", "exports", "call_edges"),
-    *("triggers", "hooks"),
+    *("triggers", "hooks", "variables", "variable_uses"),
 )
 
 

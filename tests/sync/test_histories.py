@@ -272,6 +272,12 @@ def test_each_edit_changes_the_calls_of_another_file(workspace, name):
         SELECT path, line, col, callee_path, callee, confidence, reason, score
         FROM call_edges WHERE path <> ?
     """
+    if name == "variables":  # Its edits are to change their uses instead.
+        query = """
+            SELECT f.path, u.line, u.col, u.name, u.confidence, v.file_id, v.qualified_name
+            FROM variable_uses u JOIN files f ON f.id = u.file_id
+            LEFT JOIN variables v ON v.id = u.variable_id WHERE f.path <> ?
+        """
     templates = lay_out(workspace, [name])
     idle = []
     for path, template in templates.items():

@@ -105,7 +105,16 @@ class PythonConventions(Conventions):
 
         return users_of_module_code(chunks, old, new)
 
+    def changed_variables(self, old: str, new: str) -> Collection[str] | None:
+        from indexer.languages.python.conventions.assignments import changed_variables
+
+        return changed_variables(old, new)
+
     # Classes
+
+    def is_setter(self, method: Chunk) -> bool:
+        is_accessor = f"{method.name}.setter" in (method.decorators or "")
+        return is_accessor or method.name in ("__set__", "__setattr__")
 
     def merge_ancestors(self, orders: Sequence[Sequence[T]]) -> list[T]:
         return c3.merge(orders)

@@ -3,13 +3,13 @@
 Invariant: nothing here sees a path or a database, and nothing runs the source.
 
 `source` or `notebook` gives the text, `repair` parses it, and `module` walks the tree. A `Walk`
-holds what is gathered: the `node_table`, the `scopes`, their `sites`, and what their `names` hold.
-The functions that `handlers` lists fill those, each for one kind of syntax.
+holds what is gathered: the `node_table`, the `scopes`, their `sites` and `variables`, and what
+their `names` hold. The functions that `handlers` lists fill those, each for one kind of syntax.
 
 A percentage in a comment is of the instructions that extraction takes, parsing included.
 """
 
-from indexer.graph.rows import ChunkRow
+from indexer.graph.rows import ChunkRow, VariableRow
 from indexer.languages.interface import Extraction
 from indexer.languages.python.extract.notebook import NotebookCell, code_cells, text_of
 from indexer.languages.python.extract.source import UnreadableSource, decode, read_source
@@ -33,13 +33,13 @@ def extract(data: bytes, form: SourceForm | None = "module") -> Extraction[Facts
                 (text, lost), warning = _read_notebook(data), None
             else:
                 (text, warning), lost = read_source(data), []
-            facts, chunks = _read(text, lost)
+            facts, chunks, variables = _read(text, lost)
     except UnreadableSource as error:
         return Extraction(None, problem=str(error))
     if form != "module":  # It can only be run.
         facts.scopes[MODULE].traits, chunks[0].traits = ("main",), "main"
     return Extraction(
-        facts, chunks, "; ".join(filter(None, (warning, damage_report(lost)))) or None
+        facts, chunks, "; ".join(filter(None, (warning, damage_report(lost)))) or None, variables
     )
 
 
@@ -65,7 +65,7 @@ def cells_in(data: bytes) -> list[NotebookCell]:
         return []
 
 
-def _read(text: str, lost: list[int]) -> tuple[Facts, list[ChunkRow]]:
+def _read(text: str, lost: list[int]) -> tuple[Facts, list[ChunkRow], list[VariableRow]]:
     """Read the text, and add to `lost` the lines of its syntax errors."""
     from indexer.languages.python.extract.module import walk_module
     from indexer.languages.python.extract.repair import parse_valid, repair
@@ -74,11 +74,11 @@ def _read(text: str, lost: list[int]) -> tuple[Facts, list[ChunkRow]]:
     if not tree.root_node.has_error:
         walk = walk_module(source, tree)
         if not walk.saw_dangling_line:
-            return walk.finish(), walk.scopes.chunks
+            return walk.finish(), walk.scopes.chunks, walk.variables.rows
     source, tree, broken = repair(text)
     lost += broken
     walk = walk_module(source, tree)
-    return walk.finish(), walk.scopes.chunks
+    return walk.finish(), walk.scopes.chunks, walk.variables.rows
 
 
 def _read_notebook(data: bytes) -> tuple[str, list[int]]:

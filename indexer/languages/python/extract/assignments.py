@@ -107,7 +107,9 @@ def _own_variables(walk: Walk, target: Syntax, element: Ref) -> Bindings:
     kept = opened.assigned, opened.history, opened.foreign
     opened.assigned, opened.history, opened.foreign = {}, [], {}
     mark = walk.names.begin_branch()
+    walk.variables.in_own_scope = True
     assign(walk, target, element)
+    walk.variables.in_own_scope = False
     opened.assigned, opened.history, opened.foreign = kept
     return walk.names.end_branch(mark)
 
@@ -123,10 +125,11 @@ def iterate(walk: Walk, loop: Syntax) -> Ref:
 
 def assignment(walk: Walk, syntax: Syntax) -> Ref:
     target, last = syntax.child(0), syntax.child(syntax.child_count - 1)
+    walk.variables.assignment = syntax
     if walk.source.data[target.end_byte : last.start_byte] == b" = ":  # A shortcut that saves 1.4%.
         ref = _assigned(walk, target, last)
         if target.kind_id == IDENTIFIER and not walk.type_comments:
-            return _assign_variable(walk, walk.source.name(target), ref, ABSENT)
+            return _assign_variable(walk, target, ref, ABSENT)
         return assign_commented(walk, target, ref, syntax)
     children = syntax.children
     declared = syntax.child_by_field_name("type") if children[1].type == ":" else None
@@ -177,6 +180,8 @@ def augmented_assignment(walk: Walk, syntax: Syntax) -> Ref:
     implicit_site(walk, "operator", left, method, syntax, right)
     node = walk.table.nodes[left]
     if target.type == "identifier":
+        walk.variables.assignment = syntax
+        walk.variables.assign(walk.source.name(target), target)
         if walk.source.text(target) == "__all__":
             note_exports(walk, right, extends=True)
         if operator == "+" and isinstance(node, nodes.Collection):
@@ -197,7 +202,7 @@ def assign(walk: Walk, target: Syntax, ref: Ref, annotation: Ref = ABSENT) -> Re
     kind = target.type
     walk.descend()
     if kind == "identifier":
-        ref = _assign_variable(walk, walk.source.name(target), ref, annotation)
+        ref = _assign_variable(walk, target, ref, annotation)
     elif kind == "attribute":
         ref = _assign_attribute(walk, target, ref, annotation)
     elif kind == "subscript":
@@ -253,8 +258,10 @@ def _unpack(walk: Walk, targets: list[Syntax], ref: Ref) -> None:
             assign(walk, target, walk.table.add(nodes.Unpacked(ref, index - offset)))
 
 
-def _assign_variable(walk: Walk, name: str, ref: Ref, annotation: Ref) -> Ref:
-    opened = walk.scopes.current
+def _assign_variable(walk: Walk, target: Syntax, ref: Ref, annotation: Ref) -> Ref:
+    opened, name = walk.scopes.current, walk.source.name(target)
+    if opened.runs_in_place or opened.foreign:
+        walk.variables.assign(name, target)
     if name == "__all__" and opened is walk.scopes.module and ref != ABSENT:
         note_exports(walk, ref, extends=False)
     if annotation != ABSENT:
@@ -278,12 +285,13 @@ def _assign_attribute(walk: Walk, target: Syntax, ref: Ref, annotation: Ref) -> 
     node = walk.table.nodes[attribute]
     assert isinstance(node, nodes.Attribute)
     receiver = walk.table.nodes[node.target]
-    is_own = isinstance(receiver, nodes.Receiver)
     owner = receiver.owner if isinstance(receiver, nodes.Receiver) else walk.scopes.current.key
     ref = _as_collection(walk, ref, owner, name)
     declared = ref if annotation == ABSENT else walk.table.add(nodes.Declared(annotation, ref))
-    if is_own:
-        walk.scopes.by_key[owner].attributes.setdefault(name, []).append(declared)
+    if isinstance(receiver, nodes.Receiver):
+        cls = walk.scopes.by_key[owner]
+        cls.attributes.setdefault(name, []).append(declared)
+        walk.variables.assign_field(cls, name, named.start[0], on_class=receiver.is_class)
     if ref != ABSENT:
         walk.sites.add(
             "write", attribute, name, named.start + target.end_point, named.spelling, ref

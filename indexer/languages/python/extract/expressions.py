@@ -68,6 +68,7 @@ class Named(Struct):
 def identifier(walk: Walk, syntax: Syntax) -> Ref:
     name = walk.source.name(syntax)
     ref = walk.names.look_up(name)
+    walk.variables.use("read", name, syntax)
     node = walk.table.nodes[ref]
     if type(node) is nodes.Choice:  # It can be one `def` in each branch.
         node = walk.table.nodes[node.options[-1]]
@@ -162,6 +163,7 @@ def read_callee(walk: Walk, syntax: Syntax) -> Named:
         return found
     if kind == IDENTIFIER:
         name = walk.source.name(syntax)
+        walk.variables.use("call", name, syntax)
         return Named(walk.names.look_up(name), intern(name), syntax.start_point, "name")
     if syntax.type in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
         walk.descend()
@@ -353,11 +355,12 @@ def quoted_type(walk: Walk, content: str, syntax: Syntax) -> Ref:
     source, tree = parse(f"({content})")
     if tree.root_node.has_error or not tree.root_node.named_child_count:
         return OPAQUE
-    first_site = walk.sites.count()
+    first_site, first_mention = walk.sites.count(), len(walk.scopes.current.mentions)
     outer, walk.source = walk.source, SourceText(source)
     ref = first_part(walk, tree.root_node.named_children[0])
     walk.source = outer
     walk.sites.move(first_site, span_of(syntax))
+    walk.variables.move(first_mention, syntax)
     return ref
 
 

@@ -139,7 +139,9 @@ def _keep_assignments(walk: Walk, changes: Bindings, known: Bindings) -> None:
 
 def named_expression(walk: Walk, syntax: Syntax) -> Ref:
     ref = walk.value(syntax.child_by_field_name("value"))
-    walk.names.assign_name(walk.source.name(syntax.children[0]), ref)
+    target = syntax.children[0]
+    walk.variables.assign(walk.source.name(target), target)
+    walk.names.assign_name(walk.source.name(target), ref)
     return ref
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node as Syntax
 
 from indexer.graph import sites
-from indexer.graph.rows import ChunkRow
+from indexer.graph.rows import ChunkRow, VariableRow
 from indexer.languages.python.extract.node_table import OpenNodeTable
 from indexer.languages.python.extract.syntax import SourceText
 from indexer.languages.python.facts.model import MODULE, Scope, scope_key
@@ -60,6 +60,11 @@ class OpenScope:
         self.returns: list[Ref] = []
         self.yields: list[Ref] = []
         self.sites: list[int] = []  # The fields of each in turn.
+
+        # What the VariableRecorder keeps.
+        self.variables: dict[str, VariableRow] = {}
+        self.imported: Bindings = {}  # The names that `from ... import` binds.
+        self.mentions: list[int] = []  # The fields of each in turn.
 
 
 class ScopeTree:

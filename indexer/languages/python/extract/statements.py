@@ -80,6 +80,7 @@ def delete_statement(walk: Walk, syntax: Syntax) -> None:
             implicit_site(
                 walk, "delete", walk.names.look_up(walk.source.name(target)), "__del__", target
             )
+            walk.variables.use("delete", walk.source.name(target), target)
             walk.names.delete(walk.source.name(target))
         else:
             pending += parts(target)
@@ -114,7 +115,9 @@ def import_from_statement(walk: Walk, syntax: Syntax) -> None:
             walk.names.note_star_import()
         else:
             name, alias = _imported(walk, child)
-            walk.names.assign_name(alias or name, walk.table.add(nodes.Import(module, level, name)))
+            imported = walk.table.add(nodes.Import(module, level, name))
+            walk.variables.import_(alias or name, imported, child)
+            walk.names.assign_name(alias or name, imported)
 
 
 def _imported(walk: Walk, syntax: Syntax) -> tuple[str, str]:
@@ -135,6 +138,8 @@ def type_alias_statement(walk: Walk, syntax: Syntax) -> None:
     if walk.source.data[left.start_byte] not in b"([":
         alias = walk.source.name(parts(name)[0] if name.type == "generic_type" else name)
         walk.names.assign_name(alias, read_annotation(walk, right))
+        walk.variables.assignment = syntax
+        walk.variables.assign(alias, name)
     else:
         _assignment_through_type(walk, syntax)
 

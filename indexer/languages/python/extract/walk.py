@@ -12,6 +12,7 @@ from indexer.languages.python.extract.scopes import ScopeTree
 from indexer.languages.python.extract.sites import SiteRecorder
 from indexer.languages.python.extract.source import MAX_NESTING, UnreadableSource
 from indexer.languages.python.extract.syntax import SourceText
+from indexer.languages.python.extract.variables import VariableRecorder
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.facts.nodes import OPAQUE, Ref
 
@@ -45,6 +46,7 @@ class Walk:
         self.names = NameTracker(self.table, scopes)
         self.sites = SiteRecorder(scopes)
         self.facts = Facts()
+        self.variables = VariableRecorder(scopes, self.names, self.facts)
         self.type_comments: dict[int, TypeComment] = {}  # By where each starts.
         # Numbers and plain strings, as they are written. Reading each once saves 1.5%.
         self.literals: dict[bytes, Ref] = {}
@@ -83,6 +85,7 @@ class Walk:
         self.facts.scopes = self.scopes.finish(self.table)
         self.facts.nodes = self.table.finish()
         self.facts.operations = self.sites.finish()
+        self.facts.mentions = self.variables.finish()
         return self.facts
 
 

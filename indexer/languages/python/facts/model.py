@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from indexer.graph.sites import Sites
 from indexer.languages.python.facts.nodes import ABSENT, Node, Ref
-from indexer.vocabulary import ChunkKind, Trait
+from indexer.vocabulary import Access, ChunkKind, Trait
 
 MODULE = "<module>"
 
@@ -38,6 +38,16 @@ class Operation(Struct, frozen=True, array_like=True, gc=False):
     name: str
     spelling: Spelling = "other"
     other: Ref = ABSENT
+
+
+class Mention(Struct, frozen=True, array_like=True, gc=False):
+    """A bare name that may be a module's or class's variable. Those that do the same share one."""
+
+    access: Access
+    scope: str  # The key of the module or class that has the name.
+    name: str
+    imported: Ref = ABSENT  # Instead, the Import that bound the name.
+    is_early: bool = False  # The module has yet to bind the name, so a star import's comes first.
 
 
 class Parameter(Struct, array_like=True, gc=False):
@@ -79,6 +89,8 @@ class Scope(Header, omit_defaults=True, gc=False):
     # What a class's methods assign to `self.x` and `cls.x`. For a module, an Uncovered node under
     # each name that may stay unbound, or that a star import may bind again.
     attributes: dict[str, Ref] = {}
+    variables: tuple[str, ...] = ()  # Those of its names and attributes that are assigned.
+    mentions: Sites = b""  # Each with the index of a Mention in place of an operation's.
 
 
 def scope_key(qualified_name: str, ordinal: int) -> str:
@@ -94,3 +106,4 @@ class Facts(Struct, gc=False):
     has_conditional_star: bool = False  # So a later star import need not hide an earlier one.
     exported: list[str] | None = None  # `__all__`, as far as it is written out.
     exports_more: bool = False  # `__all__` also holds names that are computed.
+    mentions: list[Mention] = []

@@ -108,6 +108,7 @@ class PythonResolver:
                     faults.last,
                     triggers,
                     hooked,
+                    sites.uses,
                 )
 
     def _enter(self, number: int) -> None:

@@ -50,6 +50,7 @@ class InUse:
         self.hooks = Hooks(frameworks)
         self.followers = self._by_name("followed")
         self.registrars = self._by_name("registering")
+        self.namers = self._by_name("naming")
         self.watchers = self._by_name("dispatching")
         self.contributors: dict[int, tuple[Contributor, ...]] = defaultdict(tuple)
         for number, hook in _CONTRIBUTING.items():

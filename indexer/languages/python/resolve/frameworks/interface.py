@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Set
+from typing import NamedTuple
 
 from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution
@@ -10,14 +11,24 @@ from indexer.languages.conventions import Chunk, IndexView, Role
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, Ref
+from indexer.vocabulary import Access
 
+from ..infer.frames import Frame
 from ..model.arguments import Arguments
-from ..model.ids import id_of
-from ..model.values import Value
+from ..model.ids import Id, id_of
+from ..model.values import Outside, Value
 from ..model.world import InferenceHooks, World
 from .calls import Call
 
 _MAX_STEPS = 12
+
+
+class NamedVariable(NamedTuple):
+    """A use of `owner.name` that is written as a keyword or a string."""
+
+    owner: Value
+    name: str
+    access: Access
 
 
 class Framework(InferenceHooks):
@@ -27,6 +38,7 @@ class Framework(InferenceHooks):
     # The last names of the callees whose calls it is shown:
     followed: Set[str] = frozenset()  # by `follow` and `passes`,
     registering: Set[str] = frozenset()  # by `register`,
+    naming: Set[str] = frozenset()  # by `variables_named`,
     dispatching: Set[str] = frozenset()  # and by `callees` and `indirect`.
 
     def is_used_by(self, path: str, imported: Set[str]) -> bool:
@@ -73,6 +85,20 @@ class Framework(InferenceHooks):
 
         They become such candidates of a second site, whose syntax is `indirect`.
         """
+        return ()
+
+    def variables_named(self, call: Call) -> Iterable[NamedVariable]:
+        """The fields or settings that a call's arguments name, as in `filter(watts__gt=1)`."""
+        return ()
+
+    def variables_listed(
+        self, frame: Frame, facts: Facts
+    ) -> Iterable[tuple[str, str, NamedVariable]]:
+        """Those that a variable lists, as `Meta.fields` does, after its scope's key and name."""
+        return ()
+
+    def variable_homes(self, world: World, receiver: Outside, name: str) -> Iterable[Id]:
+        """The modules or classes whose variable an attribute of one of its objects stands for."""
         return ()
 
     def calls_method(self, base: str, name: str) -> bool | None:

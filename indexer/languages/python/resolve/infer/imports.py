@@ -133,7 +133,7 @@ def _defined(world: World, pending: list[_Step], *, is_exhaustive: bool = False)
             continue
         # In a wide tree of star imports, other branches are waiting and no leap would pay.
         if len(seen) > _SHORT_CHAIN and pending and pending[-1].is_last_resort:
-            module, name = _far_end(world, module, name)
+            module, name = far_end(world, module, name)
         pending.append(_Step(module, name, is_last_resort=True))
         if not (path := module.source):
             continue
@@ -159,7 +159,7 @@ def _defined(world: World, pending: list[_Step], *, is_exhaustive: bool = False)
     return union([*found, *patched, BY_INFERENCE if unread else ()])
 
 
-def _far_end(world: World, module: Module, name: str) -> tuple[Module, str]:
+def far_end(world: World, module: Module, name: str) -> tuple[Module, str]:
     """Skip a run of modules that only hand a name on, in leaps that its other users share."""
     here = module, name
     for level in range(_LONGEST_LEAP):

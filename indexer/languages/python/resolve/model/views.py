@@ -39,10 +39,11 @@ class Body(Struct, frozen=True, gc=False):
 
 
 class Binding(Struct, frozen=True, gc=False):
-    """A name's entries in `Scope.names` and `Scope.attributes`."""
+    """A name's entries in `Scope.names`, `Scope.attributes` and `Scope.variables`."""
 
     member: Ref
     assigned: Ref
+    is_variable: bool = False
 
 
 class Exports(Struct, frozen=True, gc=False):
@@ -71,9 +72,9 @@ UNBOUND = Binding(ABSENT, ABSENT)
 
 
 def bindings(scope: Scope) -> dict[str, Binding]:
-    names, attributes = scope.names, scope.attributes
+    names, attributes, variables = scope.names, scope.attributes, set(scope.variables)
     return {
-        name: Binding(names.get(name, ABSENT), attributes.get(name, ABSENT))
+        name: Binding(names.get(name, ABSENT), attributes.get(name, ABSENT), name in variables)
         for name in names | attributes
     }
 

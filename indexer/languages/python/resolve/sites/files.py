@@ -17,14 +17,16 @@ from ..model import channels
 from ..model.faults import Faults
 from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
 from ..model.world import World
-from . import operations, templates
+from . import operations, templates, uses
 
 
 class FileSites:
     def __init__(self, world: World, path: str, faults: Faults) -> None:
         self._world, self._path, self._faults = world, path, faults
         self._facts = facts = world.facts(path)
-        self.outcomes = self._resolved(frames.Frame(world, path), facts.operations)
+        frame = frames.Frame(world, path)
+        self.outcomes = self._resolved(frame, facts.operations)
+        self.uses = faults.guarded(MODULE, uses.of_file, frame) or []
         self.by_caller = {key: scope.sites for key, scope in facts.scopes.items()}
         faults.guarded(MODULE, self._resolve_borrowed)
         faults.guarded(MODULE, self._add_implied)
