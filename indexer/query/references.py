@@ -37,8 +37,7 @@ def _of_variables(snapshot: Snapshot, asked: list[StoredVariable], page: Page) -
     note_unseen_users(snapshot, (one.scope for one in asked))
     if all(use.access in ("write", "import") for use in uses):
         snapshot.notice(
-            "No code in the workspace reads it by name. Outside code, a template or a computed "
-            "name still may."
+            "No code in the workspace reads it by name. Outside code or a computed name still may."
         )
     listed = (
         Reference(

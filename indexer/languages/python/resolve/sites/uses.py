@@ -9,6 +9,7 @@ from indexer.graph.rows import Use, UseRow
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts, Mention, Operation
+from indexer.languages.python.forms import is_template
 from indexer.vocabulary import Access, Confidence
 
 from .. import frameworks
@@ -55,6 +56,8 @@ class _UseResolver:
         self._frame, self._world, self._facts = frame, frame.world, facts
         self._project = frame.world.projects.of(frame.path)
         self._frameworks = frameworks.used(frame.world)
+        # Any code may render a template with any context.
+        self._doubt = BY_INFERENCE if is_template(frame.path) else ()
 
     def of_mention(self, mention: Mention) -> Uses:
         world, path, name = self._world, self._frame.path, mention.name
@@ -97,7 +100,7 @@ class _UseResolver:
                     node = self._frame.nodes[options[0]]
                 case _:
                     return ()
-        receiver = self._frame.value(node.target)
+        receiver = self._frame.value(node.target) + self._doubt
         return _on(self._world, self._project, receiver, node.name, access)
 
     def _named_by(self, node: nodes.Call, name: str) -> Uses:
