@@ -71,6 +71,7 @@ def test_every_tool_gives_the_apis_answer(tmp_path):
         ("show_symbol", index.show, {"symbol": "Cart"}),
         ("show_symbol", index.members, {"symbol": "Cart", "kind": "property"}),
         ("search_symbols", index.search, {"words": "gift cart"}),
+        ("find_references", index.references, {"symbol": "Service.store"}),
         ("find_path", index.path, {"start": "checkout", "end": "Store.save"}),
         ("find_impact", index.impact, {"symbol": "round_price"}),
         ("find_impact", index.diff_impact, {}),

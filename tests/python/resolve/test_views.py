@@ -37,6 +37,7 @@ EDITS = {
     "Body.yields": ("def f(): yield <<A|B>>", ":f|body"),
     "Binding.member": ("a = <<A|B>>", ":<module>|name|a"),
     "Binding.assigned": ("class A:\n    def f(self): self.a = <<B|C>>", ":A|name|a"),
+    "Binding.is_variable": ("<<from b import a|from b import a as c; a = c>>", ":<module>|name|a"),
     "Exports.stars": ("from <<a|b>> import *", "|exports"),
     "Exports.listed": ("__all__ = ['<<a|b>>']", "|exports"),
     "Exports.has_more": ("__all__ = ['a']<<| + more>>", "|exports"),
