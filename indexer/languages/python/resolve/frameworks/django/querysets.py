@@ -62,6 +62,7 @@ _CHAINED = frozenset((
     "alias", "all", "annotate", "complex_filter", "defer", "difference", "distinct", "exclude",
     "extra", "filter", "get_queryset", "intersection", "none", "only", "order_by",
     "prefetch_related", "reverse", "select_for_update", "select_related", "union", "using",
+    "_chain", "_clone",
 ))  # fmt: skip
 _PLAIN_ROWS = frozenset(("dates", "datetimes", "values", "values_list"))
 _ONE = frozenset(("create", "earliest", "first", "get", "last", "latest"))
