@@ -15,17 +15,7 @@ from ..model import channels
 from ..model.channels import Note
 from ..model.ids import NO_ID, Id, is_workspace
 from ..model.limits import MAX_UNION
-from ..model.values import (
-    BY_INFERENCE,
-    Atom,
-    Class,
-    Function,
-    Instance,
-    Module,
-    Outside,
-    Value,
-    union,
-)
+from ..model.values import BY_INFERENCE, Atom, Class, Instance, Module, Outside, Value, union
 from ..model.world import World
 from . import hierarchy, members, outside, subclasses, typings, widening
 
