@@ -11,6 +11,7 @@ from indexer.vocabulary import Access
 from ..frameworks import objects
 from ..frameworks.calls import Call
 from ..frameworks.interface import NamedVariable
+from ..frameworks.keywords import keywords
 from ..infer import hierarchy
 from ..model.ids import Id, is_workspace, path_of
 from ..model.values import BY_INFERENCE, Class, Instance, Value
@@ -38,7 +39,7 @@ def named(call: Call) -> Iterator[NamedVariable]:
         yield from _by_string(call, _BY_STRING[call.name])
     elif call.arguments.keywords and (call.name == "_replace" or call.is_of(*_COPIERS)):
         owner = call.receiver if call.name == "_replace" else call.arguments.at(0)
-        yield from (NamedVariable(owner, key, "write") for key, _ in call.arguments.keywords if key)
+        yield from (NamedVariable(owner, key, "write") for key in keywords(call))
 
 
 def _by_string(call: Call, access: Access) -> Iterator[NamedVariable]:
@@ -66,7 +67,7 @@ def constructed(call: Call, callee: Value) -> Iterator[NamedVariable]:
             continue
         by_position, parameters = takes
         owner = (Instance(cls.id), *doubt)
-        for keyword, _ in call.arguments.spread().keywords:
+        for keyword in keywords(call):
             if keyword not in parameters:
                 yield NamedVariable(owner, keyword, "write")
         if not call.arguments.has_stars():
