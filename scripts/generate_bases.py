@@ -4,7 +4,10 @@ It lets the resolver tell a hook from a plain method where nothing is installed.
 Python of the environment that check_frameworks.py makes, which has the real libraries.
 """
 
+import argparse
 import inspect
+import sys
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
@@ -50,18 +53,41 @@ def _classes(written: str) -> dict[str, object]:
     return {f"{name}.{one}": module[one] for one in fitting}
 
 
-def table() -> str:
+def table(families: Iterable[str]) -> str:
     import_module("django.conf").settings.configure(
         INSTALLED_APPS=["django.contrib.auth", "django.contrib.contenttypes"]
     )
     import_module("django").setup()
     lines = ["family\tclasses\tmembers"]
-    for family, listed in _FAMILIES.items():
+    for family in families:
+        listed = _FAMILIES[family]
         classes = {name: one for each in listed.split() for name, one in _classes(each).items()}
         names = {name for one in classes.values() for name in dir(one) if name[:2] != "__"}
         lines.append("\t".join((family, " ".join(sorted(classes)), " ".join(sorted(names)))))
     return "\n".join(lines) + "\n"
 
 
+def check(families: list[str]) -> int:
+    stored = {line.split("\t")[0]: line for line in TABLE.read_text(encoding="utf-8").splitlines()}
+    failed = False
+    for line in table(families).splitlines():
+        family = line.split("\t")[0]
+        if changed := set(line.split()) ^ set(stored.get(family, "").split()):
+            print(f"FAILED bases.tsv: {family} differs in {', '.join(sorted(changed))}")
+            failed = True
+    for family in _FAMILIES.keys() - families:
+        print(f"SKIPPED bases.tsv: {family}")
+    print("Run scripts/generate_bases.py with the same Python." if failed else "ok     bases.tsv")
+    return int(failed)
+
+
 if __name__ == "__main__":
-    TABLE.write_text(table(), encoding="utf-8")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="compare, and write nothing")
+    parser.add_argument("--without-torch", action="store_true", help="with --check: skip PyTorch")
+    options = parser.parse_args()
+    if options.check:
+        sys.exit(
+            check([one for one in _FAMILIES if not (options.without_torch and "torch" in one)])
+        )
+    TABLE.write_text(table(_FAMILIES), encoding="utf-8")

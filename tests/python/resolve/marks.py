@@ -1,11 +1,9 @@
 """Compare an index with the marks of a case."""
 
-import ast
-import re
 import sqlite3
-from functools import lru_cache
 
 from indexer.languages.python.forms import is_template
+from tests.python.resolve.suites import definitions, end_of_call
 from tests.sync.support import connect
 
 _CANDIDATES = """
@@ -18,6 +16,10 @@ _CANDIDATES = """
     WHERE f.path = ? AND s.end_line = ?
 """
 _DEFINED = "SELECT qualified_name FROM chunks c JOIN files f ON f.id = c.file_id WHERE f.path = ?"
+_TRIGGERS = """
+    SELECT t.kind, t.name FROM triggers t JOIN chunks c ON c.id = t.definition_id
+    JOIN files f ON f.id = c.file_id WHERE f.path = ? AND c.qualified_name = ?
+"""
 _SITE_COLUMNS = ("kind", "outside_name", "unresolved")
 
 
@@ -29,16 +31,30 @@ def failures(case, database):
             text = case.files[mark.path]
             on_line = connection.execute(_CANDIDATES, (mark.path, mark.line)).fetchall()
             own = {name for (name,) in connection.execute(_DEFINED, (mark.path,))}
-            for difference in _differences(mark, _rows_of(mark, text, on_line), own):
+            if mark.syntax == "trigger":
+                differences = _trigger_differences(case, mark, connection)
+            else:
+                differences = _differences(mark, _rows_of(mark, text, on_line), own)
+            for difference in differences:
                 written = text.splitlines()[mark.line - 1].strip()
                 yield f"{mark.path}:{mark.line}: {written}\n    but {difference}"
+
+
+def _trigger_differences(case, mark, connection):
+    place = ("trigger", mark.path, mark.line)
+    on_line = (one for one in case.marks if (one.syntax, one.path, one.line) == place)
+    expected = {(one.name, name) for one in on_line for name in one.targets}
+    definition = definitions(case.files[mark.path])[mark.line]
+    actual = {tuple(row) for row in connection.execute(_TRIGGERS, (mark.path, definition))}
+    if actual != expected:
+        yield f"triggers = {sorted(actual)}"
 
 
 def _rows_of(mark, text, on_line):
     if mark.syntax == "calls" and is_template(mark.path):
         return [row for row in on_line if (row["syntax"], row["name"]) == ("call", mark.name)]
     if mark.syntax == "calls":
-        end = _end_of_call(mark, text)
+        end = end_of_call(mark, text)
         return [row for row in on_line if (row["syntax"], row["end_col"]) == ("call", end)]
     return [r for r in on_line if r["syntax"] == mark.syntax and mark.name in ("*", r["name"])]
 
@@ -64,24 +80,3 @@ def _differences(mark, rows, own):
             actual = {row[column] or "-" for row in (rows if column in _SITE_COLUMNS else likely)}
         if actual != expected:
             yield f"{column} = {sorted(actual)}"
-
-
-def _end_of_call(mark, text):
-    """Python's own parser finds the call, so that a site which the index lacks is noticed."""
-    ends = [
-        node.end_col_offset
-        for node in _calls(text)
-        if node.end_lineno == mark.line
-        and mark.name == (getattr(node.func, "attr", None) or getattr(node.func, "id", "*"))
-    ]
-    assert len(ends) == 1, f"{mark.path}:{mark.line} has {len(ends)} calls of {mark.name}"
-    return ends[0]
-
-
-@lru_cache(1)
-def _calls(text):
-    # Type parameters are blanked, so that Python 3.11 finds the calls of a newer program.
-    text = re.sub(r"(?m)^type (\w+)", r"type_\1", text)
-    pattern = r"(?m)^( *(?:class|def) \w+)\[.*?\](?=[(:])"
-    tree = ast.parse(re.sub(pattern, lambda match: match[1].ljust(len(match[0])), text))
-    return [node for node in ast.walk(tree) if isinstance(node, ast.Call)]

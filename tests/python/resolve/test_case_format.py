@@ -1,7 +1,10 @@
 """A wrong or misspelt mark cannot pass unnoticed."""
 
+import sys
+
 import pytest
 
+from tests.python.resolve import runs
 from tests.python.resolve.marks import failures
 from tests.python.resolve.suites import parse_suite
 
@@ -35,3 +38,48 @@ def test_a_wrong_mark_fails(workspace, claim, correction):
     workspace.index(case.files)
     [failure] = failures(case, workspace.database)
     assert failure.endswith(f"but {correction}")
+
+
+def test_a_trigger_mark_lists_all_of_a_definitions_triggers(workspace):
+    text = "=== a\nimport celery\n@celery.shared_task\ndef f(): ...  # trigger task -> nothing\n"
+    [case] = parse_suite("suite", text)
+    workspace.index(case.files)
+    [failure] = failures(case, workspace.database)
+    assert failure.endswith("but triggers = [('task', 'main.f')]")
+
+
+RUN = """=== a
+from concurrent.futures import ThreadPoolExecutor
+from zoo import one, two
+class Made:
+    def __init__(self): ...
+def idle(): ...  # trigger task -> idle
+one()  # calls one -> one
+two()  # calls two -> one
+Made()  # calls Made -> Made, Made.__init__
+ThreadPoolExecutor().submit(two).result()  # indirect * -> two
+len("")  # indirect * -> two, Made
+# Limit: it is not compared.
+one()  # calls one -> nothing
+one()  # calls one -> nothing
+"""
+
+
+def test_a_mark_that_the_run_contradicts_fails():
+    [case] = parse_suite("suite", RUN)
+    found = [
+        (one.split(":")[1], one.split("but ")[1]) for one in runs.failures(case, sys.executable)
+    ]
+    assert found == [
+        ("5", "it never ran ['main.py:idle']"),
+        ("7", "it also ran ['zoo.py:two']"),
+        ("7", "it never ran ['zoo.py:one']"),
+        ("10", "it never ran ['main.py:Made', 'zoo.py:two']"),
+        ("13", "it also ran ['zoo.py:one']"),
+    ]
+
+
+def test_a_program_that_stops_early_fails():
+    [case] = parse_suite("suite", "=== a\nraise SystemExit(len(''))  # calls len -> nothing\n")
+    [failure] = runs.failures(case, sys.executable)
+    assert failure.startswith("main.py did not reach its end")
