@@ -132,13 +132,15 @@ class Spread:
         seen = {variable.id for variable, _, _ in pending}
         for variable, doubt, is_changed in pending:
             relatives = with_relatives(snapshot, [variable])
-            declaring = {one.scope.id for one in relatives if not self._is_read_unseen(one)}
+            declaring = {one.scope.id: self._is_read_unseen(one) for one in relatives}
             for use in uses_of(snapshot, relatives):
                 is_write = use.access in ("write", "delete")
                 if use.access == "import" or (use.in_test and not snapshot.tests):
                     continue
-                if is_write and (not is_changed or use.user_id in declaring):
+                if is_write and not (is_changed and declaring.get(use.user_id, True)):
                     continue
+                if is_write and use.user_id in declaring:
+                    use = use._replace(confidence="probable")  # It stands for an unseen read.
                 if not snapshot.accepts(use.confidence, None):
                     self.less_confident_uses.append(use)
                     continue
