@@ -8,6 +8,7 @@ says how the calls were recorded.
 import argparse
 import gzip
 import json
+import os
 import shlex
 import sqlite3
 import subprocess
@@ -21,7 +22,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from benchmarks.corpus import source_tree
+from benchmarks.corpus import set_environment, source_tree
 
 TRUTH = Path(__file__).parent / "accuracy"
 COLUMNS = ("found", "methods", "recall", "right", "precision", "certain", "orphans")
@@ -124,6 +125,8 @@ def parse_options() -> argparse.Namespace:
         default=[sys.executable, "-P", "-m", "indexer"],
         help="the command that runs the product",
     )
+    parser.add_argument("--apps", action="store_true", help="the applications, not the libraries")
+    parser.add_argument("--bare", action="store_true", help="without their dependencies")
     parser.add_argument("--possible", action="store_true", help="count `possible` edges too")
     parser.add_argument("--misses", type=int, default=0, metavar="N", help="show N per project")
     parser.add_argument(
@@ -133,19 +136,26 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def _not_activated() -> dict[str, str]:
+    """The indexer would take an active environment for the project's."""
+    return {key: os.environ[key] for key in os.environ.keys() - {"VIRTUAL_ENV", "CONDA_PREFIX"}}
+
+
 def main() -> None:
     options = parse_options()
     rows = {}
     guesses: dict[float, list[bool]] = defaultdict(list)
-    for path in sorted(TRUTH.glob("*.json.gz")):
+    for path in sorted((TRUTH / "apps" if options.apps else TRUTH).glob("*.json.gz")):
         project = path.name.removesuffix(".json.gz")
         if options.projects and not project.startswith(tuple(options.projects)):
             continue
         truth = load_truth(path)
+        requirements = [] if options.bare else truth.get("requirements", [])
+        set_environment(source_tree(project), requirements)
         with tempfile.TemporaryDirectory() as folder:
             database = Path(folder, "index.db")
             command = [*options.indexer, "rebuild", source_tree(project), "--db", database]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=_not_activated())
             rows[project], misses = score(truth, read_index(database, possible=options.possible))
             if options.calibration:
                 for guess_score, ran in judge_guesses(truth, database):

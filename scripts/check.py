@@ -7,5 +7,8 @@ import sys
 from environment import PROJECT, prepare
 
 if __name__ == "__main__":
-    command = [str(prepare(dev=True)), "-m", "pytest", "-q", "-n", "auto", *sys.argv[1:]]
+    python = str(prepare(dev=True))
+    # Hundreds of tests start a process. Where Python may write no bytecode, each would compile it.
+    subprocess.run([python, "-m", "compileall", "-q", "indexer", "migrations"], cwd=PROJECT)
+    command = [python, "-m", "pytest", "-q", "-n", "auto", *sys.argv[1:]]
     sys.exit(subprocess.run(command, cwd=PROJECT).returncode)

@@ -25,3 +25,22 @@ def source_tree(project: str) -> Path:
                 archive.extractall(folder, filter="data")
             next(path for path in Path(folder).iterdir() if path.is_dir()).rename(tree)
     return tree
+
+
+def set_environment(tree: Path, requirements: list[str]) -> None:
+    """Have these installed in the tree's `.venv`. With none, move that out of the tree."""
+    environment, parked = tree / ".venv", tree.with_name(f"{tree.name}.venv")
+    if environment.exists():
+        environment.rename(parked)
+    if not requirements:
+        return
+    if parked.exists():
+        parked.rename(environment)
+    pins, stamp = "\n".join(requirements), environment / "requirements.txt"
+    if not stamp.exists() or stamp.read_text() != pins:
+        make = [sys.executable, "-m", "venv", "--clear", "--without-pip", str(environment)]
+        pip = [sys.executable, "-m", "pip", "--python", str(environment), "install", "--quiet"]
+        flags = ["--no-deps", "--no-compile", "--only-binary", ":all:"]
+        for command in make, [*pip, *flags, *requirements]:
+            subprocess.run(command, check=True, stdout=sys.stderr)
+        stamp.write_text(pins)
