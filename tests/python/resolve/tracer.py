@@ -20,8 +20,8 @@ def trace(frame, event, _):
     if event != "call":
         return
     code = frame.f_code
-    if code.co_filename.startswith(ROOT):
-        is_direct = frame.f_back.f_code.co_filename.startswith(ROOT)
+    if code.co_filename.startswith(ROOT) and code.co_flags & inspect.CO_OPTIMIZED:  # A function.
+        is_direct = bool(frame.f_back) and frame.f_back.f_code.co_filename.startswith(ROOT)
         enter(name_of(code.co_filename, code.co_qualname), frame, is_direct)
     if code.co_name == "__init__" and code.co_argcount:
         made = type(frame.f_locals.get(code.co_varnames[0]))
