@@ -97,6 +97,14 @@ def note_unseen_users(snapshot: Snapshot, scopes: Iterable[Chunk]) -> None:
             return
 
 
+def note_lack_of_reads(snapshot: Snapshot, accesses: Iterable[str]) -> None:
+    """A variable that is only assigned is most often one that a framework reads, as a setting."""
+    if all(access in ("write", "import") for access in accesses):
+        snapshot.notice(
+            "No code in the workspace reads it by name. Outside code or a computed name still may."
+        )
+
+
 def note_stale_source(snapshot: Snapshot, content_hash: Callable[[Path, str], str]) -> None:
     """Ask once the source has been read, so that a save during the question is seen too."""
     stale = [

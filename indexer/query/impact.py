@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 
 from indexer.query.answers import AffectedTrigger, Dependent, Impact
 from indexer.query.completeness import (
+    note_lack_of_reads,
     note_unseen_callers,
     note_unseen_users,
     rely_on_all_files,
@@ -27,7 +28,7 @@ from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 from indexer.query.spread import Arrival, Spread
 from indexer.query.symbols import Target, find_symbol_or_variable, last_name, path_and_name, tidy
-from indexer.query.variables import StoredVariable, as_variable
+from indexer.query.variables import StoredVariable, as_variable, uses_of, with_relatives
 from indexer.query.wording import count, some
 from indexer.vocabulary import TriggerKind
 
@@ -55,6 +56,8 @@ def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: P
         return impact_of_change(snapshot, Change([], [], removed, []), depth, page)
     if not isinstance(target, Target):
         note_unseen_users(snapshot, (one.scope for one in target))
+        uses = uses_of(snapshot, with_relatives(snapshot, target))
+        note_lack_of_reads(snapshot, (use.access for use in uses))
         return impact_of_change(snapshot, Change([], [], [], target), depth, page)
     spread = Spread(snapshot)
     sites = [] if target.chunks else edges_to(snapshot, target)

@@ -3,6 +3,7 @@
 from indexer.query.answers import Hidden, Reference, References
 from indexer.query.calls import caller_tree
 from indexer.query.completeness import (
+    note_lack_of_reads,
     note_unseen_users,
     rely_on_all_files,
     rely_on_files,
@@ -35,10 +36,7 @@ def _of_variables(snapshot: Snapshot, asked: list[StoredVariable], page: Page) -
     rely_on_all_files(snapshot)
     rely_on_files(snapshot, (use.path for use in shown))
     note_unseen_users(snapshot, (one.scope for one in asked))
-    if all(use.access in ("write", "import") for use in uses):
-        snapshot.notice(
-            "No code in the workspace reads it by name. Outside code or a computed name still may."
-        )
+    note_lack_of_reads(snapshot, (use.access for use in uses))
     listed = (
         Reference(
             use.path,

@@ -155,6 +155,7 @@ def test_filters_and_pages(index):
 
 def test_a_variable_that_nothing_reads_says_what_still_may(index):
     assert "Outside code" in index.references("IDLE").notices[0]
+    assert index.impact("IDLE").lower_bound
 
 
 def test_a_subclass_shares_a_field_with_its_base_but_not_with_its_sibling(index):
