@@ -8,14 +8,16 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from indexer.incremental.channels import Channel, Contribution, FolderChannel
-from indexer.languages.python.facts.model import Facts
+from indexer.languages.python.facts import nodes
+from indexer.languages.python.facts.model import MODULE, Facts
+from indexer.languages.python.facts.nodes import ABSENT, Ref
 from indexer.languages.python.forms import is_test
 
 from ..infer import containers, patches
 from ..infer.frames import Frame
 from ..model.arguments import Arguments
 from ..model.ids import Id, name_of, path_of
-from ..model.values import Atom, Function, Outside, Value, union
+from ..model.values import NONE, Atom, Class, Function, Instance, Outside, Value, union
 from ..model.world import World
 from . import mounts, objects
 from .calls import Call, trigger
@@ -23,7 +25,7 @@ from .interface import Framework, imported_name
 from .mounts import Mount, Router
 
 _PACKAGES = ("click.", "rich_click.", "asyncclick.", "cloup.", "typer.", "flask.")
-_GROUPS = ("Typer", "Group", "AppGroup")
+_GROUPS = ("Typer", "Group", "AppGroup", "RichGroup")
 _DECORATORS = ("command", "group", "callback", "result_callback")
 _FLASK = "flask cli"  # The identity of every application's `cli`.
 _CONTEXT = Outside("click.Context()")
@@ -36,13 +38,23 @@ class _Child(Struct, frozen=True, array_like=True):
     name: str  # Empty if it goes by its own.
 
 
+class _Choice(Struct, frozen=True, array_like=True):
+    """How a group chooses among its commands."""
+
+    is_chained: bool = False  # Several may follow one another.
+    default: str = ""  # What runs if none is named, as with click-default-group.
+
+
 _CHILDREN = FolderChannel[_Child]("click subcommands")  # At the root, by a group's identity.
+_CHOICES = FolderChannel[_Choice]("click choices")  # The same.
 _COMMANDS = Channel[tuple[str, Function]]("click commands")  # At a file: identity and function.
 
 
 class Click(Framework):
     packages = ("click", "rich_click", "asyncclick", "cloup", "typer", "flask")
-    registering = frozenset((*_GROUPS, *_DECORATORS, "add_command", "add_typer", "run"))
+    registering = frozenset(
+        (*_GROUPS, *_DECORATORS, "add_command", "add_typer", "run", "Blueprint")
+    )
     dispatching = frozenset(("invoke", "forward"))
 
     def argument(self, world: World, function: Id, name: str) -> Value:
@@ -69,19 +81,30 @@ class Click(Framework):
         return objects.made(callee.name, arguments) if name in _GROUPS else ()
 
     def register(self, call: Call) -> Iterator[Contribution]:
-        groups, arguments = _identities(call.receiver), call.arguments
+        groups, arguments = _identities(call.frame, call.receiver_ref), call.arguments
         if not (groups or call.is_of(*_PACKAGES)):
             return
         if call.name in _GROUPS:
-            name = objects.string(arguments.given(0, "name"))
-            yield mounts.describe(objects.identity(arguments), Router(name))
+            yield from _constructed(arguments)
+        elif call.name == "Blueprint":
+            yield from _of_blueprint(call)
         elif call.name.startswith("add_"):
             name = objects.string(arguments.given(1, "name"))
-            for child in _identities(arguments.at(0)):
-                yield from _added(call, groups, _Child(child, name))
+            for child in _identities(call.frame, arguments.written(0, "cmd")):
+                yield from _added(call.path, groups, _Child(child, name))
         elif call.name != "run" or call.is_of("typer.run"):
             for function in (atom for atom in call.handed() if type(atom) is Function):
                 yield from _declared(call, groups, function)
+
+    def declare(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
+        """The groups that a module makes of the workspace's own subclasses."""
+        frame = Frame(world, path)
+        for ref in facts.scopes[MODULE].names.values() if facts.scopes else ():
+            node = facts.nodes[ref]
+            if type(node) is nodes.Call and node.origin and (node.arguments or node.keywords):
+                classes = (atom for atom in frame.value(node.callee) if type(atom) is Class)
+                if any(_is_group(world, one.id) for one in classes):
+                    yield from _constructed(frame.arguments(node))
 
     def publish(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         for identity, function in _COMMANDS.at(path).read(world):
@@ -96,34 +119,66 @@ class Click(Framework):
         arguments = call.arguments
         if objects.definitions(call.callee):
             return ()
-        groups = _identities(arguments.at(0) or arguments.named("cli") or arguments.named("app"))
+        ref = max(arguments.written(0, name) for name in ("cli", "app", "callback"))
+        groups = _identities(call.frame, ref)
         if call.is_of("flask.testing.") and not groups:
             groups = [_FLASK]
-        given = arguments.given(1, "args")
-        words = given if objects.strings(given) else containers.elements(call.world, given)
+        words = _words(call.frame, arguments.written(1, "args")) if groups else []
         return union(_run(call.world, group, words) for group in groups)
 
 
 FRAMEWORK = Click()
 
 
-def _identities(value: Value) -> list[str]:
-    """Those of the commands and groups in a value."""
+def _identities(frame: Frame, ref: Ref) -> list[str]:
+    """Those of the commands and groups that an expression may be."""
     found = []
-    for atom in value:
+    for atom in frame.value(ref):
         if type(atom) is Function:
             if any(type(a) is Outside and _MADE.match(a.name) for a in atom.wrapper):
                 found.append(str(atom.id))
+        elif type(atom) is Instance and _is_group(frame.world, atom.id):
+            for home, item in objects.followed_items(frame, ref):
+                if type(node := home.nodes[item]) is nodes.Call:
+                    found.append(objects.identity(home.arguments(node)))
         elif type(atom) is Outside and atom.name.startswith(_PACKAGES):
-            if atom.name.endswith(".cli"):
+            if atom.name.endswith("Blueprint().cli") and atom.identity:
+                found.append(f"{atom.identity} cli")
+            elif atom.name.endswith(".cli"):
                 found.append(_FLASK)
             elif atom.identity and atom.name.removesuffix("()").endswith(_GROUPS):
                 found.append(atom.identity)
     return found
 
 
-def _spelled(name: str) -> str:
-    return _DROPPED_SUFFIX.sub("", name.lower().replace("_", "-"))
+def _is_group(world: World, class_id: Id) -> bool:
+    bases = objects.outside_bases(world, class_id)
+    return any(base.startswith(_PACKAGES) and base.endswith(_GROUPS) for base in bases)
+
+
+def _constructed(arguments: Arguments) -> Iterator[Contribution]:
+    identity = objects.identity(arguments)
+    yield mounts.describe(identity, Router(objects.string(arguments.given(0, "name"))))
+    yield from _choosing(identity, arguments)
+
+
+def _choosing(identity: str, arguments: Arguments) -> Iterator[Contribution]:
+    is_chained = objects.is_true(arguments, -1, "chain")
+    choice = _Choice(is_chained, objects.string(arguments.named("default")))
+    if choice != _Choice():
+        yield _CHOICES.at("", identity).put(choice)
+
+
+def _of_blueprint(call: Call) -> Iterator[Contribution]:
+    """Its commands form a group of the application's, or join those if `cli_group` is None."""
+    given = call.arguments.named("cli_group") or call.arguments.given(0, "name")
+    name = "" if given == NONE else objects.string(given)
+    return _added(call.path, [_FLASK], _Child(f"{objects.identity(call.arguments)} cli", name))
+
+
+def _spelled(name: str, *, keeps_suffix: bool = False) -> str:
+    name = name.lower().replace("_", "-")
+    return name if keeps_suffix else _DROPPED_SUFFIX.sub("", name)
 
 
 def _declared(call: Call, groups: list[str], function: Function) -> Iterator[Contribution]:
@@ -133,30 +188,66 @@ def _declared(call: Call, groups: list[str], function: Function) -> Iterator[Con
             yield _COMMANDS.at(call.path).put((group, plain))
             yield from mounts.add_steps(group, (plain,))
         return
-    name = objects.string(call.arguments.given(0, "name")) or _spelled(name_of(function.id))
+    name = objects.string(call.arguments.given(0, "name"))
+    name = name or _spelled(name_of(function.id), keeps_suffix=call.is_of("typer."))
     yield _COMMANDS.at(call.path).put((function.id, plain))
     yield mounts.describe(function.id, Router(name))
     yield from mounts.add_steps(function.id, (plain,))
-    yield from _added(call, groups, _Child(function.id, ""))
+    yield from _choosing(function.id, call.arguments)
+    yield from _added(call.path, groups, _Child(function.id, ""))
 
 
-def _added(call: Call, groups: list[str], child: _Child) -> Iterator[Contribution]:
+def _added(path: str, groups: list[str], child: _Child) -> Iterator[Contribution]:
     for group in groups:
         yield _CHILDREN.at("", group).put(child)
         place = Mount(group, child.name, replaces_prefix=bool(child.name))
-        yield mounts.mount(call.path, child.identity, place)
+        yield mounts.mount(path, child.identity, place)
 
 
-def _run(world: World, group: str, words: Value) -> Value:
+def _words(frame: Frame, ref: Ref) -> list[set[str]]:
+    """What each word of a command line may be. An empty set is any number of unknown words."""
+    found: list[set[str]] = []
+    for item in objects.items(frame.nodes, ref) if ref != ABSENT else ():
+        value = frame.value(item)
+        texts = objects.strings(value) or objects.strings(containers.elements(frame.world, value))
+        lines = [[_spelled(word) for word in text.split()] for text in texts]
+        if len(lines) == 1:
+            found += ({word} for word in lines[0])
+        else:  # The order of a list that was made elsewhere is not known.
+            found += [{word for line in lines for word in line}] * max(1, sum(map(len, lines)))
+    return found
+
+
+def _run(world: World, group: str, words: list[set[str]]) -> Value:
     """A group, and the commands below it that the words name. If they name none, any may run."""
-    given = {_spelled(word) for text in objects.strings(words) for word in text.split()}
-    pending = [group]
+    pending = [(group, 0)]
+    for identity, start in pending:
+        pending += [one for one in _chosen(world, identity, words, start) if one not in pending]
+    return union(mounts.steps_of(world, identity) for identity, _ in pending)
+
+
+def _chosen(world: World, group: str, words: list[set[str]], start: int) -> list[tuple[str, int]]:
+    """The commands that a group may go on to, each with the position of its own words."""
+    commands = _commands_of(world, group)
+    choice = next(iter(_CHOICES.at("", group).read(world)), _Choice())
+    found: list[tuple[str, int]] = []
+    for at in range(start, len(words)):
+        found += [(one, at + 1) for name, one in commands if name in words[at]]
+        if found and not choice.is_chained:
+            break
+    if not found and all(words[start : start + 1]):
+        default = _spelled(choice.default)
+        found = [(one, start) for name, one in commands if name == default]
+    return found or [(one, start) for _, one in commands]
+
+
+def _commands_of(world: World, group: str) -> list[tuple[str, str]]:
+    """Each by name. A group without a name hands its commands to the one that it is added to."""
+    found, pending = [], [group]
     for identity in pending:
-        children = _CHILDREN.at("", identity).read(world)
-        names = {one: one.name or mounts.router(world, one.identity).prefix for one in children}
-        chosen = [one for one, name in names.items() if not name or _spelled(name) in given]
-        is_named = any(names[one] for one in chosen) and len(children) > 1
-        pending += [
-            c.identity for c in (chosen if is_named else children) if c.identity not in pending
-        ]
-    return union(mounts.steps_of(world, identity) for identity in pending)
+        for child in _CHILDREN.at("", identity).read(world):
+            if name := child.name or mounts.router(world, child.identity).prefix:
+                found.append((_spelled(name), child.identity))
+            elif child.identity not in pending:
+                pending.append(child.identity)
+    return found

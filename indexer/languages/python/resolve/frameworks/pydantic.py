@@ -50,7 +50,8 @@ class Pydantic(Framework):
         """A class runs its validators and serializers, so its users depend on them."""
         for key, scope in facts.scopes.items():
             decorators = scope.decorators if scope.kind == "method" else ()
-            if any(imported_name(world, path, ref).startswith(_DECORATING) for ref in decorators):
+            names = (imported_name(world, path, ref) for ref in decorators)
+            if key.endswith(".model_post_init") or any(n.startswith(_DECORATING) for n in names):
                 for site in indirect_sites(world, (Function(id_of(path, key)),)):
                     yield scope.parent, site
 

@@ -8,10 +8,22 @@ from msgspec import Struct
 
 from indexer.incremental.channels import Contribution, FolderChannel
 
-from ..infer import containers, hierarchy, outside
+from ..infer import calls, containers, hierarchy, outside
 from ..model.arguments import Arguments
 from ..model.ids import NO_ID, Id, name_of
-from ..model.values import UNKNOWN, Atom, Builtin, Class, Function, Instance, Outside, Value, union
+from ..model.values import (
+    UNKNOWN,
+    Atom,
+    Builtin,
+    Class,
+    Function,
+    Instance,
+    Mark,
+    Outside,
+    Text,
+    Value,
+    union,
+)
 from ..model.world import World
 from . import objects
 from .calls import Call
@@ -21,6 +33,7 @@ _PACKAGES = ("django.", "blinker.", "flask.", "flask_login.", "celery.signals.")
 _MAKERS = ("Signal", "ModelSignal", "NamedSignal", "signal")
 _CONNECTING = ("connect", "connect_via", "receiver")
 _SENDING = ("send", "send_robust", "asend", "asend_robust", "send_async")
+_GET_MODEL = (Outside("django.apps.apps.get_model"),)
 
 
 class Receiver(Struct, frozen=True, array_like=True):
@@ -102,12 +115,14 @@ def _signals(call: Call, value: Value) -> list[str]:
     for atom in value:
         if type(atom) is Outside and atom.name.removesuffix("()").endswith(_MAKERS):
             found.append(atom.identity)
-        elif type(atom) is Outside and "(" not in atom.name and _is_signal(call, atom.name):
+        elif type(atom) is Outside and _is_signal(call, atom.name):
             found.append(atom.name.rpartition(".")[2])
     return list(filter(None, found))
 
 
 def _is_signal(call: Call, dotted: str) -> bool:
+    if "(" in dotted:
+        return dotted.startswith("celery.Celery().on_") and not dotted.endswith(")")
     is_flasks = dotted.startswith(("flask.", "flask_login.")) and dotted.count(".") == 1
     return call.name == "receiver" or ".signals." in dotted or is_flasks
 
@@ -124,8 +139,17 @@ def _connected(call: Call) -> Iterator[tuple[str, Receiver]]:
         senders = arguments.given(1, "sender")
     else:
         return
-    classes = [atom for atom in senders if type(atom) is Class and not atom.is_open]
-    chosen = [one.id for one in classes] if len(classes) == len(senders) else []
     for signal in _signals(call, signals):
+        chosen = _classes(call.world, senders)
         for function in (atom for atom in given if type(atom) is Function):
             yield from ((signal, Receiver(function, one)) for one in chosen or [NO_ID])
+
+
+def _classes(world: World, senders: Value) -> list[Id]:
+    """None at all, unless each sender is a known class. Django takes a model's label too."""
+    found = union(
+        calls.result(world, _GET_MODEL, Arguments([(atom,)])) if type(atom) is Text else (atom,)
+        for atom in senders
+    )
+    classes = [atom.id for atom in found if type(atom) is Class and not atom.is_open]
+    return classes if len(classes) == sum(type(atom) is not Mark for atom in found) else []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from indexer.incremental.channels import Contribution, FolderChannel
@@ -54,7 +54,7 @@ class Relationships(Framework):
     def contribute(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         for key, scope in facts.scopes.items():
             model = id_of(path, key)
-            if scope.kind != "class" or not any(_call(world, model, name) for name in scope.names):
+            if scope.kind != "class" or not _is_mapped(world, model, scope.names):
                 continue
             yield _MODELS.at("", name_of(model)).put(Class(model))
             for name in scope.names:
@@ -82,11 +82,21 @@ class Relationships(Framework):
 FRAMEWORK = Relationships()
 
 
+def _is_mapped(world: World, model: Id, names: Iterable[str]) -> bool:
+    has_columns = any(_call(world, model, name) for name in names)
+    return has_columns or objects.inherits(world, model, results.PACKAGES)
+
+
 def _call(
     world: World, model: Id, name: str, callees: tuple[str, ...] = _RELATIONSHIPS + _COLUMNS
 ) -> Arguments | None:
     """The arguments of the call that a class binds to a name, if the callee is one of these."""
     table, node = world.nodes(path_of(model)), world.bound_node(model, name)
+    if type(node) is nodes.Definition:  # A mixin's `declared_attr` makes one for each model.
+        method = id_of(path_of(model), node.scope)
+        decorators = (table[ref] for ref in world.header(method).decorators)
+        if any(getattr(one, "name", "") == "declared_attr" for one in decorators):
+            node = table[max(world.body(method).returns, OPAQUE)]
     node = table[max(node.value, OPAQUE)] if type(node) is nodes.Declared else node
     if type(node) is not nodes.Call or getattr(table[node.callee], "name", "") not in callees:
         return None

@@ -50,8 +50,8 @@ _CHAINED = frozenset((
     "autoflush", "correlate", "distinct", "enable_eagerloads", "except_", "execution_options",
     "filter", "filter_by", "from_statement", "group_by", "having", "intersect", "join", "join_from",
     "limit", "offset", "options", "order_by", "outerjoin", "params", "populate_existing",
-    "reset_joinpoint", "returning", "select_from", "slice", "union", "union_all", "unique",
-    "values", "where", "with_for_update", "with_parent", "with_session", "yield_per",
+    "reset_joinpoint", "returning", "select_from", "slice", "tuples", "union", "union_all",
+    "unique", "values", "where", "with_for_update", "with_parent", "with_session", "yield_per",
 ))  # fmt: skip
 
 
