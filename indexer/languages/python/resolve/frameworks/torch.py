@@ -37,7 +37,11 @@ _GIVE_SELF = frozenset((
     "apply", "bfloat16", "cpu", "cuda", "double", "eval", "float", "from_pretrained", "half",
     "load_from_checkpoint", "requires_grad_", "share_memory", "to", "to_empty", "train", "type",
 ))  # fmt: skip
-_WRAPPERS = ("DataParallel", "DistributedDataParallel", "compile", "script", "trace")
+_WRAPPERS = frozenset((
+    "DataParallel", "DistributedDataParallel", "FullyShardedDataParallel", "compile",
+    "convert_sync_batchnorm", "fully_shard", "parallelize_module", "script", "spectral_norm",
+    "symbolic_trace", "trace", "weight_norm",
+))  # fmt: skip
 _UNWRAPPING = ("module", "_orig_mod")  # A wrapper is taken for the module that it wraps.
 _NAMING = ("add_module", "register_module")
 
@@ -108,7 +112,7 @@ class Torch(Framework):
         if name == "Sequential":
             identity = objects.identity(arguments) if arguments.origin else ""
             return (Outside(_SEQUENTIAL, identity=identity, arguments=(_given(world, arguments),)),)
-        wrapped = arguments.at(0) if name in _WRAPPERS else ()
+        wrapped = arguments.given(0, "module") if name in _WRAPPERS else ()
         return objects.likely(tuple(atom for atom in wrapped if type(atom) is Instance))
 
     def contents(self, world: World, receiver: Instance | Builtin | Outside) -> Value:

@@ -27,20 +27,27 @@ _BY_KEY = ("get", "setdefault")
 
 
 def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
-    table = facts.nodes
-    for node in table:
-        if type(node) is nodes.Subscript:
-            target, key = node.target, node.index
-        elif type(node) is nodes.Call and node.arguments:
-            method = table[node.callee]
-            if type(method) is not nodes.Attribute or method.name not in _BY_KEY:
-                continue
-            target, key = method.target, node.arguments[0]
-        else:
-            continue
+    for target, key in _keyed(facts):
         if (given := _parameter(world, path, key)) and (registry := _registry(facts, path, target)):
             at = channels.REGISTRY_KEYS.at(id_of(path, given.scope))
             yield at.put(RegistryKey(given.name, registry))
+
+
+def _keyed(facts: Facts) -> Iterator[tuple[Ref, Ref]]:
+    """Each object that is read or written by a key, and that key."""
+    table = facts.nodes
+    for node in table:
+        if type(node) is nodes.Subscript:
+            yield node.target, node.index
+        elif type(node) is nodes.Call and node.arguments:
+            method = table[node.callee]
+            if type(method) is nodes.Attribute and method.name in _BY_KEY:
+                yield method.target, node.arguments[0]
+    for operation in facts.operations:
+        if operation.name == "__setitem__" and operation.action == "operator":
+            given = table[operation.other]
+            assert type(given) is nodes.Display
+            yield operation.ref, given.items[0]
 
 
 def _parameter(world: World, path: str, ref: Ref) -> nodes.Argument | None:
