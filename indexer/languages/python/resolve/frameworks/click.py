@@ -55,7 +55,7 @@ class Click(Framework):
     registering = frozenset(
         (*_GROUPS, *_DECORATORS, "add_command", "add_typer", "run", "Blueprint")
     )
-    dispatching = frozenset(("invoke", "forward"))
+    dispatching = frozenset(("invoke", "forward", "callback"))
 
     def argument(self, world: World, function: Id, name: str) -> Value:
         header, path = world.header(function), path_of(function)
@@ -85,13 +85,14 @@ class Click(Framework):
         if not (groups or call.is_of(*_PACKAGES)):
             return
         if call.name in _GROUPS:
-            yield from _constructed(arguments)
+            yield from _constructed(call.frame, arguments)
         elif call.name == "Blueprint":
             yield from _of_blueprint(call)
         elif call.name.startswith("add_"):
             name = objects.string(arguments.given(1, "name"))
             for child in _identities(call.frame, arguments.written(0, "cmd")):
                 yield from _added(call.path, groups, _Child(child, name))
+                yield from _called_back(call.path, [child], arguments.named("callback"))
         elif call.name != "run" or call.is_of("typer.run"):
             for function in (atom for atom in call.handed() if type(atom) is Function):
                 yield from _declared(call, groups, function)
@@ -104,7 +105,7 @@ class Click(Framework):
             if type(node) is nodes.Call and node.origin and (node.arguments or node.keywords):
                 classes = (atom for atom in frame.value(node.callee) if type(atom) is Class)
                 if any(_is_group(world, one.id) for one in classes):
-                    yield from _constructed(frame.arguments(node))
+                    yield from _constructed(frame, frame.arguments(node))
 
     def publish(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         for identity, function in _COMMANDS.at(path).read(world):
@@ -115,9 +116,17 @@ class Click(Framework):
                 if not chain.is_in_test or is_test(path):
                     yield trigger(path, function.id, "command", " ".join(words) or own)
 
+    def callees(self, call: Call) -> Value:
+        """A command's `callback` is its function."""
+        is_asked = call.name == "callback" and not call.subject
+        commands = _identities(call.frame, call.receiver_ref) if is_asked else []
+        return tuple(
+            Function(a.id) for a in call.receiver if type(a) is Function and a.id in commands
+        )
+
     def indirect(self, call: Call) -> Value:
         arguments = call.arguments
-        if objects.definitions(call.callee):
+        if call.name == "callback" or objects.definitions(call.callee):
             return ()
         ref = max(arguments.written(0, name) for name in ("cli", "app", "callback"))
         groups = _identities(call.frame, ref)
@@ -156,10 +165,22 @@ def _is_group(world: World, class_id: Id) -> bool:
     return any(base.startswith(_PACKAGES) and base.endswith(_GROUPS) for base in bases)
 
 
-def _constructed(arguments: Arguments) -> Iterator[Contribution]:
+def _constructed(frame: Frame, arguments: Arguments) -> Iterator[Contribution]:
     identity = objects.identity(arguments)
     yield mounts.describe(identity, Router(objects.string(arguments.given(0, "name"))))
     yield from _choosing(identity, arguments)
+    yield from _called_back(frame.path, [identity], arguments.named("callback"))
+    for item in objects.items(frame.nodes, arguments.written(1, "commands")):
+        for child in _identities(frame, item):
+            yield from _added(frame.path, [identity], _Child(child, ""))
+
+
+def _called_back(path: str, groups: list[str], callbacks: Value) -> Iterator[Contribution]:
+    """A callback runs with any command of its group."""
+    for function in (Function(atom.id) for atom in callbacks if type(atom) is Function):
+        for group in groups:
+            yield _COMMANDS.at(path).put((group, function))
+            yield from mounts.add_steps(group, (function,))
 
 
 def _choosing(identity: str, arguments: Arguments) -> Iterator[Contribution]:
@@ -183,10 +204,8 @@ def _spelled(name: str, *, keeps_suffix: bool = False) -> str:
 
 def _declared(call: Call, groups: list[str], function: Function) -> Iterator[Contribution]:
     plain = Function(function.id)
-    if call.name.endswith("callback"):  # It runs with any command of the group.
-        for group in groups:
-            yield _COMMANDS.at(call.path).put((group, plain))
-            yield from mounts.add_steps(group, (plain,))
+    if call.name.endswith("callback"):
+        yield from _called_back(call.path, groups, (plain,))
         return
     name = objects.string(call.arguments.given(0, "name"))
     name = name or _spelled(name_of(function.id), keeps_suffix=call.is_of("typer."))
@@ -194,7 +213,7 @@ def _declared(call: Call, groups: list[str], function: Function) -> Iterator[Con
     yield mounts.describe(function.id, Router(name))
     yield from mounts.add_steps(function.id, (plain,))
     yield from _choosing(function.id, call.arguments)
-    yield from _added(call.path, groups, _Child(function.id, ""))
+    yield from _added(call.path, groups, _Child(function.id, name))  # It may have several.
 
 
 def _added(path: str, groups: list[str], child: _Child) -> Iterator[Contribution]:

@@ -51,6 +51,7 @@ _ADDED = FolderChannel[tuple[str, Instance]]("torch layers", is_growing=True)
 
 class Torch(Framework):
     packages = _PACKAGES
+    vague_types = ("torch.nn.Module()", "torch.nn.ModuleList()", _SEQUENTIAL)
     followed = frozenset((*_NAMING, "append", "extend", "insert", "__init__"))
 
     def follow(self, call: Call) -> Iterator[Contribution]:

@@ -156,7 +156,9 @@ def has_hole(world: World, value: Value) -> bool:
                 return True
             if any(has_hole(world, inner) for inner in atom.arguments + atom.items):
                 return True
-        elif type(atom) is Instance and "__call__" in hierarchy.protocol_members(world, atom.id):
+        elif (
+            type(atom) is Instance and "__call__" in hierarchy.protocol_members(world, atom.id)
+        ) or (type(atom) is Outside and atom.name in world.frameworks.vague_types):
             return True
     return False
 

@@ -37,6 +37,8 @@ class InferenceHooks:
 
     # Where its own source lies, if `result` speaks for some of the functions there.
     folders: tuple[str, ...] = ()
+    # Objects of its classes that, as annotations, say as little as `Callable` does.
+    vague_types: tuple[str, ...] = ()
 
     def argument(self, world: World, function: Id, name: str) -> Value:
         """What the framework passes to a parameter."""
@@ -72,6 +74,7 @@ class Hooks:
 
     def __init__(self, frameworks: Sequence[InferenceHooks] = ()) -> None:
         self.folders = tuple(folder for one in frameworks for folder in one.folders)
+        self.vague_types = frozenset(name for one in frameworks for name in one.vague_types)
         self.argument = _first(frameworks, InferenceHooks.argument)
         self.attribute = _first(frameworks, InferenceHooks.attribute)
         self.outside_attribute = _first(frameworks, InferenceHooks.outside_attribute)

@@ -18,8 +18,10 @@ from ...model.arguments import Arguments
 from ...model.ids import Id, id_of, is_workspace, name_of, path_of
 from ...model.rounds import DEFINITIONS_ROUND
 from ...model.values import (
+    DICT,
     LIST,
     UNKNOWN,
+    Atom,
     Builtin,
     Class,
     Instance,
@@ -156,7 +158,14 @@ def _shaped(call: Arguments, targets: Value, *, is_one: bool) -> Value:
     if call.written(-1, "uselist") != ABSENT:
         is_one = not objects.is_true(call, -1, "uselist")
     is_query = objects.string(call.named("lazy")) in ("dynamic", "write_only")
+    if any(_is_keyed(atom) for atom in call.named("collection_class")):
+        return (container(DICT, (UNKNOWN, targets)),)
     return targets if is_one and not is_query else _many(targets, is_query)
+
+
+def _is_keyed(collection: Atom) -> bool:
+    names = ("keyed_dict()", "mapped_collection()")
+    return type(collection) is Outside and collection.name.endswith(names)
 
 
 def _many(targets: Value, is_query: bool) -> Value:
@@ -171,6 +180,12 @@ def _points_to(world: World, model: Id, targets: Value, call: Arguments) -> bool
         return False
     if any(getattr(one, "id", "") == model for one in targets):
         return bool(call.named("remote_side"))
+    table = world.nodes(path_of(model))
+    for key in (table[ref] for ref in objects.items(table, call.written(-1, "foreign_keys"))):
+        if type(key) is nodes.Call:  # One of its own columns.
+            return True
+        if type(key) is nodes.Text and "." in str(key.value):
+            return str(key.value).startswith(f"{name_of(model)}.")
     tables = {
         name for one in known(targets) for name in _table_names(world, getattr(one, "id", model))
     }

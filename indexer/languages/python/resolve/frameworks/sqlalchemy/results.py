@@ -50,8 +50,9 @@ _CHAINED = frozenset((
     "autoflush", "correlate", "distinct", "enable_eagerloads", "except_", "execution_options",
     "filter", "filter_by", "from_statement", "group_by", "having", "intersect", "join", "join_from",
     "limit", "offset", "options", "order_by", "outerjoin", "params", "populate_existing",
-    "reset_joinpoint", "returning", "select_from", "slice", "tuples", "union", "union_all",
-    "unique", "values", "where", "with_for_update", "with_parent", "with_session", "yield_per",
+    "reset_joinpoint", "returning", "select", "select_from", "slice", "tuples", "union",
+    "union_all", "unique", "values", "where", "with_for_update", "with_parent", "with_session",
+    "yield_per",
 ))  # fmt: skip
 
 
@@ -88,19 +89,27 @@ FRAMEWORK = Results()
 
 def _result(callee: Outside, arguments: Arguments) -> Value:
     owner, _, name = callee.name.rpartition(".")
-    if callee.arguments and (holder := _holder(owner)):
+    holder = _holder(owner)
+    if holder and name in ("with_entities", "with_only_columns"):
+        return (Outside(holder, arguments=(_selected(arguments) or UNKNOWN,)),)
+    if holder and callee.arguments:
         return _of_holder(holder, name, *callee.arguments[:2])
     if name == "merge":
         return arguments.at(0)
-    if name == "aliased":
+    if name in ("aliased", "with_polymorphic"):
         return tuple(atom for atom in arguments.at(0) if type(atom) is Class)
     if name not in _STARTS and name not in _ONE and name not in _SCALAR:
         return ()
-    model = _model_of(arguments.at(0))
-    if name in ("select", "query") and len(arguments.positional) > 1:
-        row = tuple(_model_of(arguments.value(one)) or UNKNOWN for one in arguments.positional)
-        model = (by_position(TUPLE, row),) if any(map(known, row)) else ()
+    model = _selected(arguments) if name in ("select", "query") else _model_of(arguments.at(0))
     return (Outside(_STARTS[name], arguments=(model,)),) if model and name in _STARTS else model
+
+
+def _selected(arguments: Arguments) -> Value:
+    """One model's object, or a row of several."""
+    if len(arguments.positional) < 2:
+        return _model_of(arguments.at(0))
+    row = tuple(_model_of(arguments.value(one)) or UNKNOWN for one in arguments.positional)
+    return (by_position(TUPLE, row),) if any(map(known, row)) else ()
 
 
 def _holder(name: str) -> str:
