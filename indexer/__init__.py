@@ -41,6 +41,7 @@ if TYPE_CHECKING:
         Symbol,
         Trigger,
         Variable,
+        Widening,
     )
     from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
     from indexer.sync import Update
@@ -84,6 +85,7 @@ __all__ = [
     "UnknownSymbolError",
     "Update",
     "Variable",
+    "Widening",
 ]
 
 _HOMES = ("errors", "query.errors", "query.answers", "api", "api.status", "legacy", "sync")

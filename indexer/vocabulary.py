@@ -89,3 +89,6 @@ Trait = Literal[
     "property",
     "staticmethod",
 ]
+
+# When an import runs: as its own module is imported, when its function is called, or never.
+ImportTime = Literal["on_import", "later", "typing"]

@@ -37,6 +37,7 @@ from indexer.store.schema import (
     facts,
     files,
     hooks,
+    imports,
     properties,
     reads,
     resolutions,
@@ -58,6 +59,7 @@ _ROW_CLASSES = {
     "Export": exports,
     "Trigger": triggers,
     "Hook": hooks,
+    "Import": imports,
     "Variable": variables,
     "VariableUse": variable_uses,
     "Facts": facts,
@@ -65,7 +67,7 @@ _ROW_CLASSES = {
     "Reads": reads,
 }
 # What resolving a file writes under its id.
-_BY_FILE = call_sites, bases, exports, triggers, hooks, variable_uses, contributions, reads
+_BY_FILE = call_sites, bases, exports, triggers, hooks, imports, variable_uses, contributions, reads
 
 
 def _word(text: str) -> ColumnElement[str]:
@@ -96,6 +98,7 @@ def _statements() -> dict[str, ClauseElement]:
         **{f"DELETE_ALL_{t.name.upper()}": delete(t) for t in emptied},
         # Files and properties.
         "FILE_RECORDS": select(files.c.path, *(files.c[name] for name in FileRecord._fields)),
+        "FILE_ID": select(files.c.id).where(_given(files.c.path)),
         "LEGACY_FILES": legacy_files,
         "PATHS_WITH_SOURCE": select(files.c.path).where(files.c.content_hash > _word("")),
         "RENAME_MODULE": update(files).where(_given(files.c.id)).values(module=bindparam("module")),

@@ -101,11 +101,15 @@ def _say_tests(root: Path, answer: Impact) -> None:
     # A runner reads paths from the current folder, which may lie below the root.
     here = Path.cwd()
     folders = here.relative_to(root).parts if here.is_relative_to(root) else ()
-    for test_id in answer.affected_tests:
+    for test_id in answer.selection:
         relative = _seen_from(folders, test_id)
         # A runner would take these for an option, or for a file of options.
         say(one_line(f"./{relative}" if relative.startswith(("-", "@")) else relative))
-    say_notices(answer.notices, warn)
+    say_notices(_widenings(answer) + answer.notices, warn)
+
+
+def _widenings(answer: Impact) -> tuple[str, ...]:
+    return tuple(f"More tests are selected: {one.why}" for one in answer.widened)
 
 
 def _seen_from(folders: tuple[str, ...], test_id: str) -> str:
@@ -118,7 +122,7 @@ def _seen_from(folders: tuple[str, ...], test_id: str) -> str:
 
 
 def _say_impact(tests: bool, answer: Impact) -> None:
-    if not answer.totals["changed"] and not answer.totals["affected_files"] and not answer.removed:
+    if not any(answer.totals.values()) and not answer.widened:
         say("No indexed definition has changed.")
         say_notices(answer.notices)
         return
@@ -148,7 +152,7 @@ def _say_impact(tests: bool, answer: Impact) -> None:
     if answer.next_offset:
         every_test = " Every test: --pytest." * tests
         say(f"Next page: --offset {answer.next_offset}. All: --limit 0.{every_test}")
-    say_notices(answer.notices)
+    say_notices(_widenings(answer) + answer.notices)
 
 
 def _dependent_row(caller: Dependent) -> tuple[str, ...]:

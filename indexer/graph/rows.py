@@ -11,6 +11,7 @@ from indexer.vocabulary import (
     Confidence,
     Evidence,
     HookGrounds,
+    ImportTime,
     ReasonName,
     Syntax,
     TriggerKind,
@@ -114,6 +115,16 @@ class TriggerRow(Struct, frozen=True, gc=False):
     name: str
 
 
+class ImportRow(Struct, frozen=True, gc=False):
+    """An import has a `path` or an `outside_name`, or neither if it leads nowhere."""
+
+    scope: SymbolId
+    line: int
+    runs: ImportTime
+    path: str | None = None
+    outside_name: str | None = None
+
+
 class HookRow(Struct, frozen=True, gc=False):
     """A method that a third party's base class can call."""
 
@@ -135,3 +146,4 @@ class Resolved(Struct, gc=False):
     triggers: list[TriggerRow] = []
     hooks: list[HookRow] = []
     uses: list[UseRow] = []
+    imports: list[ImportRow] = []

@@ -4,7 +4,7 @@ Every default works, so a language overrides only what it does differently.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from indexer.vocabulary import ChunkKind, HookGrounds
@@ -12,6 +12,13 @@ from indexer.vocabulary import ChunkKind, HookGrounds
 T = TypeVar("T")
 
 Category = Literal["script", "test", "framework", "public", "uncertain", "unused"]
+OutsideEffect = Literal[
+    "loads",  # It imports a module by a computed name.
+    "spawns",  # It starts a child process.
+    "requests",  # It may send a request to a live server.
+    "stores",  # In a class's body, it makes a column, so the class's objects come from a database.
+    "checks",  # It only compares an object with the classes that it is given.
+]
 
 
 class Chunk(NamedTuple):
@@ -67,6 +74,17 @@ class Hook(NamedTuple):
 
     base: str
     grounds: HookGrounds
+
+
+class Test(NamedTuple):
+    """A test as its runner collects it."""
+
+    id: str  # It starts with the path.
+    path: str
+    # What runs it, or runs for it with no call that says so: its function, the class that it is
+    # collected in, the hooks around it, and the modules that the runner imports for it.
+    starts: tuple[Chunk, ...]
+    is_sure: bool = True  # The runner surely accepts the id. If not, its file is to be named.
 
 
 class Line(NamedTuple):
@@ -330,13 +348,36 @@ class Conventions:
         """Whether it is any of those three."""
         return self.is_test_case(chunk) or self.is_test_hook(chunk) or self.is_fixture(chunk)
 
-    def tests_running(self, chunk: Chunk) -> Iterable[str]:
-        """The ids of the tests that a chunk is, or that run it with no call that says so.
-
-        An id starts with the path of its file.
-        """
+    def tests(self) -> Iterable[Test]:
+        """All that the workspace's runners collect in this language."""
         return ()
 
-    def tests_of_class(self, cls: Chunk) -> Sequence[str]:
-        """The ids of the tests in a class, and in all that inherit from it."""
+    def whole_suite(self) -> Sequence[str]:
+        """The paths to give a runner for it to run everything."""
+        return (".",)
+
+    # What a test may come to run
+
+    def imported_first(self, path: str) -> Iterable[str]:
+        """The files that importing this one runs first. They need not exist."""
         return ()
+
+    def script_lines(self, module: Chunk) -> Container[int]:
+        """The lines of a module that run only if it is started as a program."""
+        return ()
+
+    def outside_effect(self, outside_name: str) -> OutsideEffect | None:
+        """How a call of outside code may come back into the workspace, with no edge."""
+        return None
+
+    def starts_other_program(self, call: str) -> bool:
+        """Whether the source of a call shows that its child process is none of the workspace's."""
+        return False
+
+    def is_found_by_framework(self, module: Chunk) -> bool:
+        """Whether a framework may import it by convention, for any test."""
+        return False
+
+    def is_duck_typed(self, method_name: str) -> bool:
+        """Whether outside code calls methods of this name on whatever object it is handed."""
+        return False

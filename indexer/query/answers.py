@@ -212,6 +212,14 @@ class AffectedTrigger(Trigger):
 
 
 @dataclass(frozen=True)
+class Widening:
+    """Why more tests are selected than the calls lead to."""
+
+    paths: tuple[str, ...]  # The files and folders whose tests all run. "" is the workspace.
+    why: str
+
+
+@dataclass(frozen=True)
 class Impact(Answer):
     triggers: tuple[AffectedTrigger, ...] = field(default=(), kw_only=True)
     changed: tuple[Symbol, ...]
@@ -222,6 +230,9 @@ class Impact(Answer):
     indirect_callers: tuple[Dependent, ...]
     affected_files: tuple[str, ...]
     affected_tests: tuple[str, ...]  # As their runner names them.
+    # What to give the runner: those ids, or in their place whole files and folders.
+    selection: tuple[str, ...] = field(default=(), kw_only=True)
+    widened: tuple[Widening, ...] = field(default=(), kw_only=True)
     totals: dict[str, int]  # The full length of each list.
     next_offset: int | None
     lower_bound: bool = False  # The opposite of `complete`: the notices say what else.

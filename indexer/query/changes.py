@@ -8,7 +8,8 @@ from indexer.languages import language_of
 from indexer.languages.conventions import Conventions
 from indexer.query.answers import Impact
 from indexer.query.baseline import Baseline, Difference
-from indexer.query.impact import Change, impact_of_change, removed_from, with_contents
+from indexer.query.change import Change
+from indexer.query.impact import impact_of_change, removed_from, with_contents
 from indexer.query.paging import Page
 from indexer.query.snapshot import Snapshot
 from indexer.query.variables import variables_where
@@ -21,7 +22,7 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
         raise IndexerError("The index's workspace is not known. Name it with --workspace.")
     indexed = set(snapshot.column("SELECT path FROM files WHERE status != 'skipped'"))
     baseline = Baseline(root, revision, indexed)
-    change = Change([], [], [], [])
+    change = Change()
     for difference in baseline.differences():
         _compare(snapshot, difference, change)
     for notice in baseline.notices:
@@ -62,7 +63,9 @@ def _compare(snapshot: Snapshot, difference: Difference, change: Change) -> None
             users = conventions.users_of_module_code(chunks, old_text, new_text)
             if users is not None:
                 # Listing a test module as changed would name all its tests for one new import.
-                change.changed.extend([] if chunk.is_test and users != chunks else [chunk])
+                listed = [] if chunk.is_test and users != chunks else [chunk]
+                change.changed.extend(listed)
+                change.on_import.extend(filter(conventions.runs_on_import, listed))
                 change.also_affected.extend(users)
         elif before.get(chunk.qualified_name) != after.get(chunk.qualified_name):
             change.changed.append(chunk)

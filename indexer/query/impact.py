@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from indexer.query.answers import AffectedTrigger, Dependent, Impact
+from indexer.query.change import Change, Removed
 from indexer.query.completeness import (
     note_lack_of_reads,
     note_unseen_callers,
@@ -24,26 +25,14 @@ from indexer.query.edges import (
 )
 from indexer.query.errors import UnknownSymbolError
 from indexer.query.paging import Page
+from indexer.query.selection import static
 from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 from indexer.query.spread import Arrival, Spread
 from indexer.query.symbols import Target, find_symbol_or_variable, last_name, path_and_name, tidy
-from indexer.query.variables import StoredVariable, as_variable, uses_of, with_relatives
+from indexer.query.variables import as_variable, uses_of, with_relatives
 from indexer.query.wording import count, some
 from indexer.vocabulary import TriggerKind
-
-
-class Removed(NamedTuple):
-    label: str  # `path:qualified_name`, or as the user wrote it.
-    name: str
-    outside_names: frozenset[str]  # Once its file is gone, its calls look like outside ones.
-
-
-class Change(NamedTuple):
-    changed: list[Chunk]
-    also_affected: list[Chunk]  # What a changed class holds, or uses a changed variable.
-    removed: list[Removed]
-    variables: list[StoredVariable]
 
 
 def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: Page) -> Impact:
@@ -53,17 +42,19 @@ def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: P
         removed = [_removed_as_written(snapshot, tidy(symbol))]
         if not _broken_calls(snapshot, removed):
             raise
-        return impact_of_change(snapshot, Change([], [], removed, []), depth, page)
+        return impact_of_change(snapshot, Change(removed=removed), depth, page)
     if not isinstance(target, Target):
         note_unseen_users(snapshot, (one.scope for one in target))
         uses = uses_of(snapshot, with_relatives(snapshot, target))
         note_lack_of_reads(snapshot, (use.access for use in uses))
-        return impact_of_change(snapshot, Change([], [], [], target), depth, page)
+        return impact_of_change(snapshot, Change(variables=target), depth, page)
     spread = Spread(snapshot)
     sites = [] if target.chunks else edges_to(snapshot, target)
-    spread.run(with_contents(snapshot, target.chunks), sites, target.name, depth)
-    outside_name = "" if target.chunks else target.name
-    return _answer(snapshot, Change(target.chunks, [], [], []), [], spread, page, outside_name)
+    contents = with_contents(snapshot, target.chunks)
+    spread.run(contents, sites, target.name, depth)
+    modules = [one for one in target.chunks if snapshot.conventions(one).runs_on_import(one)]
+    change = Change(target.chunks, contents, on_import=modules)
+    return _answer(snapshot, change, sites, spread, page, "" if target.chunks else target.name)
 
 
 def impact_of_change(snapshot: Snapshot, change: Change, depth: int | None, page: Page) -> Impact:
@@ -123,11 +114,13 @@ def _broken_calls(snapshot: Snapshot, removed: list[Removed]) -> list[Edge]:
 def _answer(
     snapshot: Snapshot,
     change: Change,
-    broken: list[Edge],
+    sites: list[Edge],
     spread: Spread,
     page: Page,
     outside_name: str = "",
 ) -> Impact:
+    """`sites` are the calls of the outside name or, if there is none, the broken ones."""
+    broken = [] if outside_name else sites
     arrivals = sorted(
         (arrival for arrival in spread.arrivals.values() if arrival.chunk.kind != "lambda"),
         key=lambda arrival: (arrival.depth, arrival.chunk.order),
@@ -136,7 +129,8 @@ def _answer(
     indirect = [arrival for arrival in arrivals if arrival.depth > 1]
     paths = [one.scope.path for one in change.variables] + [one.chunk.path for one in arrivals]
     files = list(dict.fromkeys(paths))
-    tests = sorted(spread.tests) if snapshot.tests else []
+    selection = _selection(snapshot, change, sites, spread)
+    tests, arguments = [test.id for test in selection.tests], static.arguments(snapshot, selection)
     triggers = _triggers(spread)
     totals = {
         "triggers": len(triggers),
@@ -148,6 +142,7 @@ def _answer(
         "indirect_callers": len(indirect),
         "affected_files": len(files),
         "affected_tests": len(tests),
+        "selection": len(arguments),
     }
     for gap in _gaps(snapshot, change, spread, outside_name):
         snapshot.notice(f"Lower bound: {gap}")
@@ -175,9 +170,24 @@ def _answer(
         indirect_callers=tuple(map(_dependent, page.of(indirect))),
         affected_files=page.of(files),
         affected_tests=page.of(tests),
+        selection=page.of(arguments),
+        widened=tuple(selection.widened),
         totals=totals,
         next_offset=page.next_offset(range(max(totals.values()))),
     )
+
+
+def _selection(
+    snapshot: Snapshot, change: Change, sites: list[Edge], spread: Spread
+) -> static.Selection:
+    if not snapshot.tests:
+        return static.Selection([], [])
+    selection = static.select(snapshot, change, [(one.caller_id, one.line) for one in sites])
+    if not spread.is_cut_short and snapshot.min_confidence != "certain":
+        return selection
+    # The user has asked for less than is safe: only the tests among the listed callers.
+    near = (one for one in selection.tests if any(c.id in spread.arrivals for c in one.starts))
+    return static.Selection(list(near), [])
 
 
 def _triggers(spread: Spread) -> list[AffectedTrigger]:
@@ -242,9 +252,5 @@ def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str)
             f"{count(len(places), 'use')} of a variable below the minimum confidence, at "
             f"{some(places, 3)}. --min-confidence possible follows them."
         )
-    changed = (chunk for chunk in change.changed if not chunk.is_test)
-    modules = (chunk for chunk in changed if snapshot.conventions(chunk).runs_on_import(chunk))
-    if on_import := sorted(spread.run_on_import.union(chunk.path for chunk in modules)):
-        yield f"affected code runs on importing {some(on_import, 3)}, and imports are not followed."
     if spread.is_cut_short:
         yield "more lies beyond --depth."

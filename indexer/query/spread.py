@@ -38,8 +38,6 @@ class Spread:
         self._route: Arrival | None = None  # The first that is reached.
         self.triggers: dict[tuple[Chunk, Trigger], int] = {}  # Each with its doubt.
         self.arrivals: dict[int, Arrival] = {}
-        self.tests: set[str] = set()
-        self.run_on_import: set[str] = set()  # The paths of modules that run affected code.
         self.followed: set[int] = set()  # The ids of sites.
         self.less_confident: list[Edge] = []
         self.less_confident_uses: list[Use] = []
@@ -81,10 +79,6 @@ class Spread:
                 self.triggers.setdefault((definition, trigger), step.doubt)
                 if trigger.kind == "route" and self._route is None:
                     self._route = step
-            conventions = self._snapshot.conventions(step.chunk)
-            self.tests.update(conventions.tests_running(step.chunk))
-            if step.chunk.kind == "class" and step.chunk.is_test:
-                self.tests.update(conventions.tests_of_class(step.chunk))
         return fresh
 
     def _steps(self, level: list[Arrival], depth: int) -> Iterator[Arrival]:
@@ -161,24 +155,15 @@ class Spread:
         user = self._snapshot.chunk(use.user_id)
         scope = self._snapshot.host(user)
         header = self._header_at(scope, use.line)
-        if header is None:
-            self._note_import_time(user)
         yield Arrival(header or scope, use.line, through, doubt, 1)
         if user.kind == "lambda":
             yield Arrival(user, use.line, through, doubt, 1)
-
-    def _note_import_time(self, caller: Chunk) -> None:
-        is_library = not caller.is_test and "main" not in caller.traits
-        if is_library and self._snapshot.conventions(caller).runs_on_import(caller):
-            self.run_on_import.add(caller.path)
 
     def _users(self, site: Edge, through: str, doubt: int, depth: int) -> Iterator[Arrival]:
         self.followed.add(site.site_id)
         caller = self._snapshot.chunk(site.caller_id)
         scope = self._snapshot.host(caller)
         header = self._header_at(scope, site.line)
-        if site.is_call:
-            self._note_import_time(caller)
         yield Arrival(header or scope, site.line, through, doubt, depth, self._wraps(caller, site))
         if caller.kind == "lambda":
             yield Arrival(caller, site.line, through, doubt, depth)
@@ -225,7 +210,9 @@ class Spread:
         ):
             return False
         # Production code's calls of a test's fake are only possible, and so are not followed.
-        is_fake = cls.is_test and not conventions.tests_of_class(cls)
+        relatives = self._hierarchy.family(cls) if cls.is_test else []
+        members = (one[-1] for heir in relatives for one in self._hierarchy.members(heir).values())
+        is_fake = cls.is_test and not any(map(conventions.is_test_case, members))
         is_hook = conventions.hook(member, cls) is not None
         return (
             is_fake

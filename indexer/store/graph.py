@@ -9,7 +9,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, starmap
 
-from indexer.graph.rows import BaseRow, Candidate, ChunkRow, Resolved, SymbolId, Use, VariableRow
+from indexer.graph.rows import (
+    BaseRow,
+    Candidate,
+    ChunkRow,
+    ImportRow,
+    Resolved,
+    SymbolId,
+    Use,
+    VariableRow,
+)
 from indexer.graph.sites import unpack
 from indexer.store import rows, statements
 from indexer.store.files import FileRecord
@@ -134,6 +143,7 @@ class GraphWriter:
             statements.DELETE_EXPORTS_OF_FILE,
             statements.DELETE_TRIGGERS_OF_FILE,
             statements.DELETE_HOOKS_OF_FILE,
+            statements.DELETE_IMPORTS_OF_FILE,
             statements.DELETE_VARIABLE_USES_OF_FILE,
         ):
             self._db.execute(statement, {"file_id": file_id})
@@ -165,6 +175,7 @@ class GraphWriter:
         db.execute(statements.DELETE_ALL_EXPORTS)
         db.execute(statements.DELETE_ALL_TRIGGERS)
         db.execute(statements.DELETE_ALL_HOOKS)
+        db.execute(statements.DELETE_ALL_IMPORTS)
         db.execute(statements.DELETE_ALL_VARIABLE_USES)
         db.execute(statements.DELETE_ALL_CONTRIBUTIONS)
         db.execute(statements.DELETE_ALL_READS)
@@ -258,6 +269,20 @@ class GraphWriter:
         insert(self._db, statements.INSERT_EXPORTS, exports)
         insert(self._db, statements.INSERT_TRIGGERS, triggers)
         insert(self._db, statements.INSERT_HOOKS, hooks)
+        imports = [self._import(file_id, one) for one in resolved.imports]
+        insert(self._db, statements.INSERT_IMPORTS, imports)
+
+    def _import(self, file_id: int, one: ImportRow) -> rows.Import:
+        found = self._db.execute(statements.FILE_ID, {"path": one.path}) if one.path else [(None,)]
+        ((imported_id,),) = found
+        return rows.Import(
+            file_id=file_id,
+            scope_id=self._id_of(one.scope),
+            line=one.line,
+            imported_id=imported_id,
+            outside_name=one.outside_name,
+            runs=one.runs,
+        )
 
     def _resolution(self, site_id: int, rank: int, candidate: Candidate) -> rows.Resolution:
         return rows.Resolution(

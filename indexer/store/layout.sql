@@ -108,6 +108,17 @@ CREATE TABLE imported_edges (
     target_path TEXT,
     PRIMARY KEY (id)
 );
+CREATE TABLE imports (
+    file_id INTEGER NOT NULL,
+    scope_id INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    imported_id INTEGER,
+    outside_name TEXT,
+    runs TEXT NOT NULL,
+    FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(scope_id) REFERENCES chunks (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(imported_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED
+);
 CREATE TABLE properties (
     name TEXT NOT NULL,
     value TEXT NOT NULL,
@@ -205,6 +216,8 @@ CREATE INDEX ix_hooks_file_id ON hooks (file_id);
 CREATE INDEX ix_hooks_method_id ON hooks (method_id);
 CREATE INDEX ix_imported_edges_caller ON imported_edges (path, caller);
 CREATE INDEX ix_imported_edges_name ON imported_edges (name);
+CREATE INDEX ix_imports_file_id ON imports (file_id);
+CREATE INDEX ix_imports_imported_id ON imports (imported_id);
 CREATE INDEX ix_reads_file_id ON reads (file_id);
 CREATE INDEX ix_reads_project ON reads (project);
 CREATE INDEX ix_resolutions_callee_id ON resolutions (callee_id);

@@ -116,6 +116,17 @@ class Hook(Struct, gc=False):
     grounds: str
 
 
+class Import(Struct, gc=False):
+    """A row of `imports`."""
+
+    file_id: int
+    scope_id: int
+    line: int
+    imported_id: int | None
+    outside_name: str | None
+    runs: str
+
+
 class Variable(Struct, gc=False):
     """A row of `variables`."""
 

@@ -164,6 +164,18 @@ variable_uses = Table(
     Column("confidence", Text, nullable=False),
 )
 
+# A row for each module that an import statement names: a file of the workspace, or an outside name.
+imports = Table(
+    "imports",
+    metadata,
+    _reference("file_id", "files"),
+    _reference("scope_id", "chunks", index=False),  # The definition that it stands in.
+    Column("line", Integer, nullable=False),
+    _reference("imported_id", "files", nullable=True),
+    Column("outside_name", Text),
+    Column("runs", Text, nullable=False),  # A vocabulary.ImportTime.
+)
+
 # The calls that an old index recorded. Text only, so that they outlive every update and rebuild.
 imported_edges = Table(
     "imported_edges",

@@ -26,6 +26,10 @@ INSERT_TRIGGERS = """
 INSERT_HOOKS = """
     INSERT INTO hooks (file_id, method_id, base, grounds) VALUES (?, ?, ?, ?)
 """
+INSERT_IMPORTS = """
+    INSERT INTO imports (file_id, scope_id, line, imported_id, outside_name, runs) VALUES (?, ?, ?,
+    ?, ?, ?)
+"""
 INSERT_VARIABLE_USES = """
     INSERT INTO variable_uses (file_id, user_id, variable_id, name, line, col, end_line, access,
     confidence) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -89,6 +93,9 @@ DELETE_TRIGGERS_OF_FILE = """
 DELETE_HOOKS_OF_FILE = """
     DELETE FROM hooks WHERE hooks.file_id = :file_id
 """
+DELETE_IMPORTS_OF_FILE = """
+    DELETE FROM imports WHERE imports.file_id = :file_id
+"""
 DELETE_VARIABLE_USES_OF_FILE = """
     DELETE FROM variable_uses WHERE variable_uses.file_id = :file_id
 """
@@ -113,6 +120,9 @@ DELETE_ALL_TRIGGERS = """
 DELETE_ALL_HOOKS = """
     DELETE FROM hooks
 """
+DELETE_ALL_IMPORTS = """
+    DELETE FROM imports
+"""
 DELETE_ALL_VARIABLE_USES = """
     DELETE FROM variable_uses
 """
@@ -134,6 +144,9 @@ DELETE_ALL_DEPENDENCIES = """
 FILE_RECORDS = """
     SELECT files.path, files.id, files.module, files.content_hash, files.stamp, files.status,
     files.detail FROM files
+"""
+FILE_ID = """
+    SELECT files.id FROM files WHERE files.path = :path
 """
 LEGACY_FILES = """
     SELECT files.id FROM files WHERE files.status = 'legacy'

@@ -1,4 +1,4 @@
-"""Triggers, variables and their uses, hooks, and installed dependencies.
+"""Triggers, variables and their uses, imports, hooks, and installed dependencies.
 
 The new tables start empty. The next update fills them, since it rebuilds what other code wrote.
 """
@@ -39,6 +39,15 @@ def upgrade() -> None:
         *_required(sa.Text, "access", "confidence"),
     )
     op.create_table(
+        "imports",
+        _reference("file_id", "files"),
+        _reference("scope_id", "chunks", index=False),
+        *_required(sa.Integer, "line"),
+        _reference("imported_id", "files", nullable=True),
+        sa.Column("outside_name", sa.Text),
+        *_required(sa.Text, "runs"),
+    )
+    op.create_table(
         "hooks",
         _reference("file_id", "files"),
         _reference("method_id", "chunks"),
@@ -52,7 +61,7 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    for table in "dependencies", "hooks", "variable_uses", "variables", "triggers":
+    for table in "dependencies", "hooks", "imports", "variable_uses", "variables", "triggers":
         op.drop_table(table)
 
 

@@ -175,7 +175,7 @@ def test_diff_impact_and_node_ids_for_pytest(run, tmp_path, monkeypatch):
     assert "No indexed definition has changed." in run("impact", "--diff").stdout
     replace(tmp_path, "shop/cart.py", "def total", "def amount")
     assert "checkout shop/service.py:20 calls total" in squeezed(run("impact", "--diff", "HEAD"))
-    assert "tests/test_cart.py::test_total\n" in run("impact", "--diff", "--pytest").stdout
+    assert "tests/test_cart.py::test_total\n" in run("impact", "--diff").stdout
     monkeypatch.chdir(tmp_path / "tests")
     assert run("impact", "Cart.currency", "--pytest").stdout == "test_cart.py::test_currency\n"
     assert "not a commit" in run("impact", "--diff=nowhere", exit_code=2).stderr

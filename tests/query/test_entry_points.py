@@ -128,10 +128,10 @@ def listed(index, category, **options):
         ("public", "exported Client.fetch"),
         (
             "framework",
-            "plugin_one route callback Client.__repr__ Encoder.default Visitor.visit_Name"
+            "by_string plugin_one route callback Client.__repr__ Encoder.default Visitor.visit_Name"
             " Page.get_page",
         ),
-        ("uncertain", "by_string Machine.on_start Machine.read_as_value Machine.spin Faster.spin"),
+        ("uncertain", "Machine.on_start Machine.read_as_value Machine.spin Faster.spin"),
         (
             "unused",
             "dead recursive dead_and_cached Client._dead_helper Encoder.dead_method DeadClass"

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from indexer.languages import conventions
 from indexer.languages.conventions import Role
 from indexer.languages.python.resolve import frameworks
 from indexer.languages.python.resolve.frameworks.interface import Framework
@@ -17,8 +18,10 @@ class Jobs(Framework):
     def role(self, index, chunk):
         return Role("framework", "a job") if chunk.name.lower().startswith("job") else None
 
-    def tests_running(self, index, chunk):
-        return [f"{chunk.path} {chunk.name}"] if chunk.name.startswith("check") else []
+    def tests(self, index):
+        defined = (one for module in index.modules("") for one in index.children(module))
+        checks = (one for one in defined if one.name.startswith("check"))
+        return [conventions.Test(f"{one.path} {one.name}", one.path, (one,)) for one in checks]
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from indexer import Index, IndexerError, QueryError, UnknownSymbolError
+from indexer import Index, IndexerError, QueryError, UnknownSymbolError, Widening
 from tests.query.support import SHOP, commit, git, indexed, replace, write
 
 SUITE = {
@@ -232,8 +232,11 @@ def test_a_tests_own_callback_does_not_lead_to_other_tests(tmp_path):
     assert index.impact("helper").affected_tests == ("test_lib.py::test_custom",)
 
 
-def test_code_that_runs_on_import_makes_a_lower_bound(suite):
-    assert "importing lib.py" in suite.impact("on_import").notices[0]
+def test_code_that_runs_on_import_selects_the_files_that_import_it(suite):
+    answer = suite.impact("on_import")
+    files = "tests/auto/test_auto.py", "tests/test_lib.py", "tests/test_routes.py"
+    assert answer.selection == files
+    assert answer.widened == (Widening(files, "on_import may run on import, for 3 test files."),)
 
 
 def test_pytest_accepts_the_node_ids(suite):
@@ -241,7 +244,7 @@ def test_pytest_accepts_the_node_ids(suite):
     command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", *node_ids]
     done = subprocess.run(command, cwd=suite.root, capture_output=True, text=True)
     assert f"{len(node_ids)} passed" in done.stdout
-    assert len(node_ids) == 11
+    assert len(node_ids) == 12
 
 
 def test_a_clean_tree_has_no_impact(repository):

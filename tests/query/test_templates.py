@@ -125,7 +125,7 @@ def test_without_an_engine_templates_have_no_sites(tmp_path):
     ],
 )
 def test_odd_text_hides_no_tag(data):
-    facts, _, problem = extract(data, "template")
+    facts, _, problem, *_ = extract(data, "template")
     assert [one.name for one in facts.operations if one.action == "read"] == ["b"]
     assert problem is None
 

@@ -17,7 +17,7 @@ from indexer.workspace import default_database
 
 # What each id column refers to. Every other column is compared as it is.
 _REFERS_TO = {
-    "file_id": "files",
+    **dict.fromkeys(("file_id", "imported_id"), "files"),
     "site_id": "call_sites",
     "variable_id": "variables",
     **dict.fromkeys(("scope_id", "user_id"), "chunks"),
@@ -38,7 +38,7 @@ _NAMES = {
 }
 _TABLES = (
     *("files", "chunks", "call_sites", "resolutions", "bases", "exports", "call_edges"),
-    *("triggers", "hooks", "variables", "variable_uses"),
+    *("triggers", "hooks", "imports", "variables", "variable_uses"),
 )
 
 

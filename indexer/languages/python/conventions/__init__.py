@@ -4,7 +4,7 @@ Every query imports this, so what only some questions need is imported when they
 """
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,12 +14,15 @@ from indexer.languages.conventions import (
     Conventions,
     Hook,
     Line,
+    OutsideEffect,
     PastedCall,
     Role,
+    Test,
 )
-from indexer.languages.python.conventions import classes, hooks, notebooks, testing
+from indexer.languages.python.conventions import classes, effects, hooks, notebooks, testing
 from indexer.languages.python.facts import c3
 from indexer.languages.python.forms import form_of
+from indexer.paths import folders_above, join
 
 if TYPE_CHECKING:
     from indexer.languages.python.resolve.frameworks.interface import Framework
@@ -225,8 +228,29 @@ class PythonConventions(Conventions):
         is_named = testing.is_named_as_test(chunk) or testing.is_named_as_hook(chunk)
         return is_named or super().is_run_by_tests(chunk)
 
-    def tests_running(self, chunk: Chunk) -> Iterable[str]:
-        return (test for one in self._frameworks for test in one.tests_running(self.index, chunk))
+    def tests(self) -> Iterable[Test]:
+        return (test for one in self._frameworks for test in one.tests(self.index))
 
-    def tests_of_class(self, cls: Chunk) -> Sequence[str]:
-        return [test for one in self._frameworks for test in one.tests_of_class(self.index, cls)]
+    # What a test may come to run
+
+    def imported_first(self, path: str) -> Iterable[str]:
+        return (join(folder, "__init__.py") for folder in folders_above(path))
+
+    def script_lines(self, module: Chunk) -> Container[int]:
+        if form_of(module.path) != "module" or f"/{module.path}".endswith("/__main__.py"):
+            return range(module.end_line + 1) if self.is_script(module) else ()
+        if "main" not in module.traits:
+            return ()
+        return effects.guarded_lines(self.source_text(module.path, self.index.read(module.path)))
+
+    def outside_effect(self, outside_name: str) -> OutsideEffect | None:
+        return effects.of_outside(outside_name)
+
+    def starts_other_program(self, call: str) -> bool:
+        return effects.starts_other_program(call)
+
+    def is_found_by_framework(self, module: Chunk) -> bool:
+        return any(one.finds_modules for one in self._frameworks) and self.is_importable(module)
+
+    def is_duck_typed(self, method_name: str) -> bool:
+        return effects.is_duck_typed(method_name)

@@ -36,9 +36,12 @@ def if_statement(walk: Walk, syntax: Syntax) -> bool:
         mark = walk.names.begin_branch(known)
         condition = read_condition(walk, test)
         known = walk.names.end_branch(mark)
+        before = walk.is_only_for_typing
+        walk.is_only_for_typing = before or walk.table.last_name(condition.ref) == "TYPE_CHECKING"
         _branch(
             walk, clause.child_by_field_name("consequence"), known | condition.if_true, branches
         )
+        walk.is_only_for_typing = before
         known |= condition.if_false
     else:
         branches.append(known)

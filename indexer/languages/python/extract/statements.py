@@ -16,8 +16,9 @@ from indexer.languages.python.extract.operators import read_condition, skippable
 from indexer.languages.python.extract.syntax import parts, span_of
 from indexer.languages.python.extract.walk import Walk
 from indexer.languages.python.facts import nodes
-from indexer.languages.python.facts.model import MODULE
+from indexer.languages.python.facts.model import MODULE, ImportStatement
 from indexer.languages.python.facts.nodes import OPAQUE
+from indexer.vocabulary import ImportTime
 
 
 def expression_statement(walk: Walk, syntax: Syntax) -> None:
@@ -98,6 +99,7 @@ def global_statement(walk: Walk, syntax: Syntax) -> None:
 def import_statement(walk: Walk, syntax: Syntax) -> None:
     for child in parts(syntax):
         module, alias = _imported(walk, child)
+        _note_import(walk, nodes.Import(module, 0, ""), child)
         module = module if alias else module.partition(".")[0]
         walk.names.assign_name(alias or module, walk.table.add(nodes.Import(module, 0, "")))
 
@@ -109,15 +111,24 @@ def import_from_statement(walk: Walk, syntax: Syntax) -> None:
     level = len(written) - len(module)
     for child in names:
         if child.type == "wildcard_import":
+            _note_import(walk, nodes.Import(module, level, ""), syntax)
             walk.facts.star_imports.append(walk.table.add(nodes.Import(module, level, "")))
             if syntax.parent and syntax.parent.type != "module":
                 walk.facts.has_conditional_star = True
             walk.names.note_star_import()
         else:
             name, alias = _imported(walk, child)
+            _note_import(walk, nodes.Import(module, level, name), syntax)
             imported = walk.table.add(nodes.Import(module, level, name))
             walk.variables.import_(alias or name, imported, child)
             walk.names.assign_name(alias or name, imported)
+
+
+def _note_import(walk: Walk, imported: nodes.Import, syntax: Syntax) -> None:
+    opened = walk.scopes.current
+    runs: ImportTime = "on_import" if opened.runs_in_place and not opened.functions else "later"
+    runs = "typing" if walk.is_only_for_typing else runs
+    walk.facts.imports.append(ImportStatement(opened.key, syntax.start_point[0], runs, imported))
 
 
 def _imported(walk: Walk, syntax: Syntax) -> tuple[str, str]:

@@ -51,6 +51,7 @@ class Walk:
         # Numbers and plain strings, as they are written. Reading each once saves 1.5%.
         self.literals: dict[bytes, Ref] = {}
         self.saw_dangling_line = False  # The grammar joined an unfinished line to the next.
+        self.is_only_for_typing = False  # Under `if TYPE_CHECKING`.
         self.nesting = 0
         # Counting the levels of expressions costs 3%, so it is done only near the limit.
         is_deep = _is_deeper(root, _SAFE_DEPTH)

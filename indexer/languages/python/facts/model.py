@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from indexer.graph.sites import Sites
-from indexer.languages.python.facts.nodes import ABSENT, Node, Ref
-from indexer.vocabulary import Access, ChunkKind, Trait
+from indexer.languages.python.facts.nodes import ABSENT, Import, Node, Ref
+from indexer.vocabulary import Access, ChunkKind, ImportTime, Trait
 
 MODULE = "<module>"
 
@@ -98,10 +98,20 @@ def scope_key(qualified_name: str, ordinal: int) -> str:
     return f"{qualified_name}#{ordinal}" if ordinal else qualified_name
 
 
+class ImportStatement(Struct, array_like=True, gc=False):
+    """One name of an import statement, with its whole module as written."""
+
+    scope: str
+    line: int
+    runs: ImportTime
+    imported: Import
+
+
 class Facts(Struct, gc=False):
     nodes: list[Node] = []
     operations: list[Operation] = []
     scopes: dict[str, Scope] = {}
+    imports: list[ImportStatement] = []
     star_imports: list[Ref] = []
     has_conditional_star: bool = False  # So a later star import need not hide an earlier one.
     exported: list[str] | None = None  # `__all__`, as far as it is written out.

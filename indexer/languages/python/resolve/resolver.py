@@ -29,7 +29,7 @@ from .model.rounds import (
     REGISTRATIONS_ROUND,
 )
 from .model.world import World
-from .sites import exports, files, hooks
+from .sites import exports, files, hooks, imported
 
 _Contributor = Callable[[World, str, Facts], Iterable[Contribution]]
 
@@ -95,6 +95,7 @@ class PythonResolver:
                 offered = faults.guarded(MODULE, exports.exported, world, path) or []
                 triggers = faults.guarded(MODULE, files.triggers, world, path) or []
                 hooked = faults.guarded(MODULE, hooks.hooks, world, path) or []
+                imports = faults.guarded(MODULE, imported.imports, world, path) or []
                 if faults.last:
                     world.read_anything()  # The fault may have come before some of its reads.
                 reads = world.reads.packed(world.take().union(self._files.pop(path).reads))
@@ -109,6 +110,7 @@ class PythonResolver:
                     triggers,
                     hooked,
                     sites.uses,
+                    imports,
                 )
 
     def _enter(self, number: int) -> None:

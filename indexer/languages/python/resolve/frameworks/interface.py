@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution
-from indexer.languages.conventions import Chunk, IndexView, Role
+from indexer.languages.conventions import Chunk, IndexView, Role, Test
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, Ref
@@ -35,6 +35,7 @@ class Framework(InferenceHooks):
     """A subclass overrides the hooks that it needs. `InferenceHooks` has those for values."""
 
     packages: tuple[str, ...] = ()  # The top-level names that its users import.
+    finds_modules = False  # It imports modules by convention, as Django does an app's.
     # The last names of the callees whose calls it is shown:
     followed: Set[str] = frozenset()  # by `follow` and `passes`,
     registering: Set[str] = frozenset()  # by `register`,
@@ -123,12 +124,8 @@ class Framework(InferenceHooks):
         """Whether it calls a function of this name around tests. `unittest`'s are known."""
         return False
 
-    def tests_running(self, index: IndexView, chunk: Chunk) -> Iterable[str]:
-        """The ids of the tests that a chunk is, or that run it with no call that says so."""
-        return ()
-
-    def tests_of_class(self, index: IndexView, cls: Chunk) -> Iterable[str]:
-        """The ids of the tests in a class, and in all that inherit from it."""
+    def tests(self, index: IndexView) -> Iterable[Test]:
+        """The tests that it collects."""
         return ()
 
     def name_in_test_id(self, path: str, test_id: str) -> str | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution, FolderChannel, Key
 from indexer.incremental.memo import inferred, remembered
-from indexer.languages.conventions import RUN_AROUND_TESTS, Chunk, IndexView, Role
+from indexer.languages.conventions import RUN_AROUND_TESTS, Chunk, IndexView, Role, Test
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
@@ -126,11 +126,8 @@ class Pytest(Framework):
     def is_test_hook(self, chunk: Chunk) -> bool:
         return chunk.name in _HOOKS or chunk.name.startswith("pytest_")
 
-    def tests_running(self, index: IndexView, chunk: Chunk) -> list[str]:
-        return index.once(_Collector).running(chunk)
-
-    def tests_of_class(self, index: IndexView, cls: Chunk) -> list[str]:
-        return index.once(_Collector).of_class(cls)
+    def tests(self, index: IndexView) -> Iterator[Test]:
+        return _Collector(index).tests()
 
     def name_in_test_id(self, path: str, test_id: str) -> str | None:
         match = re.fullmatch(r"::([^\[]+)(?:\[.*\])?", test_id.removeprefix(path))
@@ -314,52 +311,31 @@ class _Collector:
     def __init__(self, index: IndexView) -> None:
         self._index = index
         self._hierarchy = index.hierarchy
-        self._tests: dict[int, dict[str, Chunk]] = {}
 
-    def running(self, chunk: Chunk) -> list[str]:
-        scope, conventions = self._index.parent(chunk), self._index.conventions(chunk)
-        if scope is None:
-            return self._around_module(chunk) if chunk.is_test else []
-        if scope.kind == "class" and conventions.is_test_case(chunk):
-            # A mixin's test is collected once for each test class that inherits it.
-            ids = ((self._node_id(cls, chunk), cls) for cls in self._hierarchy.family(scope))
-            return [node_id for node_id, cls in ids if self._tests_in(cls).get(node_id) == chunk]
-        if scope.kind == "class" and conventions.is_test_hook(chunk):
-            return self.of_class(scope)
-        if scope.kind == "module" and conventions.is_test_case(chunk):
-            node_id = self._node_id(scope, chunk)
-            return [node_id] if node_id in self._tests_in(scope) else []
-        if scope.kind == "module" and chunk.is_test and conventions.is_test_hook(chunk):
-            return self._around_module(scope)
-        return []
+    def tests(self) -> Iterator[Test]:
+        modules = {module.path: module for module in self._index.modules("")}
+        for path, module in modules.items():
+            if self._is_collected(module):
+                names = ("conftest.py", "__init__.py")
+                above = (join(folder, name) for folder in folders_above(path) for name in names)
+                loaded = [module, *(modules[one] for one in above if one in modules)]
+                hooks = [one for each in loaded for one in self._index.children(each)]
+                yield from self._tests_in(module, (*loaded, *filter(self._is_hook, hooks)))
 
-    def of_class(self, cls: Chunk) -> list[str]:
-        return [
-            node_id for member in self._hierarchy.family(cls) for node_id in self._tests_in(member)
-        ]
+    def _is_hook(self, chunk: Chunk) -> bool:
+        return chunk.is_test and self._index.conventions(chunk).is_test_hook(chunk)
 
-    def _around_module(self, module: Chunk) -> list[str]:
-        modules = [module]
-        if posixpath.basename(module.path) in ("conftest.py", "__init__.py"):
-            modules = self._index.modules(posixpath.dirname(module.path))
-        return [node_id for member in modules for node_id in self._tests_in(member)]
-
-    def _tests_in(self, scope: Chunk) -> dict[str, Chunk]:
-        """What pytest collects from a module or a class, by node id."""
-        if scope.id not in self._tests:
-            tests = self._tests[scope.id] = {}
-            if not self._is_collected(scope):
-                return tests
-            if scope.kind == "module":
-                members = self._index.children(scope)
-            else:
-                members = [group[-1] for group in self._hierarchy.members(scope).values()]
-            for member in members:
-                if self._index.conventions(member).is_test_case(member):
-                    tests[self._node_id(scope, member)] = member
-                elif member.kind == "class" and member.parent_id == scope.id:
-                    tests |= self._tests_in(member)
-        return self._tests[scope.id]
+    def _tests_in(self, scope: Chunk, around: tuple[Chunk, ...]) -> Iterator[Test]:
+        """What pytest collects from a module or a class."""
+        members = self._index.children(scope)
+        if scope.kind == "class":
+            members = [group[-1] for group in self._hierarchy.members(scope).values()]
+            around += (scope, *filter(self._is_hook, members))
+        for member in {one.name: one for one in members}.values():
+            if self._index.conventions(member).is_test_case(member):
+                yield Test(self._node_id(scope, member), scope.path, (member, *around))
+            elif member.parent_id == scope.id and self._is_collected(member):
+                yield from self._tests_in(member, around)
 
     def _is_collected(self, scope: Chunk) -> bool:
         outer = self._index.parent(scope)

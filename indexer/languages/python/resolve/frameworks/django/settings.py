@@ -24,6 +24,7 @@ _HOMES = FolderChannel[Id]("django settings")  # At the root, by name: the modul
 
 class Settings(Framework):
     packages = ("django",)
+    finds_modules = True
 
     def contribute(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         names = facts.scopes[MODULE].names if facts.scopes else {}

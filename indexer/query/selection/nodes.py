@@ -1,0 +1,33 @@
+"""The things that a test can come to."""
+
+from indexer.languages.conventions import OutsideEffect
+from indexer.query.selection.flow import Node
+
+ANY_ROUTE: Node = "request", ""  # A request whose URL is not known.
+
+
+def runs(chunk_id: int) -> Node:
+    """A function's code, a template, or a module as a program."""
+    return "runs", chunk_id
+
+
+def object_of(class_id: int) -> Node:
+    """An object of a class or of a subclass, or the class itself as a value."""
+    return "object", class_id
+
+
+def imported(module_id: int) -> Node:
+    return "imported", module_id
+
+
+def read(variable_id: int) -> Node:
+    return "read", variable_id
+
+
+def named(name: str) -> Node:
+    """An attribute of something that is not known."""
+    return "named", name
+
+
+def effect(kind: OutsideEffect) -> Node:
+    return "effect", kind

@@ -1,0 +1,88 @@
+"""Which tests come to a place in the source.
+
+Each test has two bits: one for what it runs, and one for what runs as it imports its modules. The
+second follows only calls, since a table of functions does not run them. A module's top-level code
+also counts, in full, for the tests that use what it binds. If it binds nothing, it can only be
+there for its effect, and so counts in full for every test that imports it.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Container
+from typing import NamedTuple
+
+from indexer.query.selection import nodes
+from indexer.query.selection.flow import EVERYTHING, Node
+from indexer.query.snapshot import Chunk, Snapshot
+
+# The lines that assign a variable of a module or class, if anything reads that variable.
+_ASSIGNMENTS = """
+    SELECT u.user_id, u.line, u.end_line, v.id
+    FROM variables v JOIN variable_uses u ON u.variable_id = v.id
+    WHERE u.user_id = v.scope_id AND u.access = 'write' AND EXISTS (
+        SELECT 1 FROM variable_uses WHERE variable_id = v.id AND access IN ('read', 'call')
+    )
+"""
+
+
+class Origin(NamedTuple):
+    node: Node
+    mask: int = EVERYTHING
+
+
+class Origins:
+    def __init__(self, snapshot: Snapshot, test_count: int) -> None:
+        self.running = (1 << test_count) - 1
+        self.importing = self.running << test_count
+        self.chunks = {chunk.id: chunk for chunk in snapshot.chunks("1")}
+        self.modules = {one.file_id: one for one in self.chunks.values() if one.parent_id is None}
+        self.children: dict[int, list[Chunk]] = defaultdict(list)
+        for chunk in self.chunks.values():
+            if chunk.parent_id is not None and chunk.kind != "lambda":
+                self.children[chunk.parent_id].append(chunk)
+        self._snapshot = snapshot
+        self._assigned: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for scope_id, first, last, variable_id in snapshot.rows(_ASSIGNMENTS):
+            for line in range(first, last + 1):
+                self._assigned[scope_id, line].append(variable_id)
+        self._script_lines: dict[int, Container[int]] = {}
+        self._known: dict[tuple[int, int], list[Origin]] = {}
+
+    def of(self, scope_id: int, line: int) -> list[Origin]:
+        if (scope_id, line) not in self._known:
+            self._known[scope_id, line] = self._origins(self.chunks[scope_id], line)
+        return self._known[scope_id, line]
+
+    def used(self, chunk: Chunk) -> Node:
+        """What stands for a definition's users."""
+        return nodes.object_of(chunk.id) if chunk.kind == "class" else nodes.runs(chunk.id)
+
+    def _origins(self, scope: Chunk, line: int) -> list[Origin]:
+        conventions = self._snapshot.conventions(scope)
+        if scope.kind != "class" and (
+            scope.kind != "module" or conventions.is_loaded_by_name(scope.path)
+        ):
+            return [Origin(nodes.runs(scope.id))]
+        if scope.kind == "module":
+            if scope.id not in self._script_lines:
+                self._script_lines[scope.id] = conventions.script_lines(scope)
+            if line in self._script_lines[scope.id]:
+                return [Origin(nodes.runs(scope.id))]
+        if header := self._header_at(scope, line):
+            users = [self.used(header)]
+        else:
+            users = list(map(nodes.read, self._assigned.get((scope.id, line), ())))
+            users += [self.used(scope)] if scope.kind == "class" else []
+        if maker := self._snapshot.maker(scope):
+            return [Origin(one) for one in (*users, nodes.runs(maker.id))]
+        module = nodes.imported(self.modules[scope.file_id].id)
+        own = Origin(module, self.importing if users else EVERYTHING)
+        return [own, *(Origin(one, self.running) for one in users)]
+
+    def _header_at(self, scope: Chunk, line: int) -> Chunk | None:
+        """The definition whose decorators, defaults, annotations or bases are on this line."""
+        children = self.children[scope.id]
+        position = bisect_right(children, line, key=lambda child: child.start_line)
+        return (
+            children[position - 1] if position and line <= children[position - 1].end_line else None
+        )

@@ -1,0 +1,92 @@
+"""Choose tests from source alone, and widen the choice where the graph cannot bound a change."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from indexer.languages.conventions import Chunk, Test
+from indexer.paths import folders_above
+from indexer.query.answers import Widening
+from indexer.query.change import Change
+from indexer.query.selection import nodes
+from indexer.query.selection.reach import Reach, Reached
+from indexer.query.snapshot import Snapshot
+from indexer.query.wording import count, some
+
+EVERYTHING = ""  # As the path of a widening.
+
+
+class Selection(NamedTuple):
+    tests: list[Test]
+    widened: list[Widening]  # Every test below their paths is among `tests`.
+
+
+def all_tests(snapshot: Snapshot) -> list[Test]:
+    languages = snapshot.languages
+    found = {test.id: test for one in languages for test in snapshot.conventions_of(one).tests()}
+    return [found[test_id] for test_id in sorted(found)]
+
+
+def select(snapshot: Snapshot, change: Change, sites: list[tuple[int, int]]) -> Selection:
+    """`sites` are further places that the change affects, each a chunk's id and a line."""
+    tests = all_tests(snapshot)
+    chunks, widened = change.changed + change.also_affected, list(change.widened)
+    chosen = 0
+    if tests and (chunks or change.variables or change.on_import or sites):
+        reach = Reach(snapshot, tests)
+        places = [origin for site in sites for origin in reach.origins.of(*site)]
+        is_run = (one for one in chunks if not _is_only_imported(snapshot, one))
+        wanted = {reach.origins.used(one): one.qualified_name for one in is_run}
+        wanted |= {nodes.read(one.id): one.qualified_name for one in change.variables}
+        wanted |= {nodes.imported(one.id): one.path for one in change.on_import}
+        wanted |= {place.node: "a broken call" for place in places if place.node not in wanted}
+        found = reach.of([*wanted, nodes.effect("spawns")])
+        children = found[nodes.effect("spawns")].running
+        for node in wanted:
+            chosen |= found[node].running | found[node].importing
+        widened += _on_import(tests, {name: found[node] for node, name in wanted.items()})
+        if children & ~chosen and not all(one.is_test for one in chunks + change.on_import):
+            starting = [test.id for test in _listed(tests, children & ~chosen)]
+            why = f"{count(len(starting), 'test')} may run anything in a child process"
+            widened.append(Widening((), f"{why}: {some(starting, 3)}."))
+            chosen |= children
+    paths = {path for one in widened for path in one.paths}
+    below = (test for test in tests if is_below(test.path, paths))
+    return Selection(sorted({*_listed(tests, chosen), *below}), widened)
+
+
+def _is_only_imported(snapshot: Snapshot, chunk: Chunk) -> bool:
+    conventions = snapshot.conventions(chunk)
+    return conventions.runs_on_import(chunk) and not conventions.is_script(chunk)
+
+
+def is_below(path: str, paths: set[str]) -> bool:
+    return path in paths or not paths.isdisjoint(folders_above(path))
+
+
+def _listed(tests: list[Test], bits: int) -> Iterator[Test]:
+    return (test for test, bit in zip(tests, reversed(f"{bits:b}"), strict=False) if bit == "1")
+
+
+def _on_import(tests: list[Test], found: dict[str, Reached]) -> Iterator[Widening]:
+    """Name whole files, since a failed import also fails the tests that are not known."""
+    importing, by_file = 0, defaultdict[str, int](int)
+    for reached in found.values():
+        importing |= reached.importing
+    for position, test in enumerate(tests):
+        by_file[test.path] |= 1 << position
+    if files := tuple(path for path, bits in by_file.items() if bits & importing == bits):
+        names = some([name for name, reached in found.items() if reached.importing], 3)
+        yield Widening(files, f"{names} may run on import, for {count(len(files), 'test file')}.")
+
+
+def arguments(snapshot: Snapshot, selection: Selection) -> list[str]:
+    """What to give the runner: the ids, and in their place the files and folders that are whole."""
+    paths = {path for one in selection.widened for path in one.paths}
+    if EVERYTHING in paths:
+        suites = (snapshot.conventions_of(one).whole_suite() for one in snapshot.languages)
+        return list(dict.fromkeys(path for suite in suites for path in suite))
+    paths.update(test.path for test in selection.tests if not test.is_sure)
+    outermost = (path for path in paths if paths.isdisjoint(folders_above(path)))
+    ids = (test.id for test in selection.tests if not is_below(test.path, paths))
+    return sorted((*outermost, *ids))
