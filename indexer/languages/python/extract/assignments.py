@@ -153,6 +153,12 @@ def _assigned(walk: Walk, target: Syntax, value: Syntax) -> Ref:
     kind = value.kind_id
     if kind == CALL and target.kind_id in (IDENTIFIER, ATTRIBUTE):
         return read_call(walk, value, walk.source.name(target))
+    if target.type == "pattern_list" and value.type == "expression_list":
+        names, calls = parts(target), parts(value)
+        if len(names) == len(calls) and all(one.kind_id == CALL for one in calls):
+            # Each new object is told from the others by its own name.
+            items = tuple(_assigned(walk, *pair) for pair in zip(names, calls, strict=True))
+            return walk.table.add(nodes.Display("tuple", items))
     return walk.handlers[kind](walk, value)
 
 
