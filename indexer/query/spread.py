@@ -77,7 +77,7 @@ class Spread:
             fresh.append(step)
             for definition, trigger in self._triggers.running(step.chunk, step.through):
                 self.triggers.setdefault((definition, trigger), step.doubt)
-                if trigger.kind == "route" and self._route is None:
+                if trigger.kind in ("route", "hook") and self._route is None:
                     self._route = step
         return fresh
 
@@ -207,6 +207,7 @@ class Spread:
             conventions.is_called_as_class(member)
             or conventions.is_test_case(member)
             or conventions.is_test_hook(member)
+            or self._triggers.is_handler(member)  # Its own routes say which requests run it.
         ):
             return False
         # Production code's calls of a test's fake are only possible, and so are not followed.

@@ -14,6 +14,9 @@ class Triggers:
         for row_id, kind, name in snapshot.rows(sql) if rely_on_newer_tables(snapshot) else ():
             self.by_definition.setdefault(row_id, []).append(Trigger(kind, name))
 
+    def is_handler(self, chunk: Chunk) -> bool:
+        return any(one.kind == "route" for one in self.by_definition.get(chunk.id, ()))
+
     def running(self, chunk: Chunk, through: str) -> list[tuple[Chunk, Trigger]]:
         """The triggers that run an affected chunk, each with its definition.
 

@@ -57,6 +57,13 @@ class InUse:
             having = (one for one in frameworks if getattr(type(one), hook.__name__) is not hook)
             self.contributors[number] = tuple(getattr(one, hook.__name__) for one in having)
 
+    def watchers_in(self, world: World, path: str) -> ByName:
+        found = self.watchers
+        for framework in self.all:
+            for name in framework.dispatching_in(world, path) - framework.dispatching:
+                found = found | {name: [*found.get(name, ()), framework]}
+        return found
+
     def _by_name(self, names: str) -> ByName:
         found: ByName = {}
         for framework in self.all:

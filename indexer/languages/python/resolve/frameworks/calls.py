@@ -11,7 +11,7 @@ from indexer.languages.python.facts.model import Operation
 from indexer.languages.python.facts.nodes import NodeTable
 from indexer.vocabulary import TriggerKind
 
-from ..infer import targets
+from ..infer import guesses, targets
 from ..infer.frames import Frame
 from ..model import channels
 from ..model.arguments import Arguments
@@ -36,7 +36,7 @@ def watched_name(table: NodeTable, operation: Operation) -> str:
 class Call:
     """In `@app.route("/")`, `receiver` is `app`, the argument is `"/"`, and it has a `subject`."""
 
-    __slots__ = ("_callee", "_subject", "arguments", "frame", "name", "path", "world")
+    __slots__ = ("_callee", "_node", "_subject", "arguments", "frame", "name", "path", "world")
 
     def __init__(self, frame: Frame, node: nodes.Call, name: str) -> None:
         self.frame, self.world, self.path, self.name = frame, frame.world, frame.path, name
@@ -44,7 +44,7 @@ class Call:
         inner = frame.nodes[node.callee]
         if type(inner) is nodes.Call and len(node.arguments) == 1:
             self._subject, node = node.arguments[0], inner
-        self._callee = node.callee
+        self._node, self._callee = node, node.callee
         self.arguments: Arguments = frame.arguments(node)
 
     @property
@@ -78,6 +78,12 @@ class Call:
 
     def is_of(self, *packages: str) -> bool:
         return any(self.outside(*packages))
+
+    def guessed(self) -> tuple[targets.Target, ...]:
+        """What it probably runs, if its receiver is not known."""
+        if not targets.reach(self.world, self.callee).is_open:
+            return ()
+        return guesses.for_call(self.frame, self._node, only_probable=True).probable
 
     def trigger(self, definition: Id, kind: TriggerKind, name: str) -> Contribution:
         return trigger(self.path, definition, kind, name)

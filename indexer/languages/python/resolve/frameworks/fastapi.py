@@ -237,7 +237,10 @@ def _lifespans(call: Call, hooks: Value, name: str) -> Iterator[Contribution]:
 
 def _needed(world: World, function: Id, name: str) -> Value:
     """What a parameter depends on: by its default, or by an `Annotated` under any alias."""
-    parameter, frame = parameters.find(world, function, name), Frame(world, path_of(function))
+    parameter = parameters.find(world, function, name)
+    if parameter.annotation == ABSENT and parameter.default == ABSENT:
+        return ()
+    frame = Frame(world, path_of(function))
     annotation = frame.value(parameter.annotation)
     marks = [
         frame.value(parameter.default),

@@ -36,6 +36,8 @@ _GLOBAL_HOOKS = (
     *("before_app_request", "after_app_request", "teardown_app_request", "app_errorhandler"),
     *("app_context_processor", "app_url_value_preprocessor", "app_url_defaults"),
     *("user_loader", "request_loader", "unauthorized_handler"),
+    *("verify_password", "verify_token", "get_user_roles", "error_handler"),
+    *("user_lookup_loader", "token_in_blocklist_loader"),
 )
 _MOUNTING = ("register_blueprint", "add_namespace", "init_app")
 

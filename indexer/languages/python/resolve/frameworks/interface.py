@@ -74,6 +74,10 @@ class Framework(InferenceHooks):
         """What follows for a file from all that was registered."""
         return ()
 
+    def dispatching_in(self, world: World, path: str) -> Set[str]:
+        """More names for `dispatching`, in one file. It is asked once all is registered."""
+        return frozenset()
+
     def callees(self, call: Call) -> Value:
         """What a call stands for, as `task.delay(x)` stands for `task(x)`.
 

@@ -88,7 +88,7 @@ def chains(world: World, identity: str) -> list[Chain]:
     # Each entry is a router, the chain below it, and the routers that this has passed.
     pending: list[tuple[str, Chain, tuple[str, ...]]] = [(identity, Chain(), ())]
     while pending:
-        if len(found) + len(pending) > MAX_MOUNTS:
+        if len(found) + len(pending) > MAX_MOUNTS or len(pending[-1][2]) > MAX_MOUNTS:
             return [Chain(steps=steps_of(world, identity))]
         current, below, passed = pending.pop()
         passed += (current,)

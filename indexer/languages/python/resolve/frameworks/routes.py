@@ -54,8 +54,7 @@ class Routes(Framework):
 
     def publish(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         for route in ROUTES.at(path).read(world):
-            chains = mounts.chains(world, route.router)
-            for chain in chains:
+            for chain in mounts.chains(world, route.router):
                 yield from _published(path, route, chain)
 
 
@@ -67,14 +66,21 @@ def _published(path: str, route: Route, chain: mounts.Chain) -> Iterator[Contrib
     segments = url_patterns.of_route(whole if chain.application else f"{HOLE}{whole}")
     runs = chain.steps + route.steps + route.handlers
     home = path if is_test(path) else ""
-    endpoint = Endpoint(chain.application, segments, route.methods, chain.namespaces, runs, home)
     for name in ("", *route.names):
-        yield _ENDPOINTS.at("", name).put(endpoint)
+        *outer, last = _words(name)
+        namespaces = (*_words(":".join(chain.namespaces)), *outer)
+        fields = segments, route.methods, tuple(filter(None, namespaces)), runs, home
+        yield _ENDPOINTS.at("", last).put(Endpoint(chain.application, *fields))
     if not chain.is_in_test or home:
         shown = whole if chain.application else f"{whole} (prefix unknown)"
         for handler in definitions(route.handlers):
             for method in route.methods or ("ANY",):
                 yield trigger(path, handler.id, "route", f"{method} {shown}")
+
+
+def _words(name: str) -> list[str]:
+    """Django writes `shop:detail`, and Flask `shop.detail` or, within `shop`, `.detail`."""
+    return re.split("[:.]", name)
 
 
 def path_of_value(value: Value) -> str:
@@ -92,14 +98,18 @@ def endpoints(world: World, name: str) -> tuple[Endpoint, ...]:
 @remembered
 def at_url(world: World, url: Url) -> list[Endpoint]:
     if url.is_route_name:
-        return _named(world, url.text)
+        return _named(world, url.text.removesuffix("?"))
     segments = url_patterns.of_url(url.text)
     if not url_patterns.is_telling(segments):
         return []
     # A route that is all wildcards for want of its prefix would fit every URL.
-    known = (one for one in endpoints(world, "") if _is_placed(one))
-    found = [one for one in known if url_patterns.match(one.segments, segments)]
-    return [one for one in found if one.segments == segments and HOLE not in url.text] or found
+    placed = list(filter(_is_placed, endpoints(world, "")))
+    found = [one for one in placed if url_patterns.match(one.segments, segments)]
+    if HOLE in url.text and not any(url_patterns.has_wildcard(one.segments) for one in found):
+        # No route has a parameter for the unknown part, so it is a piece of path, of any length.
+        segments = url_patterns.of_url(url.text, url_patterns.MANY)
+        return [one for one in placed if url_patterns.match(one.segments, segments)]
+    return found
 
 
 def _is_placed(endpoint: Endpoint) -> bool:
@@ -107,8 +117,7 @@ def _is_placed(endpoint: Endpoint) -> bool:
 
 
 def _named(world: World, written: str) -> list[Endpoint]:
-    """Django writes `shop:detail`, and Flask `shop.detail` or, within `shop`, `.detail`."""
-    *outer, name = re.split("[:.]", written)
+    *outer, name = _words(written)
     found = endpoints(world, name) if name else ()
     namespaces = tuple(outer)
     exact = [one for one in found if one.namespaces == namespaces]

@@ -16,22 +16,38 @@ ONE, MANY = "\1", "\2"  # Any text within a segment, and any number of segments.
 
 Segments = tuple[str, ...]
 
+_MAX_NESTING = 8  # Of groups.
 _ESCAPE = re.compile(r"\\([^\w()])")
 _INNERMOST_GROUP = re.compile(r"\([^()]*\)[?*+]?")
 _CROSSES_SLASHES = re.compile(rf"{MANY}|\.[*+]|(?<!\^)/")
-_TAIL = re.compile(rf"<path:[^>]*>|\{{\w+:path\}}|\.[*+]|{HOLE}")
-_PARAMETER = re.compile(r"<[^>]*>|\{[^}]*\}|\[[^\]]*\][?*+]?|\\\w[?*+]?|[^/]\?")
-_ORIGIN = re.compile(r"\w+://[^/]*")
+_TAIL = re.compile(rf"<path:[^<>]*>|\{{\w+:path\}}|\.[*+]|{HOLE}")
+_PARAMETER = re.compile(r"<[^<>]*>|\{[^{}]*\}|\[[^\][]*\][?*+]?|\\\w[?*+]?|[^/]\?")
+_ORIGIN = re.compile(r"^\w+://[^/]*")
 
 
 @pure
 def of_route(path: str) -> Segments:
     """A path may hold `<int:pk>`, `{name}`, or the groups of a regular expression."""
-    count = 1
-    while count:
-        path, count = _INNERMOST_GROUP.subn(_wildcard, path)
+    for _ in range(_MAX_NESTING):
+        path = _INNERMOST_GROUP.sub(_wildcard, path)
+    if _INNERMOST_GROUP.search(path):
+        return (MANY,)
     path = _PARAMETER.sub(ONE, _TAIL.sub(MANY, _ESCAPE.sub(r"\1", path.replace("/?", "/"))))
-    return tuple(MANY if MANY in one else one for one in path.split("/") if one)
+    return _split(path)
+
+
+def _split(path: str) -> Segments:
+    """A MANY that starts or ends a segment leaves the rest of that segment known."""
+    found: list[str] = []
+    for segment in filter(None, path.split("/")):
+        start, end = segment.partition(MANY)[0], segment.rpartition(MANY)[2]
+        if MANY not in segment:
+            found.append(segment)
+        elif bool(start) == bool(end):
+            found.append(MANY)
+        else:
+            found += (start + ONE, MANY) if start else (MANY, ONE + end)
+    return tuple(found)
 
 
 def _wildcard(group: re.Match[str]) -> str:
@@ -39,12 +55,15 @@ def _wildcard(group: re.Match[str]) -> str:
 
 
 @pure
-def of_url(url: str) -> Segments:
+def of_url(url: str, hole: str = ONE) -> Segments:
     path = re.split(r"[?#]", _ORIGIN.sub("", url, count=1))[0]
-    segments = [one.replace(HOLE, ONE) for one in path.split("/") if one]
     if path.startswith(HOLE):  # What stands in front may be a whole URL.
-        segments[0] = MANY
-    return tuple(segments)
+        path = MANY + path[1:]
+    return _split(path.replace(HOLE, hole))
+
+
+def has_wildcard(segments: Segments) -> bool:
+    return any(ONE in one or one == MANY for one in segments)
 
 
 def is_telling(segments: Segments) -> bool:

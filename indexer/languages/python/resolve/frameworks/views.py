@@ -9,16 +9,30 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from indexer.incremental.channels import FolderChannel
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import ABSENT, Ref
+from indexer.languages.python.forms import is_test
 
-from ..infer import hierarchy
+from ..infer import attributes, containers, hierarchy
 from ..infer.frames import Frame
 from ..model.arguments import Arguments
 from ..model.ids import Id, name_of
-from ..model.values import Atom, Class, Function, Instance, Outside, Text, Value, union
+from ..model.values import (
+    Atom,
+    Builtin,
+    Class,
+    Function,
+    Instance,
+    Outside,
+    Text,
+    Value,
+    known,
+    union,
+)
 from ..model.world import World
-from . import bases, objects, routes
+from . import objects, routes
+from .calls import Call
 from .interface import Framework
 
 _DISPATCHERS = ("setup", "dispatch", "dispatch_request", "initial")
@@ -39,11 +53,21 @@ ACTIONS = {
     "PATCH": ("partial_update", "update"),
     "DELETE": ("destroy",),
 }
+# What Django REST framework asks of the classes that a view lists, before any handler runs.
+_POLICIES = {
+    "authentication_classes": ("authenticate",),
+    "permission_classes": ("has_permission", "has_object_permission"),
+    "throttle_classes": ("allow_request",),
+}
 _HANDLERS = frozenset(routes.VERBS).union(*ACTIONS.values())
+
+# At the root, by a key of `REST_FRAMEWORK`: the settings' file, and a dotted name.
+REST_SETTINGS = FolderChannel[tuple[str, str]]("rest framework settings")
 
 
 class Views(Framework):
     packages = routes.PACKAGES
+    dispatching = frozenset(("as_view", "dispatch", "dispatch_request"))
 
     def inherited(self, world: World, receiver: Instance | Class, name: str) -> Value:
         base = hierarchy.opaque_base(hierarchy.mro_of(world, receiver.id))
@@ -57,8 +81,20 @@ class Views(Framework):
         held = callee.arguments and (*callee.arguments, _actions(arguments))
         return (Outside(f"{callee.name}()", False, objects.string(arguments.at(0)), held),)
 
+    def indirect(self, call: Call) -> Value:
+        """A test may run a view with a request of its own making, and no route."""
+        if not is_test(call.path) or not call.is_of(*routes.PACKAGES):
+            return ()
+        own = tuple(atom for atom in call.receiver if type(atom) is Instance)
+        views = own + objects.instances(call.receiver)
+        return objects.methods(call.world, views, *sorted(_HANDLERS), *_actions_of(call))
+
 
 FRAMEWORK = Views()
+
+
+def _actions_of(call: Call) -> list[str]:
+    return [pair.split()[-1] for pair in objects.strings(_actions(call.arguments))]
 
 
 def _actions(arguments: Arguments) -> Value:
@@ -78,7 +114,10 @@ def behind(frame: Frame, ref: Ref) -> Value:
         return ()
     node = frame.nodes[ref]
     inner = behind(frame, node.arguments[0]) if type(node) is nodes.Call and node.arguments else ()
-    return union((tuple(filter(_is_view, frame.value(ref))), inner))
+    value = frame.value(ref)
+    # An object that is called with the request, as a feed is, counts as its class.
+    called = tuple(Class(atom.id) for atom in value if type(atom) is Instance)
+    return union((tuple(filter(_is_view, value)), inner or called))
 
 
 def _is_view(atom: Atom) -> bool:
@@ -100,7 +139,7 @@ def handled(world: World, view: Class | Outside) -> list[Handled]:
     for atom in classes:
         assert type(atom) is Class
         name = getattr(view, "identity", "") or name_of(atom.id).lower()
-        table = dict(text.split() for text in objects.strings(actions))
+        table = dict(text.partition(" ")[::2] for text in objects.strings(actions))
         for method, names in _served(world, atom.id, table).items():
             handlers, steps = serving(world, atom.id, names)
             found.append(Handled((method,) if method else (), handlers, steps, name))
@@ -115,11 +154,13 @@ def _served(world: World, view: Id, actions: dict[str, str]) -> dict[str, tuple[
     methods = dict.fromkeys(verb.upper() for verb in own)
     for base in objects.outside_bases(world, view):
         last = base.rpartition(".")[2]
+        if last in ("object", "Generic", "ABC"):
+            continue
         taken = [one for words, some in _METHODS.items() if re.search(words, last) for one in some]
         if not last.endswith("Mixin"):
             methods |= dict.fromkeys(taken or [""] * (last not in _PLAIN_BASES))
     if not methods or "" in methods:
-        return {"": tuple(sorted(_HANDLERS))}
+        return {"": (*sorted(_HANDLERS), "__call__")}
     return {method: (method.lower(), *ACTIONS.get(method, ())) for method in methods}
 
 
@@ -128,18 +169,20 @@ def serving(world: World, view: Id, names: tuple[str, ...]) -> tuple[Value, Valu
     instance, own = (Instance(view),), (Class(view),)
     handlers = objects.methods(world, instance, *names)
     dispatchers = objects.methods(world, instance, *_DISPATCHERS)
-    if handlers and not _has_hooks(world, view):
+    if objects.inherits(world, view, "rest_framework"):
+        for attribute, asked in _POLICIES.items():
+            listed = known(attributes.attribute(world, instance, attribute))
+            classes = containers.elements(world, listed)
+            if not any(type(atom) is Builtin for atom in listed):
+                classes = rest_settings(world, f"DEFAULT_{attribute.upper()}")
+            dispatchers += objects.methods(world, objects.instances(classes), *asked)
+        dispatchers += tuple(objects.definitions(rest_settings(world, "EXCEPTION_HANDLER")))
+    # A query goes from a class to the routes of its own handlers, but not of inherited ones.
+    if any(one.id.startswith(f"{view}.") for one in objects.definitions(handlers)):
         return handlers, own + dispatchers
     return handlers + own, dispatchers
 
 
-def _has_hooks(world: World, view: Id) -> bool:
-    owners = hierarchy.inside(hierarchy.mro_of(world, view))
-    names = {name for owner in owners for name in world.bound_names(owner, "", "")} - _HANDLERS
-    outside = objects.outside_bases(world, view)
-    return any(
-        bases.calls_method(base, name) is not False
-        and objects.methods(world, (Instance(view),), name)
-        for name in sorted(names)
-        for base in outside
-    )
+def rest_settings(world: World, key: str) -> Value:
+    """What a key of the `REST_FRAMEWORK` setting names in the workspace."""
+    return union(objects.named(world, *one) for one in REST_SETTINGS.at("", key).read(world))

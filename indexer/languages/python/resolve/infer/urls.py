@@ -39,5 +39,7 @@ def _url(atom: Atom) -> Url:
 def _concatenated(first: Url, *others: Url) -> Url:
     rest = "".join(HOLE if one.is_route_name else one.text for one in others)
     if first.is_route_name:
-        return first if rest.startswith(("?", "#")) else Url(HOLE + rest)
+        if first.text.endswith("?") or not rest:
+            return first
+        return Url(f"{first.text}?", True) if rest[0] in "?#" else Url(HOLE + rest)
     return Url(first.text + rest if len(first.text + rest) <= _MAX_LENGTH else HOLE)

@@ -47,7 +47,7 @@ MAX_RELATIVES = 1000
 # A name that more classes define is not guessed at.
 MAX_DEFINERS = 400
 
-# A router that hangs in more places than this counts as hanging in one that is not known.
+# A router that hangs in more places than this, or deeper, counts as hanging in an unknown one.
 MAX_MOUNTS = 16
 
 # How many of the attributes used on a receiver rank its guesses.

@@ -159,7 +159,7 @@ class Url(_Atom, frozen=True, tag=18):
     """A string that may be a URL, with a HOLE for each part that is not known."""
 
     text: str
-    is_route_name: bool = False  # It is the URL of the route of that name.
+    is_route_name: bool = False  # It is the URL of the route so named. A final `?` is any query.
 
 
 Atom = (

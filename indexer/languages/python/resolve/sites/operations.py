@@ -84,7 +84,7 @@ class SiteResolver:
     def __init__(self, frame: frames.Frame) -> None:
         self.frame = frame
         self.world = frame.world
-        self._watchers = frameworks.used(frame.world).watchers
+        self._watchers = frameworks.used(frame.world).watchers_in(frame.world, frame.path)
         # Calls that differ only in their arguments share this, which saves 1% of a rebuild.
         self._callees: dict[tuple[str, Ref, str, str], tuple[Outcomes, targets.Reach]] = {}
 

@@ -10,11 +10,14 @@ from ...infer import containers
 from ...model.ids import Id, name_of, path_of
 from ...model.values import Class, Instance, Value
 from ...model.world import World
-from .. import objects
+from .. import mounts, objects
 from ..calls import Call
 from ..interface import Framework
+from ..mounts import Mount
 from ..routes import ROUTES, Route
+from . import urls
 
+_ADMIN = "django.contrib.admin."
 _SITE = "django.contrib.admin.site"
 _PAGES = ("changelist", "add", "change", "delete", "history")
 
@@ -30,14 +33,24 @@ class Admin(Framework):
             yield _MODELS.at(admin.id).put(Instance(model.id))
 
     def register(self, call: Call) -> Iterator[Contribution]:
+        sites = call.arguments.named("site") if call.subject else call.receiver
         for admin, model in _registered(call):
             app, name = app_label(path_of(model.id)), name_of(model.id).lower()
             names = tuple(f"{app}_{name}_{page}" for page in _PAGES)
-            route = Route(_SITE, f"{app}/{name}/<path:page>", (), (admin,), names)
-            yield ROUTES.at(call.path).put(route)
+            for site in urls.routers_of(sites) or [_SITE]:
+                route = Route(site, f"{app}/{name}/<path:page>", (), (admin,), names)
+                yield ROUTES.at(call.path).put(route)
+                yield from _own_pages(call, Instance(admin.id), Mount(site, f"{app}/{name}/"))
+        for own in (atom for atom in sites if type(atom) is Instance and call.is_of(_ADMIN)):
+            yield from _own_pages(call, own, Mount(own.id))
 
 
 FRAMEWORK = Admin()
+
+
+def _own_pages(call: Call, owner: Instance, place: Mount) -> Iterator[Contribution]:
+    for method in objects.definitions(objects.methods(call.world, (owner,), "get_urls")):
+        yield mounts.mount(call.path, method.id, place)
 
 
 def models_of(world: World, admin: Id) -> Value:
@@ -52,7 +65,7 @@ def app_label(path: str) -> str:
 
 
 def _registered(call: Call) -> Iterator[tuple[Class, Class]]:
-    if not call.is_of("django.contrib.admin."):
+    if not call.is_of(_ADMIN):
         return
     arguments = call.arguments
     given = [arguments.value(one) for one in arguments.positional[: None if call.subject else 1]]

@@ -6,6 +6,7 @@ are read as they are written, since a value could not hold so many entries apart
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ from ...infer import calls, containers
 from ...infer.frames import Frame
 from ...model.arguments import Arguments
 from ...model.ids import Id, id_of, path_of
-from ...model.values import Class, Function, Module, Outside, Value
+from ...model.limits import MAX_MOUNTS, MAX_NESTING
+from ...model.values import Class, Function, Instance, Module, Outside, Value, union
 from ...model.world import World
 from .. import mounts, objects, routes, views
 from ..calls import trigger
@@ -30,6 +32,7 @@ APPLICATION = mounts.any_application("django")
 
 _PATTERNS = "urlpatterns"
 _PATHS = ("path", "re_path", "url")
+_ERROR_HANDLERS = ("handler400", "handler403", "handler404", "handler500")
 _MIDDLEWARE_METHODS = (
     *("__call__", "__acall__", "process_request", "process_view", "process_response"),
     *("process_exception", "process_template_response"),
@@ -62,6 +65,23 @@ class Urls(Framework):
 FRAMEWORK = Urls()
 
 
+def routers_of(value: Value) -> list[str]:
+    """The identities of objects that have `urls`: admin sites, and the routers of view sets."""
+    own = [atom.id for atom in value if type(atom) is Instance]
+    return own + [atom.identity or atom.name for atom in value if type(atom) is Outside]
+
+
+def _error_handlers(frame: Frame, names: dict[str, Ref]) -> Iterator[Contribution]:
+    for name in filter(names.__contains__, _ERROR_HANDLERS):
+        view = views.behind(frame, names[name]) + _named(frame.world, frame.path, names[name])
+        classes = union(
+            atom.arguments[0] for atom in view if type(atom) is Outside and atom.arguments
+        )
+        for handler in objects.definitions(view + classes):
+            yield from mounts.add_steps(id_of(frame.path, _PATTERNS), (handler,))
+            yield trigger(frame.path, handler.id, "hook", name)
+
+
 def _named(world: World, path: str, ref: Ref) -> Value:
     listed = objects.written_strings(world.nodes(path), ref)
     return tuple(atom for dotted in listed for atom in objects.named(world, path, dotted))
@@ -89,6 +109,7 @@ class _Conf:
         self._frame, self._world, self._path, self._facts = frame, frame.world, frame.path, facts
         self._met: set[Ref] = set()  # The calls of `path` that some list holds.
         self._within: set[Ref] = set()
+        self._places: dict[Ref, set[_Place]] = defaultdict(set)
 
     def read(self) -> Iterator[Contribution]:
         frame, scopes = self._frame, self._facts.scopes
@@ -98,6 +119,7 @@ class _Conf:
             app_name = objects.string(frame.value(names.get("app_name", ABSENT)))
             yield mounts.describe(own, Router(namespace=app_name))
             yield from self._entries(names[_PATTERNS], _Place(own))
+            yield from _error_handlers(frame, names)
         others = [*names.items(), *((key, scope.returns) for key, scope in scopes.items())]
         for key, ref in others:
             if any(map(self._is_new, objects.items(frame.nodes, ref))):
@@ -119,12 +141,17 @@ class _Conf:
         is_own = dotted.startswith(("django.urls.", "django.conf.urls."))
         return dotted.rpartition(".")[2] if is_own else ""
 
-    def _entries(self, ref: Ref, place: _Place) -> Iterator[Contribution]:
+    def _entries(self, ref: Ref, given: _Place) -> Iterator[Contribution]:
         frame = self._frame
         for item in objects.items(frame.nodes, ref):
             node = frame.nodes[item]
-            if item in self._within:  # A loop leads back to it.
+            # A list that is included twice in each of many others would double each time.
+            place = given if len(self._places[item]) < MAX_MOUNTS else _Place("")
+            if item in self._within or place in self._places[item]:  # A loop may lead back to it.
                 continue
+            if len(self._within) > MAX_NESTING:  # `read` takes it up again, with no prefix.
+                continue
+            self._places[item].add(place)
             self._within.add(item)
             if type(node) is nodes.Call and self._called(item) in _PATHS:
                 self._met.add(item)
@@ -143,10 +170,9 @@ class _Conf:
         frame, node = self._frame, self._frame.nodes[ref]
         if type(node) is nodes.Call:
             return [one.id for one in frame.value(node.callee) if type(one) is Function]
-        if type(node) is nodes.Attribute and node.name == "urls":
-            owners = [atom for atom in frame.value(node.target) if type(atom) is Outside]
-            if owners:
-                return [owner.identity or owner.name for owner in owners]
+        holder = node.target if type(node) is nodes.Attribute and node.name == "urls" else ABSENT
+        if owners := routers_of(frame.value(holder)):
+            return owners
         value = frame.value(ref)
         for dotted in objects.strings(value):
             value += objects.named(self._world, self._path, dotted)
@@ -177,11 +203,12 @@ class _Conf:
             path = path.removeprefix("^").removesuffix("$")
         place, target = _Place(place.router, place.prefix + path), arguments.written(1, "view")
         found = [] if self._called(max(target, 0)) else views.behind(self._frame, target)
-        if not found:
-            yield from self._entries(target, place)
-            return
         names = tuple(objects.strings(arguments.given(3, "name")))
         put = ROUTES.at(self._path).put
+        if not found:
+            yield from self._entries(target, place)
+            if self._is_outside_view(target):  # A request for it runs the middleware all the same.
+                yield put(Route(place.router, place.prefix, (), (), names))
         for view in found:
             if type(view) is Function:
                 methods = _methods_taken(self._world, view.id)
@@ -190,6 +217,15 @@ class _Conf:
                 for one in views.handled(self._world, view):
                     served = one.methods, one.handlers, names, one.steps
                     yield put(Route(place.router, place.prefix, *served))
+
+    def _is_outside_view(self, ref: Ref) -> bool:
+        """Whether it is a third party's, and is handed nothing that it might go on to call."""
+        node, value = self._frame.nodes[max(ref, 0)], self._frame.value(ref)
+        if self._called(max(ref, 0)) or getattr(node, "name", "") == "urls":
+            return False
+        if type(node) is nodes.Call and node.arguments:
+            return self._is_outside_view(node.arguments[0])
+        return bool(value) and all(type(a) is Outside and "Redirect" not in a.name for a in value)
 
 
 def _methods_taken(world: World, view: Id) -> tuple[str, ...]:

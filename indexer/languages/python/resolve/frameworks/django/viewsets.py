@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from indexer.incremental.channels import Contribution
 from indexer.languages.python.facts import nodes
+from indexer.languages.python.facts.model import MODULE, Facts
 
 from ...infer import attributes, containers, hierarchy
 from ...infer.frames import Frame
@@ -14,10 +16,10 @@ from ...model.ids import Id, name_of, path_of
 from ...model.values import Atom, Class, Function, Instance, Outside, Value
 from ...model.world import World
 from .. import objects, routes, views
-from ..calls import Call
+from ..calls import Call, trigger
 from ..interface import Framework, imported_name
 from ..routes import ROUTES, Route
-from . import querysets
+from . import querysets, urls
 
 _PACKAGES = ("rest_framework.", "rest_framework_")
 # Each action's method, whether it is of one object, and the mixin that brings it.
@@ -29,6 +31,7 @@ _ACTIONS = {
     "partial_update": ("PATCH", True, "UpdateModelMixin"),
     "destroy": ("DELETE", True, "DestroyModelMixin"),
 }
+_NO_SLASH = "|no slash"  # Ends the identity of a router made with `trailing_slash=False`.
 _BARE = ("ViewSet", "GenericViewSet")
 
 
@@ -37,21 +40,50 @@ class ViewSets(Framework):
     registering = frozenset(("register",))
 
     def result(self, world: World, callee: Atom, arguments: Arguments) -> Value:
-        is_router = type(callee) is Outside and _is_router(callee.name)
-        return objects.made(getattr(callee, "name", ""), arguments) if is_router else ()
+        if type(callee) is not Outside or not _is_router(callee.name):
+            return ()
+        written = arguments.written(0, "trailing_slash")
+        is_bare = written != nodes.ABSENT and not objects.is_true(arguments, 0, "trailing_slash")
+        identity = objects.identity(arguments) + _NO_SLASH * is_bare
+        return (Outside(f"{callee.name}()", identity=identity),)
+
+    def contribute(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
+        for key, dotted in _settings(facts):
+            yield views.REST_SETTINGS.at("", key).put((path, dotted))
+
+    def declare(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
+        for key, dotted in _settings(facts):
+            for named in objects.definitions(objects.named(world, path, dotted)):
+                yield trigger(path, named.id, "hook", key)
 
     def register(self, call: Call) -> Iterator[Contribution]:
         world, arguments = call.world, call.arguments
+        if not any("Router" in one.name for one in call.outside(*_PACKAGES)):
+            return
         prefix = routes.path_of_value(arguments.given(0, "prefix"))
-        for router in call.outside(*_PACKAGES):
-            for view in arguments.given(1, "viewset") if "Router" in router.name else ():
+        for router in urls.routers_of(call.receiver):
+            for view in arguments.given(1, "viewset"):
                 if type(view) is Class:
                     name = objects.string(arguments.given(2, "basename")) or _basename(world, view)
-                    found = _routes(world, router.identity, prefix, name, view.id)
+                    found = _routes(world, router, prefix, name, view.id)
                     yield from map(ROUTES.at(call.path).put, found)
 
 
 FRAMEWORK = ViewSets()
+
+
+def _settings(facts: Facts) -> Iterator[tuple[str, str]]:
+    """The strings that a file writes in `REST_FRAMEWORK`, each with its key."""
+    names, table = facts.scopes[MODULE].names if facts.scopes else {}, facts.nodes
+    if "REST_FRAMEWORK" not in names:
+        return
+    node = table[max(names["REST_FRAMEWORK"], nodes.OPAQUE)]
+    node = table[node.value] if type(node) is nodes.Collection else node
+    if type(node) is nodes.Display:
+        for key, ref in zip(node.keys, node.items, strict=False):
+            yield from product(
+                objects.written_strings(table, key), objects.written_strings(table, ref)
+            )
 
 
 def _is_router(name: str) -> bool:
@@ -73,6 +105,7 @@ def _routes(world: World, router: str, prefix: str, basename: str, view: Id) -> 
 
     def route(path: str, method: str, name: str, *actions: str) -> Route:
         handlers, steps = views.serving(world, view, actions)
+        path = path.removesuffix("/") if router.endswith(_NO_SLASH) else path
         return Route(router, path, (method,), handlers, (f"{basename}-{name}",), steps)
 
     bases = [base.rpartition(".")[2] for base in objects.outside_bases(world, view)]
