@@ -43,6 +43,7 @@ from .objects import provided, strings
 
 _FIXTURE = ("pytest.fixture", "pytest.yield_fixture", "pytest_asyncio.fixture")
 _REQUEST, _CASE = "pytest.FixtureRequest", "pytest.ParameterSet"
+_MARK = "pytest.mark."
 _CAUGHT = "pytest.ExceptionInfo"
 _HELD = ((_REQUEST, "param"), (_CAUGHT, "value"))  # The attributes that type arguments stand for.
 _AUTOUSE = "*"  # Stands among fixtures' names for those that every test uses.
@@ -177,23 +178,26 @@ def _is_called_by_pytest(world: World, function: Id) -> bool:
 
 
 def _marks(world: World, function: Id, mark: str) -> Iterator[tuple[str, nodes.Call]]:
-    """The marks of one kind on a test, its class and its module, each with its file."""
+    """The marks of one kind on a test, its classes and its module, each with its file."""
     path, scope = path_of(function), world.header(function)
-    table = world.nodes(path)
-    refs = list(scope.decorators)
+    holders = [function]
     if scope.kind == "method":
-        refs += world.header(id_of(path, scope.parent)).decorators
-    refs.append(max(world.binding(id_of(path, MODULE), "pytestmark").member, OPAQUE))
-    for ref in refs:
-        node = table[ref]
-        if type(node) is nodes.Collection or type(node) is nodes.Display:
-            refs += (node.value,) if type(node) is nodes.Collection else node.items
-        elif type(node) is nodes.Call and imported_name(world, path, ref) == f"pytest.mark.{mark}":
-            yield path, node
+        holders += hierarchy.inside(hierarchy.mro_of(world, id_of(path, scope.parent)))
+    for holder in (*holders, id_of(path, MODULE)):
+        home, refs = path_of(holder), list(world.header(holder).decorators)
+        if holder != function:
+            refs.append(max(world.binding(holder, "pytestmark").member, OPAQUE))
+        for ref in refs:
+            node = world.nodes(home)[ref]
+            if type(node) is nodes.Collection or type(node) is nodes.Display:
+                refs += (node.value,) if type(node) is nodes.Collection else node.items
+            elif type(node) is nodes.Call and imported_name(world, home, ref) == _MARK + mark:
+                yield home, node
 
 
 class _Parametrize(NamedTuple):
     names: list[str]  # The parameters that it fills directly.
+    path: str
     cases: Ref
     has_rows: bool  # Each case holds a value for each name.
 
@@ -209,7 +213,9 @@ def _parametrised(world: World, function: Id) -> Iterator[_Parametrize]:
             listed = strings(value) or strings(containers.elements(world, value))
             names = [name.strip() for text in listed for name in text.split(",")]
             names = list(filter(None, names))
-            yield _Parametrize(names, given["argvalues"], len(names) > 1 or not strings(value))
+            yield _Parametrize(
+                names, path, given["argvalues"], len(names) > 1 or not strings(value)
+            )
 
 
 def _case_values(world: World, path: str, cases: Ref, position: int | None) -> Value:
@@ -230,7 +236,7 @@ def _argument(world: World, function: Id, name: str) -> Value:
     for mark in _parametrised(world, function):
         if name in mark.names:
             position = mark.names.index(name) if mark.has_rows else None
-            return _case_values(world, path, mark.cases, position)
+            return _case_values(world, mark.path, mark.cases, position)
     if name == "request":
         cases = (_fixture_options(world, function) or {}).get("params", OPAQUE)
         return (container(_REQUEST, (_case_values(world, path, cases, None),)),)
