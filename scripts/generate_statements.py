@@ -38,6 +38,10 @@ from indexer.store.schema import (
     files,
     hooks,
     imports,
+    observed_definitions,
+    observed_files,
+    observed_record,
+    observed_tests,
     properties,
     reads,
     resolutions,
@@ -65,7 +69,12 @@ _ROW_CLASSES = {
     "Facts": facts,
     "Contribution": contributions,
     "Reads": reads,
+    "ObservedRecord": observed_record,
+    "ObservedTest": observed_tests,
+    "ObservedFile": observed_files,
+    "ObservedDefinition": observed_definitions,
 }
+_OBSERVED = observed_record, observed_tests, observed_files, observed_definitions
 # What resolving a file writes under its id.
 _BY_FILE = call_sites, bases, exports, triggers, hooks, imports, variable_uses, contributions, reads
 
@@ -88,7 +97,7 @@ def _statements() -> dict[str, ClauseElement]:
     files_chunks = files.join(chunks)
     link_columns = {column.name: column for column in (*files.c, *chunks.c, *resolutions.c)}
     with_ids = files, chunks, call_sites, variables
-    emptied = *_BY_FILE, resolutions, facts, dependencies
+    emptied = *_BY_FILE, resolutions, facts, dependencies, *_OBSERVED
     return {
         **{f"LAST_ID_IN_{t.name.upper()}": select(func.max(t.c.id)) for t in with_ids},
         **{
@@ -167,6 +176,8 @@ def _statements() -> dict[str, ClauseElement]:
         "OLD_SITE": select(call_sites.c.id).where(
             _given(call_sites.c.id), call_sites.c.unresolved == _word("bare_name")
         ),
+        # The record of what tests ran.
+        **{t.name.upper(): select(t) for t in _OBSERVED},
         # What makes an update incremental.
         "DEPENDENCIES": select(dependencies),
         "FACTS": select(facts.c.encoded).where(_given(facts.c.content_hash)),
@@ -184,7 +195,7 @@ def _statements() -> dict[str, ClauseElement]:
 
 def _inserts() -> dict[str, ClauseElement]:
     """Each takes its values in the order of its table's row class."""
-    added = chunk_search, resolutions, *_BY_FILE
+    added = chunk_search, resolutions, *_BY_FILE, *_OBSERVED
     replaced = files, chunks, variables, properties, facts, dependencies
     return {
         **{f"INSERT_{t.name.upper()}": insert(t) for t in added},

@@ -119,6 +119,39 @@ CREATE TABLE imports (
     FOREIGN KEY(scope_id) REFERENCES chunks (id) DEFERRABLE INITIALLY DEFERRED,
     FOREIGN KEY(imported_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED
 );
+CREATE TABLE observed_definitions (
+    path TEXT NOT NULL,
+    qualified_name TEXT NOT NULL,
+    ordinal INTEGER NOT NULL,
+    header TEXT NOT NULL,
+    body TEXT NOT NULL,
+    sharing TEXT,
+    is_measured BOOLEAN NOT NULL,
+    ran BOOLEAN NOT NULL,
+    ran_outside BOOLEAN NOT NULL,
+    ran_in_setup BOOLEAN NOT NULL,
+    tests BLOB NOT NULL,
+    PRIMARY KEY (path, qualified_name, ordinal)
+);
+CREATE TABLE observed_files (
+    path TEXT NOT NULL,
+    content_hash TEXT,
+    is_measured BOOLEAN NOT NULL,
+    bindings TEXT NOT NULL,
+    PRIMARY KEY (path)
+);
+CREATE TABLE observed_record (
+    source TEXT NOT NULL,
+    recorded_at TEXT NOT NULL
+);
+CREATE TABLE observed_tests (
+    position INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    path TEXT NOT NULL,
+    is_collected BOOLEAN NOT NULL,
+    is_whole BOOLEAN NOT NULL,
+    PRIMARY KEY (position)
+);
 CREATE TABLE properties (
     name TEXT NOT NULL,
     value TEXT NOT NULL,

@@ -175,3 +175,45 @@ class Reads(Struct, gc=False):
     file_id: int
     project: str
     hashes: bytes
+
+
+class ObservedRecord(Struct, gc=False):
+    """A row of `observed_record`."""
+
+    source: str
+    recorded_at: str
+
+
+class ObservedTest(Struct, gc=False):
+    """A row of `observed_tests`."""
+
+    position: int
+    name: str
+    path: str
+    is_collected: bool
+    is_whole: bool
+
+
+class ObservedFile(Struct, gc=False):
+    """A row of `observed_files`."""
+
+    path: str
+    content_hash: str | None
+    is_measured: bool
+    bindings: str
+
+
+class ObservedDefinition(Struct, gc=False):
+    """A row of `observed_definitions`."""
+
+    path: str
+    qualified_name: str
+    ordinal: int
+    header: str
+    body: str
+    sharing: str | None
+    is_measured: bool
+    ran: bool
+    ran_outside: bool
+    ran_in_setup: bool
+    tests: bytes

@@ -206,6 +206,51 @@ facts = Table(
     Column("encoded", LargeBinary, nullable=False),
 )
 
+# The record: what coverage.py saw the tests run. It names nothing by row id, so it outlives every
+# update and rebuild. This table has one row, if there is a record.
+observed_record = Table(
+    "observed_record",
+    metadata,
+    Column("source", Text, nullable=False),
+    Column("recorded_at", Text, nullable=False),
+)
+
+observed_tests = Table(
+    "observed_tests",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("name", Text, nullable=False),  # The runner's id, without parameters.
+    Column("path", Text, nullable=False),
+    Column("is_collected", Boolean, nullable=False),  # The index knew of it.
+    Column("is_whole", Boolean, nullable=False),  # None of its cases is known to be missing.
+)
+
+# Every file of the index at the time of the record, measured or not.
+observed_files = Table(
+    "observed_files",
+    metadata,
+    Column("path", Text, primary_key=True),
+    Column("content_hash", Text),
+    Column("is_measured", Boolean, nullable=False),
+    Column("bindings", Text, nullable=False),  # JSON: a digest for each top-level name.
+)
+
+observed_definitions = Table(
+    "observed_definitions",
+    metadata,
+    Column("path", Text, primary_key=True),
+    Column("qualified_name", Text, primary_key=True),
+    Column("ordinal", Integer, primary_key=True),
+    Column("header", Text, nullable=False),  # This and the next are digests of its own source.
+    Column("body", Text, nullable=False),
+    Column("sharing", Text),  # How one run of it can serve several tests.
+    Column("is_measured", Boolean, nullable=False),  # Any run of it would have been seen.
+    Column("ran", Boolean, nullable=False),
+    Column("ran_outside", Boolean, nullable=False),  # While no test was running.
+    Column("ran_in_setup", Boolean, nullable=False),  # Or in teardown.
+    Column("tests", LargeBinary, nullable=False),  # Bit N, little-endian, is the test at N.
+)
+
 # The methods that a third party's base class can call. Any other is no hook of such a base.
 hooks = Table(
     "hooks",

@@ -40,6 +40,19 @@ INSERT_CONTRIBUTIONS = """
 INSERT_READS = """
     INSERT INTO reads (file_id, project, hashes) VALUES (?, ?, ?)
 """
+INSERT_OBSERVED_RECORD = """
+    INSERT INTO observed_record (source, recorded_at) VALUES (?, ?)
+"""
+INSERT_OBSERVED_TESTS = """
+    INSERT INTO observed_tests (position, name, path, is_collected, is_whole) VALUES (?, ?, ?, ?, ?)
+"""
+INSERT_OBSERVED_FILES = """
+    INSERT INTO observed_files (path, content_hash, is_measured, bindings) VALUES (?, ?, ?, ?)
+"""
+INSERT_OBSERVED_DEFINITIONS = """
+    INSERT INTO observed_definitions (path, qualified_name, ordinal, header, body, sharing,
+    is_measured, ran, ran_outside, ran_in_setup, tests) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
 REPLACE_FILES = """
     INSERT OR REPLACE INTO files (id, path, language, module, content_hash, is_test, status, detail,
     stamp) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -140,6 +153,18 @@ DELETE_ALL_FACTS = """
 """
 DELETE_ALL_DEPENDENCIES = """
     DELETE FROM dependencies
+"""
+DELETE_ALL_OBSERVED_RECORD = """
+    DELETE FROM observed_record
+"""
+DELETE_ALL_OBSERVED_TESTS = """
+    DELETE FROM observed_tests
+"""
+DELETE_ALL_OBSERVED_FILES = """
+    DELETE FROM observed_files
+"""
+DELETE_ALL_OBSERVED_DEFINITIONS = """
+    DELETE FROM observed_definitions
 """
 FILE_RECORDS = """
     SELECT files.path, files.id, files.module, files.content_hash, files.stamp, files.status,
@@ -247,6 +272,24 @@ OLD_LINKS_INTO_PATH = """
 OLD_SITE = """
     SELECT call_sites.id FROM call_sites WHERE call_sites.id = :id AND call_sites.unresolved =
     'bare_name'
+"""
+OBSERVED_RECORD = """
+    SELECT observed_record.source, observed_record.recorded_at FROM observed_record
+"""
+OBSERVED_TESTS = """
+    SELECT observed_tests.position, observed_tests.name, observed_tests.path,
+    observed_tests.is_collected, observed_tests.is_whole FROM observed_tests
+"""
+OBSERVED_FILES = """
+    SELECT observed_files.path, observed_files.content_hash, observed_files.is_measured,
+    observed_files.bindings FROM observed_files
+"""
+OBSERVED_DEFINITIONS = """
+    SELECT observed_definitions.path, observed_definitions.qualified_name,
+    observed_definitions.ordinal, observed_definitions.header, observed_definitions.body,
+    observed_definitions.sharing, observed_definitions.is_measured, observed_definitions.ran,
+    observed_definitions.ran_outside, observed_definitions.ran_in_setup, observed_definitions.tests
+    FROM observed_definitions
 """
 DEPENDENCIES = """
     SELECT dependencies.name, dependencies.path, dependencies.stamp, dependencies.content_hash FROM

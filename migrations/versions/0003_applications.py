@@ -1,6 +1,6 @@
-"""Triggers, variables and their uses, imports, hooks, and installed dependencies.
+"""Triggers, variables and their uses, imports, hooks, installed dependencies, and observed runs.
 
-The new tables start empty. The next update fills them, since it rebuilds what other code wrote.
+The new tables start empty. The next update fills the graph's, as it rebuilds what other code wrote.
 """
 
 from typing import Any
@@ -58,9 +58,34 @@ def upgrade() -> None:
         sa.Column("name", sa.Text, primary_key=True),
         *(sa.Column(name, sa.Text) for name in ("path", "stamp", "content_hash")),
     )
+    op.create_table("observed_record", *_required(sa.Text, "source", "recorded_at"))
+    op.create_table(
+        "observed_tests",
+        sa.Column("position", sa.Integer, primary_key=True),
+        *_required(sa.Text, "name", "path"),
+        *_required(sa.Boolean, "is_collected", "is_whole"),
+    )
+    op.create_table(
+        "observed_files",
+        sa.Column("path", sa.Text, primary_key=True),
+        sa.Column("content_hash", sa.Text),
+        *_required(sa.Boolean, "is_measured"),
+        *_required(sa.Text, "bindings"),
+    )
+    op.create_table(
+        "observed_definitions",
+        *(sa.Column(name, sa.Text, primary_key=True) for name in ("path", "qualified_name")),
+        sa.Column("ordinal", sa.Integer, primary_key=True),
+        *_required(sa.Text, "header", "body"),
+        sa.Column("sharing", sa.Text),
+        *_required(sa.Boolean, "is_measured", "ran", "ran_outside", "ran_in_setup"),
+        *_required(sa.LargeBinary, "tests"),
+    )
 
 
 def downgrade() -> None:
+    for part in "definitions", "files", "tests", "record":
+        op.drop_table(f"observed_{part}")
     for table in "dependencies", "hooks", "imports", "variable_uses", "variables", "triggers":
         op.drop_table(table)
 
@@ -72,5 +97,5 @@ def _reference(
     return sa.Column(name, sa.Integer, key, nullable=nullable, index=index)
 
 
-def _required(kind: type[sa.Text | sa.Integer], *names: str) -> list[sa.Column[Any]]:
+def _required(kind: type[sa.types.TypeEngine[Any]], *names: str) -> list[sa.Column[Any]]:
     return [sa.Column(name, kind, nullable=False) for name in names]
