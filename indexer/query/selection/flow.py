@@ -1,7 +1,7 @@
 """Sets of tests, as bits, flowing through a graph whose edges may have a condition."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
 Node = tuple[Hashable, ...]
 EVERYTHING = -1  # As a mask, it lets every bit through.
@@ -20,6 +20,20 @@ class Flow:
 
     def add(self, source: Node, target: Node, mask: int = EVERYTHING, guard: Node = ()) -> None:
         self._into[target].add((source, mask, guard))
+
+    def edges(self) -> Iterator[tuple[Node, Node, int]]:
+        """The source, target and mask of each."""
+        for target, into in self._into.items():
+            yield from ((source, target, mask) for source, mask, _ in into)
+
+    def limited(self, limits: Mapping[Node, int]) -> "Flow":
+        """A copy in which the edges into these nodes carry at most these bits."""
+        copy = Flow(self._completed)
+        copy._given.update(self._given)
+        for target, into in self._into.items():
+            limit = limits.get(target, EVERYTHING)
+            copy._into[target] = {(one, mask & limit, guard) for one, mask, guard in into if limit}
+        return copy
 
     def solve(self, wanted: Iterable[Node]) -> dict[Node, int]:
         """The bits that get to each wanted node, and to those that lead to it."""

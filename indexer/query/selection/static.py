@@ -1,7 +1,7 @@
 """Choose tests from source alone, and widen the choice where the graph cannot bound a change."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from indexer.languages.conventions import Chunk, Test
@@ -27,13 +27,18 @@ def all_tests(snapshot: Snapshot) -> list[Test]:
     return [found[test_id] for test_id in sorted(found)]
 
 
-def select(snapshot: Snapshot, change: Change, sites: list[tuple[int, int]]) -> Selection:
+def select(
+    snapshot: Snapshot,
+    change: Change,
+    sites: list[tuple[int, int]],
+    reach_of: Callable[[Snapshot, Sequence[Test]], Reach] = Reach,
+) -> Selection:
     """`sites` are further places that the change affects, each a chunk's id and a line."""
     tests = all_tests(snapshot)
     chunks, widened = change.changed + change.also_affected, list(change.widened)
     chosen = 0
     if tests and (chunks or change.variables or change.on_import or sites):
-        reach = Reach(snapshot, tests)
+        reach = reach_of(snapshot, tests)
         places = [origin for site in sites for origin in reach.origins.of(*site)]
         is_run = (one for one in chunks if not _is_only_imported(snapshot, one))
         wanted = {reach.origins.used(one): one.qualified_name for one in is_run}
