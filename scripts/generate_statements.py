@@ -111,6 +111,7 @@ def _statements() -> dict[str, ClauseElement]:
         "LEGACY_FILES": legacy_files,
         "PATHS_WITH_SOURCE": select(files.c.path).where(files.c.content_hash > _word("")),
         "RENAME_MODULE": update(files).where(_given(files.c.id)).values(module=bindparam("module")),
+        "MARK_TEST": update(files).where(_given(files.c.id)).values(is_test=bindparam("is_test")),
         "DELETE_FILE": delete(files).where(_given(files.c.id)),
         "PROPERTIES": select(properties.c.name, properties.c.value),
         "PROPERTY": select(properties.c.value).where(_given(properties.c.name)),

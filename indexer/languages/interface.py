@@ -31,6 +31,12 @@ class EntryPoint(NamedTuple):
     project: str = ""  # Its folder. The scan fills this in.
 
 
+class TestSettings(NamedTuple):
+    folder: str
+    language: str
+    value: Any  # As `Language.test_settings` gives it.
+
+
 class Language(ABC):
     """Which files are a language's own. Scans ask this, so it must be quick to import."""
 
@@ -39,6 +45,7 @@ class Language(ABC):
     rounds: int  # How many rounds of contributions come before its sites are resolved.
     parsers: tuple[str, ...] = ()  # Installed packages. An upgrade of one rebuilds the index.
     project_markers: frozenset[str] = frozenset()  # A folder with one of these is a project.
+    test_settings_files: frozenset[str] = frozenset()  # Those that `test_settings` may read.
     environment_markers: frozenset[str] = frozenset()  # One with these holds installed code.
     environment_folders: tuple[str, ...] = ()  # The usual names of a project's own, best first.
     environment_variables: tuple[str, ...] = ()  # Those that name the active one, best first.
@@ -74,6 +81,13 @@ class Language(ABC):
     def entry_points(self, read: Callable[[str], bytes]) -> Iterable[EntryPoint]:
         """Those that a project declares. When they change, every file is resolved again."""
         return ()
+
+    def test_settings(self, read: Callable[[str], bytes | None]) -> tuple[Any, ...] | None:
+        """What a folder's settings say is a test. When that changes, every file is resolved again.
+
+        `read` gives the content of one of `test_settings_files`, or None if it is missing.
+        """
+        return None
 
     def environment(self, folder: str) -> Environment | None:
         """None unless the folder is one of its environments."""
@@ -141,6 +155,7 @@ class Tree(NamedTuple):
     import_roots: tuple[str, ...]
     root_name: str
     entry_points: tuple[EntryPoint, ...] = ()
+    test_settings: tuple[TestSettings, ...] = ()
 
 
 class Extraction(NamedTuple, Generic[F]):
@@ -183,6 +198,10 @@ class Layout(ABC):
     @abstractmethod
     def changed_keys(self, old: Any) -> Iterable[str]:
         """The keys that differ from an earlier layout of the same class."""
+
+    def is_test(self, path: str) -> bool:
+        """Whether it is a test file, even if `Language.is_test` cannot tell by the path alone."""
+        return False
 
     def keeps_module_names(self, old: Any) -> bool:
         """Whether files surely have the module names that they had. Saying so saves time."""

@@ -131,6 +131,9 @@ class GraphWriter:
         self._db.executemany(statements.DELETE_VARIABLE, [{"id": row.id} for row in old.values()])
         insert(self._db, statements.REPLACE_VARIABLES, changed)
 
+    def mark_test(self, file: FileRecord, *, is_test: bool) -> None:
+        self._db.execute(statements.MARK_TEST, {"id": file.id, "is_test": is_test})
+
     def rename_module(self, file: FileRecord) -> None:
         self._db.execute(statements.RENAME_MODULE, {"id": file.id, "module": file.module})
         self.words.rename_module(file)

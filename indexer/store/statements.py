@@ -182,6 +182,9 @@ PATHS_WITH_SOURCE = """
 RENAME_MODULE = """
     UPDATE files SET module=:module WHERE files.id = :id
 """
+MARK_TEST = """
+    UPDATE files SET is_test=:is_test WHERE files.id = :id
+"""
 DELETE_FILE = """
     DELETE FROM files WHERE files.id = :id
 """

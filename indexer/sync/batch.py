@@ -91,7 +91,8 @@ class Batch:
 
     def put_file(self, path: str, record: FileRecord) -> FileRecord:
         language = language_of(path) or languages()[0]  # A folder that is left out has none.
-        self.graph.put_file(path, record, language.name_at(path), language.is_test(path))
+        is_test = self.layouts.is_test(language, path)
+        self.graph.put_file(path, record, language.name_at(path), is_test)
         self.mirror.files[path] = record
         if record.detail:
             self.problems[path] = record.detail
@@ -110,6 +111,13 @@ class Batch:
             if files[path].module != module:
                 files[path] = files[path]._replace(module=module)
                 self.graph.rename_module(files[path])
+
+    def mark_tests(self) -> None:
+        """Settings can make a test file of one that has not changed."""
+        for path, record in self.mirror.files.items():
+            if path not in self._named and record.status != "legacy":
+                language = language_of(path) or languages()[0]
+                self.graph.mark_test(record, is_test=self.layouts.is_test(language, path))
 
     def put_resolved(self, resolved: Resolved, *, keep_reads: bool = False) -> None:
         path = resolved.path

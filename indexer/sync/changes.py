@@ -103,7 +103,8 @@ def find_changes(
 def fingerprint_of(root: Path, scan: Scan) -> str:
     """What no read records. If it changes, every file is resolved again."""
     own = [language.fingerprint(scan.files, root.name) for language in languages()]
-    return ascii((sorted(scan.projects), scan.import_roots, scan.entry_points, own))
+    declared = scan.import_roots, scan.entry_points, *scan.test_settings
+    return ascii((sorted(scan.projects), *declared, own))
 
 
 def pending(root: Path, database: Path, scan: Scan | None = None) -> list[str]:

@@ -231,6 +231,8 @@ class Engine:
             )
         for path, why in found.left_out.items():
             batch.leave_out(path, why)
+        if old is None:
+            batch.mark_tests()
         if old is None or not batch.layouts.keeps_module_names(old):
             batch.rename_modules()
         batch.graph.words.write_all()

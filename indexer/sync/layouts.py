@@ -30,9 +30,8 @@ class Layouts:
     def __init__(self, paths: Collection[str], scan: Scan, root_name: str) -> None:
         self.paths = frozenset(paths)
         self.projects = Projects(scan.projects)
-        self._empty = Tree(
-            frozenset(), self.projects, scan.import_roots, root_name, scan.entry_points
-        )
+        declared = scan.entry_points, scan.test_settings
+        self._empty = Tree(frozenset(), self.projects, scan.import_roots, root_name, *declared)
         self._by_name = {
             language.name: language.analysis().layout(self._empty._replace(paths=frozenset(own)))
             for language, own in _by_language(paths).items()
@@ -43,6 +42,9 @@ class Layouts:
 
     def module_name(self, path: str) -> str:
         return str(self.of(language_of_source(path)).module_name(path))
+
+    def is_test(self, language: Language, path: str) -> bool:
+        return language.is_test(path) or bool(self.of(language).is_test(path))
 
     def changed_keys(self, old: "Layouts") -> set[str]:
         return {key for new, before in self._beside(old) for key in new.changed_keys(before)}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from indexer.languages import language_of, languages, needs_folder
-from indexer.languages.interface import EntryPoint, Language
+from indexer.languages.interface import EntryPoint, Language, TestSettings
 from indexer.workspace.checkout import Checkout, IgnoreFile, is_ignored, read_if_regular
 from indexer.workspace.names import CHECKOUT_MARKERS, special_names
 from indexer.workspace.patterns import Patterns, parse_ignore_file
@@ -41,6 +41,7 @@ class Listing:
     folders: dict[str, Inherited] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     project: Project | None = None
+    test_settings: tuple[TestSettings, ...] = ()
     is_entered: bool = True
     # It can change with no event in a watched folder, so every scan lists it again.
     is_volatile: bool = False
@@ -110,6 +111,7 @@ class Lister:
                 return listing.inherited
             standing = "excluded"
         listing.project = _project(folder, entries)
+        listing.test_settings = _test_settings(folder, entries)
         if ".gitignore" in entries and (content := read_if_regular(entries[".gitignore"].path)):
             drop = len(folder) + 1 if folder else 0
             rules = (IgnoreFile(parse_ignore_file(content), drop), *rules)
@@ -212,6 +214,15 @@ def _project(folder: str, entries: dict[str, os.DirEntry[str]]) -> Project | Non
     roots = (folder_inside(folder, root) for one in owners for root in one.import_roots(read))
     ways_in = [way._replace(project=folder) for one in owners for way in one.entry_points(read)]
     return Project([root for root in roots if root is not None], ways_in) if owners else None
+
+
+def _test_settings(folder: str, entries: dict[str, os.DirEntry[str]]) -> tuple[TestSettings, ...]:
+    @cache
+    def read(name: str) -> bytes | None:
+        return read_if_regular(entries[name].path) if name in entries else None
+
+    found = (TestSettings(folder, one.name, one.test_settings(read)) for one in languages())
+    return tuple(one for one in found if one.value is not None)
 
 
 def _has_valid_name(path: str, listing: Listing) -> bool:

@@ -23,6 +23,7 @@ def special_names() -> SpecialNames:
     tool_folders = {*CHECKOUT_MARKERS, ".svn", INDEX_FOLDER}
     for language in languages():
         markers |= language.project_markers | language.environment_markers
+        markers |= language.test_settings_files
         environment_markers |= language.environment_markers
         tool_folders |= language.tool_folders
     return SpecialNames(frozenset(markers), frozenset(environment_markers), frozenset(tool_folders))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import IndexerError
-from indexer.languages.interface import EntryPoint
+from indexer.languages.interface import EntryPoint, TestSettings
 from indexer.paths import parent
 from indexer.workspace.checkout import Checkout
 from indexer.workspace.listing import Inherited, Lister, Listing, Project
@@ -33,6 +33,7 @@ class Scan:
     projects: frozenset[str]  # Folders with one of a language's `project_markers`.
     import_roots: tuple[str, ...]  # From the settings, then as the projects declare them.
     entry_points: tuple[EntryPoint, ...]
+    test_settings: tuple[TestSettings, ...]
     skipped: dict[str, str]  # Why a file or folder that a user might expect is left out.
     folders: frozenset[str]  # Those to watch.
     settings: Settings
@@ -87,6 +88,7 @@ class Scanner:
             projects=frozenset(self._projects),
             import_roots=tuple(dict.fromkeys((*settings.import_roots, *declared))),
             entry_points=tuple(one for project in projects for one in project.entry_points),
+            test_settings=tuple(one for _, own in sorted(self._tested.items()) for one in own),
             skipped=self._skipped.copy(),
             folders=frozenset(self._folders),
             settings=settings,
@@ -100,6 +102,7 @@ class Scanner:
         self._files: dict[str, str] = {}
         self._skipped: dict[str, str] = {}
         self._projects: dict[str, Project] = {}
+        self._tested: dict[str, tuple[TestSettings, ...]] = {}
         self._folders: set[str] = set()
         self._volatile: set[str] = set()
 
@@ -145,6 +148,8 @@ class Scanner:
         self._skipped.update(listing.skipped)
         if listing.project is not None:
             self._projects[folder] = listing.project
+        if listing.test_settings:
+            self._tested[folder] = listing.test_settings
         if listing.is_entered:
             self._folders.add(folder)
         if listing.is_volatile:
@@ -160,6 +165,7 @@ class Scanner:
         for path in listing.skipped:
             self._skipped.pop(path, None)
         self._projects.pop(folder, None)
+        self._tested.pop(folder, None)
         self._folders.discard(folder)
         self._volatile.discard(folder)
         return listing.folders

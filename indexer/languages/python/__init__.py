@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 from indexer.languages.interface import MAX_FILE_BYTES, Analysis, EntryPoint, Environment, Language
-from indexer.languages.python import entry_points, forms, projects
+from indexer.languages.python import entry_points, forms, projects, pytest_settings
 from indexer.languages.python.resolve.model.rounds import PUBLICATIONS_ROUND
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ class Python(Language):
     rounds = PUBLICATIONS_ROUND + 1
     parsers = ("tree_sitter", "tree_sitter_python")
     project_markers = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
+    test_settings_files = frozenset(pytest_settings.FILES)
     environment_markers = frozenset({"pyvenv.cfg", "conda-meta"})
     environment_folders = (".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default")
     environment_variables = ("VIRTUAL_ENV", "CONDA_PREFIX")
@@ -43,6 +44,9 @@ class Python(Language):
 
     def entry_points(self, read: Callable[[str], bytes]) -> Iterable[EntryPoint]:
         return entry_points.declared(read)
+
+    def test_settings(self, read: Callable[[str], bytes | None]) -> tuple[Any, ...] | None:
+        return pytest_settings.read_names(read)
 
     def environment(self, folder: str) -> Environment | None:
         from indexer.languages.python.environments import environment_at

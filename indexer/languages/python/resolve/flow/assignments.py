@@ -9,7 +9,6 @@ from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Operation
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
-from indexer.languages.python.forms import is_test
 
 from ..infer import hierarchy, patches
 from ..model.ids import id_of
@@ -34,7 +33,7 @@ class Assignment(NamedTuple):
 @remembered
 def of_file(world: World, path: str) -> list[Assignment]:
     facts, reader = world.facts(path), _Reader(world, path)
-    operations = () if is_test(path) else facts.operations
+    operations = () if world.is_test(path) else facts.operations
     wanted = [op for op in operations if op.name in _NAMES or op.action in ("write", "erase")]
     return [one for operation in wanted for one in reader.read(operation)]
 

@@ -8,7 +8,6 @@ from indexer.incremental.channels import Contribution
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.facts.nodes import Ref
-from indexer.languages.python.forms import is_test
 
 from ..infer import frames, hierarchy, typings
 from ..model import channels
@@ -64,7 +63,7 @@ def _foreign_methods(world: World, borrower: Id, value: Value) -> Iterator[tuple
         elif type(atom) is Function and not atom.receiver:
             header, home = world.header(atom.id), path_of(atom.id)
             lender = id_of(home, header.parent)
-            is_mock = is_test(path_of(borrower)) and not is_test(home)
+            is_mock = world.is_test(path_of(borrower)) and not world.is_test(home)
             is_method = header.kind == "method" and "staticmethod" not in header.traits
             if is_method and not is_mock and lender not in hierarchy.mro_of(world, borrower):
                 yield atom.id, lender

@@ -9,7 +9,6 @@ from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE
-from indexer.languages.python.forms import is_test
 
 from ..infer import attributes, containers, frames, hierarchy, outside, patches, widening
 from ..model import channels
@@ -43,7 +42,7 @@ def contribute_notes(world: World, path: str, facts: Facts) -> Iterator[Contribu
     for one in assignments.of_file(world, path):
         if type(facts.nodes[max(one.value, OPAQUE)]) not in _LITERALS:
             yield channels.NOTES.at("", one.name).put("patched")
-    for key, scope in facts.scopes.items() if not is_test(path) else ():
+    for key, scope in facts.scopes.items() if not world.is_test(path) else ():
         if scope.bases and hierarchy.UNKNOWN_BASE in hierarchy.bases(world, id_of(path, key)):
             yield from (channels.NOTES.at("", name).put("overridden") for name in scope.names)
 

@@ -9,7 +9,6 @@ from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE
-from indexer.languages.python.forms import is_test
 
 from ..infer import containers, frames, hierarchy
 from ..model import channels
@@ -22,7 +21,7 @@ _MAKERS = ("new_class", "make_dataclass")
 
 
 def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
-    for base in _bases(frames.Frame(world, path), facts) if not is_test(path) else ():
+    for base in _bases(frames.Frame(world, path), facts) if not world.is_test(path) else ():
         for one in hierarchy.mro_of(world, base.id) if type(base) is Class else ():
             if is_workspace(one):
                 yield channels.UNSEEN_SUBCLASSES.at(one).put(True)

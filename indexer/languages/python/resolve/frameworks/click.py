@@ -11,7 +11,6 @@ from indexer.incremental.channels import Channel, Contribution, FolderChannel
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.languages.python.forms import is_test
 
 from ..infer import containers, patches
 from ..infer.frames import Frame
@@ -113,7 +112,7 @@ class Click(Framework):
             for chain in mounts.chains(world, identity):
                 # The outermost group is the program, whose name only its packaging knows.
                 words = chain.prefixes[bool(mounts.router(world, chain.top).prefix) :]
-                if not chain.is_in_test or is_test(path):
+                if not chain.is_in_test or world.is_test(path):
                     yield trigger(path, function.id, "command", " ".join(words) or own)
 
     def callees(self, call: Call) -> Value:

@@ -15,7 +15,6 @@ from indexer.graph.sites import operations_of
 from indexer.incremental.channels import Channel, Contribution, FolderChannel
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
-from indexer.languages.python.forms import is_test
 
 from ..infer import parameters, returns, targets
 from ..infer.frames import Frame
@@ -63,7 +62,7 @@ class Clients(Framework):
         for function, call in _calls(world, path, facts, {"RedirectResponse"}):
             urls = request_urls.urls_in(call.arguments.given(0, "url"))
             yield from map(_REDIRECTS.at(function).put, urls)
-        for function, call in _calls(world, path, facts, _REQUESTS) if is_test(path) else ():
+        for function, call in _calls(world, path, facts, _REQUESTS) if world.is_test(path) else ():
             request = _request(call, function) if _is_helper(world, function) else None
             if request and any(map(request_urls.has_parameter, request.urls)):
                 yield _HELPERS.at("").put(name_of(function))
@@ -77,7 +76,7 @@ class Clients(Framework):
                     yield _IS_HANDED_ON.at(one.id).put(True)
 
     def dispatching_in(self, world: World, path: str) -> Set[str]:
-        return frozenset(_HELPERS.at("").read(world) if is_test(path) else ())
+        return frozenset(_HELPERS.at("").read(world) if world.is_test(path) else ())
 
     def indirect(self, call: Call) -> Value:
         world, found = call.world, list(_helpers_requests(call))
@@ -141,7 +140,7 @@ def _helpers_requests(call: Call) -> Iterator[Request]:
 
 def _looks_like_request(call: Call) -> bool:
     """Whether a test calls what it names a client, with nothing of the workspace's behind it."""
-    if not is_test(call.path) or call.receiver_ref == nodes.ABSENT:
+    if not call.world.is_test(call.path) or call.receiver_ref == nodes.ABSENT:
         return False
     if any(type(atom) is not Outside for atom in known(call.callee)):
         return False

@@ -172,7 +172,8 @@ def _is_called_by_pytest(world: World, function: Id) -> bool:
     scope = world.header(function)
     if scope.kind == "class":
         return False
-    if name_of(function).startswith("test") and is_test(path_of(function)):
+    path = path_of(function)
+    if world.is_test(path) and world.is_named_as_test(path, name_of(function)):
         return scope.kind == "method" or scope.parent == MODULE
     return bool(scope.decorators) and _fixture_options(world, function) is not None
 

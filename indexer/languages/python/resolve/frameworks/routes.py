@@ -10,7 +10,6 @@ from msgspec import Struct
 from indexer.incremental.channels import Channel, Contribution, FolderChannel
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts.model import Facts
-from indexer.languages.python.forms import is_test
 
 from ..model.values import HOLE, Text, Url, Value
 from ..model.world import World
@@ -55,17 +54,19 @@ class Routes(Framework):
     def publish(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         for route in ROUTES.at(path).read(world):
             for chain in mounts.chains(world, route.router):
-                yield from _published(path, route, chain)
+                yield from _published(world, path, route, chain)
 
 
 FRAMEWORK = Routes()
 
 
-def _published(path: str, route: Route, chain: mounts.Chain) -> Iterator[Contribution]:
+def _published(
+    world: World, path: str, route: Route, chain: mounts.Chain
+) -> Iterator[Contribution]:
     whole = re.sub("//+", "/", "".join(("/", *chain.prefixes, route.path)))
     segments = url_patterns.of_route(whole if chain.application else f"{HOLE}{whole}")
     runs = chain.steps + route.steps + route.handlers
-    home = path if is_test(path) else ""
+    home = path if world.is_test(path) else ""
     for name in ("", *route.names):
         *outer, last = _words(name)
         namespaces = (*_words(":".join(chain.namespaces)), *outer)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from indexer.incremental.channels import FolderChannel
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.languages.python.forms import is_test
 
 from ..infer import attributes, containers, hierarchy
 from ..infer.frames import Frame
@@ -83,7 +82,7 @@ class Views(Framework):
 
     def indirect(self, call: Call) -> Value:
         """A test may run a view with a request of its own making, and no route."""
-        if not is_test(call.path) or not call.is_of(*routes.PACKAGES):
+        if not call.world.is_test(call.path) or not call.is_of(*routes.PACKAGES):
             return ()
         own = tuple(atom for atom in call.receiver if type(atom) is Instance)
         views = own + objects.instances(call.receiver)

@@ -17,7 +17,6 @@ from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.languages.python.forms import is_test
 from indexer.paths import parent
 
 from ..model.ids import Id, id_of, path_of, symbol_of
@@ -243,9 +242,11 @@ def _ranked(world: World, path: str, name: str, use: Shape | str, others: tuple[
 
 def _is_visible(world: World, path: str, home: str) -> bool:
     """A class that a test defines is known only to the tests beside it, and to its importers."""
-    if home == path or not is_test(home):
+    if home == path or not world.is_test(home):
         return True
-    return is_test(path) and (parent(home) == parent(path) or home in _imported_files(world, path))
+    return world.is_test(path) and (
+        parent(home) == parent(path) or home in _imported_files(world, path)
+    )
 
 
 def _distance(world: World, path: str, root: Id, family: list[tuple[Id, Function]]) -> int:

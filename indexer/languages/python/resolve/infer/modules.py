@@ -11,7 +11,6 @@ from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.languages.python.forms import is_test
 from indexer.paths import folders_above, join, parent
 
 from ..model import channels
@@ -47,7 +46,7 @@ def find(world: World, path: str, dotted: str, level: int) -> Value:
 
 
 def _on_search_path(world: World, path: str, words: list[str]) -> Value:
-    top = _top_level(world, parent(path), words[0], is_test(path), len(words) > 1)
+    top = _top_level(world, parent(path), words[0], world.is_test(path), len(words) > 1)
     # `import json` in a `json.py` does not mean itself.
     top = tuple([module for module in top if module != Module(path)])
     found = _below(world, top, tuple(words[1:]))
@@ -198,7 +197,7 @@ def _top_level(world: World, folder: str, name: str, from_test: bool, is_dotted:
             portions.append(stem)
     if is_standard:
         return ()
-    stems = [stem for stem in world.providers(name) if from_test or not is_test(f"{stem}/")]
+    stems = [stem for stem in world.providers(name) if from_test or not world.is_test(f"{stem}/")]
     rooted = [stem for stem in stems if parent(stem) in world.roots]
     for group in (rooted, stems):
         whole = [stem for stem in group if _module_at(world, [stem]).source]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from indexer.languages.python.forms import (
     MODULE_SUFFIXES,
     form_of,
     is_template,
+    is_test,
     root_package,
     stem_of,
     template_names,
 )
+from indexer.languages.python.pytest_settings import Settings, matches_name
 from indexer.paths import folders_above, join, parent
 
 
@@ -43,6 +46,9 @@ class PythonLayout(Layout):
         for one in tree.entry_points:
             last = one.target.partition(":")[0].rpartition(".")[2]
             self.entry_points.setdefault(last, []).append(one)
+        self._test_settings: dict[str, Settings] = {
+            one.folder: one.value for one in tree.test_settings if one.language == "python"
+        }
         self.locations: dict[str, Location] = {}
         modules = [path for path in self.paths if form_of(path) == "module"]
         for stem in map(stem_of, modules):
@@ -75,6 +81,23 @@ class PythonLayout(Layout):
 
     def is_package(self, folder: str) -> bool:
         return join(folder, "__init__") in self.locations
+
+    def is_test(self, path: str) -> bool:
+        return is_test(path) or any(
+            settings.marks_as_test(inside) for settings, inside in self._settings_above(path)
+        )
+
+    def is_named_as_test(self, path: str, function: str) -> bool:
+        return function.startswith("test") or any(
+            matches_name(function, settings.python_functions)
+            for settings, _ in self._settings_above(path)
+        )
+
+    def _settings_above(self, path: str) -> Iterator[tuple[Settings, str]]:
+        """Each with the path as its folder sees it."""
+        for folder in folders_above(path) if self._test_settings and path.endswith(".py") else ():
+            if folder in self._test_settings:
+                yield self._test_settings[folder], path.removeprefix(join(folder, ""))
 
     def module_name(self, path: str) -> str:
         if is_template(path):

@@ -118,6 +118,8 @@ class World(Memo):
         self.declared_roots = layout.declared_roots
         self.root_name = layout.root_name
         self.entry_points = layout.entry_points
+        self.is_test = cache(layout.is_test)
+        self.is_named_as_test = layout.is_named_as_test
         self.frameworks = Hooks()
         # Only one round evaluates bases. Handing this in keeps `hierarchy` out of the import cycle.
         self.written_bases = written_bases

@@ -12,7 +12,6 @@ from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Operation, Spelling
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.languages.python.forms import is_test
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
 from ..infer import frames, parameters, typings
@@ -46,7 +45,9 @@ def of_call(frame: frames.Frame, operation: Operation, callee: Ref, reach: Reach
     if reach.targets:
         evidence = _evidence(frame, callee, operation.spelling)
         is_pointer = not is_attribute and name_of(reach.targets[0].id) != operation.name
-        found = _candidates(reach, evidence, is_test(frame.path), is_pointer)
+        found = _candidates(
+            frame.world, reach, evidence, frame.world.is_test(frame.path), is_pointer
+        )
     outside = reach.outside[0] if reach.outside else None
     if not outside and (not found or found[0].confidence == "possible"):
         if reach.is_missing and not reach.is_unknown:
@@ -64,7 +65,7 @@ def of_implicit(
     node = frame.nodes[ref]
     receiver = node.target if type(node) is nodes.Attribute and node.name == name else ref
     evidence = _evidence_of_value(frame, receiver, is_named=True)
-    found = _candidates(reach, evidence, is_test(frame.path), False)
+    found = _candidates(frame.world, reach, evidence, frame.world.is_test(frame.path), False)
     return Outcome(name, syntax, kind, found)
 
 
@@ -111,13 +112,13 @@ def _via(definition: Id | None) -> SymbolId | None:
     return symbol_of(definition) if definition else None
 
 
-def _candidates(reach: Reach, *how: Any) -> tuple[Candidate, ...]:
+def _candidates(world: World, reach: Reach, *how: Any) -> tuple[Candidate, ...]:
     """Sites share these, so that many calls of a method with many overrides hold one copy."""
-    return reach.graded.get(how) or reach.graded.setdefault(how, _graded(reach, *how))
+    return reach.graded.get(how) or reach.graded.setdefault(how, _graded(world, reach, *how))
 
 
 def _graded(
-    reach: Reach, evidence: Evidence, from_test: bool, is_pointer: bool
+    world: World, reach: Reach, evidence: Evidence, from_test: bool, is_pointer: bool
 ) -> tuple[Candidate, ...]:
     mark = reach.mark
     is_closed = mark is None or mark.access == CONSTANT_KEY
@@ -139,18 +140,18 @@ def _graded(
         if mark and reason == "collection_member":
             found = replace(found, collection=mark.collection, access=mark.access)
         # A fake that a test passes in says nothing of what production code calls.
-        if not from_test and (is_passed_in or target.fits_protocol) and _is_fake(target):
+        if not from_test and (is_passed_in or target.fits_protocol) and _is_fake(world, target):
             fakes.append(replace(found, confidence="possible", score=min(score, _MOCK_SCORE)))
         else:
             likely.append(found)
     return (*likely, *fakes)
 
 
-def _is_fake(target: Target) -> bool:
+def _is_fake(world: World, target: Target) -> bool:
     if target.fits_protocol:
-        return is_test(path_of(target.id))
+        return world.is_test(path_of(target.id))
     homes = path_of(target.id), path_of(target.via or target.id)
-    return not target.is_alternative and all(map(is_test, homes))
+    return not target.is_alternative and all(map(world.is_test, homes))
 
 
 def _reason(target: Target, reach: Reach, is_pointer: bool) -> ReasonName:

@@ -9,7 +9,6 @@ from indexer.incremental.channels import Contribution
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Facts
-from indexer.languages.python.forms import is_test
 
 from ...infer import attributes, calls, modules, outside, typings
 from ...model import channels
@@ -44,7 +43,7 @@ class Generic(Framework):
         if name == "apps" and "/migrations/" in f"/{path}":
             return _PAST_APPS
         if name == "request":
-            return _REQUEST if _is_installed(world, "") and not is_test(path) else ()
+            return _REQUEST if _is_installed(world, "") and not world.is_test(path) else ()
         if name not in _OBJECTS + _QUERYSETS or world.header(function).kind != "method":
             return ()
         owner = Instance(id_of(path, world.header(function).parent), True)
