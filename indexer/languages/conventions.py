@@ -5,9 +5,13 @@ Every default works, so a language overrides only what it does differently.
 
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
-from typing import Literal, NamedTuple, Protocol, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeVar
 
 from indexer.vocabulary import ChunkKind, HookGrounds
+
+if TYPE_CHECKING:
+    from indexer.languages.edits import Edits
 
 T = TypeVar("T")
 
@@ -223,13 +227,11 @@ class Conventions:
         """Reduce a pasted line to its outermost call."""
         return PastedCall(text, re.split(r"=|\s(?=\w)", text.partition("(")[0].strip())[-1])
 
-    def users_of_module_code(self, chunks: list[Chunk], old: str, new: str) -> list[Chunk] | None:
-        """Which of a file's chunks an edit outside its definitions affects. None for no change."""
-        return chunks
+    @cached_property
+    def edits(self) -> "Edits":
+        from indexer.languages.edits import Edits
 
-    def changed_variables(self, old: str, new: str) -> Collection[str] | None:
-        """The qualified names of the variables whose values an edit changes. None for all."""
-        return None
+        return Edits(self.index)
 
     # Classes
 

@@ -20,6 +20,7 @@ class Difference(NamedTuple):
     path: str
     old: bytes  # Empty for a new file.
     new: bytes  # Empty for a deleted one.
+    is_new: bool
 
 
 class _Version(NamedTuple):
@@ -57,10 +58,10 @@ class Baseline:
         for path in sorted((self._indexed | deleted) - self._left_out):
             data = read_inside(self._root, path) or b""
             # Where git cannot make links, it writes a link's own blob as a file.
-            if self._held(path, data):
+            if path not in deleted and self._held(path, data):
                 continue
             target = self._link_target(path)
-            if target in self._left_out or self._held(target, data):
+            if target in self._left_out or (path not in deleted and self._held(target, data)):
                 continue
             new[path] = data
             if version := self._versions.get(target):
@@ -73,7 +74,7 @@ class Baseline:
             language, data = language_of_source(path), old.get(path, b"")
             if language.needs_first_line(path) and not language.accepts_first_line(data):
                 del new[path]
-        return (Difference(path, old.get(path, b""), data) for path, data in new.items())
+        return (Difference(p, old.get(p, b""), data, p not in old) for p, data in new.items())
 
     def _commit(self, repository: Repository, revision: str) -> str | None:
         if revision == "HEAD" and repository.is_unborn():

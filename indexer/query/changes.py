@@ -6,15 +6,28 @@ from indexer.errors import IndexerError
 from indexer.graph.rows import ChunkRow
 from indexer.languages import language_of
 from indexer.languages.conventions import Conventions
+from indexer.languages.edits import Edit
+from indexer.paths import join
 from indexer.query.answers import Impact
 from indexer.query.baseline import Baseline, Difference
 from indexer.query.change import Change
+from indexer.query.ids import id_list
 from indexer.query.impact import impact_of_change, removed_from, with_contents
 from indexer.query.paging import Page
-from indexer.query.snapshot import Snapshot
-from indexer.query.variables import variables_where
+from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.variables import assigned_from, uses_of, variables_where
+from indexer.query.widening import Widener
 
 _TOP_LEVEL = ""  # Stands among qualified names for the code outside every definition.
+# Whether the imports on some lines of a file lead back to that file.
+_IS_CYCLE = """
+    WITH RECURSIVE reached(id) AS (
+        SELECT imported_id FROM imports WHERE file_id = ?1 AND line IN {}
+        UNION SELECT i.imported_id FROM imports i JOIN reached ON i.file_id = reached.id
+        WHERE i.runs = 'on_import'
+    )
+    SELECT 1 FROM reached WHERE id = ?1
+"""
 
 
 def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: Page) -> Impact:
@@ -22,56 +35,165 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
         raise IndexerError("The index's workspace is not known. Name it with --workspace.")
     indexed = set(snapshot.column("SELECT path FROM files WHERE status != 'skipped'"))
     baseline = Baseline(root, revision, indexed)
-    change = Change()
-    for difference in baseline.differences():
-        _compare(snapshot, difference, change)
+    widener = Widener(snapshot, Change())
+    differences = list(baseline.differences())
+    for difference in differences:
+        _Comparison(widener, difference).run()
+        if difference.path not in indexed:
+            _deleted(widener, difference.path, differences)
+    widener.finish()
     for notice in baseline.notices:
         snapshot.remark(notice)
     for gap in baseline.gaps:
         snapshot.notice(f"Lower bound: {gap}")
-    return impact_of_change(snapshot, change, depth, page)
+    return impact_of_change(snapshot, widener.change, depth, page)
 
 
-def _compare(snapshot: Snapshot, difference: Difference, change: Change) -> None:
-    path, old, new = difference
-    conventions = snapshot.conventions_at(path)
-    old_text, new_text = conventions.parsed_text(path, old), conventions.parsed_text(path, new)
-    if old_text == new_text:  # Only the line ends differ.
-        return
-    if variables := variables_where(snapshot, "f.path = ?", path):
-        names = conventions.changed_variables(old_text, new_text)
-        change.variables.extend(v for v in variables if names is None or v.qualified_name in names)
-    old_rows = _extracted(path, old)
-    before = _own_lines(conventions, old_text, old_rows)
-    after = _own_lines(conventions, new_text, _extracted(path, new))
-    by_name = {row.qualified_name: row for row in old_rows}
-    removed = [by_name[name] for name in before if name not in after and name != _TOP_LEVEL]
-    change.removed.extend(
-        removed_from(snapshot, path, row.qualified_name, row.name) for row in removed
-    )
-    # Callers of a removed override now run the base's method, with no change in their own file.
-    lost_members = {
-        old_rows[row.parent].qualified_name for row in removed if row.parent is not None
-    }
-    chunks = snapshot.chunks("f.path = ? AND c.kind != 'lambda'", path)
-    if not chunks and conventions.is_loaded_by_name(path):
-        snapshot.notice(f"Lower bound: {path} is deleted, and what loaded it is not known.")
-    for chunk in chunks:
-        if chunk.kind == "module":
-            if before.get(_TOP_LEVEL) == after.get(_TOP_LEVEL):
+class _Comparison:
+    """Of the two versions of one source file."""
+
+    def __init__(self, widener: Widener, difference: Difference) -> None:
+        self._widener, self._snapshot, self._change = widener, widener.snapshot, widener.change
+        self._difference, self._path = difference, difference.path
+        self._conventions = self._snapshot.conventions_at(self._path)
+        self._edits = self._conventions.edits
+        self._chunks = widener.chunks(self._path)
+
+    def run(self) -> None:
+        path, old, new, is_new = self._difference
+        old_text, new_text = (self._conventions.parsed_text(path, one) for one in (old, new))
+        if old_text == new_text and not is_new:  # Only the line ends differ.
+            return
+        if variables := variables_where(self._snapshot, "f.path = ?", path):
+            names = self._edits.changed_variables(old_text, new_text)
+            self._change.variables += (
+                one for one in variables if names is None or one.qualified_name in names
+            )
+        old_rows = _extracted(path, old)
+        before = _own_lines(self._conventions, old_text, old_rows)
+        after = _own_lines(self._conventions, new_text, _extracted(path, new))
+        self._removed([row for row in old_rows if row.qualified_name in before], after, old_rows)
+        edit = self._edits.compare(path, old_text, new_text)
+        for chunk in self._chunks[1:]:
+            name = chunk.qualified_name
+            if before.get(name) != after.get(name) or (edit and name in edit.classes):
+                self._change.changed.append(chunk)
+                self._change.also_affected += with_contents(self._snapshot, [chunk])
+        if not self._chunks:
+            return
+        module = self._chunks[0]
+        if self._conventions.is_loaded_by_name(path):
+            self._whole(module)
+            self._widener.check_loaders(module)
+        elif edit is not None:
+            self._top_level(module, edit)
+        elif before.get(_TOP_LEVEL) != after.get(_TOP_LEVEL):
+            self._whole(module)
+        if edit is None or is_new or self._is_partial():
+            self._widener.affect_importers(path)
+
+    def _removed(
+        self, named: list[ChunkRow], after: dict[str, list[str]], old_rows: Sequence[ChunkRow]
+    ) -> None:
+        gone = {row.qualified_name: row for row in named if row.qualified_name not in after}
+        self._change.removed += (
+            removed_from(self._snapshot, self._path, name, row.name) for name, row in gone.items()
+        )
+        # Callers of a removed override now run the base's method, with no change in their own file.
+        owners = {old_rows[o.parent].qualified_name for o in gone.values() if o.parent is not None}
+        self._change.also_affected += (c for c in self._chunks[1:] if c.qualified_name in owners)
+
+    def _whole(self, module: Chunk) -> None:
+        self._change.changed.insert(self._first_position(), module)
+        self._change.also_affected += self._chunks
+
+    def _first_position(self) -> int:
+        return sum(one.path != self._path for one in self._change.changed)
+
+    def _is_partial(self) -> bool:
+        return bool(
+            self._snapshot.value("SELECT status = 'partial' FROM files WHERE path = ?", self._path)
+        )
+
+    def _top_level(self, module: Chunk, edit: Edit) -> None:
+        # Listing a test module as changed would name all its tests for one new import.
+        if edit.changes_top_level and not module.is_test:
+            self._change.changed.insert(self._first_position(), module)
+        if edit.is_settings and edit.changes_top_level and not self._difference.is_new:
+            self._widener.widen(self._path, "the framework reads these settings")
+        classes = (one for one in self._chunks if one.qualified_name in edit.classes)
+        if (
+            edit.affects_import
+            or not all(map(self._is_plain, classes))
+            or self._may_be_early(module, edit)
+        ):
+            self._widener.affect_importers(self._path)
+        if edit.assigned and not self._difference.is_new:
+            self._variables(module, edit)
+        for name in sorted(edit.lost):
+            owner = name.rpartition(".")[0]
+            owners = [one for one in self._chunks if one.qualified_name == owner]
+            if owner and not owners:
+                continue  # Its class is gone too.
+            heirs = [one.name for cls in owners for one in self._snapshot.hierarchy.family(cls)]
+            uses = self._edits.uses_of_name(self._path, name, heirs)
+            self._widener.widen_to(self._path, f"{name} is gone or replaced, and is named", uses)
+
+    def _is_plain(self, cls: Chunk) -> bool:
+        """Whether nothing checks it, or a class around it or below it, as that is defined."""
+        outer = self._snapshot.parent(cls)
+        if outer and outer.kind == "class" and not self._is_plain(outer):
+            return False
+        return all(map(self._edits.is_plain_class, self._snapshot.hierarchy.family(cls)))
+
+    def _may_be_early(self, module: Chunk, edit: Edit) -> bool:
+        """Whether a new import is part of a cycle, in which its name may not be there yet."""
+        if not (edit.import_lines and self._snapshot.has_newer_tables):
+            return False
+        sql = _IS_CYCLE.format(id_list(edit.import_lines))
+        return bool(self._snapshot.value(sql, module.file_id))
+
+    def _variables(self, module: Chunk, edit: Edit) -> None:
+        """Follow the reads that the graph does not hold."""
+        snapshot, widener, path = self._snapshot, self._widener, self._path
+        holders = self._edits.uses_of_namespace(path)
+        is_held = widener.widen_to(path, "its variables may be read unseen", holders)
+        found = variables_where(snapshot, "v.scope_id = ?", module.id)
+        for name in sorted(edit.assigned):
+            uses = uses_of(snapshot, (one for one in found if one.name == name))
+            readers = [
+                snapshot.chunk(one.user_id) for one in uses if one.access in ("read", "call")
+            ]
+            if name in edit.retyped and any(one.kind == "module" for one in readers):
+                widener.affect_importers(path)
+            if any(one != module for one in readers) or edit.is_settings:
                 continue
-            users = conventions.users_of_module_code(chunks, old_text, new_text)
-            if users is not None:
-                # Listing a test module as changed would name all its tests for one new import.
-                listed = [] if chunk.is_test and users != chunks else [chunk]
-                change.changed.extend(listed)
-                change.on_import.extend(filter(conventions.runs_on_import, listed))
-                change.also_affected.extend(users)
-        elif before.get(chunk.qualified_name) != after.get(chunk.qualified_name):
-            change.changed.append(chunk)
-            change.also_affected.extend(with_contents(snapshot, [chunk]))
-        elif chunk.qualified_name in lost_members:
-            change.also_affected.append(chunk)
+            if not any(assigned_from(snapshot, use) for use in uses if use.access == "read"):
+                widener.affect_importers(path)
+            is_used = is_held or path in widener.imported or module.is_test
+            if not (is_used or self._conventions.is_script(module)):
+                widener.widen(path, "nothing is seen to import it, or to read what changed")
+
+
+def _deleted(widener: Widener, path: str, differences: list[Difference]) -> None:
+    snapshot = widener.snapshot
+    conventions = snapshot.conventions_at(path)
+    if conventions.is_loaded_by_name(path):
+        snapshot.notice(f"Lower bound: {path} is deleted, and what loaded it is not known.")
+        widener.widen_around(path, "what rendered a deleted template is not known")
+        return
+    edits = conventions.edits
+    is_named = widener.widen_to(path, "it is deleted, and is named", edits.uses_of_module(path))
+    if (folder := edits.governed_folder(path)) is not None:
+        inside = snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))
+        for module in inside:
+            widener.affect_importers(module.path)
+        return
+    old_versions = ((d.path, conventions.parsed_text(d.path, d.old)) for d in differences)
+    was_imported = (edits.imports(*one, path) for one in old_versions if one[0] != path)
+    language = language_of(path)
+    if not (is_named or (language and language.is_test(path)) or any(was_imported)):
+        widener.widen(path, "nothing imported the deleted file, so it may have been loaded by name")
 
 
 def _extracted(path: str, data: bytes) -> Sequence[ChunkRow]:

@@ -9,6 +9,7 @@ from indexer.paths import folders_above
 from indexer.query.answers import Widening
 from indexer.query.change import Change
 from indexer.query.selection import nodes
+from indexer.query.selection.constants import final_reads
 from indexer.query.selection.reach import Reach, Reached
 from indexer.query.snapshot import Snapshot
 from indexer.query.wording import count, some
@@ -42,7 +43,12 @@ def select(
         places = [origin for site in sites for origin in reach.origins.of(*site)]
         is_run = (one for one in chunks if not _is_only_imported(snapshot, one))
         wanted = {reach.origins.used(one): one.qualified_name for one in is_run}
-        wanted |= {nodes.read(one.id): one.qualified_name for one in change.variables}
+        for one in change.variables:
+            if one.kind == "module":
+                reads = (reach.origins.of(*read) for read in final_reads(snapshot, one))
+                wanted = {origin.node: one.name for origins in reads for origin in origins} | wanted
+            else:
+                wanted[nodes.read(one.id)] = one.qualified_name
         wanted |= {nodes.imported(one.id): one.path for one in change.on_import}
         wanted |= {place.node: "a broken call" for place in places if place.node not in wanted}
         found = reach.of([*wanted, nodes.effect("spawns")])

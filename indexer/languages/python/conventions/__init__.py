@@ -25,6 +25,7 @@ from indexer.languages.python.forms import form_of
 from indexer.paths import folders_above, join
 
 if TYPE_CHECKING:
+    from indexer.languages.edits import Edits
     from indexer.languages.python.resolve.frameworks.interface import Framework
 
 T = TypeVar("T")
@@ -103,15 +104,11 @@ class PythonConventions(Conventions):
 
         return parse_call(text, super().parse_call)
 
-    def users_of_module_code(self, chunks: list[Chunk], old: str, new: str) -> list[Chunk] | None:
-        from indexer.languages.python.conventions.module_code import users_of_module_code
+    @cached_property
+    def edits(self) -> "Edits":
+        from indexer.languages.python.conventions.edits import PythonEdits
 
-        return users_of_module_code(chunks, old, new)
-
-    def changed_variables(self, old: str, new: str) -> Collection[str] | None:
-        from indexer.languages.python.conventions.assignments import changed_variables
-
-        return changed_variables(old, new)
+        return PythonEdits(self.index)
 
     # Classes
 

@@ -1,0 +1,43 @@
+"""The files that configure Python's tests and dependencies, by their names."""
+
+import re
+import tomllib
+
+from indexer.languages.edits import FileKind
+
+# Each is matched at the end of a path that starts with a slash.
+_KINDS: dict[FileKind, str] = {
+    "settings": r"/(\.?pytest\.(ini|toml)|tox\.(ini|toml)|setup\.(cfg|py)|pyproject\.toml"
+    r"|\.coveragerc|noxfile\.py|(site|user)customize\.py|MANIFEST\.in|[^/]*\.pth)",
+    "pins": r"/([^/]*(requirements|constraints)[^/]*\.(txt|in|pip)|requirements/.*\.(txt|in|pip)"
+    r"|(poetry|uv|pdm|pixi|Pipfile)\.lock|Pipfile|pylock[^/]*\.toml|pixi\.toml"
+    r"|(environment|conda-lock)[^/]*\.ya?ml|\.python-version|runtime\.txt)",
+    "native": r"\.(pyx|pxd|pxi|pyd)",
+    "tooling": r"/(\.flake8|\.?pylintrc|\.?ruff\.toml|\.?mypy\.ini|\.isort\.cfg|py\.typed"
+    r"|pyrightconfig\.json|\.coverage(\.[^/]*)?|[^/]*\.egg-info/.*)",
+}
+# The tables of `pyproject.toml` that no test run reads.
+_IDLE_TOOLS = (
+    "ruff", "black", "isort", "mypy", "pyright", "pylint", "flake8", "codespell", "towncrier",
+    "importlinter", "indexer",
+)  # fmt: skip
+
+
+def kind_of(path: str) -> FileKind | None:
+    return next((kind for kind, end in _KINDS.items() if re.search(f"{end}$", f"/{path}")), None)
+
+
+def is_idle_edit(path: str, old: bytes, new: bytes) -> bool:
+    if not f"/{path}".endswith("/pyproject.toml"):
+        return False
+    try:
+        return _essence(old) == _essence(new)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _essence(content: bytes) -> dict[str, object]:
+    tables = tomllib.loads(content.decode())
+    if isinstance(tools := tables.setdefault("tool", {}), dict):
+        tables["tool"] = {name: one for name, one in tools.items() if name not in _IDLE_TOOLS}
+    return tables

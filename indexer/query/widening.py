@@ -1,0 +1,119 @@
+"""Add to a change what it may affect with no edge that says so."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from indexer.languages.edits import Place
+from indexer.paths import folders_above
+from indexer.query.answers import Widening
+from indexer.query.change import Change
+from indexer.query.selection.static import EVERYTHING, all_tests
+from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.wording import some
+
+_TEST_FOLDERS = frozenset(("tests", "test", "testing"))
+_LOADERS = """
+    c.id IN (
+        SELECT s.caller_id FROM resolutions r JOIN call_sites s ON s.id = r.site_id
+        WHERE r.callee_id = ?
+    )
+"""
+
+
+class Widener:
+    def __init__(self, snapshot: Snapshot, change: Change) -> None:
+        self.snapshot, self.change = snapshot, change
+        self._chunks: dict[str, list[Chunk]] = {}
+        # By the paths to run and the reason: the changed files that it is the reason for.
+        self._reasons: dict[tuple[tuple[str, ...], str], list[str]] = {}
+
+    @cached_property
+    def test_files(self) -> set[str]:
+        return {test.path for test in all_tests(self.snapshot)}
+
+    @cached_property
+    def test_folders(self) -> set[str]:
+        return {folder for path in self.test_files for folder in folders_above(path)}
+
+    @cached_property
+    def imported(self) -> set[str]:
+        """The files that another imports."""
+        if not self.snapshot.has_newer_tables:
+            return set()
+        sql = "SELECT DISTINCT f.path FROM imports i JOIN files f ON f.id = i.imported_id"
+        return set(self.snapshot.column(sql))
+
+    def chunks(self, path: str) -> list[Chunk]:
+        """A file's module, and then its definitions."""
+        if path not in self._chunks:
+            found = self.snapshot.chunks("f.path = ? AND c.kind != 'lambda'", path)
+            self._chunks[path] = sorted(found, key=lambda chunk: chunk.kind != "module")
+        return self._chunks[path]
+
+    def widen(self, path: str, why: str, paths: Iterable[str] = (EVERYTHING,)) -> None:
+        """Select all tests below `paths`, for a change to `path`."""
+        self._reasons.setdefault((tuple(paths), why), []).append(path)
+
+    def widen_around(self, path: str, why: str) -> None:
+        """What lies among tests is for the nearest ones. Anything else may be for any test."""
+        nearest = (folder for folder in folders_above(path) if folder in self.test_folders)
+        folder = next(nearest, EVERYTHING) if is_among_tests(path) else EVERYTHING
+        self.widen(path, why, [folder if is_among_tests(f"{folder}/") else EVERYTHING])
+
+    def widen_to(self, path: str, why: str, places: Iterable[Place]) -> bool:
+        """Select the tests that come to some places, if there are any."""
+        if places := sorted(set(places)):
+            for place in places:
+                self._affect(place)
+            self.widen(path, f"{why} at {some([f'{p}:{line}' for p, line in places], 3)}", ())
+        return bool(places)
+
+    def affect_importers(self, path: str) -> None:
+        for module in self.chunks(path)[:1]:
+            if self.snapshot.conventions(module).runs_on_import(module):
+                self.change.on_import.append(module)
+
+    def check_loaders(self, module: Chunk) -> None:
+        """Widen if a template, or one that includes it, is rendered by something unseen."""
+        found = [module]
+        for one in found:
+            loaders = list(map(self.snapshot.host, self.snapshot.chunks(_LOADERS, one.id)))
+            outer = [self.chunks(c.path)[0] for c in loaders if c.path != one.path]
+            if not outer:
+                what = "it" if one == module else f"{one.path}, which uses it"
+                self.widen_around(module.path, f"nothing is seen to render {what}")
+                return
+            is_loaded = (c for c in outer if self.snapshot.conventions(c).is_loaded_by_name(c.path))
+            found += [chunk for chunk in dict.fromkeys(is_loaded) if chunk not in found]
+
+    def finish(self) -> None:
+        change = self.change
+        for (paths, why), files in self._reasons.items():
+            where = "all tests" if EVERYTHING in paths else f"the tests in {some(paths, 3)}"
+            outcome = f", so {where} run" if paths else ""
+            changed = some(list(dict.fromkeys(files)), 3)
+            change.widened.append(Widening(paths, f"{changed}: {why}{outcome}."))
+        change.also_affected = list(dict.fromkeys(change.also_affected))
+        change.on_import = list(dict.fromkeys(change.on_import))
+
+    def _affect(self, place: Place) -> None:
+        chunks = self.chunks(place.path)
+        if not chunks:
+            return
+        conventions = self.snapshot.conventions(chunks[0])
+        if conventions.is_loaded_by_name(place.path):
+            self.change.also_affected += chunks
+            self.check_loaders(chunks[0])
+            return
+        holding = [one for one in chunks if one.start_line <= place.line <= one.end_line]
+        chunk = (holding or chunks[:1])[-1]
+        self.change.also_affected.append(chunk)
+        if chunk.kind in ("module", "class") or conventions.edits.is_in_header(chunk, place.line):
+            if maker := self.snapshot.maker(chunk):
+                self.change.also_affected.append(maker)
+            else:
+                self.affect_importers(place.path)
+
+
+def is_among_tests(path: str) -> bool:
+    return not _TEST_FOLDERS.isdisjoint(path.split("/")[:-1])
