@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from indexer.languages import language_of, language_of_source
 from indexer.query.disk import read_inside
 from indexer.query.git import LINK_MODE, SUBMODULE_MODE, Repository, TreeEntry, is_blob_of
 from indexer.query.wording import some
+from indexer.query.worktree import Checkout, OtherFile, other_files
 from indexer.workspace.patterns import Patterns
 from indexer.workspace.settings import load_settings
 
@@ -43,6 +44,7 @@ class Baseline:
         self._include = Patterns(load_settings(root).include)
         self._versions: dict[str, _Version] = {}
         self._left_out: set[str] = set()
+        self._checkouts: list[Checkout] = []
         repository = Repository(root)
         self._add(repository, "", self._commit(repository, revision), indexed)
 
@@ -76,6 +78,12 @@ class Baseline:
                 del new[path]
         return (Difference(p, old.get(p, b""), data, p not in old) for p, data in new.items())
 
+    def other_files(self, compared: Iterable[str]) -> list[OtherFile]:
+        """What differs besides the indexed files and the `compared` ones."""
+        return other_files(
+            self._root, self._checkouts, {*self._indexed, *self._left_out, *compared}
+        )
+
     def _commit(self, repository: Repository, revision: str) -> str | None:
         if revision == "HEAD" and repository.is_unborn():
             self.notices.append(f"{repository.top} has no commit yet, so its files count as new.")
@@ -88,6 +96,7 @@ class Baseline:
         """Take in one checkout. `prefix` is its folder, to which `indexed` is relative."""
         tree = repository.tree(commit) if commit else {}
         staged = repository.staged()
+        self._checkouts.append(Checkout(repository, prefix, tree, staged))
         for path, entry in tree.items():
             if entry.mode != SUBMODULE_MODE:
                 self._versions[prefix + path] = _Version(repository, entry)
@@ -100,7 +109,7 @@ class Baseline:
         unseen = [
             prefix + path
             for path, entry in sparse.items()
-            if _was_source(path) and (path not in tree or tree[path].object_id != entry.object_id)
+            if path not in tree or tree[path].object_id != entry.object_id
         ]
         if unseen:
             self.gaps.append(f"changes outside the sparse checkout, in {some(unseen, 3)}.")

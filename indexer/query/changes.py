@@ -1,6 +1,8 @@
 """Find the definitions and variables in which the working tree differs from a revision."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from indexer.errors import IndexerError
 from indexer.graph.rows import ChunkRow
@@ -13,6 +15,7 @@ from indexer.query.baseline import Baseline, Difference
 from indexer.query.change import Change
 from indexer.query.ids import id_list
 from indexer.query.impact import impact_of_change, removed_from, with_contents
+from indexer.query.other_files import OtherFiles
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.variables import assigned_from, uses_of, variables_where
@@ -37,10 +40,17 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
     baseline = Baseline(root, revision, indexed)
     widener = Widener(snapshot, Change())
     differences = list(baseline.differences())
+    others = OtherFiles(widener, root)
     for difference in differences:
-        _Comparison(widener, difference).run()
-        if difference.path not in indexed:
-            _deleted(widener, difference.path, differences)
+        path = difference.path
+        is_docs = others.is_docs(path) and not widener.is_used(path)
+        if _Comparison(widener, difference, is_docs).run() or path not in indexed:
+            others.add_source(path, is_docs)
+        if path not in indexed and not is_docs:
+            _deleted(widener, path, differences)
+    for other in baseline.other_files(one.path for one in differences):
+        if not _is_index(snapshot, root / other.path):
+            others.add(other)
     widener.finish()
     for notice in baseline.notices:
         snapshot.remark(notice)
@@ -49,21 +59,29 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
     return impact_of_change(snapshot, widener.change, depth, page)
 
 
+def _is_index(snapshot: Snapshot, path: Path) -> bool:
+    """Whether it is the database that `--db` names, or one of the files that go with that."""
+    database = snapshot.rows("PRAGMA database_list")[0][2]
+    return bool(database) and bool(re.fullmatch(rf"{re.escape(database)}([-.].+)?", str(path)))
+
+
 class _Comparison:
     """Of the two versions of one source file."""
 
-    def __init__(self, widener: Widener, difference: Difference) -> None:
+    def __init__(self, widener: Widener, difference: Difference, is_docs: bool) -> None:
+        self._is_docs = is_docs  # Such as the settings or the theme of the docs' builder.
         self._widener, self._snapshot, self._change = widener, widener.snapshot, widener.change
         self._difference, self._path = difference, difference.path
         self._conventions = self._snapshot.conventions_at(self._path)
         self._edits = self._conventions.edits
         self._chunks = widener.chunks(self._path)
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Return whether they differ."""
         path, old, new, is_new = self._difference
         old_text, new_text = (self._conventions.parsed_text(path, one) for one in (old, new))
         if old_text == new_text and not is_new:  # Only the line ends differ.
-            return
+            return False
         if variables := variables_where(self._snapshot, "f.path = ?", path):
             names = self._edits.changed_variables(old_text, new_text)
             self._change.variables += (
@@ -79,8 +97,8 @@ class _Comparison:
             if before.get(name) != after.get(name) or (edit and name in edit.classes):
                 self._change.changed.append(chunk)
                 self._change.also_affected += with_contents(self._snapshot, [chunk])
-        if not self._chunks:
-            return
+        if not self._chunks or self._is_docs:
+            return True
         module = self._chunks[0]
         if self._conventions.is_loaded_by_name(path):
             self._whole(module)
@@ -91,6 +109,7 @@ class _Comparison:
             self._whole(module)
         if edit is None or is_new or self._is_partial():
             self._widener.affect_importers(path)
+        return True
 
     def _removed(
         self, named: list[ChunkRow], after: dict[str, list[str]], old_rows: Sequence[ChunkRow]

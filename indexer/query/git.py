@@ -87,6 +87,10 @@ class Repository:
             entries[path] = TreeEntry(mode, object_id, skips_worktree=tag == "S")
         return entries
 
+    def untracked(self) -> list[str]:
+        """Those that git does not ignore. A nested checkout is listed with a slash at its end."""
+        return _records(self._read("ls-files", "-z", "--others", "--exclude-standard"))
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         # With `./` in front, a name that starts with a colon is no pathspec magic.
         stdin = "".join(f"./{path}\0" for path in paths)

@@ -43,6 +43,12 @@ class Widener:
         sql = "SELECT DISTINCT f.path FROM imports i JOIN files f ON f.id = i.imported_id"
         return set(self.snapshot.column(sql))
 
+    def is_used(self, path: str) -> bool:
+        """Whether a file is imported, rendered or collected."""
+        sql = "SELECT 1 FROM resolutions WHERE callee_id = ?"
+        is_loaded = (self.snapshot.value(sql, module.id) for module in self.chunks(path)[:1])
+        return path in self.imported or path in self.test_files or any(is_loaded)
+
     def chunks(self, path: str) -> list[Chunk]:
         """A file's module, and then its definitions."""
         if path not in self._chunks:

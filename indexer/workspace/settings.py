@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -25,6 +26,8 @@ class Settings:
     import_roots: tuple[str, ...] = ()  # Normalised folders; "" is the root.
     entry_points: tuple[str, ...] = ()  # Globs for symbols that are never dead code.
     environment: str = ""  # The folder with the dependencies, as it was written.
+    # Patterns for files, each with the files and folders whose tests a change to those selects.
+    affects: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
 
 def load_settings(root: Path) -> Settings:
@@ -70,8 +73,10 @@ def _validate(table: object) -> Settings:
         if key == "environment":
             if not isinstance(value, str) or not value or "\0" in value:
                 raise ValueError('[tool.indexer] environment must be a folder, such as ".venv"')
+        elif key == "affects":
+            continue
         elif key not in _KEYS:
-            known = ", ".join((*_KEYS, "environment"))
+            known = ", ".join((*_KEYS, "environment", "affects"))
             raise ValueError(f"[tool.indexer] has no setting {key!r}, only {known}")
         elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise ValueError(f'[tool.indexer] {key} must be a list of strings, such as ["name"]')
@@ -90,7 +95,32 @@ def _validate(table: object) -> Settings:
         tuple(import_roots),
         entry_points,
         table.get("environment", ""),
+        affects=tuple(_affects(table.get("affects", {}))),
     )
+
+
+def _affects(table: object) -> Iterator[tuple[str, tuple[str, ...]]]:
+    example = 'such as "schemas/*.json" = ["tests/api"]'
+    if not isinstance(table, dict):
+        raise ValueError(f"tool.indexer.affects must be a table, with entries {example}")
+    for glob, paths in table.items():
+        if not isinstance(paths, list) or not all(isinstance(path, str) for path in paths):
+            raise ValueError(
+                f"[tool.indexer.affects] {glob!r} must be a quoted pattern with a list of paths, "
+                f"{example}"
+            )
+        if glob.startswith("!"):
+            raise ValueError(
+                f"[tool.indexer.affects] cannot negate {glob!r}; an empty list selects no test"
+            )
+        inside = [folder_inside("", path) for path in paths]
+        for path, normalised in zip(paths, inside, strict=True):
+            if normalised is None or not path or any(sign in path for sign in ("*", "::", "\0")):
+                raise ValueError(
+                    f"[tool.indexer.affects] {glob!r} holds {path!r}, "
+                    "which is not the relative path of a file or folder inside the workspace"
+                )
+        yield _patterns("affects", (glob,))[0], tuple(path or "" for path in inside)
 
 
 def _patterns(key: str, lines: tuple[str, ...]) -> tuple[str, ...]:

@@ -28,6 +28,12 @@ def test_a_project_without_our_table_has_the_defaults(tree, text):
         ('import-roots = ["../a"]', "not a relative path inside"),
         ('import-roots = ["/a"]', "not a relative path inside"),
         ('exclude = ["[a"]', "no .gitignore pattern"),
+        ('affects = ["a"]', "affects must be a table"),
+        ('affects = {a = "tests"}', "'a' must be a quoted pattern with a list of paths"),
+        ('affects = {a = ["../tests"]}', "not the relative path"),
+        ('affects = {a = ["tests/*.py"]}', "not the relative path"),
+        ('affects = {"!a" = []}', "cannot negate"),
+        ('affects = {"[a" = []}', "no .gitignore pattern"),
         ("exclude = [", "not valid TOML"),
     ],
 )

@@ -58,7 +58,9 @@ class PythonEdits(Edits):
         for node in pending:
             is_same = getattr(node, "name", "") == function.name
             if is_same and isinstance(node, inert.Function) and _holds(node, function.end_line):
-                return line < node.body[0].lineno or line == node.lineno
+                header = (node.args, *node.decorator_list, *filter(None, [node.returns]))
+                parts = (one for part in header for one in ast.walk(part))
+                return any(isinstance(one, ast.expr) and _holds(one, line) for one in parts)
             pending += (one for one in ast.iter_child_nodes(node) if not isinstance(one, ast.expr))
         return True
 
@@ -100,5 +102,5 @@ class PythonEdits(Edits):
         return file_kinds.is_idle_edit(path, old, new)
 
 
-def _holds(statement: ast.stmt, line: int) -> bool:
-    return statement.lineno <= line <= (statement.end_lineno or 0)
+def _holds(node: ast.stmt | ast.expr, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or 0)
