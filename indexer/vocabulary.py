@@ -90,5 +90,7 @@ Trait = Literal[
     "staticmethod",
 ]
 
+Runner = Literal["pytest", "django", "unittest"]
+
 # When an import runs: as its own module is imported, when its function is called, or never.
 ImportTime = Literal["on_import", "later", "typing"]

@@ -6,17 +6,17 @@ Each method imports its own query, so that a command pays only for the question 
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, TypeVar, TypeVarTuple, get_args
 
 from indexer.api.access import Access
 from indexer.progress import Progress
 from indexer.query import answers
 from indexer.query.completeness import conclude, note_stale_source, rely_on_all_files, why_unknown
-from indexer.query.errors import UnknownSymbolError
+from indexer.query.errors import QueryError, UnknownSymbolError
 from indexer.query.paging import DEFAULT_LIMIT, Page
 from indexer.query.places import note_places
 from indexer.query.snapshot import Snapshot
-from indexer.vocabulary import Confidence
+from indexer.vocabulary import Confidence, Runner
 
 if TYPE_CHECKING:
     from indexer.api.status import Status
@@ -244,6 +244,7 @@ class Index:
         symbol: str,
         *,
         depth: int | None = None,
+        runner: Runner = "pytest",
         min_confidence: Confidence = "probable",
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
@@ -253,13 +254,16 @@ class Index:
         from indexer.query.impact import impact_of_symbol
 
         page = Page(limit, offset)
-        return self._ask(min_confidence, tests, impact_of_symbol, symbol, depth, page)
+        return self._ask(
+            min_confidence, tests, impact_of_symbol, symbol, depth, page, runner=runner
+        )
 
     def diff_impact(
         self,
         revision: str = "HEAD",
         *,
         depth: int | None = None,
+        runner: Runner = "pytest",
         min_confidence: Confidence = "probable",
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
@@ -269,7 +273,9 @@ class Index:
         from indexer.query.changes import impact_of_diff
 
         page = Page(limit, offset)
-        return self._ask(min_confidence, tests, impact_of_diff, revision, depth, page)
+        return self._ask(
+            min_confidence, tests, impact_of_diff, revision, depth, page, runner=runner
+        )
 
     def entry_points(
         self,
@@ -348,8 +354,12 @@ class Index:
         tests: bool,
         question: Callable[[Snapshot, *Arguments], A],
         *arguments: *Arguments,
+        runner: Runner = "pytest",
     ) -> A:
+        if runner not in get_args(Runner):
+            raise QueryError(f"The runner must be one of {', '.join(get_args(Runner))}.")
         with self._access.read(min_confidence, tests) as snapshot:
+            snapshot.runner = runner
             try:
                 answer = question(snapshot, *arguments)
             except UnknownSymbolError as error:

@@ -1,5 +1,6 @@
 """The commands that report on a change, or on the whole workspace."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ from indexer.cli.options import say, warn
 from indexer.cli.streams import write_for_programs
 from indexer.query.answers import Category, Dependent, EntryPoint, EntryPoints, Impact, Stats
 from indexer.query.wording import count
+from indexer.vocabulary import Runner
 
 
 @click.command()
@@ -37,30 +39,46 @@ from indexer.query.wording import count
     help="Start from all that differs from REV, or HEAD. REV... is where this branch left REV.",
 )
 @click.option(
-    "--pytest", "only_tests", is_flag=True, help="Print only the tests' node ids, all of them."
+    "--runner",
+    type=click.Choice(get_args(Runner)),
+    help="Print only the arguments with which this runner runs the affected tests.",
 )
+@click.option("--pytest", "is_for_pytest", is_flag=True, help="Short for --runner pytest.")
+@click.option("-0", "--null", is_flag=True, help="End each argument with NUL, for xargs -0.")
 @click.option(
     "--depth", type=click.IntRange(1), metavar="N", help="Stop after N levels of callers."
 )
 @filter_options()
 @page_options
 @index_options
-def impact(symbol: str | None, revision: str | None, only_tests: bool, **options: Any) -> None:
+def impact(
+    symbol: str | None,
+    revision: str | None,
+    runner: Runner | None,
+    is_for_pytest: bool,
+    null: bool,
+    **options: Any,
+) -> None:
     """List the routes, callers, files and tests that a change can affect.
 
     \b
     indexer impact Cart.total
     indexer impact --diff main...
-    indexer impact --diff --pytest | xargs -r pytest
+    indexer impact --diff --pytest > tests.txt
     """
     if (symbol is None) == (revision is None):
         raise click.UsageError("Give either SYMBOL or --diff.")
     question = Index.diff_impact if symbol is None else Index.impact
     subject = revision if symbol is None else symbol
-    if only_tests:
+    if is_for_pytest and runner not in (None, "pytest"):
+        raise click.UsageError("Give either --pytest or --runner.")
+    runner = "pytest" if is_for_pytest else runner
+    if null and (runner is None or options["as_json"]):
+        raise click.UsageError("--null needs --pytest or --runner, and no --json.")
+    if runner:
         root = Index(options["workspace"], database=options["database"]).root
         options["limit"] = None
-        ask(question, partial(_say_tests, root), subject, **options)
+        ask(question, partial(_say_tests, root, runner, null), subject, runner=runner, **options)
     else:
         ask(question, partial(_say_impact, options["tests"]), subject, **options)
 
@@ -96,15 +114,21 @@ def stats(**options: Any) -> None:
     ask(Index.stats, _say_stats, **options)
 
 
-def _say_tests(root: Path, answer: Impact) -> None:
+def _say_tests(root: Path, runner: Runner, null: bool, answer: Impact) -> None:
     write_for_programs()
     # A runner reads paths from the current folder, which may lie below the root.
     here = Path.cwd()
     folders = here.relative_to(root).parts if here.is_relative_to(root) else ()
-    for test_id in answer.selection:
-        relative = _seen_from(folders, test_id)
-        # A runner would take these for an option, or for a file of options.
-        say(one_line(f"./{relative}" if relative.startswith(("-", "@")) else relative))
+    for argument in answer.selection:
+        if runner == "pytest":
+            argument = _seen_from(folders, argument)
+            # It would take these for an option, or for a file of options.
+            argument = f"./{argument}" if argument.startswith(("-", "@")) else argument
+        if null:
+            sys.stdout.write(f"{one_line(argument) if sys.stdout.isatty() else argument}\0")
+        else:
+            say(one_line(argument))
+    sys.stdout.flush()
     say_notices(_widenings(answer) + answer.notices, warn)
 
 
@@ -115,6 +139,8 @@ def _widenings(answer: Impact) -> tuple[str, ...]:
 def _seen_from(folders: tuple[str, ...], test_id: str) -> str:
     """An id starts with a path. Only its leading folders change, as the rest can hold anything."""
     for shared, folder in enumerate(folders):
+        if test_id == folder:
+            return "../" * (len(folders) - shared - 1) + "."
         if not test_id.startswith(f"{folder}/"):
             return "../" * (len(folders) - shared) + test_id
         test_id = test_id.removeprefix(f"{folder}/")

@@ -4,11 +4,12 @@ Every default works, so a language overrides only what it does differently.
 """
 
 import re
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeVar
 
-from indexer.vocabulary import ChunkKind, HookGrounds
+from indexer.paths import folders_above
+from indexer.vocabulary import ChunkKind, HookGrounds, Runner
 
 if TYPE_CHECKING:
     from indexer.languages.edits import Edits
@@ -89,6 +90,12 @@ class Test(NamedTuple):
     # collected in, the hooks around it, and the modules that the runner imports for it.
     starts: tuple[Chunk, ...]
     is_sure: bool = True  # The runner surely accepts the id. If not, its file is to be named.
+    reads: frozenset[str] = frozenset()  # The names of variables, where its code is not indexed.
+
+
+class RunnerArguments(NamedTuple):
+    arguments: list[str]
+    left_out: list[str]  # The ids of the tests that this runner does not collect.
 
 
 class Line(NamedTuple):
@@ -138,6 +145,15 @@ class IndexView(Protocol):
     def modules(self, folder: str) -> list[Chunk]:
         """Those in a folder, at any depth."""
 
+    def chunks_in(self, module: Chunk) -> list[Chunk]:
+        """All those of its file."""
+
+    def facts(self, path: str) -> object | None:
+        """What the language's extractor made of a file. An old or imported index has none."""
+
+    def is_partial(self, module: Chunk) -> bool:
+        """Whether some of its file could not be read."""
+
     def paths(self) -> list[str]:
         """Those of the index's files, in any language."""
 
@@ -147,8 +163,10 @@ class IndexView(Protocol):
     def folders(self) -> list[str]:
         """Every folder that holds source, at any depth."""
 
-    def files_below(self, folder: str) -> Iterable[str]:
-        """The paths of the files on disk, indexed or not."""
+    def files_below(self, folder: str, enters: Callable[[str], bool] = bool) -> Iterable[str]:
+        """The paths of the files on disk, indexed or not, in the folders that `enters` accepts."""
+
+    def is_file(self, path: str) -> bool: ...
 
     def read(self, path: str) -> bytes:
         """A file on disk. One that cannot be read is empty."""
@@ -354,9 +372,18 @@ class Conventions:
         """All that the workspace's runners collect in this language."""
         return ()
 
-    def whole_suite(self) -> Sequence[str]:
-        """The paths to give a runner for it to run everything."""
-        return (".",)
+    def runner_arguments(self, runner: Runner, ids: Set[str], whole: Set[str]) -> RunnerArguments:
+        """What makes a runner run those of `tests` that have these ids.
+
+        `whole` has the files and folders in which everything is to run, known or not.
+        """
+        own = [test for test in self.tests() if test.id in ids]
+        files = {
+            test.path
+            for test in own
+            if not test.is_sure or not whole.isdisjoint((test.path, *folders_above(test.path)))
+        }
+        return RunnerArguments(sorted({t.path if t.path in files else t.id for t in own}), [])
 
     # What a test may come to run
 

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 _MAX_BYTES = 256 * 2**20  # Above the limit of any file that is indexed.
@@ -26,12 +26,16 @@ def read_inside(root: Path | None, path: str) -> bytes | None:
         return None
 
 
-def files_below(root: Path | None, folder: str) -> Iterator[str]:
+def is_file(root: Path | None, path: str) -> bool:
+    return root is not None and os.path.isfile(os.path.join(root, path))
+
+
+def files_below(root: Path | None, folder: str, enters: Callable[[str], bool]) -> Iterator[str]:
     """The paths of the files in a folder at any depth, unless it leads out of the workspace."""
     if root is None:
         return
     top = Path(os.path.realpath(root / folder))
     for parent, subfolders, names in os.walk(top) if top.is_relative_to(root) else ():
-        subfolders.sort()
-        for name in sorted(names):
-            yield Path(parent, name).relative_to(root).as_posix()
+        start = f"{Path(parent).relative_to(root).as_posix()}/".removeprefix("./")
+        subfolders[:] = sorted(name for name in subfolders if enters(start + name))
+        yield from (start + name for name in sorted(names))

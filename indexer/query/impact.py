@@ -26,6 +26,7 @@ from indexer.query.edges import (
 from indexer.query.errors import UnknownSymbolError
 from indexer.query.paging import Page
 from indexer.query.selection import static
+from indexer.query.selection.arguments import runner_arguments
 from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 from indexer.query.spread import Arrival, Spread
@@ -130,7 +131,7 @@ def _answer(
     paths = [one.scope.path for one in change.variables] + [one.chunk.path for one in arrivals]
     files = list(dict.fromkeys(paths))
     selection = _selection(snapshot, change, sites, spread)
-    tests, arguments = [test.id for test in selection.tests], static.arguments(snapshot, selection)
+    tests, arguments = [test.id for test in selection.tests], runner_arguments(snapshot, selection)
     triggers = _triggers(spread)
     totals = {
         "triggers": len(triggers),

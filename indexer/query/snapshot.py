@@ -14,7 +14,7 @@ from indexer.query.errors import QueryError
 from indexer.query.hierarchy import Hierarchy
 from indexer.query.ids import id_list
 from indexer.query.view import SnapshotView
-from indexer.vocabulary import Confidence
+from indexer.vocabulary import Confidence, Runner
 
 CONFIDENCES: tuple[Confidence, ...] = ("certain", "probable", "possible")
 DOUBT = {confidence: doubt for doubt, confidence in enumerate(CONFIDENCES)}
@@ -45,6 +45,7 @@ class Snapshot:
         self.root = root
         self.min_confidence = min_confidence
         self.tests = tests
+        self.runner: Runner = "pytest"  # The one that a selection of tests is worded for.
         # What `completeness` judges the answer by.
         self.notices: list[str] = []
         self.remarks: set[str] = set()

@@ -9,13 +9,15 @@ from indexer.errors import IndexerError
 from indexer.incremental.keys import hashed
 from indexer.languages.conventions import Chunk, ClassHierarchy, Conventions, Hook, IndexView
 from indexer.paths import folders_above, join
-from indexer.query.disk import files_below, read_inside
+from indexer.query.disk import files_below, is_file, read_inside
 from indexer.store.dependencies import ACTIVE
 
 if TYPE_CHECKING:
     from indexer.query.snapshot import Snapshot
 
 T = TypeVar("T")
+
+_UNREADABLE = "The index holds unreadable data. Run `indexer rebuild`."
 
 
 class SnapshotView:
@@ -56,6 +58,27 @@ class SnapshotView:
     def modules(self, folder: str) -> list[Chunk]:
         return self._snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))
 
+    def chunks_in(self, module: Chunk) -> list[Chunk]:
+        return self._snapshot.chunks("c.file_id = ?", module.file_id)
+
+    def facts(self, path: str) -> object | None:
+        import zlib
+
+        from msgspec import DecodeError
+
+        from indexer.store.codec import decode
+
+        sql = "SELECT encoded FROM facts JOIN files USING (content_hash) WHERE path = ?"
+        encoded = self._snapshot.has_newer_tables and self._snapshot.value(sql, path)
+        try:
+            return cast(object, decode(path, encoded)) if encoded else None
+        except (DecodeError, TypeError, zlib.error) as error:
+            raise IndexerError(_UNREADABLE) from error
+
+    def is_partial(self, module: Chunk) -> bool:
+        sql = "SELECT 1 FROM files WHERE id = ? AND status = 'partial'"
+        return bool(self._snapshot.value(sql, module.file_id))
+
     def paths(self) -> list[str]:
         return self._snapshot.column("SELECT path FROM files")
 
@@ -68,13 +91,16 @@ class SnapshotView:
             # A row maps each item to the round in which it was contributed.
             return {item for row in rows for item in msgpack.decode(row, type=dict[bytes, int])}
         except (DecodeError, TypeError) as error:
-            raise IndexerError("The index holds unreadable data. Run `indexer rebuild`.") from error
+            raise IndexerError(_UNREADABLE) from error
 
     def folders(self) -> list[str]:
         return sorted({""}.union(*map(folders_above, self.paths())))
 
-    def files_below(self, folder: str) -> Iterable[str]:
-        return files_below(self._snapshot.root, folder)
+    def files_below(self, folder: str, enters: Callable[[str], bool] = bool) -> Iterable[str]:
+        return files_below(self._snapshot.root, folder, enters)
+
+    def is_file(self, path: str) -> bool:
+        return is_file(self._snapshot.root, path)
 
     def read(self, path: str) -> bytes:
         return read_inside(self._snapshot.root, path) or b""

@@ -11,12 +11,12 @@ from indexer.graph.rows import Resolved
 from indexer.languages import language_of, languages
 from indexer.languages.interface import Environment
 from indexer.progress import Progress
+from indexer.store.codec import decode
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import FileRecord, load_files, load_properties
 from indexer.store.graph import GraphWriter
 from indexer.store.imported import forget_words
 from indexer.store.records import Records
-from indexer.sync.codec import decode
 from indexer.sync.dependencies import Dependencies
 from indexer.sync.layouts import Layouts
 from indexer.sync.readers import Readers

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from msgspec import DecodeError
 
 from indexer.languages.interface import Dependency, Environment, Language
+from indexer.store.codec import decode_declarations, encode
 from indexer.store.dependencies import Lookup, drop_lookups, load_lookups, put_lookups
 from indexer.store.records import Records
-from indexer.sync.codec import decode_declarations, encode
 from indexer.sync.lookups import are_alike, look_up
 
 _UNSURE = Lookup("", None, None)  # No lookup ends so, and so the next update takes it as changed.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from indexer.graph.rows import ChunkRow, VariableRow
 from indexer.languages import language_of_source
 from indexer.languages.interface import Extraction
+from indexer.store.codec import encode
 from indexer.sync.changes import Source, read_source
-from indexer.sync.codec import encode
 from indexer.vocabulary import FileStatus
 
 

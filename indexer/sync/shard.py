@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from indexer.graph.rows import Resolved
+from indexer.store.codec import decode
 from indexer.store.records import ContributionRow
-from indexer.sync.codec import decode
 from indexer.sync.contributions import rows_of_round
 from indexer.sync.dependencies import DependencyReader, Findings
 from indexer.sync.layouts import Layouts, Resolvers

@@ -5,6 +5,7 @@ a method that is only known by its name, if it has also come to an object of tha
 graph has no edge, a rule here says what may happen all the same.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -86,6 +87,10 @@ class Reach:
                 is_module = chunk.kind == "module"
                 start = nodes.imported(chunk.id) if is_module else self.origins.used(chunk)
                 self._flow.give(start, 1 << position)
+            if test.reads:
+                sql = "SELECT id FROM variables WHERE name IN (SELECT value FROM json_each(?))"
+                for variable_id in self._snapshot.column(sql, json.dumps(list(test.reads))):
+                    self._flow.give(nodes.read(variable_id), 1 << position)
 
     def _add_imports(self) -> None:
         snapshot, flow, modules = self._snapshot, self._flow, self.origins.modules

@@ -89,15 +89,3 @@ def _on_import(tests: list[Test], found: dict[str, Reached]) -> Iterator[Widenin
     if files := tuple(path for path, bits in by_file.items() if bits & importing == bits):
         names = some([name for name, reached in found.items() if reached.importing], 3)
         yield Widening(files, f"{names} may run on import, for {count(len(files), 'test file')}.")
-
-
-def arguments(snapshot: Snapshot, selection: Selection) -> list[str]:
-    """What to give the runner: the ids, and in their place the files and folders that are whole."""
-    paths = {path for one in selection.widened for path in one.paths}
-    if EVERYTHING in paths:
-        suites = (snapshot.conventions_of(one).whole_suite() for one in snapshot.languages)
-        return list(dict.fromkeys(path for suite in suites for path in suite))
-    paths.update(test.path for test in selection.tests if not test.is_sure)
-    outermost = (path for path in paths if paths.isdisjoint(folders_above(path)))
-    ids = (test.id for test in selection.tests if not is_below(test.path, paths))
-    return sorted((*outermost, *ids))

@@ -6,7 +6,7 @@ import inspect
 import pytest
 
 from indexer.languages.python.extract import extract, walk
-from indexer.sync.codec import decode, encode
+from indexer.store.codec import decode, encode
 
 SOURCES = {
     "dotted names": "import a\nx = 'é', a.b.c.d(a.é.f, None.g, 1.5.real, a . b)\ndel a.b.c",

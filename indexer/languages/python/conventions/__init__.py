@@ -4,7 +4,7 @@ Every query imports this, so what only some questions need is imported when they
 """
 
 import re
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -17,15 +17,18 @@ from indexer.languages.conventions import (
     OutsideEffect,
     PastedCall,
     Role,
+    RunnerArguments,
     Test,
 )
 from indexer.languages.python.conventions import classes, effects, hooks, notebooks, testing
 from indexer.languages.python.facts import c3
 from indexer.languages.python.forms import form_of
 from indexer.paths import folders_above, join
+from indexer.vocabulary import Runner
 
 if TYPE_CHECKING:
     from indexer.languages.edits import Edits
+    from indexer.languages.python.conventions.collection.collector import Collector
     from indexer.languages.python.resolve.frameworks.interface import Framework
 
 T = TypeVar("T")
@@ -211,7 +214,7 @@ class PythonConventions(Conventions):
     # Tests
 
     def is_test_case(self, chunk: Chunk) -> bool:
-        return testing.is_named_as_test(chunk) and not self.is_fixture(chunk)
+        return testing.is_named_as_test(self.index, chunk) and not self.is_fixture(chunk)
 
     def is_test_hook(self, chunk: Chunk) -> bool:
         is_named = testing.is_named_as_hook(chunk)
@@ -222,11 +225,25 @@ class PythonConventions(Conventions):
 
     def is_run_by_tests(self, chunk: Chunk) -> bool:
         # Most are told by their names, which spares `callers` the import of the frameworks.
-        is_named = testing.is_named_as_test(chunk) or testing.is_named_as_hook(chunk)
+        is_named = testing.is_named_as_test(self.index, chunk) or testing.is_named_as_hook(chunk)
         return is_named or super().is_run_by_tests(chunk)
 
     def tests(self) -> Iterable[Test]:
-        return (test for one in self._frameworks for test in one.tests(self.index))
+        return self._collector.tests
+
+    def runner_arguments(self, runner: Runner, ids: Set[str], whole: Set[str]) -> RunnerArguments:
+        from indexer.languages.python.conventions.collection.runners import for_pytest, for_unittest
+
+        if runner == "pytest":
+            return for_pytest(self._collector, ids, whole)
+        return for_unittest(self._collector, ids, whole, is_django=runner == "django")
+
+    @cached_property
+    def _collector(self) -> "Collector":
+        from indexer.languages.python.conventions.collection.collector import Collector
+
+        has_django = any("django" in one.packages for one in self._frameworks)
+        return Collector(self.index, has_django=has_django)
 
     # What a test may come to run
 

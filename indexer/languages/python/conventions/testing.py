@@ -1,6 +1,10 @@
-"""The names by which `unittest` finds tests and their hooks. Other runners follow them."""
+"""The names by which runners find tests and their hooks."""
 
-from indexer.languages.conventions import Chunk
+from functools import cache
+
+from indexer.languages.conventions import Chunk, IndexView
+from indexer.languages.python.pytest_settings import FILES, Settings, matches_name, read_settings
+from indexer.paths import folders_above, join
 
 _HOOKS = frozenset(
     f"{verb}{scope}"
@@ -9,8 +13,26 @@ _HOOKS = frozenset(
 ) | {"asyncSetUp", "asyncTearDown", "load_tests"}
 
 
-def is_named_as_test(chunk: Chunk) -> bool:
-    return chunk.kind in ("function", "method") and chunk.name.startswith(("test", "runTest"))
+class SettingsReader:
+    """pytest's settings in the workspace's folders."""
+
+    def __init__(self, index: IndexView) -> None:
+        self._index = index
+        self.at = cache(self._read)
+
+    def _read(self, folder: str) -> Settings | None:
+        present = {name for name in FILES if self._index.is_file(join(folder, name))}
+        return read_settings(lambda n: self._index.read(join(folder, n)) if n in present else None)
+
+
+def is_named_as_test(index: IndexView, chunk: Chunk) -> bool:
+    if chunk.kind not in ("function", "method"):
+        return False
+    folders = folders_above(chunk.path) if chunk.is_test else ()
+    settings = filter(None, map(index.once(SettingsReader).at, folders))
+    return chunk.name.startswith(("test", "runTest")) or any(
+        matches_name(chunk.name, one.python_functions) for one in settings
+    )
 
 
 def is_named_as_hook(chunk: Chunk) -> bool:

@@ -1,8 +1,7 @@
-"""pytest: fixtures by their scoping rules, `parametrize`, and which tests it collects."""
+"""pytest: fixtures by their scoping rules, and `parametrize`."""
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator, Set
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution, FolderChannel, Key
 from indexer.incremental.memo import inferred, remembered
-from indexer.languages.conventions import RUN_AROUND_TESTS, Chunk, IndexView, Role, Test
+from indexer.languages.conventions import RUN_AROUND_TESTS, Chunk, IndexView, Role
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
@@ -126,9 +125,6 @@ class Pytest(Framework):
 
     def is_test_hook(self, chunk: Chunk) -> bool:
         return chunk.name in _HOOKS or chunk.name.startswith("pytest_")
-
-    def tests(self, index: IndexView) -> Iterator[Test]:
-        return _Collector(index).tests()
 
     def name_in_test_id(self, path: str, test_id: str) -> str | None:
         match = re.fullmatch(r"::([^\[]+)(?:\[.*\])?", test_id.removeprefix(path))
@@ -310,53 +306,3 @@ def _visible(
 def _is_plugin(fixture: Id) -> bool:
     name = path_of(fixture).rpartition("/")[2]
     return name != "conftest.py" and not name.startswith("test_") and not name.endswith("_test.py")
-
-
-class _Collector:
-    """Finds the tests that pytest collects, and names them by their node ids."""
-
-    def __init__(self, index: IndexView) -> None:
-        self._index = index
-        self._hierarchy = index.hierarchy
-
-    def tests(self) -> Iterator[Test]:
-        modules = {module.path: module for module in self._index.modules("")}
-        for path, module in modules.items():
-            if self._is_collected(module):
-                names = ("conftest.py", "__init__.py")
-                above = (join(folder, name) for folder in folders_above(path) for name in names)
-                loaded = [module, *(modules[one] for one in above if one in modules)]
-                hooks = [one for each in loaded for one in self._index.children(each)]
-                yield from self._tests_in(module, (*loaded, *filter(self._is_hook, hooks)))
-
-    def _is_hook(self, chunk: Chunk) -> bool:
-        return chunk.is_test and self._index.conventions(chunk).is_test_hook(chunk)
-
-    def _tests_in(self, scope: Chunk, around: tuple[Chunk, ...]) -> Iterator[Test]:
-        """What pytest collects from a module or a class."""
-        members = self._index.children(scope)
-        if scope.kind == "class":
-            members = [group[-1] for group in self._hierarchy.members(scope).values()]
-            around += (scope, *filter(self._is_hook, members))
-        for member in {one.name: one for one in members}.values():
-            if self._index.conventions(member).is_test_case(member):
-                yield Test(self._node_id(scope, member), scope.path, (member, *around))
-            elif member.parent_id == scope.id and self._is_collected(member):
-                yield from self._tests_in(member, around)
-
-    def _is_collected(self, scope: Chunk) -> bool:
-        outer = self._index.parent(scope)
-        if outer is None:
-            name = posixpath.basename(scope.path)
-            is_named = name.startswith("test") or name.endswith(("_test.py", "_tests.py"))
-            return scope.is_test and is_named and name.endswith(".py")
-        if scope.kind != "class" or not self._is_collected(outer):
-            return False
-        if any(base.endswith("TestCase") for base in self._hierarchy.outside_bases(scope)):
-            return True
-        return scope.name.startswith("Test") and "__init__" not in self._hierarchy.members(scope)
-
-    def _node_id(self, scope: Chunk, member: Chunk) -> str:
-        """The member may be one that the scope inherits."""
-        outer = self._index.parent(scope)
-        return f"{self._node_id(outer, scope) if outer else scope.path}::{member.name}"

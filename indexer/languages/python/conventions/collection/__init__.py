@@ -1,0 +1,1 @@
+"""The tests that pytest and unittest collect, worked out without importing anything."""
