@@ -13,6 +13,7 @@ from indexer.paths import join
 from indexer.query.answers import Impact
 from indexer.query.baseline import Baseline, Difference
 from indexer.query.change import Change
+from indexer.query.disk import read_inside
 from indexer.query.ids import id_list
 from indexer.query.impact import impact_of_change, removed_from, with_contents
 from indexer.query.other_files import OtherFiles
@@ -147,8 +148,16 @@ class _Comparison:
             or self._may_be_early(module, edit)
         ):
             self._widener.affect_importers(self._path)
-        if edit.assigned and not self._difference.is_new:
-            self._variables(module, edit)
+        lacks_name = any("." not in name for name in edit.lost)
+        if (edit.assigned or lacks_name) and not self._difference.is_new:
+            holders = self._edits.uses_of_namespace(self._path)
+            is_held = self._widener.widen_to(self._path, "its names may be read unseen", holders)
+            self._variables(module, edit, is_held)
+        if lacks_name and not module.is_test:
+            # A child process may start at the name, and what loads a module may look for it.
+            self._change.also_affected.append(module)
+            if self._path not in self._widener.imported:
+                self._widener.affect_importers(self._path)
         for name in sorted(edit.lost):
             owner = name.rpartition(".")[0]
             owners = [one for one in self._chunks if one.qualified_name == owner]
@@ -172,11 +181,9 @@ class _Comparison:
         sql = _IS_CYCLE.format(id_list(edit.import_lines))
         return bool(self._snapshot.value(sql, module.file_id))
 
-    def _variables(self, module: Chunk, edit: Edit) -> None:
+    def _variables(self, module: Chunk, edit: Edit, is_held: bool) -> None:
         """Follow the reads that the graph does not hold."""
         snapshot, widener, path = self._snapshot, self._widener, self._path
-        holders = self._edits.uses_of_namespace(path)
-        is_held = widener.widen_to(path, "its variables may be read unseen", holders)
         found = variables_where(snapshot, "v.scope_id = ?", module.id)
         for name in sorted(edit.assigned):
             uses = uses_of(snapshot, (one for one in found if one.name == name))
@@ -202,17 +209,28 @@ def _deleted(widener: Widener, path: str, differences: list[Difference]) -> None
         widener.widen_around(path, "what rendered a deleted template is not known")
         return
     edits = conventions.edits
-    is_named = widener.widen_to(path, "it is deleted, and is named", edits.uses_of_module(path))
+    places = list(edits.uses_of_module(path))
+    widener.widen_to(path, "it is deleted, and is named", places)
     if (folder := edits.governed_folder(path)) is not None:
         inside = snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))
         for module in inside:
             widener.affect_importers(module.path)
         return
-    old_versions = ((d.path, conventions.parsed_text(d.path, d.old)) for d in differences)
-    was_imported = (edits.imports(*one, path) for one in old_versions if one[0] != path)
-    language = language_of(path)
-    if not (is_named or (language and language.is_test(path)) or any(was_imported)):
-        widener.widen(path, "nothing imported the deleted file, so it may have been loaded by name")
+    if (language := language_of(path)) and language.is_test(path):
+        return
+    versions = [(one.path, one.old) for one in differences if one.path != path]
+    versions += ((one, read_inside(snapshot.root, one) or b"") for one in {p.path for p in places})
+    stem = Path(path).stem
+    texts = ((one, conventions.parsed_text(one, data)) for one, data in versions)
+    importers = (one for one, text in texts if stem in text and edits.imports(one, text, path))
+
+    def tells_nothing(importer: str) -> bool:
+        """A test may import a module that a framework finds for other tests too."""
+        modules = widener.chunks(importer)[:1]
+        return any(one.is_test and conventions.is_found_by_framework(one) for one in modules)
+
+    if all(map(tells_nothing, importers)):
+        widener.widen(path, "it is deleted, and may have been loaded by name")
 
 
 def _extracted(path: str, data: bytes) -> Sequence[ChunkRow]:

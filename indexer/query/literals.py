@@ -44,6 +44,16 @@ class Literals:
 
         return (place for place, _ in self._matching(suffix, fits))
 
+    def computing(self, path: str) -> Iterator[Place]:
+        """The formats, such as `f"mail/{kind}.txt"`, that can give the end of a path."""
+        suffix = "." + path.rpartition(".")[2]
+
+        def can_give(text: str) -> bool:
+            glob = _FIELD.sub("*", text)
+            return (glob != text or text == suffix) and fnmatchcase(f"/{path}", f"*{glob}")
+
+        return (place for place, _ in self._matching(suffix, can_give))
+
     def is_in_path(self, place: Place) -> bool:
         """Whether a line looks as if it builds or opens a path."""
         return bool(_PATH_WORDS.search(self._texts[place.path].split("\n")[place.line - 1]))

@@ -94,10 +94,12 @@ class OtherFiles:
         """A source file may also be read as text, or be run by a tool."""
         self.follow_settings(path)
         widener = self._widener
-        if path in widener.imported or self._snapshot.conventions_at(path).is_loaded_by_name(path):
+        if path in widener.imported:
             return
         if is_docs:
             self._as_docs(path)
+        elif self._snapshot.conventions_at(path).is_loaded_by_name(path):
+            widener.widen_to(path, "it fits a computed name", self._literals.computing(path))
         elif self._kind_of(path) == "settings" and not self._is_sample(path, "settings"):
             widener.widen(path, _WHY["settings"])
         elif path not in widener.test_files and not self._governs(path):

@@ -89,6 +89,10 @@ class Widener:
                 what = "it" if one == module else f"{one.path}, which uses it"
                 self.widen_around(module.path, f"nothing is seen to render {what}")
                 return
+            # What top-level code hands a template to, such as a table of routes, renders it later.
+            for loader in loaders:
+                if self.snapshot.conventions(loader).runs_on_import(loader):
+                    self.affect_importers(loader.path)
             is_loaded = (c for c in outer if self.snapshot.conventions(c).is_loaded_by_name(c.path))
             found += [chunk for chunk in dict.fromkeys(is_loaded) if chunk not in found]
 

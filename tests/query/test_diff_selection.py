@@ -57,9 +57,13 @@ FILES = {
         def table(): return pathlib.Path("shop/table.json").read_text()
         def sample(name): return (pathlib.Path("samples") / name).read_text()
         def field(row): return row["assets"]
+        def paid(): return flask.render_template("mail/paid.txt")
+        def mail(kind): return send(f"mail/{kind}.txt")
     """,
     "shop/models.py": """
-        import orm
+        import flask, orm
+        pages = [flask.render_template("about.html")]
+        pages += []
         class Item(orm.Model):
             class Meta:
                 ordering = ["name"]
@@ -72,6 +76,9 @@ FILES = {
     "shop/templates/base.html": "<p>\n",
     "shop/templates/page.html": "{% extends 'base.html' %}\n",
     "shop/templates/404.html": "<p>\n",
+    "shop/templates/about.html": "<p>\n",
+    "shop/templates/mail/paid.txt": "Paid\n",
+    "setup.cfg": "[flake8]\nmax-line-length = 100\n",
     "tests/test_rates.py": """
         from unittest import mock
         from shop import rates
@@ -93,6 +100,7 @@ FILES = {
         def test_table(): app.table()
         def test_sample(): app.sample("")
         def test_field(): app.field({})
+        def test_mail(): app.mail(input())
     """,
     "tests/test_other.py": "def test_usage(): open('docs/usage.md')\n",
     "tests/db/conftest.py": "import pytest\n@pytest.fixture(autouse=True)\ndef clean(): ...\n",
@@ -101,7 +109,7 @@ FILES = {
 }
 PRICES = "doubled title"
 RATES = f"gross value patch plain {PRICES}"
-ALL = f"{RATES} create page table sample field usage models"
+ALL = f"{RATES} create page table sample field mail usage models"
 NEW, GONE = "", None
 
 
@@ -153,6 +161,7 @@ def selected(answer):
         ("money", "def euros", "from shop.rates import TAX\ndef euros", RATES),
         ("money", "", GONE, RATES),
         ("config", "False", "True", "create"),
+        ("config", "def is_debug", "def _is_debug", "create"),
         ("models", '"name"', '"nmae"', "models"),
         ("site", "True", "False", ALL),
         ("plugin", "", GONE, ALL),
@@ -175,6 +184,10 @@ def test_an_edit_to_source(diff, path, old, new, tests):
         ("shop/templates/base.html", "<p>", "<p>\n\n", "page", ""),
         ("shop/templates/404.html", "<p>", "<b>", ALL, "nothing is seen to render it"),
         ("shop/templates/base.html", "", GONE, ALL, "deleted template"),
+        ("shop/templates/about.html", "<p>", "<b>", "models", "on import"),
+        ("shop/templates/mail/paid.txt", "Paid", "Due", "mail", "computed name"),
+        ("setup.cfg", "100", "88", "", ""),
+        ("setup.cfg", "flake8", "tool:pytest", ALL, "how tests run"),
         ("shop/locale/de.po", NEW, "#", ALL, "translated"),
         ("requirements.txt", "3.0", "3.1", ALL, "what is installed"),
         (".env", NEW, "A=1", ALL, "how tests run"),

@@ -21,7 +21,7 @@ def final_reads(snapshot: Snapshot, variable: StoredVariable) -> Iterator[tuple[
             if user.kind == "module" and edits.only_passes_on(Place(use.path, use.line)):
                 made = assigned_from(snapshot, use)
                 found += [other for other in made if other not in found]
-                if all(_reads(snapshot, other) for other in made):
+                if one not in made and all(_reads(snapshot, other) for other in made):
                     continue
             yield use.user_id, use.line
 

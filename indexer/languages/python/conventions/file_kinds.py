@@ -1,5 +1,6 @@
 """The files that configure Python's tests and dependencies, by their names."""
 
+import configparser
 import re
 import tomllib
 
@@ -16,7 +17,7 @@ _KINDS: dict[FileKind, str] = {
     "tooling": r"/(\.flake8|\.?pylintrc|\.?ruff\.toml|\.?mypy\.ini|\.isort\.cfg|py\.typed"
     r"|pyrightconfig\.json|\.coverage(\.[^/]*)?|[^/]*\.egg-info/.*)",
 }
-# The tables of `pyproject.toml` that no test run reads.
+# No test run reads their settings.
 _IDLE_TOOLS = (
     "ruff", "black", "isort", "mypy", "pyright", "pylint", "flake8", "codespell", "towncrier",
     "importlinter", "indexer",
@@ -28,16 +29,25 @@ def kind_of(path: str) -> FileKind | None:
 
 
 def is_idle_edit(path: str, old: bytes, new: bytes) -> bool:
-    if not f"/{path}".endswith("/pyproject.toml"):
+    name = path.rpartition("/")[2]
+    if name not in ("pyproject.toml", "setup.cfg", "tox.ini"):
         return False
+    essence = _of_toml if name.endswith(".toml") else _of_ini
     try:
-        return _essence(old) == _essence(new)
-    except (ValueError, RecursionError):
+        return essence(old.decode()) == essence(new.decode())
+    except (ValueError, RecursionError, configparser.Error):
         return False
 
 
-def _essence(content: bytes) -> dict[str, object]:
-    tables = tomllib.loads(content.decode())
+def _of_toml(text: str) -> dict[str, object]:
+    tables = tomllib.loads(text)
     if isinstance(tools := tables.setdefault("tool", {}), dict):
         tables["tool"] = {name: one for name, one in tools.items() if name not in _IDLE_TOOLS}
     return tables
+
+
+def _of_ini(text: str) -> dict[str, object]:
+    parser = configparser.ConfigParser(interpolation=None)
+    parser.read_string(text)
+    sections = (one for one in parser.sections() if re.split("[-.]", one)[0] not in _IDLE_TOOLS)
+    return {name: dict(parser[name]) for name in sections}

@@ -76,7 +76,7 @@ def compare(modules: Modules, path: str, old: str, new: str) -> Edit | None:
     new_order, added = _split(after.steps, kept)
     edit = Edit(affects_import=old_order != new_order)
     for step in removed:
-        edit.affects_import |= _removal_matters(step, before, after, path)
+        edit.affects_import |= _removal_matters(step, before, after)
     for step in added:
         if step.imported:
             edit.affects_import |= not _is_safe_import(modules, path, step.imported, before, after)
@@ -127,7 +127,7 @@ def _note(edit: Edit, step: _Step, before: _Version, after: _Version) -> None:
             edit.retyped.add(name)
 
 
-def _removal_matters(step: _Step, before: _Version, after: _Version, path: str) -> bool:
+def _removal_matters(step: _Step, before: _Version, after: _Version) -> bool:
     """Whether importers may miss what the step did. The uses of its names are found apart."""
     if one := step.imported:
         if _is_standard(one):
@@ -135,7 +135,7 @@ def _removal_matters(step: _Step, before: _Version, after: _Version, path: str) 
             return one.module == "__future__" or one.name == "*"
         # A name that is never used is there for an effect: a submodule, a fixture, a test.
         return one.source not in after.sources or one.bound not in before.mentioned
-    if step.kind == "function" and is_test(path) and re.search(r"@[\w.]*fixture", step.code):
+    if step.kind == "function" and re.search(r"@[\w.]*fixture", step.code):
         return True  # The tests that had it no longer lead to it.
     return not step.is_inert
 

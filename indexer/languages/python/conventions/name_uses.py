@@ -64,6 +64,15 @@ def _last_word(node: ast.expr) -> str:
     return getattr(node, "attr", "") or getattr(node, "id", "")
 
 
+def _may_hold(text: str, word: str) -> bool:
+    """Whether a module may be used whole. It spares the parsing of most files that import one."""
+    for match in re.finditer(rf"{re.escape(word)}\b(?!\.(?!__dict__))( as )?", text):
+        line = text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+        if match[1] or ";" in line or not line.lstrip().startswith(("from ", "import ", "#")):
+            return True
+    return False
+
+
 class NameUses:
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
@@ -99,13 +108,14 @@ class NameUses:
     def of_module(self, home: str) -> Iterator[Place]:
         """The imports of a module, and the strings that name it or something in it."""
         *above, word = parts_of(home)
+        starts = above[-1:] + [""] * self._is_top(home)
         for path in self._modules.containing(word):
             if (scan := self._scan(path)) is None:
                 yield from self._lines(path, rf"\b{re.escape(word)}\b")
                 continue
             lines = [one.line for one in scan.imports if imports(path, one, home)]
-            before = above[-1] if above else ""
-            lines += [line for one, line in scan.strings.get(word, ()) if one == before]
+            lines += [line for one, line in scan.strings.get(word, ()) if one in starts]
+            lines += [line for one, line in scan.attributes.get(word, ()) if one in above[-1:]]
             lines += self._named_whole(scan, path, home)
             yield from (Place(path, line) for line in lines)
 
@@ -115,7 +125,7 @@ class NameUses:
             yield from self._lines(module, _OWN_NAMESPACE.pattern)
             word = parts_of(module)[-1]
             for path in self._modules.containing(word):
-                if scan := self._scan(path):
+                if _may_hold(self._modules.texts[path], word) and (scan := self._scan(path)):
                     bound = {o.bound for o in scan.imports if may_name(path, o.whole, module)}
                     plain = (o for o in scan.imports if not o.name and not o.alias)
                     if any(may_name(path, one.module, module) for one in plain):
@@ -127,10 +137,12 @@ class NameUses:
     def _named_whole(self, scan: _Scan, path: str, home: str) -> Iterator[int]:
         for key, lines in scan.values.items():
             is_candidate = key.startswith("'") and key.endswith(parts_of(home)[-1])
-            # One word names only a module that lies in no package.
-            if is_candidate and may_name(path, key[1:], home):
-                is_top = f"{'/'.join(parts_of(home)[:-1])}/__init__.py" not in self._modules.texts
-                yield from lines if is_top or "." in key else ()
+            if is_candidate and may_name(path, key[1:], home) and ("." in key or self._is_top(home)):
+                yield from lines
+
+    def _is_top(self, home: str) -> bool:
+        """Whether a module lies in no package, so that one word names it."""
+        return "/".join([*parts_of(home)[:-1], "__init__.py"]) not in self._modules.texts
 
     def _with_exporters(self, home: str) -> list[str]:
         """A module, and those that take all its names by star imports."""
