@@ -137,7 +137,11 @@ class NameUses:
     def _named_whole(self, scan: _Scan, path: str, home: str) -> Iterator[int]:
         for key, lines in scan.values.items():
             is_candidate = key.startswith("'") and key.endswith(parts_of(home)[-1])
-            if is_candidate and may_name(path, key[1:], home) and ("." in key or self._is_top(home)):
+            if (
+                is_candidate
+                and may_name(path, key[1:], home)
+                and ("." in key or self._is_top(home))
+            ):
                 yield from lines
 
     def _is_top(self, home: str) -> bool:
