@@ -166,6 +166,7 @@ class _Comparison:
             heirs = [one.name for cls in owners for one in self._snapshot.hierarchy.family(cls)]
             uses = self._edits.uses_of_name(self._path, name, heirs)
             self._widener.widen_to(self._path, f"{name} is gone or replaced, and is named", uses)
+            self._widener.widen_to_doctests(self._path, name.rpartition(".")[2])
 
     def _is_plain(self, cls: Chunk) -> bool:
         """Whether nothing checks it, or a class around it or below it, as that is defined."""
@@ -211,6 +212,7 @@ def _deleted(widener: Widener, path: str, differences: list[Difference]) -> None
     edits = conventions.edits
     places = list(edits.uses_of_module(path))
     widener.widen_to(path, "it is deleted, and is named", places)
+    widener.widen_to_doctests(path, stem := Path(path).stem)
     if (folder := edits.governed_folder(path)) is not None:
         inside = snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))
         for module in inside:
@@ -220,7 +222,6 @@ def _deleted(widener: Widener, path: str, differences: list[Difference]) -> None
         return
     versions = [(one.path, one.old) for one in differences if one.path != path]
     versions += ((one, read_inside(snapshot.root, one) or b"") for one in {p.path for p in places})
-    stem = Path(path).stem
     texts = ((one, conventions.parsed_text(one, data)) for one, data in versions)
     importers = (one for one, text in texts if stem in text and edits.imports(one, text, path))
 

@@ -1,5 +1,6 @@
 """Add to a change what it may affect with no edge that says so."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from indexer.languages.edits import Place
 from indexer.paths import folders_above
 from indexer.query.answers import Widening
 from indexer.query.change import Change
+from indexer.query.disk import read_inside
 from indexer.query.selection.static import EVERYTHING, all_tests
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.wording import some
@@ -76,8 +78,25 @@ class Widener:
 
     def affect_importers(self, path: str) -> None:
         for module in self.chunks(path)[:1]:
-            if self.snapshot.conventions(module).runs_on_import(module):
-                self.change.on_import.append(module)
+            conventions = self.snapshot.conventions(module)
+            if not conventions.runs_on_import(module):
+                continue
+            self.change.on_import.append(module)
+            is_apart = module.is_test or conventions.is_script(module)
+            if not is_apart and conventions.is_found_by_framework(module):
+                self.widen(path, "its import is affected, and the framework may import it")
+
+    def widen_to_doctests(self, path: str, word: str) -> None:
+        """Select the tests in files that are not indexed, if they spell a name that is gone."""
+        spelt = re.compile(rf"\b{re.escape(word)}\b")
+        if files := [one for one, text in self._test_texts.items() if spelt.search(text)]:
+            self.widen(path, f"{word} is gone or replaced", files)
+
+    @cached_property
+    def _test_texts(self) -> dict[str, str]:
+        snapshot = self.snapshot
+        paths = sorted(self.test_files - set(snapshot.column("SELECT path FROM files")))
+        return {p: (read_inside(snapshot.root, p) or b"").decode(errors="replace") for p in paths}
 
     def check_loaders(self, module: Chunk) -> None:
         """Widen if a template, or one that includes it, is rendered by something unseen."""
@@ -98,7 +117,9 @@ class Widener:
 
     def finish(self) -> None:
         change = self.change
-        for (paths, why), files in self._reasons.items():
+        # Once all tests run, the narrower reasons are only noise.
+        for_all = {key: files for key, files in self._reasons.items() if EVERYTHING in key[0]}
+        for (paths, why), files in (for_all or self._reasons).items():
             where = "all tests" if EVERYTHING in paths else f"the tests in {some(paths, 3)}"
             outcome = f", so {where} run" if paths else ""
             changed = some(list(dict.fromkeys(files)), 3)

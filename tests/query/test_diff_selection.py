@@ -225,3 +225,22 @@ def test_what_git_stores_in_another_form_is_no_change(tmp_path):
     git(tmp_path, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib")
     write(tmp_path, {"test_a.py": "def test_a(): ..."})
     assert "lib: a submodule" in index.diff_impact().widened[0].why
+
+
+def test_a_doctest_file_runs_when_it_or_a_name_in_it_changes(tmp_path):
+    files = {"lib.py": "def old(): ...", "test_lib.txt": ">>> import lib\n>>> lib.old()\n"}
+    commit(write(tmp_path, files))
+    for edit in {"lib.py": "def new(): ..."}, files | {"test_lib.txt": ">>> 1\n"}:
+        assert Index(write(tmp_path, edit)).diff_impact().selection == ("test_lib.txt",)
+
+
+def test_django_may_import_a_module_that_one_function_imports_too(tmp_path):
+    files = {
+        "app/__init__.py": "",
+        "app/urls.py": "import django.urls\nurlpatterns = []\n",
+        "app/sitemap.py": "def build(): import app.urls\n",
+        "test_pages.py": "def test_home(client): ...\n",
+    }
+    commit(write(tmp_path, files))
+    write(tmp_path, {"app/urls.py": files["app/urls.py"] + "urlpatterns += broken()\n"})
+    assert Index(tmp_path).diff_impact().affected_tests == ("test_pages.py::test_home",)

@@ -84,10 +84,12 @@ class NameUses:
         owner, _, name = qualified_name.rpartition(".")
         homes = [] if owner else self._with_exporters(home)
         owners = {owner.rpartition(".")[2], *heirs} if owner else {parts_of(p)[-1] for p in homes}
+        packages = [one for one in homes if one.endswith("__init__.py")]  # `from . import name`
         for path in self._modules.containing(name):
             text = self._modules.texts[path]
             is_near = path == home or path in homes
-            if not (is_near or "from ." in text or any(word in text for word in owners)):
+            is_below = any(path.startswith(p[: -len("__init__.py")]) for p in packages)
+            if not (is_near or is_below or any(word in text for word in owners)):
                 continue
             if (scan := self._scan(path)) is None:
                 yield from self._lines(path, rf"\b{re.escape(name)}\b")
