@@ -64,7 +64,7 @@ def impact(
     \b
     indexer impact Cart.total
     indexer impact --diff main...
-    indexer impact --diff --pytest > tests.txt
+    indexer impact --diff --pytest
     """
     if (symbol is None) == (revision is None):
         raise click.UsageError("Give either SYMBOL or --diff.")

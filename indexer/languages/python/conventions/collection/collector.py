@@ -205,8 +205,7 @@ class Collector:
         loaders = self.names.member(module, "load_tests").definitions()
         is_open = doubts.makes_tests(source) or self._index.is_partial(source.module)
         if is_open or (not items and self._does_anything(source)):
-            by_unittest = not items or any(item.by_unittest for item in items)
-            by_unittest = by_unittest and self._imports_unittest(source)
+            by_unittest = any(item.by_unittest for item in items) or self._has_cases(source)
             items.append(self._rest_of(source)._replace(by_unittest=by_unittest))
         if loaders:
             items.append(self._loaded_by(source, loaders))
@@ -220,12 +219,14 @@ class Collector:
             return False  # A script, which is only named like a test file.
         return any(one.action == "call" for one in source.on_import)
 
-    def _imports_unittest(self, source: Source) -> bool:
-        modules = (one.imported.module for one in source.facts.imports)
-        return any(f"{one}.".startswith(("unittest.", "django.test.")) for one in modules) or any(
-            self._is_case(one)
-            for key in source.facts.scopes
-            if (one := Definition(source, key)).is_class
+    def _has_cases(self, source: Source) -> bool:
+        """Whether it has a `TestCase` at hand, of which it may make tests."""
+        module, imported = source.definition, (one.imported for one in source.facts.imports)
+        bound = (self.names.member(module, name) for name in self.names.names(module))
+        return any(
+            one.module in ("unittest", "django.test") and one.name != "mock" for one in imported
+        ) or any(
+            one.is_class and self._is_case(one) for some in bound for one in some.definitions()
         )
 
     def _loaded_by(self, source: Source, loaders: list[Definition]) -> Item:
