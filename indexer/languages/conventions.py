@@ -96,6 +96,7 @@ class Test(NamedTuple):
 class RunnerArguments(NamedTuple):
     arguments: list[str]
     left_out: list[str]  # The ids of the tests that this runner does not collect.
+    stand_ins: Sequence[str] = ()  # The folders that are named because a file in them cannot be.
 
 
 class Line(NamedTuple):

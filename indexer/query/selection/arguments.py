@@ -14,6 +14,11 @@ def runner_arguments(snapshot: Snapshot, selection: Selection) -> list[str]:
         found = snapshot.conventions_of(language).runner_arguments(snapshot.runner, ids, whole)
         arguments += found.arguments
         left_out += found.left_out
+        if found.stand_ins:
+            snapshot.remark(
+                f"More tests are selected: all in {some(list(found.stand_ins), 3)}, since "
+                f"{snapshot.runner} may collect a file there differently if that is named."
+            )
     if left_out:
         snapshot.remark(
             f"Not selected, as {snapshot.runner} does not collect them here: "

@@ -76,13 +76,15 @@ def test_pytest_collects_of_a_selection_what_it_would_by_itself(tmp_path):
     spared = {"spec/with space/check_names.py::should_be_spared"}
     assert collected(tmp_path, *answer.selection) == collected(tmp_path) - spared
     assert {one for one in answer.selection if "::" not in one} == {
-        *("lib/probe", "lib/shown.py", "spec/guide.rst", "spec/maybe"),
+        *("lib/probe", "lib/shown.py", "spec/guide.rst", "spec/maybe", "spec/extras"),
+        *(f"spec/test_{name}.py" for name in ("made_classes", "helped", "read", "partial")),
         *(f"spec/test_{name}.py" for name in ("conditional", "decorated", "deleted", "skipped")),
         *(
             f"spec/test_{name}.py"
             for name in ("function_flags", "loop", "made", "metaclass", "off")
         ),
     }
+    assert any("all in lib/probe, spec/extras" in notice for notice in answer.notices)
     assert any("spec/tests.py::Unmatched::test_it" in notice for notice in answer.notices)
 
 

@@ -225,18 +225,22 @@ class PythonConventions(Conventions):
 
     def is_run_by_tests(self, chunk: Chunk) -> bool:
         # Most are told by their names, which spares `callers` the import of the frameworks.
-        is_named = testing.is_named_as_test(self.index, chunk) or testing.is_named_as_hook(chunk)
+        is_named = testing.is_named_as_hook(chunk) or testing.is_named_as_test(self.index, chunk)
         return is_named or super().is_run_by_tests(chunk)
 
     def tests(self) -> Iterable[Test]:
-        return self._collector.tests
+        others = (test for one in self._frameworks for test in one.tests(self.index))
+        return [*self._collector.tests, *others]
 
     def runner_arguments(self, runner: Runner, ids: Set[str], whole: Set[str]) -> RunnerArguments:
         from indexer.languages.python.conventions.collection.runners import for_pytest, for_unittest
 
         if runner == "pytest":
-            return for_pytest(self._collector, ids, whole)
-        return for_unittest(self._collector, ids, whole, is_django=runner == "django")
+            found = for_pytest(self._collector, ids, whole)
+        else:
+            found = for_unittest(self._collector, ids, whole, is_django=runner == "django")
+        others = super().runner_arguments(runner, ids - self._collector.items.keys(), whole)
+        return found._replace(arguments=found.arguments + others.arguments)
 
     @cached_property
     def _collector(self) -> "Collector":

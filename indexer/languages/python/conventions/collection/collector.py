@@ -193,9 +193,20 @@ class Collector:
             yield Item(path, (), (), own, wanted, reads=words)
 
     def _rest_of(self, source: Source) -> Item:
-        """Tests that are not known may run anything in their file."""
-        own = tuple(source.chunks.values())
-        return Item(source.path, (), (source.definition,), own, frozenset((ANY,)))
+        """Tests that are not known may run anything in their file, or in a class that it names."""
+        module = source.definition
+        bound = (self.names.member(module, name) for name in self.names.names(module))
+        classes = (one for some in bound for one in some.definitions() if one.is_class)
+        has_tests = (c for c in classes if any("test" in name for name in self.names.names(c)))
+        inherited = (chunk for one in has_tests for chunk in self._contents(one))
+        own = (*source.chunks.values(), *inherited)
+        return Item(source.path, (), (module,), own, frozenset((ANY,)))
+
+    def _contents(self, definition: Definition) -> Iterator[Chunk]:
+        """A definition and all in it, with what a class inherits."""
+        for one in self.names.lineage(definition) if definition.is_class else [definition]:
+            chunks = one.source.chunks.items()
+            yield from (chunk for key, chunk in chunks if f"{key}.".startswith(f"{one.key}."))
 
     def _in_module(self, source: Source, settings: Settings) -> Iterator[Item]:
         module, doubts = source.definition, self._doubts
@@ -241,7 +252,8 @@ class Collector:
         doctests = [
             item for path in sorted({source.path, *paths}) for item in self._doctests_in(path)
         ]
-        own = (*(one.chunk for one in loaders), *(c for item in doctests for c in item.own))
+        own = tuple(chunk for item in (self._rest_of(source), *doctests) for chunk in item.own)
+        own += tuple(one.chunk for one in loaders)
         reads = frozenset[str]().union(*(item.reads for item in doctests))
         chain = (source.definition,)
         return Item(source.path, (), chain, own, by_pytest=False, by_unittest=True, reads=reads)
@@ -293,13 +305,7 @@ class Collector:
         refs = (node.callee, *node.arguments) if type(node) is nodes.Call else ()
         refs = (node.target,) if type(node) is nodes.Attribute else refs
         named = (one for ref in refs for one in self.names.callees(thing.source, ref))
-        return tuple(
-            chunk
-            for one in named
-            if isinstance(one, Definition)
-            for key, chunk in one.source.chunks.items()
-            if f"{key}.".startswith(f"{one.key}.")
-        )
+        return tuple(c for one in named if isinstance(one, Definition) for c in self._contents(one))
 
     def _in_class(self, cls: Definition, item: Item, settings: Settings) -> Iterator[Item]:
         names, is_case, flag = self.names, self._is_case(cls), self._flag(cls)
@@ -332,10 +338,8 @@ class Collector:
         yield from found
         inherits_tests = unknown and (is_named or is_case) and not (found and is_case)
         if inherits_tests or (is_open and (found or is_named or is_case)):
-            members = (
-                d.chunk for n in names.names(cls) for d in names.member(cls, n).definitions()
-            )
-            yield item._replace(own=tuple(members), wanted=frozenset((ANY,)), is_sure=False)
+            own = tuple(self._contents(cls))
+            yield item._replace(own=own, wanted=frozenset((ANY,)), is_sure=False)
 
     def _is_case(self, cls: Definition) -> bool:
         return any(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from indexer.languages.python.conventions import testing
 from indexer.languages.python.conventions.collection.doubts import Doubts
 from indexer.languages.python.conventions.collection.namespaces import Namespaces, Source
+from indexer.languages.python.facts.model import Operation
 from indexer.languages.python.pytest_settings import Settings, matches_path
 from indexer.paths import folders_above, join, parent
 
@@ -106,14 +107,17 @@ class Places:
 
     def stand_in(self, path: str) -> str:
         """The path or, if pytest may leave it out unless it is named, a folder above it."""
-        found = path
+        found, start = path, self.start_of(path) or ""
         for conftest in self.conftests(path):
             folder = parent(conftest.path)
-            if self._doubts.may_skip(conftest):  # It is an error to name anything in its folder.
+            # A conftest that skips is an error if pytest loads it first, as for an argument.
+            is_first = len(folder) <= len(start) or folder.startswith(join(start, "test"))
+            is_first = is_first and len(parent(folder)) <= len(start)
+            if not is_first and self._doubts.may_skip(conftest):
                 found = parent(folder)
             elif _fits(path, self._ignored_by(conftest).maybe) and len(folder) < len(found):
                 found = folder
-        return max(found, self.start_of(path) or "", key=len)
+        return max(found, start, key=len)
 
     def _read_ignored(self, conftest: Source) -> _Ignored:
         names, folder = self._names, parent(conftest.path)
@@ -123,10 +127,7 @@ class Places:
         for variable in {"collect_ignore", "collect_ignore_glob"}.intersection(bound):
             held = names.member(conftest.definition, variable)
             # Facts do not say under which conditions a list is changed.
-            is_changed = any(
-                one.name in ("append", "extend", "insert", "remove", "__iadd__")
-                for one in conftest.on_import
-            )
+            is_changed = any(map(_changes_variable, conftest.on_import))
             for text in names.texts(held.things):
                 if text is None:
                     found.maybe.append(everything)
@@ -159,6 +160,11 @@ class Places:
     @cached_property
     def _code_folders(self) -> set[str]:
         return set(self._index.folders())
+
+
+def _changes_variable(operation: Operation) -> bool:
+    is_changing = operation.name in ("append", "extend", "insert", "remove", "__iadd__")
+    return is_changing and operation.spelling != "attribute"  # As `sys.path.insert` is spelled.
 
 
 def _fits(path: str, globs: list[str]) -> bool:

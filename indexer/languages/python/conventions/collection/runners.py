@@ -15,7 +15,7 @@ def for_pytest(collector: Collector, ids: Collection[str], whole: Set[str]) -> R
     is_run = {item.id: item.by_pytest and places.start_of(item.path) is not None for item in chosen}
     sure = {test.id for test in collector.tests if test.is_sure}
     paths: set[str] = set()
-    single = []
+    single, stand_ins = [], set()
     if "" in whole:  # Also where no test is known, as a plugin may find some.
         folders = collector.names.index.folders()
         paths.update(one for one in folders if places.start_of(one, is_folder=True) == one)
@@ -31,10 +31,12 @@ def for_pytest(collector: Collector, ids: Collection[str], whole: Set[str]) -> R
             single.append(item)
         else:
             paths.add(path)
+            stand_ins.update({path} - {item.path})
     outermost = {one for one in paths if paths.isdisjoint(folders_above(one))}
     alone = (i.id for i in single if outermost.isdisjoint((i.path, *folders_above(i.path))))
     arguments = sorted((*(one or "." for one in outermost), *alone))
-    return RunnerArguments(arguments, [one for one, runs in is_run.items() if not runs])
+    left_out = [one for one, runs in is_run.items() if not runs]
+    return RunnerArguments(arguments, left_out, sorted(one or "." for one in stand_ins & outermost))
 
 
 def _path_for(collector: Collector, item: Item) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from indexer.graph.rows import Outcome
 from indexer.incremental.channels import Contribution
-from indexer.languages.conventions import Chunk, IndexView, Role
+from indexer.languages.conventions import Chunk, IndexView, Role, Test
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.python.facts.nodes import ABSENT, Ref
@@ -127,6 +127,10 @@ class Framework(InferenceHooks):
     def is_test_hook(self, chunk: Chunk) -> bool:
         """Whether it calls a function of this name around tests. `unittest`'s are known."""
         return False
+
+    def tests(self, index: IndexView) -> Iterable[Test]:
+        """The tests that it collects. Those of pytest and unittest are known."""
+        return ()
 
     def name_in_test_id(self, path: str, test_id: str) -> str | None:
         """The qualified name in one of its ids for the tests of a file."""
