@@ -94,3 +94,6 @@ Runner = Literal["pytest", "django", "unittest"]
 
 # When an import runs: as its own module is imported, when its function is called, or never.
 ImportTime = Literal["on_import", "later", "typing"]
+
+# Only a library has a public API, which code outside the workspace may use.
+ProjectKind = Literal["application", "library"]

@@ -285,11 +285,16 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        baseline: str | os.PathLike[str] | None = None,
     ) -> answers.EntryPoints:
-        """What has a trigger or no caller, largest call tree first. `unused` is the dead code."""
+        """What has a trigger or no caller, largest call tree first. `unused` is the dead code.
+
+        `baseline` is a baseline file, whose findings are left out.
+        """
         from indexer.query.entry_points import entry_points
 
-        return self._ask(min_confidence, tests, entry_points, category, Page(limit, offset))
+        page, path = Page(limit, offset), None if baseline is None else Path(baseline)
+        return self._ask(min_confidence, tests, entry_points, category, page, path)
 
     def stats(
         self, *, min_confidence: Confidence = "probable", tests: bool = True

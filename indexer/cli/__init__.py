@@ -33,7 +33,7 @@ _COMMANDS = {
     "show": "sources",
     "search": "sources",
     "impact": "reports",
-    "entry-points": "reports",
+    "entry-points": "ways_in",
     "stats": "reports",
     "sql": "sql",
     "mcp": "mcp",

@@ -18,12 +18,11 @@ from indexer.cli.asking import (
     page_options,
     place_of,
     say_notices,
-    say_total,
     table,
 )
 from indexer.cli.options import say, warn
 from indexer.cli.streams import write_for_programs
-from indexer.query.answers import Category, Dependent, EntryPoint, EntryPoints, Impact, Stats
+from indexer.query.answers import Dependent, Impact, Stats
 from indexer.query.wording import count
 from indexer.vocabulary import Runner
 
@@ -81,25 +80,6 @@ def impact(
         ask(question, partial(_say_tests, root, runner, null), subject, runner=runner, **options)
     else:
         ask(question, partial(_say_impact, options["tests"]), subject, **options)
-
-
-@click.command("entry-points")
-@click.option("--unused", is_flag=True, help="Report dead code: short for --category unused.")
-@click.option("--category", type=click.Choice(get_args(Category)), help="List one category.")
-@filter_options("possible")
-@page_options
-@index_options
-def entry_points(unused: bool, category: Category | None, **options: Any) -> None:
-    """List the ways in and what nothing calls, largest call tree first.
-
-    \b
-    indexer entry-points --no-tests
-    indexer entry-points --unused
-    """
-    if unused and category not in (None, "unused"):
-        raise click.UsageError("Give either --unused or --category.")
-    category = "unused" if unused else category
-    ask(Index.entry_points, partial(_say_entry_points, category), category=category, **options)
 
 
 @click.command()
@@ -184,34 +164,6 @@ def _say_impact(tests: bool, answer: Impact) -> None:
 def _dependent_row(caller: Dependent) -> tuple[str, ...]:
     through = f"through {caller.through}" + f", depth {caller.depth}" * (caller.depth > 1)
     return caller.qualified_name, f"{caller.path}:{caller.line}", caller.confidence, through
-
-
-def _say_entry_points(category: Category | None, answer: EntryPoints) -> None:
-    table(
-        [
-            (
-                entry.symbol.qualified_name,
-                place_of(entry.symbol),
-                f"reaches {entry.reach:,}",
-                entry.symbol.kind if category == "unused" else _purpose(entry),
-            )
-            for entry in answer.entry_points
-        ],
-        indent="",
-    )
-    if category is None:
-        totals = ", ".join(f"{number:,} {name}" for name, number in answer.by_category.items())
-        say_total(f"{count(answer.total, 'entry point')}: {totals}", answer.next_offset)
-    else:
-        say_total(f"{answer.total:,} {category}", answer.next_offset)
-    if category == "unused" and (uncertain := answer.by_category["uncertain"]):
-        say(f"Not shown: {uncertain:,} that something may use after all (--category uncertain).")
-    say_notices(answer.notices)
-
-
-def _purpose(entry: EntryPoint) -> str:
-    triggers = ", ".join(f"{one.kind} {one.name}" for one in entry.triggers)
-    return f"{entry.category}: {triggers or entry.why}"
 
 
 def _say_stats(answer: Stats) -> None:

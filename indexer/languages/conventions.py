@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeVar
 
 from indexer.paths import folders_above
-from indexer.vocabulary import ChunkKind, HookGrounds, Runner
+from indexer.vocabulary import ChunkKind, HookGrounds, ProjectKind, Runner
 
 if TYPE_CHECKING:
     from indexer.languages.edits import Edits
@@ -72,6 +72,26 @@ class Role(NamedTuple):
 
 
 RUN_AROUND_TESTS = Role("test", "a fixture or a test runner's hook")
+
+
+class Subject(NamedTuple):
+    """A definition or a constant that no live code is known to use."""
+
+    node: int
+    name: str
+    kind: ChunkKind | Literal["constant"]
+    scope: Chunk  # What it is written in.
+    may_be_public: bool  # It lies in a library, and its name is not private.
+
+
+class Mention(NamedTuple):
+    """Text that may use a subject, although no site stands for it."""
+
+    subject: Subject
+    why: str
+    place: tuple[str, int] | None = (
+        None  # The path and line, if it counts only while that is alive.
+    )
 
 
 class Hook(NamedTuple):
@@ -138,6 +158,13 @@ class IndexView(Protocol):
     def calls_result_of(self, classes: list[Chunk], outside_name: str) -> Chunk | None:
         """A method of these classes that calls an outside function, and something unknown."""
 
+    def has_call_named(self, name: str) -> bool: ...
+
+    def signature(self, chunk: Chunk) -> str: ...
+
+    def importers(self, module: Chunk) -> list[str]:
+        """The paths of the files that import it."""
+
     def knows_hooks(self, chunk: Chunk) -> bool:
         """Whether the hooks in its file were worked out, so that to have none means something."""
 
@@ -169,6 +196,9 @@ class IndexView(Protocol):
 
     def is_file(self, path: str) -> bool: ...
 
+    def files_ending_in(self, suffixes: tuple[str, ...]) -> Iterable[str]:
+        """The small files on disk, apart from those of environments, builds and caches."""
+
     def read(self, path: str) -> bytes:
         """A file on disk. One that cannot be read is empty."""
 
@@ -187,6 +217,7 @@ class Conventions:
     self_names: tuple[str, ...] = ("self", "this")
     comment_starts: tuple[str, ...] = ("//",)
     why_exported = "exported"
+    sees_construction = False  # Whether making an object of a class is always a call site.
 
     def __init__(self, index: IndexView) -> None:
         self.index = index
@@ -340,16 +371,55 @@ class Conventions:
         is_main = chunk.kind == "function" and chunk.qualified_name == "main"
         return Role("script", "a program starts here") if is_main else None
 
-    def is_private(self, chunk: Chunk) -> bool:
+    def is_private(self, name: str) -> bool:
         return False
 
-    def is_exported_by_place(self, chunk: Chunk) -> bool:
-        """Whether it is public because of where it lies, with no row in `exports`."""
+    # Dead code
+
+    def packaged_as(self, folder: str) -> tuple[ProjectKind, str] | None:
+        """What a folder's packaging says that it is, and why. None if it has none."""
+        return None
+
+    def is_launcher(self, module: Chunk) -> bool:
+        """Whether it starts an application, as a library's own scripts do not."""
         return False
 
-    def mentions(self, chunks: list[Chunk], paths: list[str]) -> dict[Chunk, str]:
-        """Why chunks that seem unused may be used after all, by the text of these files."""
-        return {}
+    def exports(self, path: str, name: str) -> bool:
+        """Whether a library's file offers a top-level name, with no row in `exports`."""
+        return False
+
+    def only_declares(self, path: str) -> bool:
+        """Whether a file describes code that lies elsewhere."""
+        return False
+
+    def starts_definition(self, line: str) -> bool:
+        """Whether this is the line of a definition's name, and not one of its decorators."""
+        return True
+
+    def is_constant(self, name: str) -> bool:
+        """Whether a module's variable of this name is dead if nothing reads it."""
+        return False
+
+    def is_plain_assignment(self, line: str, name: str) -> bool:
+        """Whether the statement that starts on this line is there only to bind the name."""
+        return False
+
+    def is_pure(self, outside_name: str) -> bool:
+        """Whether a call of it does nothing but make a value."""
+        return False
+
+    def is_looked_up(self, method_name: str) -> bool:
+        """Whether outside code may call a method of this name that overrides nothing."""
+        return self.is_duck_typed(method_name)
+
+    def unseen_finder(self, cls: Chunk) -> str | None:
+        """Why a class may be used although no code names it."""
+        base = self.opaque_base(cls)
+        return f"{base} may find its subclasses" if base else None
+
+    def mentions(self, subjects: Sequence[Subject], modules: list[Chunk]) -> Iterable[Mention]:
+        """Where the text of these modules, or of other files, may use the subjects."""
+        return ()
 
     # Tests
 

@@ -220,7 +220,9 @@ class Tools:
     ) -> str:
         """The definitions that nothing calls or that have `triggers` (routes, commands, tasks,
         signals), largest call tree first, each with why it exists. The category `unused` is
-        the dead code."""
+        the dead code: the functions, whole classes and `constants` that no way in leads to.
+        `used_by` names the dead code to delete along with one, and `projects` says whether a
+        public API was assumed. With `tests` false, what only tests use is dead too."""
         return await self._reply(
             lambda limit: self._index.entry_points(
                 category=category,

@@ -3,9 +3,13 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 _MAX_BYTES = 256 * 2**20  # Above the limit of any file that is indexed.
+_MAX_SETTINGS_BYTES = 2**18
+_NOT_OWN = ("node_modules", "__pycache__", "site-packages", "build", "dist")
+_HIDDEN_BUT_OWN = (".github", ".circleci", ".config", ".ebextensions")
 
 
 def read_inside(root: Path | None, path: str) -> bytes | None:
@@ -39,3 +43,20 @@ def files_below(root: Path | None, folder: str, enters: Callable[[str], bool]) -
         start = f"{Path(parent).relative_to(root).as_posix()}/".removeprefix("./")
         subfolders[:] = sorted(name for name in subfolders if enters(start + name))
         yield from (start + name for name in sorted(names))
+
+
+def files_ending_in(root: Path | None, suffixes: tuple[str, ...]) -> Iterator[str]:
+    """The paths of the small files, apart from those of environments, builds and caches."""
+    for parent, subfolders, names in os.walk(root) if root else ():
+        if "pyvenv.cfg" in names or "conda-meta" in subfolders:
+            subfolders.clear()
+            continue
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if name not in _NOT_OWN and (not name.startswith(".") or name in _HIDDEN_BUT_OWN)
+        )
+        for path in sorted(Path(parent, name) for name in names if name.endswith(suffixes)):
+            with suppress(OSError):
+                if path.stat().st_size <= _MAX_SETTINGS_BYTES:
+                    yield path.relative_to(root or "").as_posix()

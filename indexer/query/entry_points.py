@@ -1,99 +1,133 @@
-"""The definitions with a trigger or no caller, ranked by how much they set in motion."""
+"""The definitions with a trigger or no caller, and the dead code."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from pathlib import Path
 from typing import get_args
 
 from indexer.languages.conventions import Role
-from indexer.query.answers import Category, EntryPoint, EntryPoints, Trigger
+from indexer.query.answers import Category, EntryPoint, EntryPoints, Trigger, UnusedConstant
 from indexer.query.completeness import rely_on_all_files
+from indexer.query.dead import baseline_file
+from indexer.query.dead.liveness import Liveness
+from indexer.query.dead.projects import ProjectKinds
+from indexer.query.dead.uses import Uses
 from indexer.query.errors import QueryError
 from indexer.query.paging import Page
 from indexer.query.reach import reach_sizes
-from indexer.query.roles import Place, Roles, Usage, is_script
+from indexer.query.roles import Roles, is_script
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.triggers import Triggers
-from indexer.workspace import load_settings
+from indexer.query.variables import as_variable
+from indexer.query.wording import count, some
+from indexer.workspace.settings import Settings, load_settings
 
 
-def entry_points(snapshot: Snapshot, category: Category | None, page: Page) -> EntryPoints:
+def entry_points(
+    snapshot: Snapshot, category: Category | None, page: Page, baseline: Path | None = None
+) -> EntryPoints:
     if category is not None and category not in get_args(Category):
         raise QueryError(f"The category must be one of {', '.join(get_args(Category))}.")
-    chunks = snapshot.chunks("? OR NOT f.is_test", snapshot.tests)
-    # Overloads, accessors and conditional definitions are one symbol, used if any part is.
-    symbols: dict[tuple[int, str], Chunk] = {}
-    for chunk in sorted(chunks, key=lambda chunk: "overload" in chunk.traits):
-        symbols.setdefault((chunk.file_id, chunk.qualified_name), chunk)
-    hosts = map(snapshot.host, chunks)
-    symbol_of = {
-        chunk.id: symbols[host.file_id, host.qualified_name].id
-        for chunk, host in zip(chunks, hosts, strict=True)
-    }
-    usage, callees = _read_usage(snapshot, symbol_of)
-    patterns = load_settings(snapshot.root).entry_points if snapshot.root else ()
-    roles = Roles(snapshot, usage, patterns).classify(list(symbols.values()))
+    accepted = baseline_file.read(baseline) if baseline else set()
+    settings = load_settings(snapshot.root) if snapshot.root else Settings()
+    uses = Uses(snapshot)
     triggers: dict[int, list[Trigger]] = {}
     for row_id, own in Triggers(snapshot).by_definition.items():
-        if row_id in symbol_of:
-            triggers.setdefault(symbol_of[row_id], []).extend(own)
-    _add_triggered(snapshot, roles, triggers)
+        if row_id in uses.symbol_of:
+            triggers.setdefault(uses.symbol_of[row_id], []).extend(own)
+    projects = ProjectKinds(snapshot, list(uses.modules.values()), settings.project_kind)
+    judge = Roles(snapshot, uses, projects, settings.entry_points, triggers)
+    liveness = Liveness(snapshot, uses, judge)
+    roles = _live_roles(snapshot, uses, judge, liveness, triggers)
+    findings = liveness.findings()
+    users = {
+        node: tuple(sorted(":".join(_name(uses, user)) for user in findings[node]))
+        for node in _new(snapshot, uses, list(findings), accepted)
+    }
+    for node in (one for one in users if one > 0):
+        why = _why(users[node], "nothing calls it or refers to it")
+        roles[uses.symbols[node]] = Role("unused", why)
     listed = [chunk for chunk in roles if category in (None, roles[chunk].category)]
-    reach = reach_sizes(callees, [chunk.id for chunk in listed])
+    reach = reach_sizes(uses.callees, [chunk.id for chunk in listed])
     # Tests reach the most, and are rarely what a reader is looking for.
     listed.sort(key=lambda chunk: (chunk.is_test, -reach[chunk.id], chunk.order))
+    constants = [
+        UnusedConstant(
+            as_variable(one.variable), _why(users[node], "nothing reads it"), users[node]
+        )
+        for node, one in uses.constants.items()
+        if node in users and category == "unused"
+    ]
     totals = Counter(role.category for role in roles.values())
     rely_on_all_files(snapshot)
     return EntryPoints(
         tuple(
-            EntryPoint(as_symbol(c), *roles[c], reach[c.id], tuple(triggers.get(c.id, ())))
-            for c in page.of(listed)
+            EntryPoint(
+                as_symbol(chunk),
+                *roles[chunk],
+                reach[chunk.id],
+                tuple(triggers.get(chunk.id, ())),
+                users.get(chunk.id, ()),
+            )
+            for chunk in page.of(listed)
         ),
         len(listed),
-        page.next_offset(listed),
+        page.next_offset(listed, constants),
         {name: totals[name] for name in get_args(Category)},
+        page.of(constants),
+        len(constants),
+        len(findings) - len(users),
+        tuple(projects.all),
     )
 
 
-def _add_triggered(
-    snapshot: Snapshot, roles: dict[Chunk, Role], triggers: dict[int, list[Trigger]]
-) -> None:
-    """A definition with a trigger is a way in, even if the workspace calls it too."""
-    for row_id, (first, *_) in triggers.items():
-        chunk = snapshot.chunk(row_id)
-        if chunk not in roles or roles[chunk].category not in ("script", "test", "framework"):
-            roles[chunk] = Role("framework", f"run as a {first.kind}")
-        owner = snapshot.parent(chunk)
-        is_doubted = owner in roles and roles[owner].category in ("unused", "uncertain")
-        if owner and owner.kind == "class" and is_doubted:
-            del roles[owner]
+def _live_roles(
+    snapshot: Snapshot,
+    uses: Uses,
+    judge: Roles,
+    liveness: Liveness,
+    triggers: dict[int, list[Trigger]],
+) -> dict[Chunk, Role]:
+    roles = {}
+    for chunk in (one for one in uses.symbols.values() if one.id in liveness.alive):
+        role = judge.listed(chunk, liveness.doubts.get(chunk.id))
+        # A definition with a trigger is a way in, even if the workspace calls it too.
+        if chunk.id in triggers and not (role and role.category in ("script", "test", "framework")):
+            role = Role("framework", f"run as a {triggers[chunk.id][0].kind}")
+        if role:
+            roles[chunk] = role
+    # A script's own `main` stands for it.
+    with_main = {chunk.path for chunk in roles if chunk.id in uses.called_by_script}
+    return {
+        chunk: role
+        for chunk, role in roles.items()
+        if chunk.path not in with_main or chunk.id in triggers or not is_script(snapshot, chunk)
+    }
 
 
-def _read_usage(snapshot: Snapshot, symbol_of: dict[int, int]) -> tuple[Usage, dict[int, set[int]]]:
-    """How each symbol is used, and the symbols that each calls."""
-    usage = Usage(set(), set(), {})
-    callees: dict[int, set[int]] = defaultdict(set)
-    rows = snapshot.rows(
-        f"""
-        SELECT s.caller_id, r.callee_id, r.via_id, s.line, s.syntax,
-            s.syntax != 'reference' OR r.evidence = 'fixture',
-            r.confidence != 'possible' OR r.reason = 'bare_name'
-        FROM resolutions r JOIN call_sites s ON s.id = r.site_id WHERE {snapshot.accepted_sql()}
-        """
-    )
-    for caller_id, callee_id, via_id, line, syntax, is_call, is_derived in rows:
-        if caller_id not in symbol_of or callee_id not in symbol_of:
-            continue
-        caller = snapshot.chunk(symbol_of[caller_id])
-        # A guess keeps a function alive, but would make every call tree the whole workspace.
-        if is_call and is_derived and symbol_of[callee_id] != caller.id:
-            callees[caller.id].add(symbol_of[callee_id])
-        for used in symbol_of[callee_id], symbol_of.get(via_id):
-            if used is None or used == caller.id:
-                continue
-            if not is_call:
-                place = Place(caller.path, line)
-                usage.referenced[used] = min(place, usage.referenced.get(used, place))
-            elif syntax == "call" and is_script(snapshot, caller):
-                usage.called_by_script.add(used)
-            else:
-                usage.called.add(used)
-    return usage, callees
+def _name(uses: Uses, node: int) -> tuple[str, str]:
+    if node > 0:
+        return uses.symbols[node].path, uses.symbols[node].qualified_name
+    variable = uses.constants[node].variable
+    return variable.scope.path, variable.qualified_name
+
+
+def _new(snapshot: Snapshot, uses: Uses, findings: list[int], accepted: set[str]) -> list[int]:
+    """The findings that the baseline file does not hold."""
+    new, outdated = [], set(accepted)
+    for node in findings:
+        path, name = _name(uses, node)
+        separator = snapshot.conventions(uses.modules[path]).separators[0]
+        entries = accepted.intersection(baseline_file.covering(path, name, separator))
+        outdated -= entries
+        if not entries:
+            new.append(node)
+    if outdated:
+        snapshot.remark(
+            f"The baseline file holds {count(len(outdated), 'name')} that would not be listed "
+            f"now: {some(sorted(outdated), 3)}. `--write-baseline` brings it up to date."
+        )
+    return new
+
+
+def _why(users: tuple[str, ...], otherwise: str) -> str:
+    return f"only dead code uses it: {some(users, 3)}" if users else otherwise

@@ -1,34 +1,34 @@
-"""Say why a definition that nothing calls exists.
+"""Say why a definition exists, if not for the code that calls it.
 
 Calling live code unused is the costly mistake, so whatever leaves room for doubt is `uncertain`.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from fnmatch import translate
-from typing import NamedTuple
+from functools import cached_property
 
 from indexer.languages.conventions import Role
+from indexer.query.dead.projects import ProjectKinds
+from indexer.query.dead.uses import Constant, Uses
+from indexer.query.seen import seen_to_run
 from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.sources import Sources
 
 _CALL_NAMED = "SELECT 1 FROM call_sites WHERE name = ? AND syntax = 'call' LIMIT 1"
-_UNUSED = Role("unused", "nothing calls it or refers to it")
+_IMPORTERS = """
+    SELECT DISTINCT f.path FROM variable_uses u JOIN files f ON f.id = u.file_id
+    WHERE u.variable_id = ? AND u.access = 'import'
+"""
 _HOOKS = {
     "overrides": "overrides a method of",
     "named": "may be looked up by",
     "unread": "may override a method of",
 }
-
-
-class Place(NamedTuple):
-    path: str
-    line: int
-
-
-class Usage(NamedTuple):
-    called: set[int]
-    called_by_script: set[int]  # From the top level of a script.
-    referenced: dict[int, Place]  # The first use as a value.
+_CONFIGURED = Role("framework", "named by the entry-points setting")
+_KEPT = Role("framework", "marked `indexer: keep`")
+# It is alive with its owner, and is no entry point.
+PART_OF_OWNER = Role("framework", "part of its owner")
 
 
 def is_script(snapshot: Snapshot, chunk: Chunk) -> bool:
@@ -36,143 +36,242 @@ def is_script(snapshot: Snapshot, chunk: Chunk) -> bool:
 
 
 class Roles:
-    def __init__(self, snapshot: Snapshot, usage: Usage, patterns: Sequence[str]) -> None:
-        self._snapshot = snapshot
-        self._usage = usage
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        uses: Uses,
+        projects: ProjectKinds,
+        patterns: Sequence[str],
+        triggered: Container[int],
+    ) -> None:
+        self._snapshot, self._uses, self._projects = snapshot, uses, projects
+        self._triggered = triggered
         self._hierarchy = snapshot.hierarchy
+        self._sources = Sources(snapshot)
         self._configured = re.compile("|".join(map(translate, patterns)) or "(?!)")
         self._exported = set(snapshot.column("SELECT definition_id FROM exports"))
         self._has_old_data = snapshot.value("SELECT 1 FROM files WHERE status = 'legacy'")
-        sql = "SELECT DISTINCT name FROM call_sites WHERE unresolved != 'unknown_route'"
-        self._unresolved = set(snapshot.column(sql))
+        seen = seen_to_run(snapshot) if snapshot.has_newer_tables else ()
+        self._seen = set(map(uses.symbol_of.get, seen))
+        self._own: dict[int, Role | None] = {}
+        self._by_place: dict[int, Role | None] = {}
 
-    def classify(self, chunks: list[Chunk]) -> dict[Chunk, Role]:
-        """The role of each chunk that is an entry point."""
-        roles = {chunk: role for chunk in chunks if (role := self._role(chunk))}
-        unused = [chunk for chunk, role in roles.items() if role is _UNUSED]
-        for language in {chunk.language for chunk in unused}:
-            own = [chunk for chunk in unused if chunk.language == language]
-            mentions = self._snapshot.conventions_of(language).mentions(own, self._paths(language))
-            roles |= {chunk: Role("uncertain", why) for chunk, why in mentions.items()}
-        # A script's own `main` stands for it.
-        with_main = {c.path for c in roles if c.id in self._usage.called_by_script}
-        return {
-            c: role
-            for c, role in roles.items()
-            if not is_script(self._snapshot, c) or c.path not in with_main
-        }
-
-    def _paths(self, language: str) -> list[str]:
-        return self._snapshot.column(
-            "SELECT path FROM files"
-            " WHERE language = ? AND status != 'skipped' AND (? OR NOT is_test) ORDER BY path",
-            language,
-            self._snapshot.tests,
-        )
-
-    def _role(self, chunk: Chunk) -> Role | None:
-        parent = self._snapshot.parent(chunk)
+    def listed(self, chunk: Chunk, doubt: Role | None) -> Role | None:
+        """The role of a live chunk, if it is an entry point. `doubt` is what keeps it alive."""
+        uses, parent = self._uses, self._snapshot.parent(chunk)
         if parent is None:
             return Role("script", "runs as a script") if is_script(self._snapshot, chunk) else None
         conventions = self._snapshot.conventions(chunk)
         if role := conventions.declared_role(chunk):
             return role
-        if chunk.kind == "lambda" or chunk.id in self._usage.called:
-            return None
-        if chunk.id in self._usage.called_by_script:
+        if chunk.id in uses.called:
+            return doubt
+        if chunk.id in uses.called_by_script:
             is_main = chunk.name == "main" or (
                 chunk.kind == "function" and is_script(self._snapshot, parent)
             )
             return Role("script", "called only from a script's top level") if is_main else None
         if chunk.kind == "class":
-            return self._class_role(chunk, parent)
-        role = conventions.role(chunk)
-        if self._is_configured(chunk) and not (role and role.category == "test"):
-            return Role("framework", "named by the entry-points setting")
-        if role:
-            return role
-        if parent.kind == "class":
-            return self._method_role(chunk, parent)
-        return self._handed_out(chunk) or self._public(chunk, parent) or self._doubt(chunk)
+            return conventions.role(chunk) or doubt
+        role = self._own_role(chunk) or self._role_by_place(chunk, parent)
+        if role is None and doubt is None and (place := uses.referenced.get(chunk.id)):
+            return Role("framework", f"used as a value at {place.path}:{place.line}")
+        role = role or doubt or self._last_resort(chunk, parent)
+        if role is PART_OF_OWNER or (role is None and self._holds_definitions(chunk)):
+            return None
+        return role or Role("uncertain", "only less sure calls reach it")
 
-    def _class_role(self, cls: Chunk, parent: Chunk) -> Role | None:
-        """A class with no role is listed only as dead code, and only if nothing can find it."""
-        conventions = self._snapshot.conventions(cls)
-        if role := conventions.role(cls):
-            return role
-        is_found_otherwise = (
-            cls.id in self._usage.referenced
-            or parent.kind == "class"
-            or len(self._hierarchy.lineage(cls)) > 1
-            or len(self._hierarchy.family(cls)) > 1
-            or conventions.opaque_base(cls)
-            or self._handed_out(cls)
-            or self._public(cls, parent)
-            or self._is_configured(cls)
-            or any(
-                member.id in self._usage.called
-                or member.id in self._usage.called_by_script
-                or member.id in self._usage.referenced
-                or (cls.is_test and conventions.is_test_case(member))
-                for member in self._snapshot.children(cls)
-            )
+    def is_root(self, chunk: Chunk) -> bool:
+        """Whether it is alive whatever becomes of its owner, which it then keeps alive."""
+        conventions = self._snapshot.conventions(chunk)
+        role = self._own_role(chunk)
+        return bool(
+            chunk.id in self._triggered
+            or chunk.id in self._seen
+            or conventions.declared_role(chunk)
+            or (role and not conventions.is_special(chunk))
+            or chunk.id in self._run_by_tests
+            or (chunk.kind == "method" and self._has_marker(chunk))
         )
-        return None if is_found_otherwise else self._doubt(cls)
+
+    def if_owner_is_alive(self, node: int) -> Role | None:
+        """Why a node is alive although no live code uses it."""
+        if node < 0:
+            return self._constant_role(self._uses.constants[node])
+        chunk = self._uses.symbols[node]
+        parent = self._snapshot.parent(chunk)
+        assert parent is not None
+        return (
+            self._own_role(chunk)
+            or self._role_by_place(chunk, parent)
+            or self._last_resort(chunk, parent)
+        )
+
+    def may_be_public(self, scope: Chunk, name: str) -> bool:
+        is_private = self._snapshot.conventions(scope).is_private(name)
+        is_local = scope.kind not in ("module", "class")
+        return self._is_library(scope) and not (is_private or is_local or scope.is_test)
+
+    def namesakes(self, chunk: Chunk) -> Iterator[tuple[Chunk, str]]:
+        """The methods that a method overrides or is overridden by. Outside code may call either."""
+        cls = self._snapshot.parent(chunk)
+        if cls is None or chunk.kind != "method" or self._own_role(chunk):
+            return
+        ancestors, heirs = self._hierarchy.lineage(cls)[1:], self._hierarchy.family(cls)[1:]
+        for verb, classes in ("overrides", ancestors), ("overridden by", heirs):
+            for other in classes:
+                if namesake := self._namesake(chunk, other):
+                    yield namesake, f"{verb} {namesake.qualified_name}"
+
+    @cached_property
+    def _run_by_tests(self) -> set[int]:
+        snapshot = self._snapshot
+        languages = snapshot.languages if snapshot.tests else ()
+        tests = (test for one in languages for test in snapshot.conventions_of(one).tests())
+        # A test that is only suspected may start anywhere in its file, which would spare it all.
+        starts = (one for t in tests for one in t.starts if t.is_sure or t.id.endswith(one.name))
+        return {self._uses.symbol_of.get(one.id, 0) for one in starts}
+
+    def _own_role(self, chunk: Chunk) -> Role | None:
+        if chunk.id not in self._own:
+            conventions = self._snapshot.conventions(chunk)
+            role = conventions.role(chunk)
+            if not (role and role.category == "test"):
+                names = chunk.qualified_name, conventions.full_name(chunk), chunk.label, chunk.name
+                role = _CONFIGURED if any(map(self._configured.match, names)) else role
+            self._own[chunk.id] = role
+        return self._own[chunk.id]
+
+    def _role_by_place(self, chunk: Chunk, parent: Chunk) -> Role | None:
+        if chunk.id not in self._by_place:
+            find = self._method_role if chunk.kind == "method" else self._definition_role
+            self._by_place[chunk.id] = find(chunk, parent)
+        return self._by_place[chunk.id]
+
+    def _definition_role(self, chunk: Chunk, parent: Chunk) -> Role | None:
+        conventions = self._snapshot.conventions(chunk)
+        if parent.kind == "class" or conventions.only_declares(chunk.path):
+            return PART_OF_OWNER
+        if role := self._decorated(chunk):
+            return role
+        if parent.kind == "module" and self._is_exported(chunk):
+            return Role("public", conventions.why_exported)
+        if chunk.kind == "class" and (why := conventions.unseen_finder(chunk)):
+            return Role("framework", why)
+        return None
 
     def _method_role(self, method: Chunk, cls: Chunk) -> Role | None:
         conventions = self._snapshot.conventions(method)
-        if conventions.is_declaration(method, cls):
-            return None
+        if conventions.is_declaration(method, cls) or conventions.only_declares(method.path):
+            return PART_OF_OWNER
         # A mixin's method overrides whatever its subclasses also inherit.
         family = self._hierarchy.family(cls)
         for member in family:
             if base := conventions.outside_base_that_calls(member, method.name):
                 return Role("framework", f"overrides or is looked up by {base}")
-        ancestors = self._hierarchy.lineage(cls)[1:]
-        if not conventions.is_private(method):
+        if not conventions.is_private(method.name):
+            ancestors = self._hierarchy.lineage(cls)[1:]
             relatives = family + [one for one in ancestors if self._namesake(method, one)]
             if owner := next((c for c in relatives if self._is_exported(c)), None):
                 return Role("public", f"a method of the exported class {owner.qualified_name}")
-        if role := self._handed_out(method):
+        if role := self._decorated(method):
             return role
         if conventions.can_override(method) and (hook := conventions.hook(method, cls)):
             return Role("framework", f"{_HOOKS[hook.grounds]} {hook.base}")
-        for verb, classes in ("overrides", ancestors), ("overridden by", family[1:]):
-            for other in classes:
-                if namesake := self._namesake(method, other):
-                    return Role("uncertain", f"{verb} {namesake.qualified_name}")
-        if cls.is_test and self._snapshot.value(_CALL_NAMED, method.name):
-            return Role(
-                "uncertain", "calls bear its name, and a test's class may stand in for theirs"
-            )
-        return self._doubt(method)
-
-    def _handed_out(self, chunk: Chunk) -> Role | None:
-        if decorators := self._snapshot.conventions(chunk).active_decorators(chunk):
-            return Role("framework", f"decorated with @{decorators[0]}")
-        if place := self._usage.referenced.get(chunk.id):
-            return Role("framework", f"used as a value at {place.path}:{place.line}")
         return None
 
-    def _public(self, chunk: Chunk, parent: Chunk) -> Role | None:
-        is_public = parent.kind == "module" and self._is_exported(chunk)
-        return Role("public", self._snapshot.conventions(chunk).why_exported) if is_public else None
-
-    def _doubt(self, chunk: Chunk) -> Role:
-        if chunk.name in self._unresolved:
-            return Role("uncertain", "unresolved calls bear its name")
+    def _last_resort(self, chunk: Chunk, parent: Chunk) -> Role | None:
+        conventions = self._snapshot.conventions(chunk)
+        if chunk.id in self._run_by_tests:
+            return Role("test", "run by a test runner")
+        if self._has_marker(chunk) or (parent.kind == "class" and self._has_marker(parent)):
+            return _KEPT
+        if chunk.id in self._seen:
+            return Role("framework", "seen to run in the imported coverage data")
         if self._has_old_data:
             return Role("uncertain", "an old index misses too many calls to tell")
-        return _UNUSED
+        if chunk.kind != "method":
+            return None
+        if chunk.is_test and self._snapshot.value(_CALL_NAMED, chunk.name):
+            why = "calls bear its name, and a test's class may stand in for theirs"
+            return Role("uncertain", why)
+        if conventions.is_looked_up(chunk.name):
+            return Role("uncertain", "outside code calls this name on objects that it is handed")
+        is_on_object = {"staticmethod", "classmethod"}.isdisjoint(chunk.traits)
+        is_offered = is_on_object and not conventions.is_private(chunk.name)
+        holder = self._unseen_holder(parent) if is_offered else None
+        return Role("uncertain", holder) if holder else None
+
+    def _unseen_holder(self, cls: Chunk) -> str | None:
+        """Why outside code may have a class's objects, and call whichever methods it knows."""
+        conventions, uses = self._snapshot.conventions(cls), self._uses
+        family = self._hierarchy.family(cls)
+        for one in self._hierarchy.lineage(cls) + family:
+            if decorators := conventions.active_decorators(one):
+                return f"{one.name} is handed to @{decorators[0]}"
+        # A base's hooks are known, so this is only for a class that has none, as middleware does.
+        bases = (base for one in family for base in self._hierarchy.outside_bases(one))
+        is_made = any(one.id in uses.constructed for one in family)
+        if is_made or not conventions.sees_construction or any(map(conventions.has_members, bases)):
+            return None
+        return "no code constructs its class by name"
+
+    def _constant_role(self, constant: Constant) -> Role | None:
+        variable, module = constant.variable, constant.variable.scope
+        conventions = self._snapshot.conventions(module)
+        full_name = f"{module.module}{conventions.separators[0]}{variable.name}"
+        if any(map(self._configured.match, (variable.name, full_name, variable.label))):
+            return _CONFIGURED
+        if self._is_library(module):
+            importers = self._snapshot.column(_IMPORTERS, variable.id)
+            if any(conventions.exports(path, variable.name) for path in (module.path, *importers)):
+                return Role("public", conventions.why_exported)
+        if self._has_old_data or conventions.only_declares(module.path):
+            return PART_OF_OWNER
+        lines = self._sources.lines(module.path)
+        for first, _ in constant.spans:
+            line = "".join(lines[first - 1 : first])
+            if self._is_marked(module, line):
+                return _KEPT
+            if not conventions.is_plain_assignment(line, variable.name):
+                return PART_OF_OWNER
+        return None
+
+    def _has_marker(self, chunk: Chunk) -> bool:
+        """Whether `indexer: keep` stands on its first line, or on any down to that of its name."""
+        lines = self._sources.lines(chunk.path)
+        conventions = self._snapshot.conventions(chunk)
+        for part in self._uses.parts[self._uses.symbol_of[chunk.id]]:
+            for line in lines[part.start_line - 1 : part.end_line]:
+                if self._is_marked(part, line):
+                    return True
+                if not part.decorators or conventions.starts_definition(line):
+                    break
+        return False
+
+    def _is_marked(self, chunk: Chunk, line: str) -> bool:
+        found = re.search(r"\bindexer: ?keep\b", line)
+        starts = self._snapshot.conventions(chunk).comment_starts
+        return found is not None and any(start in line[: found.start()] for start in starts)
+
+    def _holds_definitions(self, chunk: Chunk) -> bool:
+        return bool(self._snapshot.children(chunk))
+
+    def _decorated(self, chunk: Chunk) -> Role | None:
+        for part in self._uses.parts[chunk.id]:
+            if decorators := self._snapshot.conventions(part).active_decorators(part):
+                return Role("framework", f"decorated with @{decorators[0]}")
+        return None
+
+    def _is_library(self, chunk: Chunk) -> bool:
+        return self._projects.of(chunk.path).kind == "library"
 
     def _is_exported(self, chunk: Chunk) -> bool:
-        conventions = self._snapshot.conventions(chunk)
-        return chunk.id in self._exported or conventions.is_exported_by_place(chunk)
-
-    def _is_configured(self, chunk: Chunk) -> bool:
-        full_name = self._snapshot.conventions(chunk).full_name(chunk)
-        names = chunk.qualified_name, full_name, chunk.label, chunk.name
-        return any(self._configured.match(name) for name in names)
+        is_top_level = chunk.qualified_name == chunk.name
+        return self._is_library(chunk) and (
+            chunk.id in self._exported
+            or (is_top_level and self._snapshot.conventions(chunk).exports(chunk.path, chunk.name))
+        )
 
     def _namesake(self, method: Chunk, cls: Chunk) -> Chunk | None:
         """The class's own member that has the method's name."""

@@ -9,7 +9,7 @@ from indexer.errors import IndexerError
 from indexer.incremental.keys import hashed
 from indexer.languages.conventions import Chunk, ClassHierarchy, Conventions, Hook, IndexView
 from indexer.paths import folders_above, join
-from indexer.query.disk import files_below, is_file, read_inside
+from indexer.query.disk import files_below, files_ending_in, is_file, read_inside
 from indexer.store.dependencies import ACTIVE
 
 if TYPE_CHECKING:
@@ -45,6 +45,19 @@ class SnapshotView:
             f" AND {has_site('unresolved = ?')}"
         )
         return next(iter(self._snapshot.chunks(condition, outside_name, "unknown_callee")), None)
+
+    def has_call_named(self, name: str) -> bool:
+        return bool(self._snapshot.value("SELECT 1 FROM call_sites WHERE name = ? LIMIT 1", name))
+
+    def signature(self, chunk: Chunk) -> str:
+        return self._snapshot.value("SELECT signature FROM chunks WHERE id = ?", chunk.id) or ""
+
+    def importers(self, module: Chunk) -> list[str]:
+        sql = """
+            SELECT DISTINCT f.path FROM imports i JOIN files f ON f.id = i.file_id
+            WHERE i.imported_id = ? ORDER BY f.path
+        """
+        return self._snapshot.column(sql, module.file_id) if self._snapshot.has_newer_tables else []
 
     def knows_hooks(self, chunk: Chunk) -> bool:
         sql = "SELECT 1 FROM files, properties WHERE id = ? AND status = 'indexed' AND name = ?"
@@ -101,6 +114,9 @@ class SnapshotView:
 
     def is_file(self, path: str) -> bool:
         return is_file(self._snapshot.root, path)
+
+    def files_ending_in(self, suffixes: tuple[str, ...]) -> Iterable[str]:
+        return files_ending_in(self._snapshot.root, suffixes)
 
     def read(self, path: str) -> bytes:
         return read_inside(self._snapshot.root, path) or b""

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, get_args
 
 from indexer.errors import IndexerError
+from indexer.vocabulary import ProjectKind
 from indexer.workspace.patterns import parse_pattern
 
 SETTINGS_FILE = "pyproject.toml"
@@ -28,6 +29,7 @@ class Settings:
     environment: str = ""  # The folder with the dependencies, as it was written.
     # Patterns for files, each with the files and folders whose tests a change to those selects.
     affects: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    project_kind: ProjectKind | None = None  # None leaves it to each project's packaging.
 
 
 def load_settings(root: Path) -> Settings:
@@ -75,8 +77,11 @@ def _validate(table: object) -> Settings:
                 raise ValueError('[tool.indexer] environment must be a folder, such as ".venv"')
         elif key == "affects":
             continue
+        elif key == "project-kind":
+            if value not in get_args(ProjectKind):
+                raise ValueError('[tool.indexer] project-kind must be "application" or "library"')
         elif key not in _KEYS:
-            known = ", ".join((*_KEYS, "environment", "affects"))
+            known = ", ".join((*_KEYS, "environment", "affects", "project-kind"))
             raise ValueError(f"[tool.indexer] has no setting {key!r}, only {known}")
         elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise ValueError(f'[tool.indexer] {key} must be a list of strings, such as ["name"]')
@@ -96,6 +101,7 @@ def _validate(table: object) -> Settings:
         entry_points,
         table.get("environment", ""),
         affects=tuple(_affects(table.get("affects", {}))),
+        project_kind=table.get("project-kind"),
     )
 
 

@@ -17,9 +17,11 @@ APPLICATION = {
     "app/__init__.py": "from app.code import Client, exported",
     "app/__main__.py": "print()",
     "run.py": """
-        from app.code import called
+        from app.code import Backup, Page, _dispatch, called
 
-        def main(): called()
+        def main():
+            called()
+            _dispatch(Backup(), *unknown, Page)
 
         if __name__ == "__main__":
             main()
@@ -91,7 +93,7 @@ APPLICATION = {
             job.start()
             thing.guessed()
             getattr(thing, f"on_{event}")
-            return thing.read_as_value, Encoder, Visitor, Faster
+            return thing.read_as_value, Encoder, Visitor, Faster()
         """,
     "tests/test_code.py": """
         import pytest, unittest
@@ -131,11 +133,11 @@ def listed(index, category, **options):
             "by_string plugin_one route callback Client.__repr__ Encoder.default Visitor.visit_Name"
             " Page.get_page",
         ),
-        ("uncertain", "Machine.on_start Machine.read_as_value Machine.spin Faster.spin"),
+        ("uncertain", "Machine.on_start Machine.read_as_value"),
         (
             "unused",
             "dead recursive dead_and_cached Client._dead_helper Encoder.dead_method DeadClass"
-            " _dispatch dead_test_helper",
+            " Machine.spin Faster.spin dead_test_helper",
         ),
     ],
 )
@@ -190,6 +192,7 @@ def test_a_guess_that_is_not_counted_leaves_doubt(tmp_path):
         class Wheel:
             def spin(self): ...
         def use(thing): thing.spin()
+        use(unknown), Lathe(), Wheel()
         """
     index = indexed(tmp_path, {"a.py": source})
     assert listed(index, "uncertain") == set()

@@ -37,10 +37,10 @@ def test_a_framework_is_consulted_only_where_it_is_used(tmp_path, jobs):
 
     source = "def work(): ...\ndef job(): work()\nclass Job: ...\ndef check(): work()\n"
     index = indexed(tmp_path, {"app.py": source})
-    assert answers() == ({"job": "unused", "Job": "unused", "check": "unused"}, ())
+    assert answers() == (dict.fromkeys(("job", "Job", "check", "work"), "unused"), ())
     write(tmp_path, {"other.py": "import jobs"})
     assert answers() == (
-        {"job": "framework", "Job": "framework", "check": "unused"},
+        {"job": "framework", "Job": "framework", "check": "test"},
         ("app.py check",),
     )
 

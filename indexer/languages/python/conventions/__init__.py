@@ -4,8 +4,8 @@ Every query imports this, so what only some questions need is imported when they
 """
 
 import re
-from collections.abc import Collection, Container, Iterable, Sequence, Set
-from functools import cached_property
+from collections.abc import Callable, Collection, Container, Iterable, Sequence, Set
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from indexer.languages.conventions import (
@@ -14,17 +14,26 @@ from indexer.languages.conventions import (
     Conventions,
     Hook,
     Line,
+    Mention,
     OutsideEffect,
     PastedCall,
     Role,
     RunnerArguments,
+    Subject,
     Test,
 )
-from indexer.languages.python.conventions import classes, effects, hooks, notebooks, testing
+from indexer.languages.python.conventions import (
+    classes,
+    effects,
+    hooks,
+    notebooks,
+    removal,
+    testing,
+)
 from indexer.languages.python.facts import c3
 from indexer.languages.python.forms import form_of
 from indexer.paths import folders_above, join
-from indexer.vocabulary import Runner
+from indexer.vocabulary import ProjectKind, Runner
 
 if TYPE_CHECKING:
     from indexer.languages.edits import Edits
@@ -35,6 +44,11 @@ T = TypeVar("T")
 
 # Functions that Sphinx looks for in its configuration file.
 _TOOL_HOOKS = {("conf.py", "setup"), ("conf.py", "linkcode_resolve")}
+# Methods that Django looks for on middleware and on any object, whatever their bases.
+_LOOKED_UP = frozenset((
+    "process_view", "process_exception", "process_template_response",
+    "get_absolute_url", "natural_key", "get_by_natural_key",
+))  # fmt: skip
 
 
 class PythonConventions(Conventions):
@@ -43,12 +57,17 @@ class PythonConventions(Conventions):
     self_names = ("self", "cls")
     comment_starts = ("#",)
     why_exported = "exported by a package or by __all__"
+    sees_construction = True
 
     @cached_property
     def _frameworks(self) -> list["Framework"]:
         from indexer.languages.python.conventions.frameworks import used_in
 
         return used_in(self.index)
+
+    @cached_property
+    def _text(self) -> Callable[[str], str]:
+        return cache(lambda path: self.source_text(path, self.index.read(path)))
 
     # Names
 
@@ -197,19 +216,54 @@ class PythonConventions(Conventions):
             return Role("framework", "called by the tool that reads this file")
         return Role("framework", "called by Python") if self.is_special(chunk) else None
 
-    def is_private(self, chunk: Chunk) -> bool:
-        return chunk.name.startswith("_")
+    def is_private(self, name: str) -> bool:
+        return name.startswith("_")
 
-    def is_exported_by_place(self, chunk: Chunk) -> bool:
-        in_package = chunk.path.endswith("/__init__.py") and not chunk.is_test
-        return in_package and chunk.qualified_name == chunk.name and not self.is_private(chunk)
+    # Dead code
 
-    def mentions(self, chunks: list[Chunk], paths: list[str]) -> dict[Chunk, str]:
-        from indexer.languages.python.conventions.mentions import Mentions
+    def packaged_as(self, folder: str) -> tuple[ProjectKind, str] | None:
+        from indexer.languages.python.conventions.api import packaged_as
 
-        texts = ((path, self.source_text(path, self.index.read(path))) for path in paths)
-        found = Mentions(self.index, {chunk.name for chunk in chunks}, texts)
-        return {chunk: why for chunk in chunks if (why := found.of(chunk))}
+        return packaged_as(self.index, folder)
+
+    def is_launcher(self, module: Chunk) -> bool:
+        from indexer.languages.python.conventions.api import LAUNCHERS
+
+        is_named = module.path.rpartition("/")[2] in LAUNCHERS and module.path.count("/") < 2
+        return not module.is_test and (
+            is_named or ("/" not in module.path and self.is_script(module))
+        )
+
+    def exports(self, path: str, name: str) -> bool:
+        from indexer.languages.python.conventions.api import exports
+
+        return exports(path, self._text(path), name)
+
+    def only_declares(self, path: str) -> bool:
+        return path.endswith(".pyi")
+
+    def starts_definition(self, line: str) -> bool:
+        return bool(re.match(r"\s*(async\s+def|def|class)\s", line))
+
+    def is_constant(self, name: str) -> bool:
+        return removal.is_constant(name)
+
+    def is_plain_assignment(self, line: str, name: str) -> bool:
+        return removal.is_plain_assignment(line, name)
+
+    def is_pure(self, outside_name: str) -> bool:
+        return removal.is_pure(outside_name)
+
+    def is_looked_up(self, method_name: str) -> bool:
+        return method_name in _LOOKED_UP or super().is_looked_up(method_name)
+
+    def unseen_finder(self, cls: Chunk) -> str | None:
+        return removal.unseen_finder(self.index, cls)
+
+    def mentions(self, subjects: Sequence[Subject], modules: list[Chunk]) -> Iterable[Mention]:
+        from indexer.languages.python.conventions.mentions import mentions
+
+        return mentions(self.index, subjects, {one: self._text(one.path) for one in modules})
 
     # Tests
 

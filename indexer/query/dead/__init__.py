@@ -1,0 +1,1 @@
+"""Find the code that no way in leads to."""
