@@ -408,6 +408,10 @@ class Conventions:
         """Whether a call of it does nothing but make a value."""
         return False
 
+    def tests_starting_in(self, chunks: Sequence[Chunk]) -> Iterable[Test]:
+        """At least the tests for which a runner calls one of these chunks."""
+        return self.tests()
+
     def is_looked_up(self, method_name: str) -> bool:
         """Whether outside code may call a method of this name that overrides nothing."""
         return self.is_duck_typed(method_name)

@@ -6,7 +6,6 @@ Calling live code unused is the costly mistake, so whatever leaves room for doub
 import re
 from collections.abc import Container, Iterator, Sequence
 from fnmatch import translate
-from functools import cached_property
 
 from indexer.languages.conventions import Role
 from indexer.query.dead.projects import ProjectKinds
@@ -53,6 +52,7 @@ class Roles:
         self._has_old_data = snapshot.value("SELECT 1 FROM files WHERE status = 'legacy'")
         seen = seen_to_run(snapshot) if snapshot.has_newer_tables else ()
         self._seen = set(map(uses.symbol_of.get, seen))
+        self._collected: set[int] = set()
         self._own: dict[int, Role | None] = {}
         self._by_place: dict[int, Role | None] = {}
 
@@ -90,7 +90,6 @@ class Roles:
             or chunk.id in self._seen
             or conventions.declared_role(chunk)
             or (role and not conventions.is_special(chunk))
-            or chunk.id in self._run_by_tests
             or (chunk.kind == "method" and self._has_marker(chunk))
         )
 
@@ -123,14 +122,17 @@ class Roles:
                 if namesake := self._namesake(chunk, other):
                     yield namesake, f"{verb} {namesake.qualified_name}"
 
-    @cached_property
-    def _run_by_tests(self) -> set[int]:
-        snapshot = self._snapshot
-        languages = snapshot.languages if snapshot.tests else ()
-        tests = (test for one in languages for test in snapshot.conventions_of(one).tests())
-        # A test that is only suspected may start anywhere in its file, which would spare it all.
-        starts = (one for t in tests for one in t.starts if t.is_sure or t.id.endswith(one.name))
-        return {self._uses.symbol_of.get(one.id, 0) for one in starts}
+    def collected(self, chunks: list[Chunk]) -> set[int]:
+        """Those that a runner calls although they lie in no test file, as imported tests do."""
+        chunks = [chunk for chunk in chunks if self._snapshot.maker(chunk) is None]
+        for language in {chunk.language for chunk in chunks} if self._snapshot.tests else ():
+            own = [chunk for chunk in chunks if chunk.language == language]
+            for test in self._snapshot.conventions_of(language).tests_starting_in(own):
+                # A test that is only suspected may start anywhere in its file.
+                starts = (one for one in test.starts if test.is_sure or test.id.endswith(one.name))
+                self._collected.update(self._uses.symbol_of.get(one.id, 0) for one in starts)
+        self._collected &= {chunk.id for chunk in chunks}
+        return self._collected
 
     def _own_role(self, chunk: Chunk) -> Role | None:
         if chunk.id not in self._own:
@@ -166,6 +168,8 @@ class Roles:
             return PART_OF_OWNER
         # A mixin's method overrides whatever its subclasses also inherit.
         family = self._hierarchy.family(cls)
+        if any(one.is_test for one in family) and conventions.is_run_by_tests(method):
+            return Role("test", "inherited by a test's class")
         for member in family:
             if base := conventions.outside_base_that_calls(member, method.name):
                 return Role("framework", f"overrides or is looked up by {base}")
@@ -182,7 +186,7 @@ class Roles:
 
     def _last_resort(self, chunk: Chunk, parent: Chunk) -> Role | None:
         conventions = self._snapshot.conventions(chunk)
-        if chunk.id in self._run_by_tests:
+        if chunk.id in self._collected:
             return Role("test", "run by a test runner")
         if self._has_marker(chunk) or (parent.kind == "class" and self._has_marker(parent)):
             return _KEPT

@@ -71,6 +71,9 @@ PROGRAM = {
     "table.py": "ROWS = 1\ndef column(): ...",
     "rates.py": "TAX = 1\nOLD_TAX = 2\nif TAX:\n    OLD_TAX = 3",
     "settings.py": "DEBUG = True\ndef setting(): ...",
+    "shared.py": "def test_imported(): ...\ndef shown(): ...",
+    "test_all.py": "from shared import test_imported",
+    "guide.rst": ">>> shown()",
     "stub.pyi": "def declared(): ...",
     "deploy/app.yaml": "handler: main.deployed",
 }

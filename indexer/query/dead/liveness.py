@@ -34,6 +34,8 @@ class Liveness:
         self._spread(module.id for module in uses.modules.values())
         self._spread(n for n in self._left() if n > 0 and roles.is_root(uses.symbols[n]))
         self._settle()
+        self._spread(roles.collected([uses.symbols[n] for n in self._left() if n > 0]))
+        self._settle()
         self._suspect_names()
         self._suspect_mentions()
         self._doubt()

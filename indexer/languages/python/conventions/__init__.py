@@ -254,6 +254,12 @@ class PythonConventions(Conventions):
     def is_pure(self, outside_name: str) -> bool:
         return removal.is_pure(outside_name)
 
+    def tests_starting_in(self, chunks: Sequence[Chunk]) -> Iterable[Test]:
+        # Collecting takes seconds in a large suite, and finds only what is named as a test.
+        if any(map(self.is_run_by_tests, chunks)):
+            return self.tests()
+        return (test for one in self._frameworks for test in one.tests(self.index))
+
     def is_looked_up(self, method_name: str) -> bool:
         return method_name in _LOOKED_UP or super().is_looked_up(method_name)
 

@@ -58,7 +58,7 @@ def mentions(
     for name, path in _template_attributes(index):
         yield from (Mention(one, f"{_READ} at {path}") for one in named.get(name, ()))
     yield from _in_settings_files(index, named, top_level)
-    yield from _in_docs(index, [one for one in subjects if one.may_be_public])
+    yield from _in_docs(index, subjects)
     by_path = {module.path: text for module, text in texts.items()}
     loaders = (m.path for m, text in texts.items() if not m.is_test and _finds_plugins(text))
     loader = next(loaders, None)
@@ -112,6 +112,8 @@ class _Scan:
 
     def _built_in(self, module: Chunk, text: str) -> Iterator[tuple[int, Subject, str]]:
         for match in _BUILT_NAME.finditer(text) if _LOOKS_UP.search(text) else ():
+            if match[2].isidentifier() and not (match[1] or match[3]):
+                continue  # Most strings are whole.
             pattern = "*" * bool(match[1]) + re.sub(_GAP, "*", match[2]) + "*" * bool(match[3])
             if "*" not in pattern or len(pattern.strip("*_")) < 2:
                 continue
@@ -171,17 +173,22 @@ def _line_handing_over(module_name: str, text: str) -> int | None:
     return text.count("\n", 0, match.start()) + 1 if match else None
 
 
-def _in_docs(index: IndexView, subjects: list[Subject]) -> Iterator[Mention]:
-    """What a library documents is part of its API, whether or not it exports it."""
-    for path in index.files_ending_in((".md", ".rst")) if subjects else ():
-        if not re.search(r"(?i)change|history|news|release", path):
-            text = index.read(path).decode(errors="replace")
+def _in_docs(index: IndexView, subjects: Sequence[Subject]) -> Iterator[Mention]:
+    """What a library documents is part of its API, and a doctest may run anything."""
+    offered = [one for one in subjects if one.may_be_public]
+    for path in index.files_ending_in((".md", ".rst", ".txt", ".doctest")):
+        text = index.read(path).decode(errors="replace")
+        if run := set(re.findall(r"\w+", " ".join(_DOCTEST.findall(text)))):
+            why = f"named in a doctest in {path}"
+            yield from (Mention(one, why) for one in subjects if one.name in run)
+        is_history = re.search(r"(?i)change|history|news|release", path)
+        if offered and path.endswith((".md", ".rst")) and not is_history:
             names = set(re.findall(r"[`.](\w+)", text) + re.findall(r"\b(\w+)\(", text))
             names.update(re.findall(r"\w+", " ".join(re.findall(r"(?:import|::) (.*)", text))))
             # These directives document all that a module or a class holds.
             wholes = set(re.findall(r"(?:auto(?:module|class)(?:::|\})|:::) +([\w.]+)", text))
             classes = {one.rpartition(".")[2] for one in wholes}
-            for one in subjects:
+            for one in offered:
                 if one.name in names or one.scope.module in wholes or one.scope.name in classes:
                     yield Mention(one, f"documented in {path}")
 
