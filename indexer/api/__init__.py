@@ -277,6 +277,21 @@ class Index:
             min_confidence, tests, impact_of_diff, revision, depth, page, runner=runner
         )
 
+    def coverage(self, data: str | os.PathLike[str] | None = None) -> answers.Coverage:
+        """Import which tests ran what from coverage.py's data, for `impact` to select by.
+
+        `data` defaults to `.coverage`. It replaces any earlier record, unless it is refused.
+        """
+        from indexer.api.coverage import import_coverage
+
+        return import_coverage(self._access, None if data is None else Path(data))
+
+    def forget_coverage(self) -> bool:
+        """Drop what `coverage` imported. False if there was nothing."""
+        from indexer.api.coverage import forget_coverage
+
+        return forget_coverage(self._access)
+
     def entry_points(
         self,
         *,

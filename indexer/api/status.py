@@ -7,8 +7,9 @@ from indexer.daemon import DaemonStatus, daemon_status
 from indexer.errors import IndexerError
 from indexer.languages import languages
 from indexer.languages.interface import Environment
-from indexer.query.answers import Answer
+from indexer.query.answers import Answer, Coverage
 from indexer.query.completeness import conclude
+from indexer.query.coverage.summary import summary_of
 from indexer.query.snapshot import Snapshot
 from indexer.store.files import load_properties
 from indexer.vocabulary import FileStatus
@@ -38,6 +39,7 @@ class Status(Answer):
     problems: tuple[Problem, ...]
     environment: str | None = None  # The folder from which dependencies are read.
     not_installed: tuple[str, ...] = ()  # The third-party packages that it lacks.
+    coverage: Coverage | None = None
 
 
 def status_of(access: Access) -> Status:
@@ -79,6 +81,7 @@ def status_of(access: Access) -> Status:
             problems=tuple(Problem(*row) for row in problems),
             environment=environment.folder if environment else None,
             not_installed=tuple(lacking),
+            coverage=summary_of(snapshot),
             complete=is_current and not problems,
         )
         return conclude(snapshot, status)

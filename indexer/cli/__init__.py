@@ -33,6 +33,7 @@ _COMMANDS = {
     "show": "sources",
     "search": "sources",
     "impact": "reports",
+    "coverage": "coverage",
     "entry-points": "ways_in",
     "stats": "reports",
     "sql": "sql",

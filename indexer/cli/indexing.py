@@ -7,6 +7,7 @@ import click
 
 from indexer.api import Index
 from indexer.cli.asking import limit_option, say_notices, table
+from indexer.cli.coverage import described
 from indexer.cli.options import (
     db_option,
     json_option,
@@ -103,6 +104,8 @@ def status(limit: int | None, workspace: Path | None, database: Path | None, as_
             f"{count(state.definitions, 'definition')}, {count(state.call_sites, 'call site')}",
         ),
     ]
+    if state.coverage:
+        summary.append(("Coverage", described(state.coverage)))
     table(summary, indent="")
     lists = {
         "Imported, but not installed": [[name] for name in state.not_installed],

@@ -147,7 +147,7 @@ def _say_impact(tests: bool, answer: Impact) -> None:
         "direct_callers": [_dependent_row(caller) for caller in answer.direct_callers],
         "indirect_callers": [_dependent_row(caller) for caller in answer.indirect_callers],
         "affected_files": [(path,) for path in answer.affected_files],
-        "affected_tests": [(node_id,) for node_id in answer.affected_tests],
+        "affected_tests": _test_rows(answer),
     }
     for name, rows in sections.items():
         total = answer.totals[name]
@@ -159,6 +159,13 @@ def _say_impact(tests: bool, answer: Impact) -> None:
         every_test = " Every test: --pytest." * tests
         say(f"Next page: --offset {answer.next_offset}. All: --limit 0.{every_test}")
     say_notices(_widenings(answer) + answer.notices)
+
+
+def _test_rows(answer: Impact) -> list[tuple[str, ...]]:
+    if "observed_tests" not in answer.totals:  # There is no coverage data.
+        return [(test,) for test in answer.affected_tests]
+    observed = set(answer.observed_tests)
+    return [(one, "observed" if one in observed else "inferred") for one in answer.affected_tests]
 
 
 def _dependent_row(caller: Dependent) -> tuple[str, ...]:

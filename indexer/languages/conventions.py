@@ -13,6 +13,7 @@ from indexer.vocabulary import ChunkKind, HookGrounds, ProjectKind, Runner
 
 if TYPE_CHECKING:
     from indexer.languages.edits import Edits
+    from indexer.languages.outline import Outline
 
 T = TypeVar("T")
 
@@ -282,6 +283,14 @@ class Conventions:
         from indexer.languages.edits import Edits
 
         return Edits(self.index)
+
+    def outline(self, chunks: list[Chunk], data: bytes) -> "Outline | None":
+        """How the lines of one file divide among its chunks, if their runs can be measured."""
+        return None
+
+    def escapes_measurement(self, outside_name: str) -> bool:
+        """Whether calling it may run code that coverage credits to another test, or to none."""
+        return False
 
     # Classes
 

@@ -193,7 +193,7 @@ class Tools:
         """The triggers (routes, commands, tasks, signals), callers, files and tests (as pytest node
         ids) that a change can affect, and the calls that it leaves broken. Without `symbol`, the
         change is all that differs between the git `revision` (default HEAD; `main...` for this
-        branch) and the working tree."""
+        branch) and the working tree. `observed_tests` were seen to run it; others are inferred."""
         if symbol is not None and revision is not None:
             raise ToolError("Give either `symbol` or `revision`.")
         question = self._index.diff_impact if symbol is None else self._index.impact

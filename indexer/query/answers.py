@@ -221,6 +221,19 @@ class Widening:
 
 
 @dataclass(frozen=True)
+class Coverage(Answer):
+    """The record of which tests ran what, as imported from coverage.py's data."""
+
+    source: str  # The data's file.
+    recorded_at: str
+    tests: int
+    unrecorded_tests: int  # Those of the workspace that it lacks, or lacks some cases of.
+    files: int  # Those in which anything was seen to run.
+    functions: int  # Those that ran.
+    changed_since: int  # The definitions that were edited, added or removed.
+
+
+@dataclass(frozen=True)
 class Impact(Answer):
     triggers: tuple[AffectedTrigger, ...] = field(default=(), kw_only=True)
     changed: tuple[Symbol, ...]
@@ -231,6 +244,8 @@ class Impact(Answer):
     indirect_callers: tuple[Dependent, ...]
     affected_files: tuple[str, ...]
     affected_tests: tuple[str, ...]  # As their runner names them.
+    # Those of this page that coverage data saw run what changed. The others are inferred.
+    observed_tests: tuple[str, ...] = field(default=(), kw_only=True)
     # What to give the runner: those ids, or in their place whole files and folders.
     selection: tuple[str, ...] = field(default=(), kw_only=True)
     widened: tuple[Widening, ...] = field(default=(), kw_only=True)

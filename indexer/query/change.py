@@ -19,6 +19,8 @@ class Change:
     changed: list[Chunk] = field(default_factory=list)
     # What a changed class holds, or what uses a changed variable.
     also_affected: list[Chunk] = field(default_factory=list)
+    # The changed functions whose signatures, docstrings or decorators may differ.
+    redeclared: list[Chunk] = field(default_factory=list, kw_only=True)
     removed: list[Removed] = field(default_factory=list)
     variables: list[StoredVariable] = field(default_factory=list)
     # The modules whose import may now fail, or have another effect.

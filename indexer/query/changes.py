@@ -97,6 +97,7 @@ class _Comparison:
             name = chunk.qualified_name
             if before.get(name) != after.get(name) or (edit and name in edit.classes):
                 self._change.changed.append(chunk)
+                self._change.redeclared += [] if self._is_declared_as(chunk, old_rows) else [chunk]
                 self._change.also_affected += with_contents(self._snapshot, [chunk])
         if not self._chunks or self._is_docs:
             return True
@@ -122,6 +123,14 @@ class _Comparison:
         # Callers of a removed override now run the base's method, with no change in their own file.
         owners = {old_rows[o.parent].qualified_name for o in gone.values() if o.parent is not None}
         self._change.also_affected += (c for c in self._chunks[1:] if c.qualified_name in owners)
+
+    def _is_declared_as(self, chunk: Chunk, old_rows: Sequence[ChunkRow]) -> bool:
+        """A decorator's arguments are not stored, so one that is decorated may always differ."""
+        sql = "SELECT signature, docstring FROM chunks WHERE id = ?"
+        olds = [row for row in old_rows if row.qualified_name == chunk.qualified_name]
+        return not (chunk.decorators or any(row.decorators for row in olds)) and all(
+            [(row.signature, row.docstring)] == self._snapshot.rows(sql, chunk.id) for row in olds
+        )
 
     def _whole(self, module: Chunk) -> None:
         self._change.changed.insert(self._first_position(), module)

@@ -13,6 +13,7 @@ from indexer.query.completeness import (
     rely_on_all_files,
     rely_on_files,
 )
+from indexer.query.coverage.summary import has_record
 from indexer.query.edges import (
     NAME_IS_UNRESOLVED,
     Edge,
@@ -130,7 +131,7 @@ def _answer(
     indirect = [arrival for arrival in arrivals if arrival.depth > 1]
     paths = [one.scope.path for one in change.variables] + [one.chunk.path for one in arrivals]
     files = list(dict.fromkeys(paths))
-    selection = _selection(snapshot, change, sites, spread)
+    selection, observed = _selection(snapshot, change, sites, spread)
     tests, arguments = [test.id for test in selection.tests], runner_arguments(snapshot, selection)
     triggers = _triggers(spread)
     totals = {
@@ -145,6 +146,8 @@ def _answer(
         "affected_tests": len(tests),
         "selection": len(arguments),
     }
+    if observed is not None:
+        totals["observed_tests"] = len(observed.intersection(tests))
     for gap in _gaps(snapshot, change, spread, outside_name):
         snapshot.notice(f"Lower bound: {gap}")
     # The spread follows a hook on to the users of its class, but not a decorator's calls.
@@ -171,6 +174,7 @@ def _answer(
         indirect_callers=tuple(map(_dependent, page.of(indirect))),
         affected_files=page.of(files),
         affected_tests=page.of(tests),
+        observed_tests=tuple(one for one in page.of(tests) if one in (observed or ())),
         selection=page.of(arguments),
         widened=tuple(selection.widened),
         totals=totals,
@@ -180,15 +184,22 @@ def _answer(
 
 def _selection(
     snapshot: Snapshot, change: Change, sites: list[Edge], spread: Spread
-) -> static.Selection:
+) -> tuple[static.Selection, set[str] | None]:
+    """With the ids of the tests that were seen to run what changed, if there is a record."""
     if not snapshot.tests:
-        return static.Selection([], [])
-    selection = static.select(snapshot, change, [(one.caller_id, one.line) for one in sites])
+        return static.Selection([], []), None
+    places = [(one.caller_id, one.line) for one in sites]
+    if has_record(snapshot):
+        from indexer.query.selection import observed
+
+        selection, seen = observed.select(snapshot, change, places)
+    else:
+        selection, seen = static.select(snapshot, change, places), None
     if not spread.is_cut_short and snapshot.min_confidence != "certain":
-        return selection
+        return selection, seen
     # The user has asked for less than is safe: only the tests among the listed callers.
     near = (one for one in selection.tests if any(c.id in spread.arrivals for c in one.starts))
-    return static.Selection(list(near), [])
+    return static.Selection(list(near), []), seen
 
 
 def _triggers(spread: Spread) -> list[AffectedTrigger]:

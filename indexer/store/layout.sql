@@ -131,6 +131,7 @@ CREATE TABLE observed_definitions (
     ran_outside BOOLEAN NOT NULL,
     ran_in_setup BOOLEAN NOT NULL,
     tests BLOB NOT NULL,
+    served BLOB NOT NULL,
     PRIMARY KEY (path, qualified_name, ordinal)
 );
 CREATE TABLE observed_files (

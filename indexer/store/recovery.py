@@ -16,6 +16,10 @@ from indexer.store.schema import (
     chunks,
     files,
     imported_edges,
+    observed_definitions,
+    observed_files,
+    observed_record,
+    observed_tests,
     resolutions,
 )
 from indexer.store.terms import searchable
@@ -48,7 +52,8 @@ def salvage(connection: sqlite3.Connection, copy: Path) -> None:
         connection.execute("ATTACH ? AS damaged", (f"{copy.absolute().as_uri()}?immutable=1",))
     except (sqlite3.Error, UnicodeDecodeError):
         return
-    for statements in [_copy(imported_edges)], _old_files():
+    record = observed_record, observed_tests, observed_files, observed_definitions
+    for statements in [_copy(imported_edges)], _old_files(), list(map(_copy, record)):
         with suppress(sqlite3.Error), connection:
             connection.execute("BEGIN IMMEDIATE")
             for statement in statements:

@@ -217,3 +217,4 @@ class ObservedDefinition(Struct, gc=False):
     ran_outside: bool
     ran_in_setup: bool
     tests: bytes
+    served: bytes

@@ -249,6 +249,7 @@ observed_definitions = Table(
     Column("ran_outside", Boolean, nullable=False),  # While no test was running.
     Column("ran_in_setup", Boolean, nullable=False),  # Or in teardown.
     Column("tests", LargeBinary, nullable=False),  # Bit N, little-endian, is the test at N.
+    Column("served", LargeBinary, nullable=False),  # Those that may have used what it had kept.
 )
 
 # The methods that a third party's base class can call. Any other is no hook of such a base.

@@ -51,7 +51,8 @@ INSERT_OBSERVED_FILES = """
 """
 INSERT_OBSERVED_DEFINITIONS = """
     INSERT INTO observed_definitions (path, qualified_name, ordinal, header, body, sharing,
-    is_measured, ran, ran_outside, ran_in_setup, tests) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    is_measured, ran, ran_outside, ran_in_setup, tests, served) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?,
+    ?, ?, ?)
 """
 REPLACE_FILES = """
     INSERT OR REPLACE INTO files (id, path, language, module, content_hash, is_test, status, detail,
@@ -291,8 +292,8 @@ OBSERVED_DEFINITIONS = """
     SELECT observed_definitions.path, observed_definitions.qualified_name,
     observed_definitions.ordinal, observed_definitions.header, observed_definitions.body,
     observed_definitions.sharing, observed_definitions.is_measured, observed_definitions.ran,
-    observed_definitions.ran_outside, observed_definitions.ran_in_setup, observed_definitions.tests
-    FROM observed_definitions
+    observed_definitions.ran_outside, observed_definitions.ran_in_setup, observed_definitions.tests,
+    observed_definitions.served FROM observed_definitions
 """
 DEPENDENCIES = """
     SELECT dependencies.name, dependencies.path, dependencies.stamp, dependencies.content_hash FROM

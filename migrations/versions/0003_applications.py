@@ -79,7 +79,7 @@ def upgrade() -> None:
         *_required(sa.Text, "header", "body"),
         sa.Column("sharing", sa.Text),
         *_required(sa.Boolean, "is_measured", "ran", "ran_outside", "ran_in_setup"),
-        *_required(sa.LargeBinary, "tests"),
+        *_required(sa.LargeBinary, "tests", "served"),
     )
 
 

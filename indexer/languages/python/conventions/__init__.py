@@ -37,6 +37,7 @@ from indexer.vocabulary import ProjectKind, Runner
 
 if TYPE_CHECKING:
     from indexer.languages.edits import Edits
+    from indexer.languages.outline import Outline
     from indexer.languages.python.conventions.collection.collector import Collector
     from indexer.languages.python.resolve.frameworks.interface import Framework
 
@@ -44,6 +45,11 @@ T = TypeVar("T")
 
 # Functions that Sphinx looks for in its configuration file.
 _TOOL_HOOKS = {("conf.py", "setup"), ("conf.py", "linkcode_resolve")}
+# What starts a thread or a process, or takes the tracer's place.
+_UNMEASURED = (
+    r"threading\.(Thread|Timer)\b|_thread\.start|multiprocessing\.|concurrent\.futures\.\w*Executor"
+    r"|os\.fork|sys\.settrace$|(joblib|gevent|eventlet|greenlet)\."
+)
 # Methods that Django looks for on middleware and on any object, whatever their bases.
 _LOOKED_UP = frozenset((
     "process_view", "process_exception", "process_template_response",
@@ -131,6 +137,18 @@ class PythonConventions(Conventions):
         from indexer.languages.python.conventions.edits import PythonEdits
 
         return PythonEdits(self.index)
+
+    def outline(self, chunks: list[Chunk], data: bytes) -> "Outline | None":
+        from indexer.languages.python.extract.outline import outline
+
+        path = chunks[0].path
+        is_python = form_of(path) in ("module", "script")
+        return outline(self.parsed_text(path, data), chunks) if is_python else None
+
+    def escapes_measurement(self, outside_name: str) -> bool:
+        return bool(re.match(_UNMEASURED, outside_name)) or (
+            self.outside_effect(outside_name) == "spawns"
+        )
 
     # Classes
 
