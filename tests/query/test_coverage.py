@@ -206,6 +206,7 @@ def test_an_observed_test_needs_no_way_in_the_graph(recorded):
     [
         (RATES, "def by_air", "# Moves every line.\n\n\ndef by_air", set()),
         (RATES, "import threading", "import os\nimport threading", set()),
+        (RATES, "SURCHARGE = 3", "SURCHARGE = 4", set()),
         (RATES, "Ship().fee()", "by_air()", {"sea"}),
         (RATES, "    pass", "    def fee(self):\n        return by_air()", {"sea"}),
         ("tests/test_rates.py", 'price("sea")', 'price("air")', {"sea"}),
@@ -220,6 +221,11 @@ def test_an_observed_test_needs_no_way_in_the_graph(recorded):
 def test_an_edit_since_the_record_adds_the_tests_that_come_to_it(index, path, old, new, added):
     replace(index.root, path, old, new)
     assert chosen(index, "by_air") == {"air"} | DOUBTFUL | added
+
+
+def test_a_new_setting_may_change_what_any_importer_runs(index):
+    replace(index.root, RATES, "SURCHARGE = 3", "SURCHARGE = 3\nDEBUG = True")
+    assert "sea" in chosen(index, "by_air")
 
 
 def test_a_new_header_matters_to_tests_that_never_got_into_the_body(index):

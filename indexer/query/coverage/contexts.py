@@ -51,6 +51,8 @@ def match_contexts(
 def _test_paths(snapshot: Snapshot, written: set[str]) -> dict[str, str]:
     """An id's path starts at the runner's root, which may lie above or below the workspace's."""
     own = set(snapshot.column("SELECT path FROM files"))
+    if written <= own:
+        return {path: path for path in written}
     folders = sorted({""}.union(*map(folders_above, own)))
     above = sorted({folder for path in written for folder in folders_above(path)})
     moves = [("", folder) for folder in folders] + [(f"{folder}/", "") for folder in above]

@@ -13,12 +13,11 @@ from indexer.store.rows import ObservedDefinition
 class Drift:
     def __init__(self, snapshot: Snapshot, record: Record) -> None:
         self._files = files = Outlines(snapshot)
-        self.modules = files.modules
         self.recorded: dict[Chunk, ObservedDefinition] = {}  # Those that are still there.
         self.edited: list[Chunk] = []  # Or new.
         self.redeclared: set[Chunk] = set()  # Their headers were edited.
-        self.rebound: list[tuple[Chunk, str]] = []  # A module, and a name that now means otherwise.
-        self.extended: list[Chunk] = []  # The modules that bind new names.
+        # A module, a name that means something else there, and whether that name is new.
+        self.rebound: list[tuple[Chunk, str, bool]] = []
         self._rows: dict[Key, ObservedDefinition] = {
             (row.path, row.qualified_name, row.ordinal): row for row in record.definitions
         }
@@ -33,7 +32,7 @@ class Drift:
         self.removed = list(self._rows.values())
 
     def __len__(self) -> int:
-        return len({*self.edited, *(module for module, _ in self.rebound)}) + len(self.removed)
+        return len({*self.edited, *(module for module, _, _ in self.rebound)}) + len(self.removed)
 
     def scopes_of_removed(self) -> list[tuple[ObservedDefinition, list[Chunk]]]:
         """Each removed definition, with the class, function or module that it was in, if left."""
@@ -53,8 +52,5 @@ class Drift:
                 self.edited.append(chunk)
             if row and row.header != part.header:
                 self.redeclared.add(chunk)
-        self.rebound += [
-            (module, name) for name, old in bindings.items() if outline.bindings.get(name) != old
-        ]
-        if outline.bindings.keys() - bindings.keys():
-            self.extended.append(module)
+        names = {name for name, _ in bindings.items() ^ outline.bindings.items()}
+        self.rebound += [(module, name, name not in bindings) for name in sorted(names)]

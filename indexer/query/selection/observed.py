@@ -21,6 +21,8 @@ from indexer.query.snapshot import Chunk, Snapshot
 from indexer.store.observed import Record, load_record
 from indexer.store.rows import ObservedDefinition
 
+_IS_READ = "SELECT 1 FROM variable_uses WHERE variable_id = ? AND access IN ('read', 'call')"
+
 
 def select(
     snapshot: Snapshot, change: Change, sites: list[tuple[int, int]]
@@ -65,8 +67,11 @@ class _ObservedReach(Reach):
         super().__init__(snapshot, tests)
         self._drift, self._graph = drift, self._flow
         positions = {test.id: position for position, test in enumerate(tests)}
-        self._moves = {one.position: positions.get(one.name) for one in record.tests}
-        self._is_moved = any(old != new for old, new in self._moves.items())
+        # The record's tests, by how far each has moved. Both lists are sorted, so few differ.
+        self._moves: dict[int, int] = defaultdict(int)
+        for one in record.tests:
+            if one.name in positions:
+                self._moves[positions[one.name] - one.position] |= 1 << one.position
         self._vouched = {
             nodes.runs(chunk.id): row
             for chunk, row in drift.recorded.items()
@@ -95,11 +100,8 @@ class _ObservedReach(Reach):
 
     def _current(self, recorded: int) -> int:
         """A set of the record's tests, at the positions that they have now."""
-        if not self._is_moved:
-            return recorded
-        digits = enumerate(reversed(f"{recorded:b}"))
-        moved = (self._moves.get(old) for old, digit in digits if digit == "1")
-        return sum(1 << new for new in moved if new is not None)
+        moved = ((recorded & tests, by) for by, tests in self._moves.items())
+        return sum(tests << by if by >= 0 else tests >> -by for tests, by in moved)
 
     def _node(self, chunk: Chunk) -> Node:
         is_imported = self._snapshot.conventions(chunk).runs_on_import(chunk)
@@ -153,11 +155,15 @@ class _ObservedReach(Reach):
         for row, scopes in drift.scopes_of_removed():
             is_seen = row.is_measured and not (row.ran_outside or row.sharing)
             yield from () if is_seen else map(self._node, scopes)
-        for module, name in drift.rebound:
+        for module, name, is_new in drift.rebound:
             sql = "SELECT id FROM variables WHERE scope_id = ? AND name = ?"
-            variables = snapshot.column(sql, module.id, name)
-            yield from map(nodes.read, variables) if variables else [self._node(module)]
-        for module in drift.extended:  # A new import may bring in code that had never run.
+            variable_id = snapshot.value(sql, module.id, name)
+            if variable_id and snapshot.value(_IS_READ, variable_id):
+                yield nodes.read(variable_id)
+            elif variable_id or not is_new:  # Outside code may read it, as it does a setting.
+                yield self._node(module)
+        # A new import may bring in code that had never run.
+        for module in {module for module, _, is_new in drift.rebound if is_new}:
             sql = "SELECT imported_id FROM imports WHERE file_id = ? AND runs != 'typing'"
             for file_id in snapshot.column(sql, module.file_id):
                 imported = self.origins.modules.get(file_id)

@@ -88,11 +88,11 @@ class _Module:
             rest = range(header.stop, chunk.end_line + 1)
             is_exact = bool(statements) and statements[0].start_point[0] in rest
             is_global = runners[chunk.start_line] is module
-            # A function runs the headers inside it, so they are also its own source.
             authors.update(dict.fromkeys(rest, chunk))
+            # A function runs the headers inside it, so they stay part of its own source.
             for row in header if is_global else ():
                 authors.pop(row, None)
-            if whole.parent == self._root:
+            if whole.parent == self._root and is_exact:
                 top_level.append(_mask(header))
             part = Part(self._digest(header), "")
             if chunk.kind != "class":
