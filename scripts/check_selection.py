@@ -158,6 +158,7 @@ class Copy:
         shutil.copytree(project, self.root, ignore=shutil.ignore_patterns(".*", "__pycache__"))
         (folder / "selection_plan.py").write_text(PLUGIN)
         self._originals: dict[str, str] = {}
+        self.flaky = 0
         self.git("init")
 
     def git(self, *arguments: str) -> None:
@@ -195,13 +196,20 @@ class Copy:
         ).stdout
 
     def failures(self, plan: dict[str, list[int]]) -> set[str]:
+        """The tests that fail twice. The others are flaky, and are counted apart."""
+        first = self._run(plan)
+        again = first & self._run(plan) if first else first
+        self.flaky += len(first - again)
+        return again
+
+    def _run(self, plan: dict[str, list[int]]) -> set[str]:
         """Run these tests, each with the breakages of these numbers."""
         (self._folder / "plan").write_text(json.dumps(plan))
         (failed := self._folder / "plan.failed").write_text("")
         if plan:
             output = self.pytest("-p", "selection_plan", "--continue-on-collection-errors")
             summary = output.strip().rpartition("\n")[2]
-            print(f"    {summary}")
+            print(output if failed.read_text() else f"    {summary}")
             if "passed" not in summary and not failed.read_text():
                 raise SystemExit(f"The tests did not run:\n{output}")
         return set(failed.read_text().splitlines())
@@ -262,6 +270,7 @@ def check(copy: Copy, options: argparse.Namespace) -> bool:
     print(f"{options.count} functions broken, {len(suite)} tests.")
     for kind, total in skipped.items():
         print(f"Selected {kind}: {100 - 100 * total / options.count / len(suite):.1f}%")
+    print(f"Failed once, but not again: {copy.flaky}")
     print(f"Failed, but not selected: {len(missed)}", *sorted(missed), sep="\n  ")
     return not missed
 
