@@ -34,7 +34,8 @@ Insertion = tuple[str, int, str]  # A path, the line that the text goes before, 
 BREAK = "if GUARD: raise BaseException('broken NUMBER')"
 PLUGIN = """
 import builtins, json, os, pytest
-plan = json.load(open(os.environ["PLAN"]))
+with open(os.environ["PLAN"]) as stream:
+    plan = json.load(stream)
 builtins.BROKEN = {number for numbers in plan.values() for number in numbers}
 name = lambda item: item.nodeid.partition("[")[0]
 def pytest_collection_modifyitems(items):
@@ -44,7 +45,8 @@ def pytest_runtest_setup(item):
     builtins.BROKEN = set(plan[name(item)])
 def pytest_runtest_logreport(report):
     if report.failed:
-        print(name(report), file=open(os.environ["PLAN"] + ".failed", "a"))
+        with open(os.environ["PLAN"] + ".failed", "a") as failed:
+            print(name(report), file=failed)
 pytest_collectreport = pytest_runtest_logreport
 """
 RAN = """
