@@ -68,6 +68,9 @@ Cause = Literal[
 VariableKind = Literal["module", "class", "instance"]
 Access = Literal["read", "write", "delete", "call", "import"]
 
+# Where a reference stands, if that does not hand the definition on: `x: Cart`, or `Cart.empty()`.
+Position = Literal["annotation", "receiver"]
+
 TriggerKind = Literal["route", "command", "task", "signal", "hook", "migration", "plugin"]
 
 # Why a third party's base class can call a method.

@@ -23,6 +23,8 @@ OutsideEffect = Literal[
     "spawns",  # It starts a child process.
     "requests",  # It may send a request to a live server.
     "stores",  # In a class's body, it makes a column, so the class's objects come from a database.
+    "lists",  # It lists classes, such as those of a module, or the subclasses of one.
+    "fetches",  # It reads an attribute by a name that it is given.
     "checks",  # It only compares an object with the classes that it is given.
 ]
 
@@ -486,6 +488,14 @@ class Conventions:
     def starts_other_program(self, call: str) -> bool:
         """Whether the source of a call shows that its child process is none of the workspace's."""
         return False
+
+    def fetched_from(self, call: str) -> Literal["self", "other"] | None:
+        """Whose attribute a call that fetches one reads. None if the source shows its name."""
+        return "other"
+
+    def is_called_from_outside(self, member: Chunk) -> bool:
+        """Whether the language, an outside base or a decorator may call it."""
+        return bool(self.unseen_caller(member))
 
     def is_found_by_framework(self, module: Chunk) -> bool:
         """Whether a framework may import it by convention, for any test."""

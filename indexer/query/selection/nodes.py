@@ -16,7 +16,13 @@ def object_of(class_id: int) -> Node:
     return "object", class_id
 
 
+def class_itself(class_id: int) -> Node:
+    """A class or a subclass, which is enough for its class methods to run."""
+    return "class", class_id
+
+
 def imported(module_id: int) -> Node:
+    """A module, or a closure that is made as one is imported."""
     return "imported", module_id
 
 
@@ -27,6 +33,11 @@ def read(variable_id: int) -> Node:
 def named(name: str) -> Node:
     """An attribute of something that is not known."""
     return "named", name
+
+
+def any_member(class_id: int) -> Node:
+    """An attribute of a class, by a computed name."""
+    return "member", class_id
 
 
 def effect(kind: OutsideEffect) -> Node:

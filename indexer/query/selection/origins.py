@@ -68,7 +68,7 @@ class Origins:
                 self._script_lines[scope.id] = conventions.script_lines(scope)
             if line in self._script_lines[scope.id]:
                 return [Origin(nodes.runs(scope.id))]
-        if header := self._header_at(scope, line):
+        if header := self.header_at(scope, line):
             users = [self.used(header)]
         else:
             users = list(map(nodes.read, self._assigned.get((scope.id, line), ())))
@@ -79,7 +79,7 @@ class Origins:
         own = Origin(module, self.importing if users else EVERYTHING)
         return [own, *(Origin(one, self.running) for one in users)]
 
-    def _header_at(self, scope: Chunk, line: int) -> Chunk | None:
+    def header_at(self, scope: Chunk, line: int) -> Chunk | None:
         """The definition whose decorators, defaults, annotations or bases are on this line."""
         children = self.children[scope.id]
         position = bisect_right(children, line, key=lambda child: child.start_line)

@@ -6,7 +6,7 @@ Every query imports this, so what only some questions need is imported when they
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Sequence, Set
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from indexer.languages.conventions import (
     RUN_AROUND_TESTS,
@@ -344,6 +344,12 @@ class PythonConventions(Conventions):
 
     def starts_other_program(self, call: str) -> bool:
         return effects.starts_other_program(call)
+
+    def fetched_from(self, call: str) -> Literal["self", "other"] | None:
+        return effects.fetched_from(call)
+
+    def is_called_from_outside(self, member: Chunk) -> bool:
+        return bool(hooks.unseen_caller(self.index, member, by_getattr=False))
 
     def is_found_by_framework(self, module: Chunk) -> bool:
         return any(one.finds_modules for one in self._frameworks) and self.is_importable(module)

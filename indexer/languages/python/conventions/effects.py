@@ -1,12 +1,14 @@
 """The ways in which a test comes to run the workspace's code through outside code."""
 
 import re
+from typing import Literal
 
 from indexer.languages.conventions import OutsideEffect
 
 # Each is matched at the start of an outside name.
 _EFFECTS: dict[OutsideEffect, str] = {
-    "loads": r"importlib\.(import_module|reload|util\.|metadata\.)|builtins\.(__import__|exec$)"
+    "loads": r"importlib\.(import_module|reload|util\.|metadata\.[eE]ntry)"
+    r"|builtins\.(__import__|exec$)"
     r"|pkgutil\.(walk|iter|resolve)|runpy\.|pkg_resources\.|stevedore\.|pluggy\.|venusian\."
     r"|alembic\.command\.|flask_migrate\.(up|down)grade|.*\.(import_string|autodiscover\w*)$",
     "spawns": r"subprocess\.(run|call|check_\w+|get\w*output|Popen)$|os\.(system|popen|spawn|exec)"
@@ -15,6 +17,8 @@ _EFFECTS: dict[OutsideEffect, str] = {
     r".*\b(get|post|put|patch|delete|head|request|goto|visit)$|urllib\.request\.urlopen",
     "stores": r"django\.db\.models\.\w*(Field|Key)$|.*\.(Column|mapped_column)$|sqlmodel\.Field"
     r"|(peewee|mongoengine|tortoise)\.",
+    "lists": r".*\.__subclasses__$|builtins\.(globals|dir)$|inspect\.getmembers",
+    "fetches": r"builtins\.getattr$|operator\.(attrgetter|methodcaller)$",
     "checks": r"builtins\.(isinstance|issubclass)$|typing\.(cast|TypeVar)$|pytest\.(raises|warns)$"
     r"|.*\.assert(Raises\w*|Warns\w*|(Not)?IsInstance)$",
 }
@@ -33,6 +37,12 @@ def of_outside(name: str) -> OutsideEffect | None:
 
 def starts_other_program(call: str) -> bool:
     return bool(re.match(_OTHER_PROGRAM, call))
+
+
+def fetched_from(call: str) -> Literal["self", "other"] | None:
+    if re.match(r"""getattr\(\s*[\w.]+,\s*["']\w+["']\s*[,)]""", call):
+        return None
+    return "self" if re.match(r"getattr\(\s*(self|cls)\s*,", call) else "other"
 
 
 def is_duck_typed(method_name: str) -> bool:

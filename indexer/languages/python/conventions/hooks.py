@@ -14,7 +14,7 @@ _INERT_DECORATORS = re.compile(
 )
 
 
-def unseen_caller(index: IndexView, chunk: Chunk) -> str | None:
+def unseen_caller(index: IndexView, chunk: Chunk, *, by_getattr: bool = True) -> str | None:
     """Why a definition may run with no call in the workspace, as words to follow its name."""
     hierarchy, parent = index.hierarchy, index.parent(chunk)
     if parent is not None and chunk.kind != "class":
@@ -33,7 +33,8 @@ def unseen_caller(index: IndexView, chunk: Chunk) -> str | None:
         may_be_hook = family and not is_mangled and chunk.kind != "lambda"
         if may_be_hook and (hook := index.conventions(chunk).hook(chunk, parent)):
             return f"{'is' if hook.grounds == 'overrides' else 'may be'} a hook of {hook.base}"
-        relatives = hierarchy.lineage(parent) + family if family and not constructs else []
+        is_fetched = by_getattr and family and not constructs
+        relatives = hierarchy.lineage(parent) + family if is_fetched else []
         if relatives and (dispatcher := index.calls_result_of(relatives, "builtins.getattr")):
             return f"may be fetched by a computed name in {dispatcher.qualified_name}"
     for decorator in active_decorators(chunk):

@@ -26,6 +26,7 @@ from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Spelling
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
 from indexer.languages.python.forms import TEMPLATE_SUFFIXES
+from indexer.vocabulary import Position
 
 # Nodes are mostly tested with `type`, since their metaclass makes a failing `isinstance` slow.
 _NAMED_VALUES = {nodes.Variable, nodes.Import, nodes.Definition}
@@ -65,7 +66,7 @@ class Named(Struct):
     spelling: Spelling
 
 
-def identifier(walk: Walk, syntax: Syntax) -> Ref:
+def identifier(walk: Walk, syntax: Syntax, position: Position | None = None) -> Ref:
     name = walk.source.name(syntax)
     ref = walk.names.look_up(name)
     walk.variables.use("read", name, syntax)
@@ -73,7 +74,8 @@ def identifier(walk: Walk, syntax: Syntax) -> Ref:
     if type(node) is nodes.Choice:  # It can be one `def` in each branch.
         node = walk.table.nodes[node.options[-1]]
     if type(node) in _NAMED_VALUES:
-        walk.sites.add("name", ref, name, span_of(syntax), "name")
+        position = "annotation" if walk.names.in_annotation else position
+        walk.sites.add("name", ref, name, span_of(syntax), "name", ABSENT, position)
     return ref
 
 
@@ -140,7 +142,9 @@ def plain_attribute(walk: Walk, syntax: Syntax) -> Named:
         walk.saw_dangling_line = True  # The grammar joins `self.` to the next line.
     name = intern(walk.source.name(last))  # Facts stay in memory, and repeat names often.
     if target.kind_id == IDENTIFIER:
-        ref = walk.table.add(nodes.Attribute(identifier(walk, target), name))
+        # `f.__wrapped__` and `Cart.__new__` lead back to the definition itself.
+        receiver = identifier(walk, target, None if name[:2] == "__" else "receiver")
+        ref = walk.table.add(nodes.Attribute(receiver, name))
         return Named(ref, name, point, "name.name")
     ref = walk.table.add(nodes.Attribute(read_operand(walk, target), name))
     return Named(ref, name, point, "attribute")
@@ -149,7 +153,9 @@ def plain_attribute(walk: Walk, syntax: Syntax) -> Named:
 def read_attribute(walk: Walk, syntax: Syntax) -> Ref:
     read = plain_attribute(walk, syntax)
     ref = read.ref
-    walk.sites.add("read", ref, read.name, read.start + syntax.end_point, read.spelling)
+    position: Position | None = "annotation" if walk.names.in_annotation else None
+    span = read.start + syntax.end_point
+    walk.sites.add("read", ref, read.name, span, read.spelling, ABSENT, position)
     return walk.names.refined(ref, walk.source.text(syntax)) if ref in walk.names.tracked else ref
 
 

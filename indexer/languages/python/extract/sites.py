@@ -5,6 +5,7 @@ from indexer.languages.python.extract.scopes import ScopeTree
 from indexer.languages.python.extract.syntax import Span
 from indexer.languages.python.facts.model import Action, Operation, Spelling
 from indexer.languages.python.facts.nodes import ABSENT, Ref
+from indexer.vocabulary import Position
 
 
 class SiteRecorder:
@@ -22,9 +23,10 @@ class SiteRecorder:
         span: Span,
         spelling: Spelling = "other",
         other: Ref = ABSENT,
+        position: Position | None = None,
     ) -> None:
         operations, sites = self._operations, self._scopes.current.sites
-        operation = Operation(action, ref, name, spelling, other)
+        operation = Operation(action, ref, name, spelling, other, position)
         sites.append(operations.setdefault(operation, len(operations)))
         sites += span
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from indexer.graph.sites import Sites
 from indexer.languages.python.facts.nodes import ABSENT, Import, Node, Ref
-from indexer.vocabulary import Access, ChunkKind, ImportTime, Trait
+from indexer.vocabulary import Access, ChunkKind, ImportTime, Position, Trait
 
 MODULE = "<module>"
 
@@ -38,6 +38,7 @@ class Operation(Struct, frozen=True, array_like=True, gc=False):
     name: str
     spelling: Spelling = "other"
     other: Ref = ABSENT
+    position: Position | None = None
 
 
 class Mention(Struct, frozen=True, array_like=True, gc=False):

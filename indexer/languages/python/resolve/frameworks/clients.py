@@ -28,7 +28,8 @@ from .interface import Framework
 
 # These take the method as an argument.
 _GENERIC = ("request", "generic", "stream", "open")
-_REQUESTS = frozenset((*routes.VERBS, *_GENERIC, "websocket_connect"))
+_REDIRECT_CHECK = "assertRedirects"  # Django's requests the URL that it expects.
+_REQUESTS = frozenset((*routes.VERBS, *_GENERIC, "websocket_connect", _REDIRECT_CHECK))
 _TEST_CLIENT = re.compile(
     r"(django|rest_framework)\.test\..*[cC]lient|.*(Test|Flask)Client|webtest"
 )
@@ -139,17 +140,29 @@ def _helpers_requests(call: Call) -> Iterator[Request]:
 
 
 def _looks_like_request(call: Call) -> bool:
-    """Whether a test calls what it names a client, with nothing of the workspace's behind it."""
+    """Whether a test calls a client, to go by names, with nothing of the workspace's behind it."""
     if not call.world.is_test(call.path) or call.receiver_ref == nodes.ABSENT:
         return False
     if any(type(atom) is not Outside for atom in known(call.callee)):
         return False
+    if call.name == _REDIRECT_CHECK:
+        return not _is_false(call, "fetch_redirect_response")
+    urls = () if known(call.receiver) else request_urls.written(call.frame, _url_ref(call), NO_ID)
+    if any(url.is_route_name or url.text.startswith("/") for url in urls):
+        return True
     written = call.frame.nodes[call.receiver_ref]
     written = call.frame.nodes[written.attribute] if type(written) is nodes.Stored else written
     return "client" in getattr(written, "name", "").lower() or call.is_of("httpx.")
 
 
+def _is_false(call: Call, keyword: str) -> bool:
+    ref = call.arguments.written(-1, keyword)
+    return ref != nodes.ABSENT and call.frame.nodes[ref] == nodes.Constant("False")
+
+
 def _url_ref(call: Call) -> nodes.Ref:
+    if call.name == _REDIRECT_CHECK:
+        return call.arguments.written(1, "expected_url")
     position = int(call.name in _GENERIC and call.name != "open")
     return max(call.arguments.written(position, keyword) for keyword in ("path", "url"))
 
@@ -160,20 +173,20 @@ def _request(call: Call, helper: Id) -> Request | None:
     if not (clients or _looks_like_request(call)):
         return None
     arguments = call.arguments
-    methods = ["WEBSOCKET" if call.name == "websocket_connect" else call.name]
+    methods = [{"websocket_connect": "WEBSOCKET", _REDIRECT_CHECK: "GET"}.get(call.name, call.name)]
     if call.name in _GENERIC:
         given = arguments.named("method") if call.name == "open" else arguments.given(0, "method")
         methods = objects.strings(given) if given else ["GET"]
         methods = methods if len(methods) >= len(given) else []
     follows = "by default" * any(name.startswith(("starlette.", "fastapi.")) for name in clients)
-    for ref in (arguments.written(-1, keyword) for keyword in _FOLLOWS):
-        if ref != nodes.ABSENT:
-            follows = "asked" * (call.frame.nodes[ref] != nodes.Constant("False"))
+    for keyword in _FOLLOWS:
+        if arguments.written(-1, keyword) != nodes.ABSENT:
+            follows = "asked" * (not _is_false(call, keyword))
     return Request(
         tuple(method.upper() for method in methods),
         request_urls.written(call.frame, _url_ref(call), helper),
         tuple(sorted({getattr(atom, "identity", "") for atom in call.receiver})),
-        bool(clients) or not known(call.receiver),
+        bool(clients) or call.name == _REDIRECT_CHECK or not known(call.receiver),
         follows,
     )
 

@@ -12,7 +12,7 @@ from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import Operation, Spelling
 from indexer.languages.python.facts.nodes import ABSENT, Ref
-from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
+from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, Position, ReasonName, Syntax
 
 from ..infer import frames, parameters, typings
 from ..infer.containers import CONSTANT_KEY
@@ -90,11 +90,18 @@ def with_framework(
 
 def of_reference(frame: frames.Frame, operation: Operation, named: Value, is_sole: bool) -> Outcome:
     evidence = _evidence(frame, operation.ref, operation.spelling)
-    return _reference(frame.world, operation.name, named, is_sole, evidence)
+    return _reference(frame.world, operation.name, named, is_sole, evidence, operation.position)
 
 
 @remembered
-def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: Evidence) -> Outcome:
+def _reference(
+    world: World,
+    name: str,
+    named: Value,
+    is_sole: bool,
+    evidence: Evidence,
+    position: Position | None,
+) -> Outcome:
     vias = {
         a.id: getattr(a, "via", NO_ID) for a in named if type(a) is Function or type(a) is Class
     }
@@ -102,7 +109,16 @@ def _reference(world: World, name: str, named: Value, is_sole: bool, evidence: E
     confidence: Confidence = "certain" if is_sole else "probable"
     score = 1.0 if is_sole else round(_PROBABLE_SCORE / max(len(vias), 1), 3)
     found = tuple(
-        Candidate(symbol_of(target), confidence, "function_reference", evidence, score, _via(via))
+        Candidate(
+            symbol_of(target),
+            confidence,
+            "function_reference",
+            evidence,
+            score,
+            _via(via),
+            None,
+            position,
+        )
         for target, via in vias.items()
     )
     return Outcome(name, "reference", "function_pointer", found)

@@ -1,0 +1,64 @@
+"""Lead tests from the calls that leave the workspace, or whose callee is not known."""
+
+from functools import cache
+
+from indexer.languages.conventions import Chunk, OutsideEffect
+from indexer.query.selection import nodes
+from indexer.query.selection.flow import Node
+from indexer.query.selection.graph import CALLER, PLACE, Graph
+from indexer.query.sources import Sources
+
+
+def add_outside_calls(graph: Graph) -> None:
+    snapshot, sources = graph.snapshot, Sources(graph.snapshot)
+
+    @cache
+    def effect_of(language: str, name: str) -> OutsideEffect | None:
+        return snapshot.conventions_of(language).outside_effect(name)
+
+    for caller_id, name, line, col, end_line, end_col in snapshot.rows(
+        "SELECT caller_id, outside_name, line, col, end_line, end_col FROM call_sites"
+        " WHERE outside_name IS NOT NULL"
+    ):
+        caller = graph.chunks[caller_id]
+        effect = effect_of(caller.language, name)
+        if effect == "checks":
+            graph.checks[caller_id].append(((line, col), (end_line, end_col)))
+        elif effect == "stores":
+            graph.stored.add(caller_id)
+        elif effect:
+            call = "\n".join(sources.lines(caller.path)[line - 1 : end_line]).encode()[col:]
+            for target in _targets(graph, caller, effect, call.decode(errors="replace")):
+                graph.add(caller_id, line, target)
+
+
+def _targets(graph: Graph, caller: Chunk, effect: OutsideEffect, call: str) -> list[Node]:
+    conventions = graph.snapshot.conventions(caller)
+    # What the product itself starts or requests is, as a rule, something else.
+    if effect == "requests":
+        return [nodes.ANY_ROUTE] if caller.is_test else []
+    if effect == "spawns" and (not caller.is_test or conventions.starts_other_program(call)):
+        return []
+    if effect == "fetches":
+        if not (owner := conventions.fetched_from(call)):
+            return []
+        cls = caller
+        while cls.kind != "class" and cls.parent_id:
+            cls = graph.chunks[cls.parent_id]
+        if owner == "self" and cls.kind == "class":
+            hierarchy = graph.snapshot.hierarchy
+            relatives = {
+                one.id for heir in hierarchy.family(cls) for one in hierarchy.lineage(heir)
+            }
+            return list(map(nodes.any_member, relatives))
+    return [nodes.effect(effect)]
+
+
+def add_unresolved_calls(graph: Graph) -> None:
+    for caller_id, line, name, cause in graph.snapshot.rows(
+        f"SELECT DISTINCT {PLACE('s.line')}, s.name, s.unresolved FROM call_sites s {CALLER}"
+        " WHERE s.unresolved IN ('unknown_receiver', 'missing_attribute', 'unknown_route')"
+    ):
+        graph.add(
+            caller_id, line, nodes.ANY_ROUTE if cause == "unknown_route" else nodes.named(name)
+        )

@@ -1,0 +1,123 @@
+"""Lead tests to the definitions that may run with no call in the index that says so."""
+
+from indexer.languages.conventions import Chunk
+from indexer.query.selection import nodes
+from indexer.query.selection.graph import CALLER, EDGES, PLACE, Graph
+
+# The index knows the calls of these, unlike those of a signal, which outside code may send.
+_SEEN_TRIGGERS = frozenset(("route", "task"))
+
+
+def add_definitions(graph: Graph) -> None:
+    flow, running = graph.flow, graph.origins.running
+    _add_inheritance(graph)
+    for chunk in graph.chunks.values():
+        if chunk.parent_id is None:
+            continue
+        parent, own = graph.chunks[chunk.parent_id], graph.origins.used(chunk)
+        maker = graph.snapshot.maker(chunk)
+        if maker and chunk.kind in ("function", "lambda") and chunk.id not in graph.called:
+            # A closure that is made on import, and handed to what is not seen, outlives the import.
+            flow.add(nodes.runs(maker.id), nodes.imported(chunk.id), graph.origins.importing)
+            flow.add(nodes.imported(chunk.id), own, running)
+        if chunk.kind == "lambda":
+            continue
+        if chunk.kind == "class":
+            flow.add(own, nodes.class_itself(chunk.id))
+        if chunk.id in graph.views or "hook" in graph.triggers.get(chunk.id, ()):
+            flow.add(nodes.ANY_ROUTE, own)
+        if parent.kind == "class":
+            _add_member(graph, chunk, parent)
+        elif parent.kind == "module" and not chunk.is_test:
+            flow.add(nodes.named(chunk.name), own, guard=graph.importers(chunk))
+        if _is_registered(graph, chunk) or (chunk.kind == "class" and chunk.id in graph.stored):
+            flow.add(graph.definers(chunk), own, running)
+    _add_unconstructed(graph)
+    _add_uncalled(graph)
+
+
+def _add_inheritance(graph: Graph) -> None:
+    for base_id, heirs in graph.heirs.items():
+        for node in (nodes.object_of, nodes.class_itself) if base_id else ():
+            for heir in heirs:
+                graph.flow.add(node(heir), node(base_id or 0))
+    pending = list(graph.stored)
+    for class_id in pending:
+        pending += [one for one in graph.heirs.get(class_id, ()) if one not in graph.stored]
+        graph.stored.update(graph.heirs.get(class_id, ()))
+
+
+def _add_member(graph: Graph, member: Chunk, cls: Chunk) -> None:
+    conventions, own = graph.snapshot.conventions(member), graph.origins.used(member)
+    flow, objects = graph.flow, nodes.object_of(cls.id)
+    holders = graph.holders(member) or nodes.class_itself(cls.id)
+    flow.add(nodes.named(member.name), own, guard=holders)
+    if member.is_test and conventions.is_test_case(member):
+        return
+    flow.add(nodes.any_member(cls.id), own, guard=holders)
+    if "property" in member.traits:
+        flow.add(nodes.effect("fetches"), own, guard=objects)
+    if member.id not in graph.views and (
+        member.kind == "class"
+        or conventions.is_special(member)
+        or conventions.is_duck_typed(member.name)
+        or _is_hook(graph, member)
+    ):
+        flow.add(objects, own, graph.origins.running)
+
+
+def _is_hook(graph: Graph, member: Chunk) -> bool:
+    conventions = graph.snapshot.conventions(member)
+    # A decorator that is only a wrapper hides no call, and the calls of the name are seen.
+    if graph.is_used(member) and member.decorators:
+        member = member._replace(decorator_lines=None)
+    return not conventions.is_fixture(member) and conventions.is_called_from_outside(member)
+
+
+def _is_registered(graph: Graph, chunk: Chunk) -> bool:
+    """Whether something that is not seen may run it, once it has been defined."""
+    conventions, kinds = graph.snapshot.conventions(chunk), graph.triggers.get(chunk.id, set())
+    if kinds & _SEEN_TRIGGERS or chunk.id in graph.views:
+        return False
+    if "signal" in kinds or "migration" in kinds:
+        return True
+    if chunk.kind == "method" or conventions.is_run_by_tests(chunk):
+        return False
+    is_handed_out = bool(kinds or conventions.active_decorators(chunk))
+    return is_handed_out and (graph.snapshot.maker(chunk) is not None or not graph.is_used(chunk))
+
+
+def _add_unconstructed(graph: Graph) -> None:
+    """A subclass that no code constructs by name is found in some other way."""
+    flow, running, origins = graph.flow, graph.origins.running, graph.origins
+    # The places at which to define a class runs code, such as a metaclass's.
+    announced = graph.snapshot.rows(
+        f"SELECT DISTINCT s.caller_id, s.line FROM {EDGES} WHERE s.syntax = 'operator'"
+    )
+    registering = {origins.header_at(graph.chunks[scope], line) for scope, line in announced}
+    for class_id in {one for heirs in graph.heirs.values() for one in heirs}:
+        cls, own = graph.chunks[class_id], nodes.object_of(class_id)
+        has_trigger = any(one.id in graph.triggers for one in origins.children[class_id])
+        if cls.is_test or has_trigger or class_id in graph.constructed or class_id in graph.views:
+            continue
+        has_outside_base = graph.snapshot.conventions(cls).opaque_base(cls)
+        is_held = class_id in graph.held
+        if has_outside_base or not is_held:
+            flow.add(nodes.effect("loads"), own, running)
+        flow.add(nodes.effect("lists"), own, running, graph.definers(cls))
+        if (has_outside_base or cls in registering) and not (is_held or class_id in graph.heirs):
+            flow.add(graph.definers(cls), own, running)
+
+
+def _add_uncalled(graph: Graph) -> None:
+    """If nothing calls a method, a call of its name may have been misled by an annotation."""
+    uncalled: dict[str, list[Chunk]] = {}
+    for chunk in graph.chunks.values():
+        if chunk.kind == "method" and not (chunk.is_test or graph.is_used(chunk)):
+            uncalled.setdefault(chunk.name, []).append(chunk)
+    for caller_id, line, name in graph.snapshot.rows(
+        f"SELECT DISTINCT {PLACE('s.line')}, s.name FROM {EDGES} {CALLER}"
+        " WHERE r.evidence = 'annotation' OR r.confidence != 'certain'"
+    ):
+        for method in uncalled.get(name, ()):
+            graph.add(caller_id, line, nodes.runs(method.id), guard=graph.holders(method))

@@ -1,0 +1,135 @@
+"""Lead tests along what the index holds: imports, references, calls and uses of variables."""
+
+from functools import cache
+
+from indexer.languages.conventions import Chunk
+from indexer.query.selection import nodes
+from indexer.query.selection.flow import EVERYTHING, Node
+from indexer.query.selection.graph import CALLER, EDGES, PLACE, Graph
+
+
+def add_imports(graph: Graph) -> None:
+    snapshot, flow, modules = graph.snapshot, graph.flow, graph.origins.modules
+    by_product = set()  # The files that some code other than tests imports.
+    for scope_id, line, file_id in snapshot.rows(
+        "SELECT DISTINCT scope_id, line, imported_id FROM imports"
+        " WHERE imported_id IS NOT NULL AND runs != 'typing'"
+    ):
+        if module := modules.get(file_id):
+            graph.add(scope_id, line, nodes.imported(module.id))
+            by_product.update([] if graph.chunks[scope_id].is_test else [file_id])
+    by_path = {module.path: module for module in modules.values()}
+    for module in modules.values():
+        conventions, own = snapshot.conventions(module), nodes.imported(module.id)
+        for above in filter(by_path.__contains__, conventions.imported_first(module.path)):
+            flow.add(own, nodes.imported(by_path[above].id))
+        # Nothing says which module is loaded by a computed name, or run in a child process.
+        if conventions.is_script(module):
+            flow.add(nodes.effect("spawns"), nodes.runs(module.id))
+            flow.add(nodes.runs(module.id), own)
+        if module.file_id not in by_product and not module.is_test:
+            if conventions.is_importable(module):
+                flow.add(nodes.effect("loads"), own)
+            if conventions.is_found_by_framework(module) and not conventions.is_script(module):
+                flow.give(own, graph.origins.running)
+
+
+def add_references(graph: Graph) -> None:
+    """A test that comes by a function may run it, and may construct a class likewise."""
+
+    @cache
+    def is_plain(chunk: Chunk) -> bool:
+        """Whether only a call runs or constructs it, and no outside code that has its name."""
+        conventions = graph.snapshot.conventions(chunk)
+        is_made = chunk.id in graph.constructed or chunk.id in graph.heirs
+        return not conventions.active_decorators(chunk) and (
+            chunk.kind != "class" or (is_made and not conventions.opaque_base(chunk))
+        )
+
+    for caller_id, line, col, target_id, position, is_dispatched in graph.snapshot.rows(
+        "SELECT s.caller_id, s.line, s.col, r.callee_id, r.access,"
+        f" r.via_id IS NOT NULL OR r.confidence = 'possible' FROM {EDGES}"
+        " WHERE s.syntax = 'reference'"
+    ):
+        caller, target = graph.chunks[caller_id], graph.chunks[target_id]
+        is_class = target.kind == "class"
+        if is_class and any(a <= (line, col) < b for a, b in graph.checks.get(caller_id, ())):
+            continue
+        graph.referred_to.add(target_id)
+        if is_class and position == "annotation":
+            if is_plain(target) or not _may_be_read(graph, caller, line):
+                continue
+        elif position == "receiver" and is_plain(target):
+            if is_class:
+                graph.add(caller_id, line, nodes.class_itself(target_id))
+            continue
+        if target_id in graph.views and not caller.is_test:
+            continue  # It is being given its route, and requests lead to it.
+        if target.is_test or not caller.is_test:
+            graph.held.add(target_id)
+        guard = graph.holders(target) if is_dispatched else ()
+        mask = EVERYTHING if is_class else graph.origins.running
+        graph.add(caller_id, line, graph.origins.used(target), mask, guard)
+
+
+def _may_be_read(graph: Graph, scope: Chunk, line: int) -> bool:
+    """Whether a framework may read an annotation, as those of fields and of dependencies are."""
+    if scope.kind not in ("module", "class"):
+        return bool(graph.origins.header_at(scope, line))
+    header = graph.origins.header_at(scope, line)
+    if not header or header.kind != "method":
+        return True
+    conventions = graph.snapshot.conventions(header)
+    return conventions.is_special(header) or bool(conventions.active_decorators(header))
+
+
+def add_calls(graph: Graph) -> None:
+    for caller_id, line, callee_id, via_id, is_certain, reason, is_fetched in graph.snapshot.rows(
+        f"""
+        SELECT DISTINCT {PLACE("s.line")}, r.callee_id, r.via_id,
+            r.confidence = 'certain', r.reason, r.access = 'getattr'
+        FROM {EDGES} {CALLER} WHERE s.syntax != 'reference'
+        """
+    ):
+        caller, callee = graph.chunks[caller_id], graph.chunks[callee_id]
+        via = graph.chunks[via_id] if via_id else callee
+        target = via if via.kind == "class" else callee
+        graph.called.update((callee_id, via.id))
+        mask = EVERYTHING
+        guard: Node = ()
+        if not is_certain and reason not in ("framework", "bare_name"):
+            guard = graph.holders(target) or _own_to_tests(graph, target, reason)
+            is_of_value = target.kind != "method" and reason != "direct" and not is_fetched
+            if is_of_value and _is_handed_over(graph, caller, target, reason):
+                mask = graph.origins.importing  # The tests that hand it over are there already.
+        for one in {callee, target}:
+            graph.add(caller_id, line, graph.origins.used(one), mask, guard)
+
+
+def _own_to_tests(graph: Graph, callee: Chunk, reason: str) -> Node:
+    """What one test defines for itself, no other one calls."""
+    is_own = callee.is_test and (reason == "argument_flow" or graph.snapshot.maker(callee))
+    return graph.definers(callee) if is_own else ()
+
+
+def _is_handed_over(graph: Graph, caller: Chunk, callee: Chunk, reason: str) -> bool:
+    """Whether a call of a value can reach a definition only after a reference to that has."""
+    if not graph.snapshot.conventions(callee).active_decorators(callee):
+        return callee.id in graph.held
+    # Unless this is its wrapper, a decorator has registered it.
+    is_local = caller.kind == "function" and graph.snapshot.maker(caller) is not None
+    return is_local and reason == "argument_flow"
+
+
+def add_variables(graph: Graph) -> None:
+    for user_id, line, variable_id, name in graph.snapshot.rows(
+        f"SELECT DISTINCT {PLACE('u.line')}, u.variable_id, u.name FROM variable_uses u"
+        " JOIN chunks c ON c.id = u.user_id WHERE u.access IN ('read', 'call')"
+    ):
+        graph.add(user_id, line, nodes.read(variable_id) if variable_id else nodes.named(name))
+    for variable_id, scope_id, name in graph.snapshot.rows(
+        "SELECT id, scope_id, name FROM variables WHERE kind != 'module'"
+    ):
+        own, holders = nodes.read(variable_id), nodes.class_itself(scope_id)
+        graph.flow.add(nodes.named(name), own, guard=holders)
+        graph.flow.add(nodes.any_member(scope_id), own, guard=holders)
