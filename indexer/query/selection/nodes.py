@@ -22,7 +22,6 @@ def class_itself(class_id: int) -> Node:
 
 
 def imported(module_id: int) -> Node:
-    """A module, or a closure that is made as one is imported."""
     return "imported", module_id
 
 

@@ -15,12 +15,17 @@ from indexer.query.selection import nodes
 from indexer.query.selection.flow import EVERYTHING, Node
 from indexer.query.snapshot import Chunk, Snapshot
 
-# The lines that assign a variable of a module or class, if anything reads that variable.
+# The lines that assign a variable of a module or class, if anything else reads that variable.
 _ASSIGNMENTS = """
     SELECT u.user_id, u.line, u.end_line, v.id
     FROM variables v JOIN variable_uses u ON u.variable_id = v.id
     WHERE u.user_id = v.scope_id AND u.access = 'write' AND EXISTS (
-        SELECT 1 FROM variable_uses WHERE variable_id = v.id AND access IN ('read', 'call')
+        SELECT 1 FROM variable_uses r
+        WHERE r.variable_id = v.id AND r.access IN ('read', 'call') AND NOT EXISTS (
+            SELECT 1 FROM variable_uses w
+            WHERE r.user_id = v.scope_id AND w.variable_id = v.id AND w.user_id = v.scope_id
+                AND w.access = 'write' AND r.line BETWEEN w.line AND w.end_line
+        )
     )
 """
 

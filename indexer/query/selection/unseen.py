@@ -12,16 +12,9 @@ def add_definitions(graph: Graph) -> None:
     flow, running = graph.flow, graph.origins.running
     _add_inheritance(graph)
     for chunk in graph.chunks.values():
-        if chunk.parent_id is None:
+        if chunk.parent_id is None or chunk.kind == "lambda":
             continue
         parent, own = graph.chunks[chunk.parent_id], graph.origins.used(chunk)
-        maker = graph.snapshot.maker(chunk)
-        if maker and chunk.kind in ("function", "lambda") and chunk.id not in graph.called:
-            # A closure that is made on import, and handed to what is not seen, outlives the import.
-            flow.add(nodes.runs(maker.id), nodes.imported(chunk.id), graph.origins.importing)
-            flow.add(nodes.imported(chunk.id), own, running)
-        if chunk.kind == "lambda":
-            continue
         if chunk.kind == "class":
             flow.add(own, nodes.class_itself(chunk.id))
         if chunk.id in graph.views or "hook" in graph.triggers.get(chunk.id, ()):
@@ -84,7 +77,9 @@ def _is_registered(graph: Graph, chunk: Chunk) -> bool:
     if chunk.kind == "method" or conventions.is_run_by_tests(chunk):
         return False
     is_handed_out = bool(kinds or conventions.active_decorators(chunk))
-    return is_handed_out and (graph.snapshot.maker(chunk) is not None or not graph.is_used(chunk))
+    if graph.snapshot.maker(chunk):
+        return is_handed_out or (chunk.is_test and not graph.is_used(chunk))
+    return is_handed_out and not graph.is_used(chunk)
 
 
 def _add_unconstructed(graph: Graph) -> None:

@@ -29,12 +29,13 @@ _CLIENT = "flask.testing.FlaskClient()"
 _DECLARING = ("route", "add_url_rule", "add_resource", *routes.VERBS)
 _HOOKS = (
     *("before_request", "after_request", "teardown_request", "errorhandler", "context_processor"),
-    *("url_value_preprocessor", "url_defaults", "register_error_handler", "teardown_appcontext"),
+    *("url_value_preprocessor", "register_error_handler", "teardown_appcontext"),
 )
 # A blueprint's, which apply to the whole application. So do the extensions' loaders.
 _GLOBAL_HOOKS = (
     *("before_app_request", "after_app_request", "teardown_app_request", "app_errorhandler"),
     *("app_context_processor", "app_url_value_preprocessor", "app_url_defaults"),
+    "url_defaults",  # It runs wherever one of the blueprint's URLs is built.
     *("user_loader", "request_loader", "unauthorized_handler"),
     *("verify_password", "verify_token", "get_user_roles", "error_handler"),
     *("user_lookup_loader", "token_in_blocklist_loader"),
