@@ -42,7 +42,7 @@ def select(
         reach = reach_of(snapshot, tests)
         places = [origin for site in sites for origin in reach.origins.of(*site)]
         is_run = (one for one in chunks if not _is_only_imported(snapshot, one))
-        wanted = {reach.origins.used(one): one.qualified_name for one in is_run}
+        wanted = {reach.origins.used(one): _name(one) for one in is_run}
         for one in change.variables:
             if one.kind == "module":
                 reads = (reach.origins.of(*read) for read in final_reads(snapshot, one))
@@ -64,6 +64,10 @@ def select(
     paths = {path for one in widened for path in one.paths}
     below = (test for test in tests if is_below(test.path, paths))
     return Selection(sorted({*_listed(tests, chosen), *below}), widened)
+
+
+def _name(chunk: Chunk) -> str:
+    return chunk.path if chunk.kind == "module" else chunk.qualified_name
 
 
 def _is_only_imported(snapshot: Snapshot, chunk: Chunk) -> bool:

@@ -1,5 +1,6 @@
 """Lead tests along what the index holds: imports, references, calls and uses of variables."""
 
+from collections import defaultdict
 from functools import cache
 
 from indexer.languages.conventions import Chunk
@@ -10,14 +11,16 @@ from indexer.query.selection.graph import CALLER, EDGES, PLACE, Graph
 
 def add_imports(graph: Graph) -> None:
     snapshot, flow, modules = graph.snapshot, graph.flow, graph.origins.modules
-    by_product = set()  # The files that some code other than tests imports.
-    for scope_id, line, file_id in snapshot.rows(
-        "SELECT DISTINCT scope_id, line, imported_id FROM imports"
+    by_product: dict[int, set[str]] = defaultdict(
+        set
+    )  # When code other than tests imports each file.
+    for scope_id, line, file_id, time in snapshot.rows(
+        "SELECT DISTINCT scope_id, line, imported_id, runs FROM imports"
         " WHERE imported_id IS NOT NULL AND runs != 'typing'"
     ):
         if module := modules.get(file_id):
             graph.add(scope_id, line, nodes.imported(module.id))
-            by_product.update([] if graph.chunks[scope_id].is_test else [file_id])
+            by_product[file_id].update([] if graph.chunks[scope_id].is_test else [time])
     by_path = {module.path: module for module in modules.values()}
     for module in modules.values():
         conventions, own = snapshot.conventions(module), nodes.imported(module.id)
@@ -27,8 +30,8 @@ def add_imports(graph: Graph) -> None:
         if conventions.is_script(module):
             flow.add(nodes.effect("spawns"), nodes.runs(module.id))
             flow.add(nodes.runs(module.id), own)
-        if module.file_id not in by_product and not module.is_test:
-            if conventions.is_importable(module):
+        if "on_import" not in by_product[module.file_id] and not module.is_test:
+            if conventions.is_importable(module) and not by_product[module.file_id]:
                 flow.add(nodes.effect("loads"), own)
             if conventions.is_found_by_framework(module) and not conventions.is_script(module):
                 flow.give(own, graph.origins.running)
