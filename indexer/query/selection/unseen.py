@@ -55,6 +55,7 @@ def _add_member(graph: Graph, member: Chunk, cls: Chunk) -> None:
         or conventions.is_special(member)
         or conventions.is_duck_typed(member.name)
         or _is_hook(graph, member)
+        or (not graph.is_used(member) and _is_handed_out(graph, cls))
     ):
         flow.add(objects, own, graph.origins.running)
 
@@ -65,6 +66,12 @@ def _is_hook(graph: Graph, member: Chunk) -> bool:
     if graph.is_used(member) and member.decorators:
         member = member._replace(decorator_lines=None)
     return not conventions.is_fixture(member) and conventions.is_called_from_outside(member)
+
+
+def _is_handed_out(graph: Graph, cls: Chunk) -> bool:
+    """A decorator that is given a class may call methods of its own choosing."""
+    decorators = graph.snapshot.conventions(cls).active_decorators
+    return not cls.is_test and any(map(decorators, graph.snapshot.hierarchy.lineage(cls)))
 
 
 def _is_registered(graph: Graph, chunk: Chunk) -> bool:

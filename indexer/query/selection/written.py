@@ -1,6 +1,5 @@
 """Lead tests along what the index holds: imports, references, calls and uses of variables."""
 
-from collections import defaultdict
 from functools import cache
 
 from indexer.languages.conventions import Chunk
@@ -11,16 +10,15 @@ from indexer.query.selection.graph import CALLER, EDGES, PLACE, Graph
 
 def add_imports(graph: Graph) -> None:
     snapshot, flow, modules = graph.snapshot, graph.flow, graph.origins.modules
-    by_product: dict[int, set[str]] = defaultdict(
-        set
-    )  # When code other than tests imports each file.
+    by_product = set()  # The files that code other than tests imports, outside any function.
     for scope_id, line, file_id, time in snapshot.rows(
         "SELECT DISTINCT scope_id, line, imported_id, runs FROM imports"
         " WHERE imported_id IS NOT NULL AND runs != 'typing'"
     ):
         if module := modules.get(file_id):
             graph.add(scope_id, line, nodes.imported(module.id))
-            by_product[file_id].update([] if graph.chunks[scope_id].is_test else [time])
+            if time == "on_import" and not graph.chunks[scope_id].is_test:
+                by_product.add(file_id)
     by_path = {module.path: module for module in modules.values()}
     for module in modules.values():
         conventions, own = snapshot.conventions(module), nodes.imported(module.id)
@@ -30,11 +28,13 @@ def add_imports(graph: Graph) -> None:
         if conventions.is_script(module):
             flow.add(nodes.effect("spawns"), nodes.runs(module.id))
             flow.add(nodes.runs(module.id), own)
-        if "on_import" not in by_product[module.file_id] and not module.is_test:
-            if conventions.is_importable(module) and not by_product[module.file_id]:
-                flow.add(nodes.effect("loads"), own)
-            if conventions.is_found_by_framework(module) and not conventions.is_script(module):
-                flow.give(own, graph.origins.running)
+        if not module.is_test and conventions.is_importable(module):
+            flow.add(nodes.effect("loads"), own)
+        is_found = not (
+            module.is_test or module.file_id in by_product or conventions.is_script(module)
+        )
+        if is_found and conventions.is_found_by_framework(module):
+            flow.give(own, graph.origins.running)
 
 
 def add_references(graph: Graph) -> None:

@@ -89,7 +89,7 @@ def test_every_field_of_a_node_is_compared(node):
     table = [nodes.Text("a"), nodes.Text("b")]
     options = {
         **dict.fromkeys(
-            ("arguments", "options", "items", "keys", "names", "libraries"), ((0,), (1,))
+            ("arguments", "options", "items", "keys", "names", "libraries", "parts"), ((0,), (1,))
         ),
         **dict.fromkeys(("keywords", "added"), (((0, 0),), ((0, 1),))),
     }

@@ -141,19 +141,24 @@ def plain_attribute(walk: Walk, syntax: Syntax) -> Named:
     if walk.source.data[last.start_byte - 1] != _DOT and point[0] != target.end_point[0]:
         walk.saw_dangling_line = True  # The grammar joins `self.` to the next line.
     name = intern(walk.source.name(last))  # Facts stay in memory, and repeat names often.
-    if target.kind_id == IDENTIFIER:
-        # `f.__wrapped__` and `Cart.__new__` lead back to the definition itself.
-        receiver = identifier(walk, target, None if name[:2] == "__" else "receiver")
-        ref = walk.table.add(nodes.Attribute(receiver, name))
+    # `f.__wrapped__` and `Cart.__new__` lead back to the definition itself.
+    position: Position | None = None if name[:2] == "__" else "receiver"
+    kind = target.kind_id
+    if kind == IDENTIFIER:
+        ref = walk.table.add(nodes.Attribute(identifier(walk, target, position), name))
         return Named(ref, name, point, "name.name")
-    ref = walk.table.add(nodes.Attribute(read_operand(walk, target), name))
-    return Named(ref, name, point, "attribute")
+    # A longer chain goes through the handlers, which count its depth.
+    if kind == ATTRIBUTE and target.child(0).kind_id == IDENTIFIER:
+        ref = read_attribute(walk, target, position)
+    else:
+        ref = read_operand(walk, target)
+    return Named(walk.table.add(nodes.Attribute(ref, name)), name, point, "attribute")
 
 
-def read_attribute(walk: Walk, syntax: Syntax) -> Ref:
+def read_attribute(walk: Walk, syntax: Syntax, position: Position | None = None) -> Ref:
     read = plain_attribute(walk, syntax)
     ref = read.ref
-    position: Position | None = "annotation" if walk.names.in_annotation else None
+    position = "annotation" if walk.names.in_annotation else position
     span = read.start + syntax.end_point
     walk.sites.add("read", ref, read.name, span, read.spelling, ABSENT, position)
     return walk.names.refined(ref, walk.source.text(syntax)) if ref in walk.names.tracked else ref

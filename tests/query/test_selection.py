@@ -1,0 +1,123 @@
+"""Which tests a changed function selects, from source alone."""
+
+import pytest
+
+from tests.query.support import indexed
+
+FILES = {
+    "lib.py": """
+        import functools
+
+        class Shape:
+            def area(self): return 0
+            def describe(self): return self.area()
+            @classmethod
+            def unit(cls): return cls.side()
+            @classmethod
+            def side(cls): return 0
+
+        class Square(Shape):
+            def area(self): return 1
+            @classmethod
+            def side(cls): return 1
+            def __repr__(self): return ""
+
+        class Circle(Shape):
+            def area(self): return 3
+
+        def square(): return Square()
+        def measure(shape: Shape | Square): return isinstance(shape, Square) or shape.describe()
+
+        @functools.cache
+        def rate(): return 1
+
+        def run(job): return job()
+        def first(): ...
+        def second(): ...
+
+        class Machine:
+            def fire(self, event): getattr(self, event)()
+            def reset(self): ...
+            def start(self): ...
+        """,
+    "plugins.py": """
+        import atexit
+        KNOWN = []
+        class Plugin:
+            def __init_subclass__(cls): KNOWN.append(cls)
+            def load(self): ...
+        class Export(Plugin):
+            def load(self): ...
+        @atexit.register
+        class Packed:
+            def pack(self): ...
+        def load_all():
+            for plugin in KNOWN: plugin().load()
+        """,
+    "test_lib.py": """
+        import lib
+        def test_square(): lib.measure(lib.square())
+        def test_circle(): lib.measure(lib.Circle())
+        def test_unit(): lib.Square.unit()
+        def test_rate(): lib.rate()
+        def test_clear(): lib.rate.cache_clear()
+        def test_first(): lib.run(lambda: lib.first())
+        def test_second(): lib.run(lambda: lib.second())
+        def test_fire(event): lib.Machine().fire(event)
+        def test_reset(): lib.Machine().reset()
+        """,
+    "test_plugins.py": "import plugins\ndef test_load(): plugins.load_all()",
+}
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    return indexed(tmp_path_factory.mktemp("selection"), FILES)
+
+
+@pytest.mark.parametrize(
+    ("symbol", "tests"),
+    [
+        pytest.param("Square.area", ["square"], id="an override needs an object"),
+        pytest.param("Square.__repr__", ["square"], id="an annotation or a receiver is no object"),
+        pytest.param("Square.side", ["unit"], id="a class method needs only its class"),
+        pytest.param("rate", ["rate"], id="a function's attribute does not run it"),
+        pytest.param("first", ["first"], id="a callback runs for its own test"),
+        pytest.param("Machine.start", ["fire"], id="a computed name counts where it is fetched"),
+        pytest.param("Packed.pack", ["load"], id="a decorator may call what nothing else does"),
+        pytest.param("Export.load", ["load"], id="a subclass registers itself"),
+    ],
+)
+def test_selected(index, symbol, tests):
+    assert [one.partition("::test_")[2] for one in index.impact(symbol).affected_tests] == tests
+
+
+def test_a_variable_that_only_rebinds_itself_counts_for_the_importers(tmp_path):
+    files = {
+        "urls.py": "def view(): ...\npatterns = [view]\npatterns = patterns + []",
+        "test_urls.py": "import urls\ndef test_it(): ...",
+        "test_other.py": "def test_other(): ...",
+    }
+    assert indexed(tmp_path, files).impact("view").affected_tests == ("test_urls.py::test_it",)
+
+
+def test_requests_that_no_known_client_makes(tmp_path):
+    files = {
+        "site/urls.py": """
+            from django.urls import path
+            def home(request): ...
+            def done(request): ...
+            urlpatterns = [path("home/", home), path("done/", done)]
+            """,
+        "test_site.py": """
+            from django.test import TestCase
+            def test_home(browser): browser.get("/home/")
+            class Checks(TestCase):
+                def test_fetched(self): self.assertRedirects(None, "/done/")
+                def test_spared(self):
+                    self.assertRedirects(None, "/done/", fetch_redirect_response=False)
+            """,
+    }
+    index = indexed(tmp_path, files)
+    assert index.impact("home").affected_tests == ("test_site.py::test_home",)
+    assert index.impact("done").affected_tests == ("test_site.py::Checks::test_fetched",)
