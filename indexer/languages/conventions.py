@@ -23,7 +23,7 @@ OutsideEffect = Literal[
     "spawns",  # It starts a child process.
     "requests",  # It may send a request to a live server.
     "stores",  # In a class's body, it makes a column, so the class's objects come from a database.
-    "lists",  # It lists classes, such as those of a module, or the subclasses of one.
+    "lists",  # It lists the members of a module or an object, or the subclasses of a class.
     "fetches",  # It reads an attribute by a name that it is given.
     "checks",  # It only compares an object with the classes that it is given.
 ]
@@ -489,8 +489,8 @@ class Conventions:
         """Whether the source of a call shows that its child process is none of the workspace's."""
         return False
 
-    def fetched_from(self, call: str) -> Literal["self", "other"] | None:
-        """Whose attribute a call that fetches one reads. None if the source shows its name."""
+    def fetched_from(self, call: str, lines: Sequence[str]) -> Literal["self", "other"] | None:
+        """Whose attribute a call that fetches one reads. None if its file's lines show the name."""
         return "other"
 
     def is_called_from_outside(self, member: Chunk) -> bool:

@@ -121,3 +121,26 @@ def test_requests_that_no_known_client_makes(tmp_path):
     index = indexed(tmp_path, files)
     assert index.impact("home").affected_tests == ("test_site.py::test_home",)
     assert index.impact("done").affected_tests == ("test_site.py::Checks::test_fetched",)
+
+
+def test_members_that_are_listed_matched_or_formatted(tmp_path):
+    source = """
+        import inspect
+        class Rules:
+            def check(self): ...
+            @property
+            def kind(self): ...
+            @property
+            def label(self): ...
+        def listed(rules): return [f() for _, f in inspect.getmembers(rules, inspect.ismethod)]
+        def formatted(rules): return "{r.label}".format(r=rules)
+        def matched(rules):
+            match rules:
+                case Rules(kind="k"): ...
+        """
+    names = "listed", "formatted", "matched"
+    suite = "".join(f"def test_{name}(): lib.{name}(lib.Rules())\n" for name in names)
+    index = indexed(tmp_path, {"lib.py": source, "test_lib.py": f"import lib\n{suite}"})
+    assert index.impact("check").affected_tests == ("test_lib.py::test_listed",)
+    assert "test_lib.py::test_formatted" in index.impact("label").affected_tests
+    assert [call.caller for call in index.callers("kind").calls] == ["matched"]

@@ -1,5 +1,6 @@
 """Lead tests from the calls that leave the workspace, or whose callee is not known."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from indexer.languages.conventions import Chunk, OutsideEffect
@@ -27,12 +28,15 @@ def add_outside_calls(graph: Graph) -> None:
         elif effect == "stores":
             graph.stored.add(caller_id)
         elif effect:
-            call = "\n".join(sources.lines(caller.path)[line - 1 : end_line]).encode()[col:]
-            for target in _targets(graph, caller, effect, call.decode(errors="replace")):
+            lines = sources.lines(caller.path)
+            call = "\n".join(lines[line - 1 : end_line]).encode()[col:].decode(errors="replace")
+            for target in _targets(graph, caller, effect, call, lines):
                 graph.add(caller_id, line, target)
 
 
-def _targets(graph: Graph, caller: Chunk, effect: OutsideEffect, call: str) -> list[Node]:
+def _targets(
+    graph: Graph, caller: Chunk, effect: OutsideEffect, call: str, lines: Sequence[str]
+) -> list[Node]:
     conventions = graph.snapshot.conventions(caller)
     # What the product itself starts or requests is, as a rule, something else.
     if effect == "requests":
@@ -40,7 +44,7 @@ def _targets(graph: Graph, caller: Chunk, effect: OutsideEffect, call: str) -> l
     if effect == "spawns" and (not caller.is_test or conventions.starts_other_program(call)):
         return []
     if effect == "fetches":
-        if not (owner := conventions.fetched_from(call)):
+        if not (owner := conventions.fetched_from(call, lines)):
             return []
         cls = caller
         while cls.kind != "class" and cls.parent_id:

@@ -23,6 +23,8 @@ def add_definitions(graph: Graph) -> None:
             _add_member(graph, chunk, parent)
         elif parent.kind == "module" and not chunk.is_test:
             flow.add(nodes.named(chunk.name), own, guard=graph.importers(chunk))
+            if not graph.is_used(chunk) and chunk.kind == "function":
+                flow.add(nodes.effect("lists"), own, running, graph.importers(chunk))
         if _is_registered(graph, chunk) or (chunk.kind == "class" and chunk.id in graph.stored):
             flow.add(graph.definers(chunk), own, running)
     _add_unconstructed(graph)
@@ -48,6 +50,8 @@ def _add_member(graph: Graph, member: Chunk, cls: Chunk) -> None:
     if member.is_test and conventions.is_test_case(member):
         return
     flow.add(nodes.any_member(cls.id), own, guard=holders)
+    if not graph.is_used(member):
+        flow.add(nodes.effect("lists"), own, graph.origins.running, nodes.class_itself(cls.id))
     if "property" in member.traits:
         flow.add(nodes.effect("fetches"), own, guard=objects)
     if member.id not in graph.views and (

@@ -345,8 +345,8 @@ class PythonConventions(Conventions):
     def starts_other_program(self, call: str) -> bool:
         return effects.starts_other_program(call)
 
-    def fetched_from(self, call: str) -> Literal["self", "other"] | None:
-        return effects.fetched_from(call)
+    def fetched_from(self, call: str, lines: Sequence[str]) -> Literal["self", "other"] | None:
+        return effects.fetched_from(call, lines)
 
     def is_called_from_outside(self, member: Chunk) -> bool:
         return bool(hooks.unseen_caller(self.index, member, by_getattr=False))

@@ -1,6 +1,7 @@
 """The ways in which a test comes to run the workspace's code through outside code."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from indexer.languages.conventions import OutsideEffect
@@ -17,12 +18,13 @@ _EFFECTS: dict[OutsideEffect, str] = {
     r".*\b(get|post|put|patch|delete|head|request|goto|visit)$|urllib\.request\.urlopen",
     "stores": r"django\.db\.models\.\w*(Field|Key)$|.*\.(Column|mapped_column)$|sqlmodel\.Field"
     r"|(peewee|mongoengine|tortoise)\.",
-    "lists": r".*\.__subclasses__$|builtins\.(globals|dir)$|inspect\.getmembers",
-    "fetches": r"builtins\.getattr$|operator\.(attrgetter|methodcaller)$",
+    "lists": r".*\.__subclasses__$|builtins\.(globals|dir|vars)$|inspect\.getmembers",
+    "fetches": r"builtins\.(getattr|str\.format(_map)?)$|operator\.(attrgetter|methodcaller)$",
     "checks": r"builtins\.(isinstance|issubclass)$|typing\.(cast|TypeVar)$|pytest\.(raises|warns)$"
     r"|.*\.assert(Raises\w*|Warns\w*|(Not)?IsInstance)$",
 }
 _OTHER_PROGRAM = r"""[^(]*\(\s*[\[(]?\s*f?["'](git|hg|svn|gpg|openssl|tar|cp|ls|echo|cc|gcc)["' ]"""
+_ATTRIBUTE_FIELD = re.compile(r"""[^"']*(?<![fF])["'].*\{\w*\.[A-Za-z_]""")  # As in "{user.name}".
 # What files, loggers, serializers and copiers look for.
 _DUCK_TYPED = frozenset((
     "close", "fileno", "flush", "isatty", "items", "keys", "read", "read1", "readable", "readinto",
@@ -39,7 +41,9 @@ def starts_other_program(call: str) -> bool:
     return bool(re.match(_OTHER_PROGRAM, call))
 
 
-def fetched_from(call: str) -> Literal["self", "other"] | None:
+def fetched_from(call: str, lines: Sequence[str]) -> Literal["self", "other"] | None:
+    if call.startswith("format"):  # Its string may stand anywhere in the file.
+        return "other" if any(map(_ATTRIBUTE_FIELD.match, lines)) else None
     if re.match(r"""getattr\(\s*[\w.]+,\s*["']\w+["']\s*[,)]""", call):
         return None
     return "self" if re.match(r"getattr\(\s*(self|cls)\s*,", call) else "other"

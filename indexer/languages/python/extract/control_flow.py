@@ -9,7 +9,7 @@ from indexer.languages.python.extract.names import MAYBE_UNBOUND
 from indexer.languages.python.extract.operators import narrowing_key, read_condition
 from indexer.languages.python.extract.scopes import Bindings, OpenLoop
 from indexer.languages.python.extract.statements import import_from_statement
-from indexer.languages.python.extract.syntax import parts
+from indexer.languages.python.extract.syntax import parts, span_of
 from indexer.languages.python.extract.walk import Walk
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Ref
@@ -254,9 +254,10 @@ def _pattern(walk: Walk, syntax: Syntax, ref: Ref) -> Ref:
             inner = parts(child)
             pair = parts(inner[0]) if inner and inner[0].type == "keyword_pattern" else []
             if len(pair) == 2:
-                _pattern(
-                    walk, pair[1], walk.table.add(nodes.Attribute(ref, walk.source.name(pair[0])))
-                )
+                name = walk.source.name(pair[0])
+                read = walk.table.add(nodes.Attribute(ref, name))
+                walk.sites.add("read", read, name, span_of(pair[0]), "attribute")
+                _pattern(walk, pair[1], read)
             elif not pair:
                 _pattern(walk, child, OPAQUE)
     elif kind in ("list_pattern", "tuple_pattern"):
