@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import get_args
 
+from indexer.languages.conventions import Test
 from indexer.query.answers import AffectedTrigger, Dependent, Impact
 from indexer.query.change import Change, Removed
 from indexer.query.completeness import (
@@ -195,11 +196,18 @@ def _selection(
         selection, seen = observed.select(snapshot, change, places)
     else:
         selection, seen = static.select(snapshot, change, places), None
-    if not spread.is_cut_short and snapshot.min_confidence != "certain":
-        return selection, seen
-    # The user has asked for less than is safe: only the tests among the listed callers.
-    near = (one for one in selection.tests if any(c.id in spread.arrivals for c in one.starts))
-    return static.Selection(list(near), []), seen
+
+    def listed(tests: list[Test]) -> static.Selection:
+        near = (one for one in tests if any(start.id in spread.arrivals for start in one.starts))
+        return static.Selection(list(near), [])
+
+    if spread.is_cut_short or snapshot.min_confidence == "certain":
+        return listed(selection.tests), seen  # The user has asked for less than is safe.
+    # An answer that lists a test among the callers must not say that there is none to run.
+    is_missed = seen is None and not (selection.tests or selection.widened)
+    if is_missed and any(one.chunk.is_test for one in spread.arrivals.values()):
+        return listed(static.all_tests(snapshot)), seen
+    return selection, seen
 
 
 def _triggers(spread: Spread) -> list[AffectedTrigger]:

@@ -144,3 +144,41 @@ def test_members_that_are_listed_matched_or_formatted(tmp_path):
     assert index.impact("check").affected_tests == ("test_lib.py::test_listed",)
     assert "test_lib.py::test_formatted" in index.impact("label").affected_tests
     assert [call.caller for call in index.callers("kind").calls] == ["matched"]
+
+
+@pytest.mark.parametrize(
+    ("library", "test"),
+    [
+        (
+            "class Real:\n def get(self): ...\ndef go(one: Real): one.get()\ngo(Real())",
+            "\n class Fake:\n  def get(self): lib.target()\n lib.go(Fake())",
+        ),
+        (
+            "import argparse\nP = argparse.ArgumentParser()\n"
+            "option = P.add_argument('-n', type=target)\ndef name(): return option",
+            "lib.P.parse_args([])",
+        ),
+        (
+            "import operator\nclass A:\n def run(self): target()",
+            "lib.operator.methodcaller('run')(lib.A())",
+        ),
+        (
+            "import subprocess\ndef go(): subprocess.run(['python', '-m', 'lib'])\n"
+            "if __name__ == '__main__': target()",
+            "lib.go()",
+        ),
+        (
+            "R = {}\ndef keep(f):\n R[f.__name__] = f\n return f\n@keep\ndef job(x): target()\n"
+            "def direct(): job(1)\ndef go(name): list(map(R[name], [1]))",
+            "lib.go('job')",
+        ),
+        ("def go(): eval('target()')", "lib.go()"),
+    ],
+    ids=["fake", "assigned", "methodcaller", "script", "kept", "eval"],
+)
+def test_a_test_with_no_edge_is_selected(tmp_path, library, test):
+    # With a second test, the selection is not empty, so the listed callers do not stand in for it.
+    direct = "def test_direct(): getattr(lib, 'target')()" * ("eval" not in library)
+    suite = f"import lib\n{direct}\ndef test_it():{test}"
+    index = indexed(tmp_path, {"lib.py": f"def target(): ...\n{library}", "test_lib.py": suite})
+    assert "test_lib.py::test_it" in index.impact("target").affected_tests

@@ -34,6 +34,11 @@ def named(name: str) -> Node:
     return "named", name
 
 
+def called(name: str) -> Node:
+    """An attribute of something that is known, though perhaps wrongly."""
+    return "called", name
+
+
 def any_member(class_id: int) -> Node:
     """An attribute of a class, by a computed name."""
     return "member", class_id

@@ -2,8 +2,8 @@
 
 Each test has two bits: one for what it runs, and one for what runs as it imports its modules. The
 second follows only calls, since a table of functions does not run them. A module's top-level code
-also counts, in full, for the tests that use what it binds. If it binds nothing, it can only be
-there for its effect, and so counts in full for every test that imports it.
+also counts, in full, for the tests that use what it binds. If it binds nothing, or makes a
+call that may store something, it counts in full for every test that imports it.
 """
 
 from bisect import bisect_right
@@ -28,6 +28,12 @@ _ASSIGNMENTS = """
         )
     )
 """
+# A call there may also store what it is given: `option = parser.add_argument(type=parse)`.
+_STORING_CALLS = """
+    SELECT s.caller_id, s.line FROM call_sites s JOIN chunks c ON c.id = s.caller_id
+    WHERE c.kind = 'module' AND s.syntax = 'call' AND s.kind != 'constructor'
+        AND (s.outside_name IS NULL OR s.kind = 'member_method')
+"""
 
 
 class Origin(NamedTuple):
@@ -47,8 +53,10 @@ class Origins:
                 self.children[chunk.parent_id].append(chunk)
         self._snapshot = snapshot
         self._assigned: dict[tuple[int, int], list[int]] = defaultdict(list)
+        storing = set(snapshot.rows(_STORING_CALLS))
         for scope_id, first, last, variable_id in snapshot.rows(_ASSIGNMENTS):
-            for line in range(first, last + 1):
+            lines = range(first, last + 1)
+            for line in () if any((scope_id, one) in storing for one in lines) else lines:
                 self._assigned[scope_id, line].append(variable_id)
         self._script_lines: dict[int, Container[int]] = {}
         self._known: dict[tuple[int, int], list[Origin]] = {}

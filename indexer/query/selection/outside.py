@@ -1,5 +1,6 @@
 """Lead tests from the calls that leave the workspace, or whose callee is not known."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -38,10 +39,21 @@ def _targets(
     graph: Graph, caller: Chunk, effect: OutsideEffect, call: str, lines: Sequence[str]
 ) -> list[Node]:
     conventions = graph.snapshot.conventions(caller)
-    # What the product itself starts or requests is, as a rule, something else.
+    quoted = re.findall(r"""["']([\w./]+)["']""", call)
+    # What the product itself requests or starts is something else, unless it names a script.
     if effect == "requests":
         return [nodes.ANY_ROUTE] if caller.is_test else []
-    if effect == "spawns" and (not caller.is_test or conventions.starts_other_program(call)):
+    if effect == "spawns" and not caller.is_test:
+        return [
+            nodes.runs(one.id)
+            for one in graph.origins.modules.values()
+            if any(
+                word in (one.module, one.module.removesuffix(".__main__"))
+                or f"/{one.path}".endswith(f"/{word}")
+                for word in quoted
+            )
+        ]
+    if effect == "spawns" and conventions.starts_other_program(call):
         return []
     if effect == "fetches":
         if not (owner := conventions.fetched_from(call, lines)):
@@ -55,6 +67,7 @@ def _targets(
                 one.id for heir in hierarchy.family(cls) for one in hierarchy.lineage(heir)
             }
             return list(map(nodes.any_member, relatives))
+        return [nodes.effect(effect), *map(nodes.named, quoted)]
     return [nodes.effect(effect)]
 
 

@@ -28,7 +28,8 @@ def add_definitions(graph: Graph) -> None:
         if _is_registered(graph, chunk) or (chunk.kind == "class" and chunk.id in graph.stored):
             flow.add(graph.definers(chunk), own, running)
     _add_unconstructed(graph)
-    _add_uncalled(graph)
+    _add_namesakes(graph)
+    _add_kept(graph)
 
 
 def _add_inheritance(graph: Graph) -> None:
@@ -115,15 +116,37 @@ def _add_unconstructed(graph: Graph) -> None:
             flow.add(graph.definers(cls), own, running)
 
 
-def _add_uncalled(graph: Graph) -> None:
-    """If nothing calls a method, a call of its name may have been misled by an annotation."""
-    uncalled: dict[str, list[Chunk]] = {}
+def _add_namesakes(graph: Graph) -> None:
+    """An annotation may mislead: it hides a test's fake, and a method that nothing else calls."""
+    hidden: dict[str, list[Chunk]] = {}
     for chunk in graph.chunks.values():
-        if chunk.kind == "method" and not (chunk.is_test or graph.is_used(chunk)):
-            uncalled.setdefault(chunk.name, []).append(chunk)
+        if chunk.kind == "method" and (chunk.is_test or not graph.is_used(chunk)):
+            hidden.setdefault(chunk.name, []).append(chunk)
+    for name, methods in hidden.items():
+        for method in methods:
+            graph.flow.add(nodes.called(name), nodes.runs(method.id), guard=graph.holders(method))
     for caller_id, line, name in graph.snapshot.rows(
         f"SELECT DISTINCT {PLACE('s.line')}, s.name FROM {EDGES} {CALLER}"
         " WHERE r.evidence = 'annotation' OR r.confidence != 'certain'"
     ):
-        for method in uncalled.get(name, ()):
-            graph.add(caller_id, line, nodes.runs(method.id), guard=graph.holders(method))
+        if name in hidden:
+            graph.add(caller_id, line, nodes.called(name))
+
+
+def _add_kept(graph: Graph) -> None:
+    """A decorator that is not seen to call what it is given has kept it for some other code."""
+    wrapped = set(
+        graph.snapshot.column(
+            "SELECT callee_id FROM resolutions WHERE reason NOT IN ('direct', 'function_reference')"
+        )
+    )
+    for scope_id, line in graph.snapshot.rows(
+        f"SELECT DISTINCT s.caller_id, s.line FROM {EDGES} WHERE s.syntax = 'decorator'"
+    ):
+        chunk = graph.origins.header_at(graph.chunks[scope_id], line)
+        if (
+            chunk
+            and chunk.kind == "function"
+            and not (chunk.is_test or chunk.id in wrapped or chunk.id in graph.views)
+        ):
+            graph.flow.add(graph.definers(chunk), nodes.runs(chunk.id), graph.origins.running)

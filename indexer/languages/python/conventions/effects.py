@@ -18,7 +18,7 @@ _EFFECTS: dict[OutsideEffect, str] = {
     r".*\b(get|post|put|patch|delete|head|request|goto|visit)$|urllib\.request\.urlopen",
     "stores": r"django\.db\.models\.\w*(Field|Key)$|.*\.(Column|mapped_column)$|sqlmodel\.Field"
     r"|(peewee|mongoengine|tortoise)\.",
-    "lists": r".*\.__subclasses__$|builtins\.(globals|dir|vars)$|inspect\.getmembers",
+    "lists": r".*\.__subclasses__$|builtins\.(globals|dir|vars|eval)$|inspect\.getmembers",
     "fetches": r"builtins\.(getattr|str\.format(_map)?)$|operator\.(attrgetter|methodcaller)$",
     "checks": r"builtins\.(isinstance|issubclass)$|typing\.(cast|TypeVar)$|pytest\.(raises|warns)$"
     r"|.*\.assert(Raises\w*|Warns\w*|(Not)?IsInstance)$",
