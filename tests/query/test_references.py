@@ -242,3 +242,20 @@ def test_a_variable_keeps_its_id_and_its_edit_resolves_only_its_users(workspace)
     workspace.replace("shop/lamps.py", "import dataclasses", "NEW = 1\nimport dataclasses")
     assert list(workspace.checked_update().resolved) == ["shop/lamps.py"]
     assert workspace.rows(query) == [(row_id, line + 1)]
+
+
+def test_a_name_that_may_be_bound_to_something_else_is_no_certain_use(tmp_path):
+    unsure = {
+        "fallback.py": "try: from ext import X\nexcept ImportError: from c import X",
+        "covered.py": "from c import *\nfrom ext import *",
+        "defined.py": "if input(): from c import X\nelse:\n    def X(): ...",
+        "onward.py": "from fallback import X",
+    }
+    sure = {
+        "covering.py": "from ext import *\nfrom c import *",
+        "standard.py": "from c import *\nfrom math import *",
+    }
+    files = {path: f"{text}\ndef f(): return X" for path, text in (unsure | sure).items()}
+    uses = indexed(tmp_path, {"c.py": "X = 1", **files}).references("c.X").references
+    reads = {one.path: one.confidence for one in uses if one.access == "read"}
+    assert reads == dict.fromkeys(unsure, "probable") | dict.fromkeys(sure, "certain")

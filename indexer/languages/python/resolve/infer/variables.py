@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from indexer.incremental.memo import remembered
+from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE
 from indexer.languages.python.facts.nodes import ABSENT, NodeTable, Ref
 
 from ..model.ids import Id, id_of
-from ..model.values import Module
+from ..model.values import Module, Outside
 from ..model.world import World
 from . import hierarchy, imports, modules, stars, subclasses
 
@@ -48,17 +49,27 @@ def imported(world: World, path: str, node: nodes.Import) -> Found:
     return Found(found.variables, is_sure=False)
 
 
-def _starred(world: World, path: str, name: str) -> list[tuple[Module, str]]:
-    return [(one, name) for one in stars.offering(world, path, name) if type(one) is Module]
+def _starred(world: World, path: str, name: str) -> list[tuple[Module | Outside, str]]:
+    sources = stars.offering(world, path, name)
+    return [(one, name) for one in sources if type(one) is not Outside or _may_have(one, name)]
 
 
-def _followed(world: World, pending: list[tuple[Module, str]]) -> Found:
+def _may_have(module: Outside, name: str) -> bool:
+    is_listed = not module.name.startswith("_") and stdlib.lookup(module.name)
+    return not is_listed or bool(stdlib.lookup(f"{module.name}.{name}"))
+
+
+def _followed(world: World, pending: list[tuple[Module | Outside, str]]) -> Found:
     """The last star import is tried first, and the first binding that is sure ends the search."""
     found: list[Variable] = []
     seen = set()
     is_exhaustive = False
+    has_rival = False  # The name may also mean a definition, or something outside.
     while pending:
         module, name = step = pending.pop()
+        if isinstance(module, Outside):
+            has_rival = True
+            continue
         if step in seen or not module.source:
             continue
         seen.add(step)
@@ -75,31 +86,32 @@ def _followed(world: World, pending: list[tuple[Module, str]]) -> Found:
         if binding.is_variable:
             found.append(Variable(scope, name))
         # `X = imported` makes a variable of its own. `try: from a import X` stays an import.
-        written = _imports(world.nodes(path), binding.member)
-        origins = [
-            (source, node.name)
-            for node in written
-            if node.name == name or not binding.is_variable
-            for source in modules.find(world, path, node.module, node.level)
-            if type(source) is Module
-        ]
+        origins = []
+        for node in _ways(world.nodes(path), binding.member):
+            if type(node) is not nodes.Import or not node.name:
+                has_rival |= not binding.is_variable
+            elif node.name == name or not binding.is_variable:
+                homes = modules.find(world, path, node.module, node.level)
+                origins += [(one, node.name) for one in homes if type(one) is Module]
+                has_rival |= not binding.is_variable and Outside in map(type, homes)
         pending += origins
         is_exhaustive = is_exhaustive or len(origins) > 1
         if not origins and not is_exhaustive:
             break
-    return Found(tuple(dict.fromkeys(found)), len(found) == 1 and not is_exhaustive)
+    return Found(tuple(dict.fromkeys(found)), len(found) == 1 and not (is_exhaustive or has_rival))
 
 
-def _imports(table: NodeTable, ref: Ref) -> list[nodes.Import]:
-    """The imports of names among the ways in which a name is bound."""
-    found, pending, seen = [], [ref], set()
+def _ways(table: NodeTable, ref: Ref) -> list[nodes.Import | nodes.Definition]:
+    """The imports and definitions among the ways in which a name is bound."""
+    found: list[nodes.Import | nodes.Definition] = []
+    pending, seen = [ref], set()
     while pending:
         if (ref := pending.pop()) not in seen:
             seen.add(ref)
             node = table[ref]
             if type(node) is nodes.Choice:
                 pending += node.options
-            elif type(node) is nodes.Import and node.name:
+            elif type(node) is nodes.Import or type(node) is nodes.Definition:
                 found.append(node)
     return found
 
