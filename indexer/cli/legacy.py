@@ -106,6 +106,8 @@ def compare(symbol: str | None, old: Path | None, **options: Any) -> None:
 
 
 def _migration_lines(done: legacy.Migration, root: Path) -> list[str]:
+    if done.format is None and done.upgraded_from:
+        return [f"Upgraded {done.source} from schema {done.upgraded_from} to {done.revision}."]
     if done.format is None:
         return [f"{done.source} already has the current schema, {done.revision}."]
     with_source = count(done.files_with_source, "file")

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -145,7 +146,7 @@ def _upgrade(database: Path, refresh: Callable[[], object]) -> Migration:
         return Migration(str(database), None, REVISION)
     if revision != BARE_REVISION:
         refresh()
-        return Migration(str(database), None, REVISION)
+        return Migration(str(database), None, REVISION, upgraded_from=revision)
     with explained(database), closing(connect_read_only(database)) as connection:
         account = account_of(connection)
         files = _number(connection, "SELECT count(DISTINCT path) FROM chunks")
@@ -153,7 +154,8 @@ def _upgrade(database: Path, refresh: Callable[[], object]) -> Migration:
     refresh()  # Any writer upgrades an index as it opens it.
     backup = min(map(str, set(database.parent.glob("*.bak*")) - before), default=None)
     with explained(database), closing(open_reader(database)) as connection:
-        return _report(connection, database, account, files, backup=backup)
+        done = _report(connection, database, account, files, backup=backup)
+    return replace(done, upgraded_from=revision)
 
 
 def _revision(database: Path) -> str:

@@ -15,7 +15,7 @@ class Migration:
     """Every call edge is counted once: resolved afresh, kept, merged, or skipped."""
 
     source: str
-    format: str | None  # None when the workspace's own index needed no upgrade.
+    format: str | None  # None when the workspace's own index had no bare names to convert.
     revision: str
     backup: str | None = None
     call_edges: int = 0
@@ -27,6 +27,7 @@ class Migration:
     files_with_source: int = 0
     files_without_source: int = 0
     replaced: int = 0  # The edges of an earlier import.
+    upgraded_from: str | None = None  # The revision that the workspace's own index had.
 
 
 @dataclass(frozen=True, slots=True)

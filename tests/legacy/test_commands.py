@@ -186,6 +186,13 @@ def test_the_workspaces_own_index_is_upgraded_after_a_backup(project):
     assert "already has the current schema" in indexer("migrate")
 
 
+def test_an_upgrade_from_0002_is_reported_as_one(project):
+    (project / ".indexer").mkdir()
+    shutil.copyfile(DATA / "revisions" / "0002.db", project / ".indexer" / "index.db")
+    assert "from schema 0002 to" in indexer("migrate")
+    assert answer("migrate")["upgraded_from"] is None
+
+
 def test_any_index_has_a_bare_name_form_that_migrates_back(project, tmp_path):
     indexer("rebuild")
     bare = tmp_path / "bare.db"
