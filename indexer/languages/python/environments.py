@@ -25,7 +25,8 @@ def environment_at(folder: str) -> Environment | None:
     if not (sites or lines or os.path.isdir(os.path.join(folder, "conda-meta"))):
         return None
     config = {key.strip(): value.strip() for key, _, value in (s.partition("=") for s in lines)}
-    if config.get("include-system-site-packages") == "true" and (home := config.get("home")):
+    home = config.get("home", "")
+    if config.get("include-system-site-packages") == "true" and home and "\0" not in home:
         versions = {os.path.basename(os.path.dirname(site)) for site in sites} | {"python3", "Lib"}
         shared = _site_folders(home) + _site_folders(os.path.dirname(home))
         sites += [site for site in shared if os.path.basename(os.path.dirname(site)) in versions]
@@ -78,7 +79,8 @@ class _Installed(Environment):
             if stem + suffix in names:
                 return stem + suffix
         compiled = (one for one in names if one.endswith(_COMPILED) and one.startswith(f"{stem}."))
-        return min(compiled, default="")
+        # No platform's tag has bytes that are not UTF-8, and the index could not store them.
+        return min(filter(str.isprintable, compiled), default="")
 
     def _folders(self, package: str) -> tuple[list[str], list[str]]:
         """Where a package's stubs lie, and where its modules do."""

@@ -119,3 +119,17 @@ def test_workers_agree_and_report_what_they_read(workspace, install):
     assert workspace.graph() == rebuilt_graph(workspace.root)
     install({"kit.py": ""})
     assert workspace.checked_update().resolved == ["main.py"]
+
+
+def test_a_file_name_that_is_not_utf8_is_no_module(workspace, install):
+    install({"kit.py": KIT, os.fsdecode(b"absent.\xff.so"): ""})
+    workspace.index({**FILES, "other.py": "import absent\nabsent.run()"})
+    assert workspace.callees("main.py") == DOG
+
+
+def test_a_home_that_is_no_path_is_ignored(workspace, install):
+    install({"kit.py": KIT})
+    config = "home = /a\0b/bin\ninclude-system-site-packages = true"
+    (workspace.root / ".venv/pyvenv.cfg").write_text(config)
+    workspace.index(FILES)
+    assert workspace.callees("main.py") == DOG
