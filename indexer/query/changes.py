@@ -19,7 +19,7 @@ from indexer.query.impact import impact_of_change, removed_from, with_contents
 from indexer.query.other_files import OtherFiles
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
-from indexer.query.variables import assigned_from, uses_of, variables_where
+from indexer.query.variables import variables_where
 from indexer.query.widening import Widener
 
 _TOP_LEVEL = ""  # Stands among qualified names for the code outside every definition.
@@ -149,7 +149,7 @@ class _Comparison:
         if edit.changes_top_level and not module.is_test:
             self._change.changed.insert(self._first_position(), module)
         if edit.is_settings and edit.changes_top_level and not self._difference.is_new:
-            self._widener.widen(self._path, "the framework reads these settings")
+            self._widener.widen_for_settings(self._path)
         classes = (one for one in self._chunks if one.qualified_name in edit.classes)
         if (
             edit.affects_import
@@ -159,9 +159,7 @@ class _Comparison:
             self._widener.affect_importers(self._path)
         lacks_name = any("." not in name for name in edit.lost)
         if (edit.assigned or lacks_name) and not self._difference.is_new:
-            holders = self._edits.uses_of_namespace(self._path)
-            is_held = self._widener.widen_to(self._path, "its names may be read unseen", holders)
-            self._variables(module, edit, is_held)
+            self._widener.widen_to_unseen_reads(module, edit)
         if lacks_name and not module.is_test:
             # A child process may start at the name, and what loads a module may look for it.
             self._change.also_affected.append(module)
@@ -190,25 +188,6 @@ class _Comparison:
             return False
         sql = _IS_CYCLE.format(id_list(edit.import_lines))
         return bool(self._snapshot.value(sql, module.file_id))
-
-    def _variables(self, module: Chunk, edit: Edit, is_held: bool) -> None:
-        """Follow the reads that the graph does not hold."""
-        snapshot, widener, path = self._snapshot, self._widener, self._path
-        found = variables_where(snapshot, "v.scope_id = ?", module.id)
-        for name in sorted(edit.assigned):
-            uses = uses_of(snapshot, (one for one in found if one.name == name))
-            readers = [
-                snapshot.chunk(one.user_id) for one in uses if one.access in ("read", "call")
-            ]
-            if name in edit.retyped and any(one.kind == "module" for one in readers):
-                widener.affect_importers(path)
-            if any(one != module for one in readers) or edit.is_settings:
-                continue
-            if not any(assigned_from(snapshot, use) for use in uses if use.access == "read"):
-                widener.affect_importers(path)
-            is_used = is_held or path in widener.imported or module.is_test
-            if not (is_used or self._conventions.is_script(module)):
-                widener.widen(path, "nothing is seen to import it, or to read what changed")
 
 
 def _deleted(widener: Widener, path: str, differences: list[Difference]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import get_args
 
 from indexer.languages.conventions import Test
+from indexer.languages.edits import Edit
 from indexer.query.answers import AffectedTrigger, Dependent, Impact
 from indexer.query.change import Change, Removed
 from indexer.query.completeness import (
@@ -33,7 +34,8 @@ from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 from indexer.query.spread import Arrival, Spread
 from indexer.query.symbols import Target, find_symbol_or_variable, last_name, path_and_name, tidy
-from indexer.query.variables import as_variable, uses_of, with_relatives
+from indexer.query.variables import StoredVariable, as_variable, uses_of, with_relatives
+from indexer.query.widening import Widener
 from indexer.query.wording import count, some
 from indexer.vocabulary import TriggerKind
 
@@ -50,7 +52,7 @@ def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: P
         note_unseen_users(snapshot, (one.scope for one in target))
         uses = uses_of(snapshot, with_relatives(snapshot, target))
         note_lack_of_reads(snapshot, (use.access for use in uses))
-        return impact_of_change(snapshot, Change(variables=target), depth, page)
+        return impact_of_change(snapshot, _reassigned(snapshot, target), depth, page)
     spread = Spread(snapshot)
     sites = [] if target.chunks else edges_to(snapshot, target)
     contents = with_contents(snapshot, target.chunks)
@@ -58,6 +60,20 @@ def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: P
     modules = [one for one in target.chunks if snapshot.conventions(one).runs_on_import(one)]
     change = Change(target.chunks, contents, on_import=modules)
     return _answer(snapshot, change, sites, spread, page, "" if target.chunks else target.name)
+
+
+def _reassigned(snapshot: Snapshot, variables: list[StoredVariable]) -> Change:
+    """The change that a diff finds when these variables get other values."""
+    widener, sources = Widener(snapshot, Change(variables=variables)), Sources(snapshot)
+    for module in dict.fromkeys(one.scope for one in variables if one.kind == "module"):
+        text = "\n".join(sources.lines(module.path))
+        edit = snapshot.conventions(module).edits.compare(module.path, text, text) or Edit()
+        edit.assigned = {one.name for one in variables if one.scope == module}
+        if edit.is_settings:
+            widener.widen_for_settings(module.path)
+        widener.widen_to_unseen_reads(module, edit)
+    widener.finish()
+    return widener.change
 
 
 def impact_of_change(snapshot: Snapshot, change: Change, depth: int | None, page: Page) -> Impact:
@@ -272,5 +288,8 @@ def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str)
             f"{count(len(places), 'use')} of a variable below the minimum confidence, at "
             f"{some(places, 3)}. --min-confidence possible follows them."
         )
+    hooks = (chunk.qualified_name for chunk, trigger in spread.triggers if trigger.kind == "hook")
+    if named := list(dict.fromkeys(hooks)):
+        yield f"the routes that a hook runs for are not listed: {some(named, 3)}."
     if spread.is_cut_short:
         yield "more lies beyond --depth."

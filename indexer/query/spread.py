@@ -26,6 +26,11 @@ class Arrival(NamedTuple):
     doubt: int  # Of the weakest hop so far.
     depth: int
     is_wrapper: bool = False  # A nested function that calls the changed code as a parameter.
+    is_by_reference: bool = False  # Some hop so far only uses a function as a value.
+
+    @property
+    def doubt_of_running(self) -> int:
+        return max(self.doubt, DOUBT["probable"]) if self.is_by_reference else self.doubt
 
 
 class Spread:
@@ -66,7 +71,9 @@ class Spread:
 
     def _arrive(self, steps: Iterable[Arrival]) -> list[Arrival]:
         fresh = []
-        for step in sorted(steps, key=lambda step: (step.is_wrapper, step.doubt)):
+        for step in sorted(
+            steps, key=lambda step: (step.is_wrapper, step.doubt, step.is_by_reference)
+        ):
             row_id = step.chunk.id
             if row_id in self.arrivals and (step.is_wrapper or row_id not in self._wrappers):
                 continue
@@ -76,7 +83,7 @@ class Spread:
             self.arrivals.setdefault(row_id, step)
             fresh.append(step)
             for definition, trigger in self._triggers.running(step.chunk, step.through):
-                self.triggers.setdefault((definition, trigger), step.doubt)
+                self.triggers.setdefault((definition, trigger), step.doubt_of_running)
                 if trigger.kind in ("route", "hook") and self._route is None:
                     self._route = step
         return fresh
@@ -95,7 +102,8 @@ class Spread:
                 host = self._snapshot.host(source.chunk)
                 is_file = self._snapshot.conventions(host).is_loaded_by_name(host.path)
                 name = host.path if is_file else host.qualified_name
-                yield from self._users(edge, name, max(source.doubt, edge.doubt), depth)
+                doubt = max(source.doubt, edge.doubt)
+                yield from self._users(edge, name, doubt, depth, source.is_by_reference)
             elif not touches_hidden_test(self._snapshot, edge):
                 self.less_confident.append(edge)
         if self._route in level:
@@ -159,14 +167,18 @@ class Spread:
         if user.kind == "lambda":
             yield Arrival(user, use.line, through, doubt, 1)
 
-    def _users(self, site: Edge, through: str, doubt: int, depth: int) -> Iterator[Arrival]:
+    def _users(
+        self, site: Edge, through: str, doubt: int, depth: int, is_by_reference: bool = False
+    ) -> Iterator[Arrival]:
         self.followed.add(site.site_id)
         caller = self._snapshot.chunk(site.caller_id)
         scope = self._snapshot.host(caller)
         header = self._header_at(scope, site.line)
-        yield Arrival(header or scope, site.line, through, doubt, depth, self._wraps(caller, site))
+        is_by_reference = is_by_reference or not site.is_call
+        arrival = Arrival(caller, site.line, through, doubt, depth, is_by_reference=is_by_reference)
+        yield arrival._replace(chunk=header or scope, is_wrapper=self._wraps(caller, site))
         if caller.kind == "lambda":
-            yield Arrival(caller, site.line, through, doubt, depth)
+            yield arrival
 
     def _wraps(self, caller: Chunk, site: Edge) -> bool:
         """Whether a nested function calls what was passed in, as a decorator's wrapper does.

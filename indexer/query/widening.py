@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from indexer.languages.edits import Place
+from indexer.languages.edits import Edit, Place
 from indexer.paths import folders_above
 from indexer.query.answers import Widening
 from indexer.query.change import Change
 from indexer.query.disk import read_inside
 from indexer.query.selection.static import EVERYTHING, all_tests
 from indexer.query.snapshot import Chunk, Snapshot
+from indexer.query.variables import assigned_from, uses_of, variables_where
 from indexer.query.wording import some
 
 _TEST_FOLDERS = frozenset(("tests", "test", "testing"))
@@ -85,6 +86,31 @@ class Widener:
             is_apart = module.is_test or conventions.is_script(module)
             if not is_apart and conventions.is_found_by_framework(module):
                 self.widen(path, "its import is affected, and the framework may import it")
+
+    def widen_for_settings(self, path: str) -> None:
+        self.widen(path, "the framework reads these settings")
+
+    def widen_to_unseen_reads(self, module: Chunk, edit: Edit) -> None:
+        """Follow the reads of a module's variables that the graph does not hold."""
+        snapshot, path = self.snapshot, module.path
+        conventions = snapshot.conventions(module)
+        holders = conventions.edits.uses_of_namespace(path)
+        is_held = self.widen_to(path, "its names may be read unseen", holders)
+        found = variables_where(snapshot, "v.scope_id = ?", module.id)
+        for name in sorted(edit.assigned):
+            uses = uses_of(snapshot, (one for one in found if one.name == name))
+            readers = [
+                snapshot.chunk(one.user_id) for one in uses if one.access in ("read", "call")
+            ]
+            if name in edit.retyped and any(one.kind == "module" for one in readers):
+                self.affect_importers(path)
+            if any(one != module for one in readers) or edit.is_settings:
+                continue
+            if not any(assigned_from(snapshot, use) for use in uses if use.access == "read"):
+                self.affect_importers(path)
+            is_used = is_held or path in self.imported or module.is_test
+            if not (is_used or conventions.is_script(module)):
+                self.widen(path, "nothing is seen to import it, or to read what changed")
 
     def widen_to_doctests(self, path: str, word: str) -> None:
         """Select the tests in files that are not indexed, if they spell a name that is gone."""
