@@ -129,7 +129,12 @@ class Roles:
             own = [chunk for chunk in chunks if chunk.language == language]
             for test in self._snapshot.conventions_of(language).tests_starting_in(own):
                 # A test that is only suspected may start anywhere in its file.
-                starts = (one for one in test.starts if test.is_sure or test.id.endswith(one.name))
+                names = test.id.split("::")[1:-1]  # Those of its classes.
+                starts = (
+                    one
+                    for one in test.starts
+                    if test.is_sure or test.id.endswith(one.name) or one.name in names
+                )
                 self._collected.update(self._uses.symbol_of.get(one.id, 0) for one in starts)
         self._collected &= {chunk.id for chunk in chunks}
         return self._collected

@@ -218,3 +218,55 @@ def test_formats_start_at_the_repository_and_escape_names(tmp_path):
 def test_flags_that_exclude_each_other(tmp_path, flags):
     result = run(tmp_path, *flags.split())
     assert result.exit_code == 2 and "Give either" in result.stderr
+
+
+def test_a_class_that_only_inherits_its_tests_is_alive(tmp_path):
+    source = """
+        class Mixin:
+            def test_it(self): ...
+        class TestInherited(Mixin):
+            backend = "x"
+        class NotCollected(Mixin):
+            backend = "y"
+        """
+    assert set(dead(indexed(tmp_path, {"test_a.py": source}))) == {"NotCollected"}
+
+
+def test_a_baseline_file_or_a_report_uses_nothing(tmp_path):
+    index = indexed(tmp_path, {"app.py": "class A:\n    def old(self): ...\nA()"})
+    file = tmp_path / "dead.json"
+    (tmp_path / "report.json").write_text(run(tmp_path, "--unused", "--json").stdout)
+    (tmp_path / "sarif.json").write_text(run(tmp_path, "--format", "sarif").stdout)
+    for _ in range(2):
+        run(tmp_path, "--write-baseline", file)
+        assert set(dead(index)) == {"A.old"}
+        assert run(tmp_path, "--check", "--baseline", file).exit_code == 0
+
+
+def test_methods_that_introspection_may_find_are_uncertain(tmp_path):
+    source = """
+        import inspect
+
+        class Base:
+            def run(self): return inspect.getmembers(self, inspect.ismethod)
+        class Heir(Base):
+            def by_getmembers(self): ...
+        class Rules:
+            def by_vars(self): ...
+        class Own:
+            def run(self): return [getattr(self, name)() for name in dir(self)]
+            def by_dir(self): ...
+        class Plain:
+            def run(self): return vars(self), self.__dict__
+            def check_by_prefix(self): ...
+            def spare(self): ...
+        def checks(thing): return [name for name in dir(thing) if name.startswith("check_")]
+        def old(): return dir(Plain)
+
+        print(Heir().run(), Rules(), vars(Rules).items(), Own().run(), checks(Plain().run()))
+        """
+    index = indexed(tmp_path, {"app.py": source})
+    assert set(dead(index)) == {"Plain.spare", "old"}
+    doubted = index.entry_points(category="uncertain").entry_points
+    names = {one.symbol.qualified_name.rpartition(".")[2] for one in doubted}
+    assert names == {"by_getmembers", "by_vars", "by_dir", "check_by_prefix"}

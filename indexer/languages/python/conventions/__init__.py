@@ -274,9 +274,18 @@ class PythonConventions(Conventions):
 
     def tests_starting_in(self, chunks: Sequence[Chunk]) -> Iterable[Test]:
         # Collecting takes seconds in a large suite, and finds only what is named as a test.
-        if any(map(self.is_run_by_tests, chunks)):
+        if any(self.is_run_by_tests(one) or self._may_inherit_tests(one) for one in chunks):
             return self.tests()
         return (test for one in self._frameworks for test in one.tests(self.index))
+
+    def _may_inherit_tests(self, chunk: Chunk) -> bool:
+        if chunk.kind != "class":
+            return False
+        hierarchy = self.index.hierarchy
+        members = (one for cls in hierarchy.lineage(chunk) for one in self.index.children(cls))
+        return any(map(self.is_test_case, members)) or (
+            chunk.is_test and any(map(self.has_members, hierarchy.outside_bases(chunk)))
+        )
 
     def is_looked_up(self, method_name: str) -> bool:
         return method_name in _LOOKED_UP or super().is_looked_up(method_name)

@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 from indexer.incremental.channels import encode_item
 from indexer.languages.conventions import Chunk, IndexView, Mention, Subject
 from indexer.languages.python.conventions.api import ALL
+from indexer.languages.python.conventions.introspection import listed_methods
 from indexer.languages.python.forms import is_template
 from indexer.languages.python.resolve.frameworks.templates import engines
 from indexer.languages.python.resolve.model.channels import FRAMEWORKS
@@ -40,6 +41,12 @@ _SETTINGS_SUFFIXES = (
     *(".cfg", ".conf", ".ini", ".json", ".service", ".sh", ".tf", ".toml", ".yaml", ".yml"),
     *(".zcml", "Dockerfile", "Makefile", "Procfile"),
 )
+# These name code without using it: a baseline file, a SARIF log, and a saved list of entry points.
+_REPORTS = (
+    (r'"version":\s*\d', r'"unused":\s*\['),
+    (r'"version":\s*"2\.1\.0"', r'"runs":\s*\[', r'"driver":'),
+    (r'"entry_points":\s*\[', r'"by_category":'),
+)
 
 
 def mentions(
@@ -53,8 +60,10 @@ def mentions(
         if one.scope.kind == "module":
             top_level[one.scope].append(one)
     scan = _Scan(named, top_level)
+    methods = [one for one in subjects if one.kind == "method"]
     for module, text in texts.items():
         yield from scan.of(module, text)
+        yield from listed_methods(index, module, text, methods)
     for name, path in _template_attributes(index):
         yield from (Mention(one, f"{_READ} at {path}") for one in named.get(name, ()))
     yield from _in_settings_files(index, named, top_level)
@@ -200,6 +209,8 @@ def _in_settings_files(
     by_file = {module.path: own for module, own in top_level.items() if not index.importers(module)}
     for path in index.files_ending_in(_SETTINGS_SUFFIXES):
         text = index.read(path).decode(errors="replace")
+        if _is_report(text):
+            continue
         for dotted in set(re.findall(r"\b\w+(?:(?:\.|::?)\w+)+", text)):
             words = re.split(r"\W+", dotted)
             for owner, name in pairwise(words):
@@ -210,6 +221,13 @@ def _in_settings_files(
         for file in by_file.keys() & re.findall(r"(?m)(?<=[-:] )[\w/]+\.py$", text):
             public = (one for one in by_file[file] if not one.name.startswith("_"))
             yield from (Mention(one, f"its file is named in {path}") for one in public)
+
+
+def _is_report(text: str) -> bool:
+    """It need not be valid JSON, since a merge may have left it broken."""
+    return text.lstrip().startswith("{") and any(
+        all(re.search(mark, text) for mark in marks) for marks in _REPORTS
+    )
 
 
 def _template_attributes(index: IndexView) -> Iterator[tuple[str, str]]:
