@@ -25,6 +25,11 @@ def imported(module_id: int) -> Node:
     return "imported", module_id
 
 
+def made_by(function_id: int) -> Node:
+    """What a function defines, which outlives the call, be that on import or later."""
+    return "made", function_id
+
+
 def read(variable_id: int) -> Node:
     return "read", variable_id
 

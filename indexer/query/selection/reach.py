@@ -59,8 +59,8 @@ class Reach:
         return {one: Reached(found[one] & running, found[one] >> self._count) for one in wanted}
 
     def _completed(self, node: Node, bits: int) -> int:
-        """A test that imports a module, at whatever time, has both its bits there."""
-        if node[0] != "imported":
+        """A test that imports a module or makes a closure, at any time, has both its bits there."""
+        if node[0] not in ("imported", "made"):
             return bits
         tests = (bits | bits >> self._count) & self.origins.running
         return tests | tests << self._count

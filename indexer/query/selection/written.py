@@ -49,8 +49,8 @@ def add_references(graph: Graph) -> None:
             chunk.kind != "class" or (is_made and not conventions.opaque_base(chunk))
         )
 
-    for caller_id, line, col, target_id, position, is_dispatched in graph.snapshot.rows(
-        "SELECT s.caller_id, s.line, s.col, r.callee_id, r.access,"
+    for caller_id, line, col, target_id, position, is_certain, is_dispatched in graph.snapshot.rows(
+        "SELECT s.caller_id, s.line, s.col, r.callee_id, r.access, r.confidence = 'certain',"
         f" r.via_id IS NOT NULL OR r.confidence = 'possible' FROM {EDGES}"
         " WHERE s.syntax = 'reference'"
     ):
@@ -71,6 +71,8 @@ def add_references(graph: Graph) -> None:
         if target.is_test or not caller.is_test:
             graph.held.add(target_id)
         guard = graph.holders(target) if is_dispatched else ()
+        if not (guard or is_certain):
+            guard = _defined(graph, target, "")
         mask = EVERYTHING if is_class else graph.origins.running
         graph.add(caller_id, line, graph.origins.used(target), mask, guard)
 
@@ -101,7 +103,7 @@ def add_calls(graph: Graph) -> None:
         mask = EVERYTHING
         guard: Node = ()
         if not is_certain and reason not in ("framework", "bare_name"):
-            guard = graph.holders(target) or _own_to_tests(graph, target, reason)
+            guard = graph.holders(target) or _defined(graph, target, reason)
             is_of_value = target.kind != "method" and reason != "direct" and not is_fetched
             if is_of_value and _is_handed_over(graph, caller, target, reason):
                 mask = graph.origins.importing  # The tests that hand it over are there already.
@@ -109,10 +111,14 @@ def add_calls(graph: Graph) -> None:
             graph.add(caller_id, line, graph.origins.used(one), mask, guard)
 
 
-def _own_to_tests(graph: Graph, callee: Chunk, reason: str) -> Node:
-    """What one test defines for itself, no other one calls."""
-    is_own = callee.is_test and (reason == "argument_flow" or graph.snapshot.maker(callee))
-    return graph.definers(callee) if is_own else ()
+def _defined(graph: Graph, callee: Chunk, reason: str) -> Node:
+    """A closure runs only once it is made, and one test file's callback not for another's tests."""
+    if callee.kind == "class" and callee.is_test and reason == "interface_implementation":
+        return nodes.class_itself(callee.id)
+    if maker := graph.snapshot.maker(callee):
+        graph.flow.add(nodes.runs(maker.id), nodes.made_by(maker.id))
+        return nodes.made_by(maker.id)
+    return graph.importers(callee) if callee.is_test and reason == "argument_flow" else ()
 
 
 def _is_handed_over(graph: Graph, caller: Chunk, callee: Chunk, reason: str) -> bool:
