@@ -49,6 +49,19 @@ def test_a_hook_says_that_its_routes_are_not_listed(index):
     assert not answer.complete and "hook runs for are not listed: load" in answer.notices[0]
 
 
+def test_an_override_of_a_dependency_is_a_hook(tmp_path):
+    source = """
+        from fastapi import FastAPI
+        app = FastAPI()
+        def real(): ...
+        def other(): ...
+        app.dependency_overrides[real] = other
+    """
+    answer = indexed(tmp_path, {"api.py": source}).impact("other")
+    assert [(one.kind, one.name) for one in answer.triggers] == [("hook", "dependency_overrides")]
+    assert not answer.complete
+
+
 @pytest.mark.parametrize(
     ("name", "path", "old", "new", "tests"),
     [

@@ -18,7 +18,7 @@ from ..model.ids import Id, id_of, name_of, path_of
 from ..model.values import Atom, Class, Function, Instance, Outside, TypeForm, Value, union
 from ..model.world import World
 from . import mounts, objects, routes, views
-from .calls import Call, indirect_sites
+from .calls import Call, indirect_sites, trigger
 from .interface import Framework
 from .mounts import Mount, Router
 from .routes import ROUTES, Route
@@ -36,6 +36,7 @@ _MOUNTING = ("include_router", "mount")
 _HOOKS = {"middleware": 9, "exception_handler": 9, "add_middleware": 0, "add_exception_handler": 1}
 _EVENTS = ("on_event", "add_event_handler")
 _BACKGROUND = ("add_task", "BackgroundTask")
+_OVERRIDES = "dependency_overrides"
 
 _LIFESPANS = mounts.any_application("starlette lifespan")
 _DEPENDENCIES = Channel[Atom]("router dependencies")  # At a route's function.
@@ -81,6 +82,12 @@ class FastAPI(Framework):
                 yield from _lifespans(call, call.handed(1), objects.string(call.arguments.at(0)))
             else:
                 yield from _route(call, router, "", call.name, call.arguments, call.subject)
+
+    def declare(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
+        """An override runs in place of a dependency, for routes that are not worked out."""
+        for ref in () if world.is_test(path) else _overrides(facts):
+            for one in objects.definitions(Frame(world, path).value(ref)):
+                yield trigger(path, one.id, "hook", _OVERRIDES)
 
     def publish(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         for route in ROUTES.at(path).read(world):
@@ -233,6 +240,15 @@ def _lifespans(call: Call, hooks: Value, name: str) -> Iterator[Contribution]:
     for hook in objects.definitions(hooks):
         yield from mounts.add_steps(_LIFESPANS, (hook,))
         yield call.trigger(hook.id, "hook", name)
+
+
+def _overrides(facts: Facts) -> Iterator[Ref]:
+    """The `b` of `app.dependency_overrides[a] = b`."""
+    for operation in facts.operations:
+        if operation.action == "operator" and operation.name == "__setitem__":
+            mapping, given = facts.nodes[operation.ref], facts.nodes[operation.other]
+            if getattr(mapping, "name", "") == _OVERRIDES and type(given) is nodes.Display:
+                yield given.items[-1]
 
 
 def _needed(world: World, function: Id, name: str) -> Value:
