@@ -126,10 +126,11 @@ class _Comparison:
 
     def _is_declared_as(self, chunk: Chunk, old_rows: Sequence[ChunkRow]) -> bool:
         """A decorator's arguments are not stored, so one that is decorated may always differ."""
-        sql = "SELECT signature, docstring FROM chunks WHERE id = ?"
+        sql = "SELECT signature, docstring, traits FROM chunks WHERE id = ?"
         olds = [row for row in old_rows if row.qualified_name == chunk.qualified_name]
         return not (chunk.decorators or any(row.decorators for row in olds)) and all(
-            [(row.signature, row.docstring)] == self._snapshot.rows(sql, chunk.id) for row in olds
+            [(row.signature, row.docstring, row.traits)] == self._snapshot.rows(sql, chunk.id)
+            for row in olds
         )
 
     def _whole(self, module: Chunk) -> None:

@@ -339,3 +339,87 @@ def test_the_commands_show_the_record(index, monkeypatch):
     assert ["tests/test_rates.py::test_air", "observed"] in rows
     assert ["tests/test_doubtful.py::test_skipped", "inferred"] in rows
     assert json.loads(run("coverage", "--forget", "--json")) == {"forgotten": True}
+
+
+LAZY = {
+    ".gitignore": ".coverage*\n__pycache__\n",
+    "lib.py": """
+        TABLE = {}
+
+        def load():
+            TABLE.update(a=entry())
+
+        def entry():
+            return 1
+
+        def lookup(key):
+            if not TABLE:
+                load()
+            return TABLE[key]
+
+        class Codes:
+            known = []
+
+            def fill(self):
+                self.known.append(1)
+
+            def first(self):
+                if not self.known:
+                    self.fill()
+                return self.known[0]
+
+        def fresh():
+            TABLE = {}
+            TABLE["a"] = 1
+            try:
+                Codes.mode = "on"
+            finally:
+                Codes.mode = "off"
+
+        def rows():
+            yield 1
+
+        def maybe(wanted):
+            if wanted:
+                fresh()
+    """,
+    "test_lib.py": """
+        import inspect
+        from lib import Codes, lookup, maybe, rows
+
+        def test_first():
+            assert lookup("a") == Codes().first()
+            maybe(True)
+
+        def test_again():
+            assert lookup("a") == Codes().first()
+            maybe(False)
+
+        def test_unstarted():
+            assert inspect.isgenerator(rows())
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def lazy(tmp_path_factory):
+    root = write(tmp_path_factory.mktemp("lazy"), LAZY)
+    python(root, "pytest -p pytest_cov --cov=. --cov-context=test --cov-report=")
+    Index(root).coverage()
+    return root
+
+
+def test_what_fills_lasting_state_counts_for_all_that_may_call_it(lazy):
+    for symbol in "load", "entry", "Codes.fill":
+        assert chosen(Index(lazy), symbol) == {"first", "again"}
+    assert chosen(Index(lazy), "fresh") == {"first"}
+
+
+def test_a_yield_matters_to_tests_that_never_start_the_generator(lazy, tmp_path):
+    index = Index(shutil.copytree(lazy, tmp_path / "copy"))
+    commit(index.root)
+    replace(index.root, "lib.py", "yield 1", "return [1]")
+    assert names(index.diff_impact().affected_tests) == {"unstarted"}
+    os.utime(index.root / ".coverage")  # As if it were recorded after the edit.
+    index.coverage()
+    assert names(index.diff_impact().affected_tests) == {"unstarted"}

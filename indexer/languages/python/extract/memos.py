@@ -9,6 +9,7 @@ from tree_sitter import Query, QueryCursor
 
 from indexer.languages.outline import Sharing
 from indexer.languages.python.extract.grammar import LANGUAGE
+from indexer.languages.python.extract.lasting_state import changers, function_around
 from indexer.languages.python.extract.syntax import SourceText, parts
 
 _CAPTURES = """
@@ -29,16 +30,19 @@ def find_memos(source: SourceText, root: Syntax) -> dict[int, Memo]:
     found: dict[int, Memo] = {}
     captured = QueryCursor(_query()).captures(root)
     for store in captured.get("store", ()):
-        if (function := _function_around(store)) and _fills_in(source, function, store):
+        if (function := function_around(store)) and _fills_in(source, function, store):
             is_single = store.type != "subscript" and function.start_byte not in found
             found[function.start_byte] = Memo("state", is_single << store.start_point[0])
     for statement in captured.get("nonlocal", ()):
         names = "|".join(map(source.text, parts(statement)))
-        function = _function_around(statement)
+        function = function_around(statement)
         if function and re.search(rf"\bif (not )?({names})\b", source.text(function)):
             found[function.start_byte] = Memo("state")
-    for statement in captured.get("global", ()):  # Its callers may be what tests the variable.
-        if function := _function_around(statement):
+    # With these, it may be a caller that asks whether the place is empty.
+    for function in changers(source, root):
+        found.setdefault(function.start_byte, Memo("cache"))
+    for statement in captured.get("global", ()):
+        if function := function_around(statement):
             found[function.start_byte] = Memo("cache")
     return found
 
@@ -46,13 +50,6 @@ def find_memos(source: SourceText, root: Syntax) -> dict[int, Memo]:
 @cache
 def _query() -> Query:
     return Query(LANGUAGE, _CAPTURES)
-
-
-def _function_around(syntax: Syntax) -> Syntax | None:
-    above = syntax.parent
-    while above and above.type != "function_definition":
-        above = above.parent
-    return above
 
 
 def _fills_in(source: SourceText, function: Syntax, store: Syntax) -> bool:

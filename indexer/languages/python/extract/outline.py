@@ -94,7 +94,8 @@ class _Module:
                 authors.pop(row, None)
             if whole.parent == self._root and is_exact:
                 top_level.append(_mask(header))
-            part = Part(self._digest(header), "")
+            # A `yield` changes what a call gives, even to a caller that never runs the body.
+            part = Part(self._digest(header) + "*" * ("generator" in chunk.traits), "")
             if chunk.kind != "class":
                 runners.update(dict.fromkeys(rest, chunk))
                 if is_global and not is_exact:
