@@ -3,6 +3,7 @@
 from indexer.languages.conventions import Chunk
 from indexer.query.selection import nodes
 from indexer.query.selection.graph import CALLER, EDGES, PLACE, Graph
+from indexer.query.selection.origins import WRAPS
 
 # The index knows the calls of these, unlike those of a signal, which outside code may send.
 _SEEN_TRIGGERS = frozenset(("route", "task"))
@@ -142,6 +143,7 @@ def _add_kept(graph: Graph) -> None:
     )
     for scope_id, line in graph.snapshot.rows(
         f"SELECT DISTINCT s.caller_id, s.line FROM {EDGES} WHERE s.syntax = 'decorator'"
+        f" AND NOT {WRAPS}"
     ):
         chunk = graph.origins.header_at(graph.chunks[scope_id], line)
         if (
