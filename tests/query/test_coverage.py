@@ -37,7 +37,7 @@ FILES = {
             if kind == "zone":
                 return zone("north")
             if kind == "hidden":
-                return globals()["by_" + "stealth"]()
+                return price.__globals__["by_" + "stealth"]()
             return 0
 
         def by_air():
