@@ -28,8 +28,9 @@ _ASSIGNMENTS = """
         )
     )
 """
-# A callee that defines a function is taken to wrap what it is given.
-WRAPS = "r.callee_id IN (SELECT parent_id FROM chunks WHERE kind = 'function')"
+# A callee that defines a function is taken to wrap what it is given. The `+` keeps SQLite from
+# probing an index once for each of those, at every site.
+WRAPS = "+r.callee_id IN (SELECT parent_id FROM chunks WHERE kind = 'function')"
 # A call there may also store what it is given: `option = parser.add_argument(type=parse)`.
 _STORING_CALLS = f"""
     SELECT s.caller_id, s.line FROM call_sites s JOIN chunks c ON c.id = s.caller_id
