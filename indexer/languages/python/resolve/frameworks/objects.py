@@ -32,6 +32,8 @@ from ..model.world import World
 
 GIVING = "giving"
 
+DJANGO_REQUEST: Value = (Outside("django.http.HttpRequest()", is_handed_back=True),)
+
 
 def made(class_name: str, arguments: Arguments) -> Value:
     """A new object of an outside class, told from others by where it is stored."""

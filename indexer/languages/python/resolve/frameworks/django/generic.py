@@ -23,7 +23,6 @@ from ..interface import Framework
 from . import admin, models, querysets
 
 _PACKAGES = ("django.", "rest_framework.")
-_REQUEST = (Outside("django.http.HttpRequest()", is_handed_back=True),)
 # A migration's `apps` gives models as they were then, which have none of their methods.
 _PAST_APPS = (Outside("django.db.migrations.state.StateApps()"),)
 _OBJECTS = ("object", "instance", "obj")
@@ -43,7 +42,11 @@ class Generic(Framework):
         if name == "apps" and "/migrations/" in f"/{path}":
             return _PAST_APPS
         if name == "request":
-            return _REQUEST if _is_installed(world, "") and not world.is_test(path) else ()
+            return (
+                objects.DJANGO_REQUEST
+                if _is_installed(world, "") and not world.is_test(path)
+                else ()
+            )
         if name not in _OBJECTS + _QUERYSETS or world.header(function).kind != "method":
             return ()
         owner = Instance(id_of(path, world.header(function).parent), True)
@@ -56,7 +59,7 @@ class Generic(Framework):
         if not base or querysets.role_of(world, receiver) or type(receiver) is Class:
             return ()
         if name == "request":
-            return _REQUEST
+            return objects.DJANGO_REQUEST
         if name in _GIVE_OBJECT + _GIVE_QUERYSET:
             wanted = "queryset" if name in _GIVE_QUERYSET else "object"
             return objects.giving(f"{base}.{name}", _of_model(world, receiver, wanted))

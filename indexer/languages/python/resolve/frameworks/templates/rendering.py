@@ -47,7 +47,6 @@ _CLASS_ATTRIBUTES = ("template_name", "template")
 _CONTEXT_METHODS = ("get_context_data", "get_context")
 # What the frameworks give every template: Flask's, by the module that has each, and Django's.
 _OF_FLASK = {"g": Outside("flask"), "current_user": Outside("flask_login")}
-_REQUEST = Outside("django.http.HttpRequest()", is_handed_back=True)
 
 
 class Templates(Framework):
@@ -92,10 +91,10 @@ def _implied(world: World, path: str, name: str) -> Value:
     if not engines.is_django(world, path):
         return attributes.lookup(world, (_OF_FLASK[name],), name) if name in _OF_FLASK else ()
     if name == "user" and widening.reaches_workspace(
-        user := attributes.lookup(world, (_REQUEST,), name)
+        user := attributes.lookup(world, objects.DJANGO_REQUEST, name)
     ):
         return user
-    return (_REQUEST,) if name == "request" else ()
+    return objects.DJANGO_REQUEST if name == "request" else ()
 
 
 def _dotted(frame: frames.Frame, node: nodes.Dotted) -> Value:
