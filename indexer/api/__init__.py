@@ -176,11 +176,46 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
     ) -> answers.Graph:
-        """The nearest `limit` definitions within `depth` calls, and the calls that lead there."""
+        """The nearest `limit` definitions within `depth` calls, and the calls that lead there.
+
+        Of a folder or a package, it is the largest `limit` parts and their dependencies.
+        """
         from indexer.query.neighbourhood import neighbourhood
 
         page = Page(limit, 0)
         return self._ask(min_confidence, tests, neighbourhood, symbol, depth, direction, page)
+
+    def overview(
+        self,
+        path: str | None = None,
+        *,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Overview:
+        """The parts of a folder or package, their dependencies and cycles, and its ways in.
+
+        With no `path`, it is of the workspace, and a folder that holds most of the code is
+        replaced by its own parts. "" is the workspace as it is.
+        """
+        from indexer.query.overview import overview
+
+        return self._ask(min_confidence, tests, overview, path, Page(limit, offset))
+
+    def hierarchy(
+        self,
+        symbol: str,
+        *,
+        depth: int | None = None,
+        tests: bool = True,
+        limit: int | None = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> answers.Relatives:
+        """A class's bases and subclasses, or what a method overrides and what overrides it."""
+        from indexer.query.relatives import relatives
+
+        return self._ask("probable", tests, relatives, symbol, depth, Page(limit, offset))
 
     def definition(
         self,

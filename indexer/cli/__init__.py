@@ -29,6 +29,8 @@ _COMMANDS = {
     "references": "uses",
     "path": "calls",
     "graph": "calls",
+    "overview": "structure",
+    "hierarchy": "structure",
     "definition": "sources",
     "show": "sources",
     "search": "sources",

@@ -107,16 +107,18 @@ def path(start: str, end: str, **options: Any) -> None:
     help="The side of the symbol to draw.",
 )
 @filter_options()
-@limit_option(what="definitions")
+@limit_option(what="definitions or parts")
 @index_options
 def graph(symbol: str, form: str, **options: Any) -> None:
-    """Draw the calls around a symbol.
+    """Draw the calls around a symbol, or the parts of a folder or package.
 
-    Certain calls are solid, probable ones dashed and possible ones dotted.
+    Certain calls are solid, probable ones dashed and possible ones dotted. Between parts, a red
+    arrow closes a cycle, and a dashed one has no import that runs on import.
 
     \b
     indexer graph Cart.total --depth 2
     indexer graph Cart.total --format dot | dot -Tsvg > total.svg
+    indexer graph shop/
     """
     from indexer.cli.diagrams import as_dot, as_mermaid
 

@@ -24,7 +24,7 @@ class Hierarchy:
 
     def outside_bases(self, cls: Chunk, *, direct: bool = False) -> list[str]:
         """The names of the outside ancestors. A base that is not known at all is ''."""
-        ancestors = self._direct_bases(cls.id) if direct else self._order(cls.id)
+        ancestors = self.direct_bases(cls.id) if direct else self._order(cls.id)
         return [item for item in ancestors if isinstance(item, str)]
 
     def members(self, cls: Chunk) -> dict[str, list[Chunk]]:
@@ -52,7 +52,8 @@ class Hierarchy:
             self._families[cls.id] = family
         return self._families[cls.id]
 
-    def _direct_bases(self, class_id: int) -> list[int | str]:
+    def direct_bases(self, class_id: int) -> list[int | str]:
+        """Each one's id or outside name, in order."""
         if class_id not in self._bases:
             rows = self._snapshot.rows(
                 "SELECT coalesce(base_id, outside_name, '') FROM bases WHERE class_id = ?"
@@ -70,7 +71,7 @@ class Hierarchy:
             if current in self._orders:
                 stack.pop()
                 continue
-            bases = self._direct_bases(current)
+            bases = self.direct_bases(current)
             if current not in entered:
                 entered.add(current)
                 stack += [base for base in bases if isinstance(base, int) and base not in entered]

@@ -1,16 +1,24 @@
-"""The definitions within a few calls of a symbol, and the calls between them."""
+"""What to draw: the definitions within a few calls of a symbol, or the parts of a folder."""
 
-from typing import get_args
+from typing import NamedTuple, get_args
 
-from indexer.query.answers import Direction, Graph, Link
+from indexer.paths import parent
+from indexer.query.answers import Direction, Graph, Link, Symbol
 from indexer.query.calls import bodies, unresolved_calls_of
 from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
 from indexer.query.edges import Edge, bare, edges_from, edges_into, is_shown
-from indexer.query.errors import QueryError
+from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
+from indexer.query.overview import graph_of_parts
+from indexer.query.overview.folders import find_folder, is_named
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
-from indexer.query.symbols import find_definition
+from indexer.query.symbols import Target, find_definition
 from indexer.query.wording import count
+
+
+class _Folder(NamedTuple):
+    path: str
+    nodes: tuple[Symbol, ...] = ()  # A package's own module.
 
 
 def neighbourhood(
@@ -18,7 +26,9 @@ def neighbourhood(
 ) -> Graph:
     if direction not in get_args(Direction):
         raise QueryError(f"The direction must be one of {', '.join(get_args(Direction))}.")
-    target = find_definition(snapshot, symbol)
+    target = _definition_or_folder(snapshot, symbol)
+    if isinstance(target, _Folder):
+        return graph_of_parts(snapshot, target.path, target.nodes, page)
     centre = target.main.id
     # A class is drawn as one node with its methods, and a lambda with its host.
     merged = bodies(snapshot, target)
@@ -89,3 +99,24 @@ def neighbourhood(
         snapshot.notice(f"Left out: {', and '.join(parts)}.")
     nodes = tuple(as_symbol(snapshot.chunk(row_id)) for row_id in positions)
     return Graph(nodes, tuple(links), len(nearest))
+
+
+def _definition_or_folder(snapshot: Snapshot, text: str) -> Target | _Folder:
+    """A definition comes before a folder of its name, unless a slash follows."""
+    try:
+        if text.strip().endswith(("/", "\\")) or text.strip() in (".", ".."):
+            raise UnknownSymbolError(f"The index has no folder {text}. See `indexer overview`.")
+        target = find_definition(snapshot, text)
+    except (UnknownSymbolError, AmbiguousSymbolError) as error:
+        try:
+            folder = find_folder(snapshot, text)
+        except AmbiguousSymbolError as among_folders:
+            raise error if isinstance(error, AmbiguousSymbolError) else among_folders from None
+        if folder is None:
+            raise
+        return _Folder(folder)
+    module = target.main
+    folder = parent(module.path)
+    if module.kind == "module" and is_named(folder, text.strip()):
+        return _Folder(folder, (as_symbol(module),))
+    return target

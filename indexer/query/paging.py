@@ -15,6 +15,7 @@ class Page:
     def __init__(self, limit: int | None, offset: int) -> None:
         if offset < 0 or (limit is not None and limit < 1):
             raise QueryError("The limit must be at least 1 and the offset at least 0.")
+        self.size = limit
         self.start = offset
         self.end = None if limit is None else offset + limit
 

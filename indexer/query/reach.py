@@ -1,6 +1,9 @@
 """Count what each root of a graph reaches, without walking the graph once for each root."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # Sets of nodes are integers with a bit for each. Taking this many nodes at a time bounds their
 # size, and so keeps memory in proportion to the graph.
@@ -11,7 +14,7 @@ Successors = Mapping[int, Iterable[int]]
 
 def reach_sizes(successors: Successors, roots: list[int]) -> dict[int, int]:
     """How many nodes other than itself each root reaches."""
-    components = list(_components(successors, roots))
+    components = list(strong_components(successors, roots))
     component_of = {node: number for number, nodes in enumerate(components) for node in nodes}
     below = [
         {component_of[next_] for node in nodes for next_ in successors.get(node, ())}
@@ -32,11 +35,11 @@ def reach_sizes(successors: Successors, roots: list[int]) -> dict[int, int]:
     return sizes
 
 
-def _components(successors: Successors, roots: list[int]) -> Iterator[list[int]]:
+def strong_components(successors: Mapping[T, Iterable[T]], roots: Iterable[T]) -> Iterator[list[T]]:
     """Tarjan's strongly connected components, each after all those that it reaches."""
-    entered: dict[int, int] = {}
-    lowest: dict[int, int] = {}  # Only for the nodes on the stack.
-    stack: list[int] = []
+    entered: dict[T, int] = {}
+    lowest: dict[T, int] = {}  # Only for the nodes on the stack.
+    stack: list[T] = []
     for root in roots:
         walk = [] if root in entered else [(root, iter(successors.get(root, ())))]
         while walk:
@@ -55,7 +58,7 @@ def _components(successors: Successors, roots: list[int]) -> Iterator[list[int]]
                 if lowest[node] < entered[node]:
                     lowest[walk[-1][0]] = min(lowest[walk[-1][0]], lowest[node])
                     continue
-                component: list[int] = []
+                component: list[T] = []
                 while node in lowest:
                     component.append(stack.pop())
                     del lowest[component[-1]]

@@ -9,7 +9,8 @@ import pytest
 
 from indexer.cli import cli
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = "".join((DOCS / name).read_text("utf-8") for name in ("commands.md", "structure.md"))
 COMMANDS = cli.list_commands(click.Context(cli))
 SYNOPSES = dict(re.findall(r"^indexer ([a-z-]+)(.*(?:\n +.*)*)", MANUAL.split("```")[1], re.M))
 OPTION = r"--[a-z][a-z-]*"

@@ -123,6 +123,10 @@ class SourceConventions:
     def can_override(self, method: Chunk) -> bool:
         return True
 
+    def overrides(self, method: Chunk, inherited: Chunk) -> bool:
+        """Whether it takes the place of a method that its class inherits."""
+        return method.name == inherited.name
+
     def has_members(self, outside_base: str) -> bool:
         """Whether a class inherits anything of interest from it."""
         return True

@@ -174,6 +174,11 @@ class PythonConventions(Conventions):
     def can_override(self, method: Chunk) -> bool:
         return not method.name.startswith("__")
 
+    def overrides(self, method: Chunk, inherited: Chunk) -> bool:
+        return method.name == inherited.name and (
+            self.can_override(method) or method.name.endswith("__")
+        )
+
     def has_members(self, outside_base: str) -> bool:
         return outside_base not in classes.BARE_BASES
 
