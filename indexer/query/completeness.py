@@ -17,7 +17,10 @@ from indexer.query.wording import count, some
 A = TypeVar("A", bound=Answer)
 
 _MAX_NAMED = 3
-_USED = "SELECT 1 FROM resolutions WHERE callee_id = ? LIMIT 1"
+_USED = """
+    SELECT 1 FROM resolutions r JOIN call_sites s ON s.id = r.site_id
+    WHERE r.callee_id = ? AND s.caller_id <> r.callee_id LIMIT 1
+"""
 
 
 def conclude(snapshot: Snapshot, answer: A) -> A:

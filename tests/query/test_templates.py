@@ -98,6 +98,12 @@ def test_impact_says_when_no_renderer_is_seen(site, tmp_path):
     assert "shelf.html is deleted" in site.diff_impact().notices[0]
 
 
+def test_a_template_that_includes_itself_is_not_its_own_renderer(tmp_path):
+    tree = {"templates/tree.html": '{{ lamp.spare }}{% include "tree.html" %}'}
+    [notice] = indexed(tmp_path, SITE | tree).impact("Lamp.spare").notices
+    assert "tree.html may be loaded by a computed name" in notice
+
+
 def test_a_template_is_no_entry_point_and_shadows_no_name(site):
     unused = site.entry_points(category="unused").entry_points
     assert {one.symbol.qualified_name for one in unused} == {"Lamp.spare", "html"}

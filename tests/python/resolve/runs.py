@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from indexer.languages.python.forms import is_template
 from tests.python.resolve.suites import FRAMEWORKS, definitions, end_of_call, read_suite
 
 _TRACER = Path(__file__).with_name("tracer.py")
@@ -26,13 +27,17 @@ def main(python, *suites):
 
 
 def checkable(case):
-    """A template has no frames, and a limit is known to differ from the run."""
-    running = (mark for mark in case.marks if mark.syntax in _RUNNING and not mark.is_limit)
-    return [mark for mark in running if mark.path.endswith(".py")]
+    """A limit is known to differ from the run."""
+    marks = (mark for mark in case.marks if not mark.is_limit)
+    return [mark for mark in marks if mark.syntax in _RUNNING or _is_of_template(mark)]
+
+
+def _is_of_template(mark):
+    return any(is_template(one.partition(":")[0]) for one in (mark.path, *mark.targets))
 
 
 def failures(case, python):
-    """A message for each mark that the run contradicts."""
+    """A message for each mark that the run contradicts, and for each unmarked use in a template."""
     with TemporaryDirectory() as folder:
         root, output = Path(folder, "case"), Path(folder, "trace.json")
         for path, text in case.files.items():
@@ -45,14 +50,34 @@ def failures(case, python):
             yield f"main.py did not reach its end:\n{run.stderr[-3000:]}"
             return
         trace = json.loads(output.read_text())
-    for mark in checkable(case):
-        text = case.files[mark.path]
-        for difference in _differences(mark, text, trace):
-            written = text.splitlines()[mark.line - 1].strip()
-            yield f"{mark.path}:{mark.line}: {written}\n    but {difference}"
+    found = [
+        (mark.path, mark.line, difference)
+        for mark in checkable(case)
+        for difference in _differences(mark, case.files[mark.path], trace)
+    ]
+    for path, line, difference in (*found, *_unmarked(case, trace)):
+        written = case.files[path].splitlines()[line - 1].strip()
+        yield f"{path}:{line}: {written}\n    but {difference}"
+
+
+def _unmarked(case, trace):
+    """A template that a `reference` names is rendered by its framework, at some other line."""
+    named = {one for mark in case.marks if mark.syntax == "reference" for one in mark.targets}
+    marked = {
+        (mark.path, mark.line, target)
+        for mark in case.marks
+        if mark.syntax != "reference"
+        for target in (*mark.targets, *mark.columns.get("possible", ()))
+    }
+    for path, line, target in trace["uses"]:
+        if (path, line, target) not in marked and not (target in named and "<module>" in target):
+            yield path, line, f"it ran {target}, which has no mark"
 
 
 def _differences(mark, text, trace):
+    if is_template(mark.path):
+        yield from _template_differences(mark, trace)
+        return
     defined = definitions(text)
 
     def with_paths(names):
@@ -70,12 +95,20 @@ def _differences(mark, text, trace):
         allowed = expected | with_paths(mark.columns.get("possible", ()))
         if others := {target for target, is_direct, _ in entries if is_direct} - allowed:
             yield f"it also ran {sorted(others)}"
-    elif mark.syntax == "property" or mark.line not in defined:
+    elif mark.syntax == "property" or (mark.syntax != "reference" and mark.line not in defined):
         # What a framework goes on to run may lie within the workspace's own middleware or hooks.
         depth = 1 if mark.syntax == "property" else None
         line = [mark.path, mark.line]
         entries = [entry for entry in entries if any(s[:2] == line for s in entry[2][:depth])]
     if missing := expected - {target for target, _, _ in entries} - set(trace["silent"]):
+        yield f"it never ran {sorted(missing)}"
+
+
+def _template_differences(mark, trace):
+    ran = {target for path, line, target in trace["uses"] if (path, line) == (mark.path, mark.line)}
+    if f"{mark.path}:<module>" not in {target for target, _, _ in trace["entries"]}:
+        yield "its template was never rendered"
+    elif mark.syntax != "reference" and (missing := mark.targets - ran):
         yield f"it never ran {sorted(missing)}"
 
 

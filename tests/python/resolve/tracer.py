@@ -14,24 +14,59 @@ from pathlib import Path
 
 ROOT = os.getcwd() + os.sep
 entries = set()
+uses = set()  # Each template that ran, and each function that one ran, with the line that did it.
+# The functions of Django that work on one tag: the local that has its template, and its token.
+_DJANGO_TAGS = {
+    "Node.render_annotated": lambda local: (local["self"].origin, local["self"].token),
+    "Parser.parse": lambda local: (local["self"].origin, local["token"]),
+}
 
 
 def trace(frame, event, _):
     if event != "call":
         return
     code = frame.f_code
-    if code.co_filename.startswith(ROOT) and code.co_flags & inspect.CO_OPTIMIZED:  # A function.
-        is_direct = bool(frame.f_back) and frame.f_back.f_code.co_filename.startswith(ROOT)
-        enter(name_of(code.co_filename, code.co_qualname), frame, is_direct)
+    if template := rendered_by(frame):
+        target = name_of(template, "<module>")
+        uses.update((*site[:2], target) for site in enter(target, frame, False)[:1])
+    elif is_own(frame) and code.co_flags & inspect.CO_OPTIMIZED:  # A function.
+        target = name_of(code.co_filename, code.co_qualname)
+        sites = enter(target, frame, bool(frame.f_back) and is_own(frame.f_back))
+        uses.update((path, line, target) for path, line, _ in sites[:1] if path[-3:] != ".py")
     if code.co_name == "__init__" and code.co_argcount:
         made = type(frame.f_locals.get(code.co_varnames[0]))
         for cls in filter(None, map(class_name, made.__mro__)):
             enter(cls, frame, False)
 
 
+def is_own(frame):
+    """Whether it runs the workspace's Python. Jinja's code bears the name of its template."""
+    return frame.f_code.co_filename.startswith(ROOT) and frame.f_code.co_filename.endswith(".py")
+
+
+def rendered_by(frame):
+    """The file of the workspace's template that starts to render in this frame."""
+    file = ""
+    if frame.f_code.co_qualname == "Template._render" and is_django(frame):
+        file = frame.f_locals["self"].origin.name
+    elif frame.f_code.co_name == "root" and "__jinja_template__" in frame.f_globals:
+        file = frame.f_code.co_filename
+    return own_file(file)
+
+
+def is_django(frame):
+    return frame.f_globals.get("__name__") == "django.template.base"
+
+
+def own_file(name):
+    file = os.path.abspath(name)
+    return file if file.startswith(ROOT) and os.path.isfile(file) else None
+
+
 def enter(target, frame, is_direct):
-    sites = (site_of(one) for one in callers(frame) if one.f_code.co_filename.startswith(ROOT))
-    entries.add((target, is_direct, tuple(sites)))
+    sites = tuple(filter(None, map(site_of, callers(frame))))
+    entries.add((target, is_direct, sites))
+    return sites
 
 
 def callers(frame):
@@ -48,9 +83,18 @@ def callers(frame):
 
 
 def site_of(frame):
-    """The path, line and column at which the running expression ends."""
-    _, line, _, column = positions(frame.f_code)[frame.f_lasti // 2]
-    return frame.f_code.co_filename.removeprefix(ROOT), line, column
+    """The path, line and column at which the running expression ends. A template has no columns."""
+    if is_own(frame):
+        _, line, _, column = positions(frame.f_code)[frame.f_lasti // 2]
+        return frame.f_code.co_filename.removeprefix(ROOT), line, column
+    if template := frame.f_globals.get("__jinja_template__"):
+        name, line = frame.f_code.co_filename, template.get_corresponding_lineno(frame.f_lineno)
+    elif is_django(frame) and frame.f_code.co_qualname in _DJANGO_TAGS:
+        origin, token = _DJANGO_TAGS[frame.f_code.co_qualname](frame.f_locals)
+        name, line = origin.name, token.lineno
+    else:
+        return None
+    return (file.removeprefix(ROOT), line, None) if (file := own_file(name)) else None
 
 
 @cache
@@ -86,4 +130,5 @@ if __name__ == "__main__":
         exec(program, vars(main))
     finally:
         sys.setprofile(None)
-    output.write_text(json.dumps({"entries": list(entries), "silent": silent_classes()}))
+    found = {"entries": list(entries), "uses": sorted(uses), "silent": silent_classes()}
+    output.write_text(json.dumps(found))

@@ -221,7 +221,7 @@ class Formatted(_Node, frozen=True, tag=26):
 class Provided(_Node, frozen=True, tag=40):
     """A name in a template, for which the code that renders it provides the value."""
 
-    kind: Literal["variable", "filter", "test", "tag", "include", "macro"]
+    kind: Literal["variable", "filter", "test", "tag", "include", "extends", "macro"]
     names: tuple[str, ...] = ()  # A macro's parameter has two: by position, and by keyword.
     libraries: tuple[str, ...] = ()  # What `{% load %}` has named so far.
 

@@ -151,7 +151,7 @@ class TagReader(ExpressionReader):
         if sees_locals and not is_isolated:
             latest = islice(reversed(self.locals.items()), _MAX_LOCALS_INCLUDED)
             given = list((dict(latest) | dict(given)).items())
-        callee = self.table.add(nodes.Provided("include"))
+        callee = self.table.add(nodes.Provided("extends" if name.text == "extends" else "include"))
         self.call(callee, name, [template, OPAQUE] if is_isolated else [template], given)
         return template
 

@@ -47,7 +47,7 @@ class TemplateSites(SiteResolver):
 
     def _call(self, operation: Operation, call: nodes.Call) -> Outcomes:
         callee = self.frame.nodes[call.callee]
-        if type(callee) is not nodes.Provided or callee.kind not in ("include", "macro"):
+        if type(callee) is not nodes.Provided or callee.kind not in rendering.NAMING_TAGS:
             return self._written_call(operation, call)
         if callee.kind == "macro":
             return ()  # Its import has the site.

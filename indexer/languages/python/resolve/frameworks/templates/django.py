@@ -101,7 +101,9 @@ def _supplied(world: World, path: str) -> list[Contribution]:
         found += context.give(world, [context.EVERYWHERE], context.returned_by(world, processors))
     for key in _views(world, path):
         view = id_of(path, key)
-        defaults = [names.find(world, path, name, True) for name in _default_names(world, view)]
+        defaults = [
+            names.find(world, path, name, True, False) for name in _default_names(world, view)
+        ]
         templates = [*rendering.templates_of(world, view), *(t for one in defaults for t in one)]
         if templates:
             given = rendering.context_of(world, view)

@@ -38,11 +38,15 @@ def declare(path: str) -> Iterator[Contribution]:
 
 
 @remembered
-def find(world: World, path: str, name: str, only_exact: bool) -> tuple[str, ...]:
+def find(world: World, path: str, name: str, only_exact: bool, may_be_own: bool) -> tuple[str, ...]:
     """The templates that a file may mean. One app may override another's, so all of them count."""
     if name.startswith(("./", "../")) and is_template(path):
         name, only_exact = posixpath.normpath(join(parent(path), name)), False
-    named = [one for one in _TEMPLATES.at("", name.lstrip("/")).read(world) if one.path != path]
+    named = [
+        one
+        for one in _TEMPLATES.at("", name.lstrip("/")).read(world)
+        if may_be_own or one.path != path
+    ]
     found = [one.path for one in named if one.is_exact]
     if not found and not only_exact:  # A loader may start deeper.
         found = [one.path for one in named]
@@ -62,8 +66,8 @@ def written(value: Value) -> list[str]:
     return [str(atom.value) for atom in atoms if type(atom) is Text and is_name(atom)]
 
 
-def named_by(world: World, path: str, value: Value) -> list[str]:
-    found = (one for name in written(value) for one in find(world, path, name, False))
+def named_by(world: World, path: str, value: Value, may_be_own: bool = False) -> list[str]:
+    found = (one for name in written(value) for one in find(world, path, name, False, may_be_own))
     return list(dict.fromkeys(found))
 
 
@@ -73,7 +77,7 @@ def as_callees(templates: list[str]) -> Value:
 
 def references(world: World, path: str, name: str) -> tuple[Outcome, ...]:
     """The site of a string that is exactly a template's name."""
-    templates = find(world, path, name, True) if engines.is_any_used(world) else ()
+    templates = find(world, path, name, True, False) if engines.is_any_used(world) else ()
     chunks = [id_of(one, MODULE) for one in templates]
     found = tuple(
         Candidate(symbol_of(one), "probable", "framework", "name", round(_SCORE / len(chunks), 3))

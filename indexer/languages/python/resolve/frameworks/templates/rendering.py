@@ -34,6 +34,7 @@ from ..calls import Call
 from ..interface import Framework
 from . import context, engines, libraries, names
 
+NAMING_TAGS = ("include", "extends", "macro")  # Their calls' first argument names a template.
 _LOADERS = ("get_template", "select_template", "get_or_select_template")
 _LOADED = "template:"  # Starts the identity of what those give. Its name follows.
 _OF_LOADED = frozenset(("render", "render_async", "generate", "stream"))
@@ -122,7 +123,9 @@ def _is_called(atom: Atom) -> bool:
 
 def included_by(frame: frames.Frame, call: nodes.Call) -> list[str]:
     """The templates of an `include`, `extends` or `import`, or that which holds a macro."""
-    return names.named_by(frame.world, frame.path, frame.value(call.arguments[0]))
+    # A template may include itself. One that extends its own name overrides another.
+    may_be_own = frame.nodes[call.callee] == nodes.Provided("include")
+    return names.named_by(frame.world, frame.path, frame.value(call.arguments[0]), may_be_own)
 
 
 @remembered
@@ -135,13 +138,13 @@ def _included(world: World, path: str) -> list[Contribution]:
             or type(tag := frame.nodes[node.callee]) is not nodes.Provided
         ):
             continue
-        if tag.kind == "include" or tag.kind == "macro":
+        if tag.kind in NAMING_TAGS:
             is_own = frame.nodes[node.arguments[0]] == nodes.Constant("None")
             templates = [path] if is_own else included_by(frame, node)
             if templates and node.keywords:
                 given = [(name, frame.value(ref)) for name, ref in node.keywords]
                 found += context.give(world, templates, context.Context(given, []))
-            if tag.kind == "include" and len(node.arguments) == 1:
+            if tag.kind != "macro" and len(node.arguments) == 1:
                 found += [context.feed(one, path) for one in templates]
     return found
 
