@@ -22,8 +22,8 @@ _LIBRARIES = [
     "aiosqlite", "alembic", "blinker", "celery", "click", "django==5.2.*",
     "djangorestframework==3.18.*", "fastapi", "flask==3.1.*", "flask-login==0.6.*",
     "flask-restful==0.3.*", "flask-sqlalchemy==3.1.*", "flask-wtf==1.3.*", "httpx",
-    "pydantic==2.14.*", "pydantic-settings==2.16.*", "sqlalchemy[asyncio]==2.1.*", "sqlmodel",
-    "typer", "wtforms==3.3.*",
+    "pydantic==2.14.*", "pydantic-settings==2.16.*", "sqlalchemy[asyncio]==2.1.*",
+    "sqlmodel==0.0.53", "typer", "wtforms==3.3.*",
 ]  # fmt: skip
 _TORCH = "torch==2.13.0"
 
