@@ -9,8 +9,9 @@ from indexer.cli.options import db_option, workspace_argument
 
 @click.command()
 @workspace_argument
+@click.option("--compact", is_flag=True, help="Reply in fewer tokens, with no nulls or repeats.")
 @db_option
-def mcp(workspace: Path | None, database: Path | None) -> None:
+def mcp(workspace: Path | None, compact: bool, database: Path | None) -> None:
     """Serve the index to an MCP client on standard input and output.
 
     The server builds the index and keeps it current by itself.
@@ -21,4 +22,4 @@ def mcp(workspace: Path | None, database: Path | None) -> None:
     from indexer.api.access import Access
     from indexer.mcp_server import serve
 
-    serve(Access(workspace, database).root_to_index(), database)
+    serve(Access(workspace, database).root_to_index(), database, is_compact=compact)

@@ -11,7 +11,7 @@ from indexer.daemon import background
 from indexer.legacy import is_old_index
 
 
-def serve(workspace: Path | None, database: Path | None) -> None:
+def serve(workspace: Path | None, database: Path | None, *, is_compact: bool = False) -> None:
     """Answer one client until it closes standard input."""
     index = Index(workspace, database=database)
     is_old = database is not None and is_old_index(database)
@@ -19,4 +19,4 @@ def serve(workspace: Path | None, database: Path | None) -> None:
         # The SDK takes a second to import, which the first build can use.
         from indexer.mcp_server.session import run_session
 
-        run_session(index.root, database)
+        run_session(index.root, database, is_compact)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 
 from mcp.server.mcpserver.exceptions import ToolError
 
@@ -18,6 +19,8 @@ from indexer.query.user_sql import cancellable
 # With JSON-RPC's quoting and envelope, the whole reply stays under 15,000 characters.
 MAX_CHARACTERS = 14_000
 PATIENCE_SECONDS = 50.0  # Clients commonly wait for a minute.
+
+Form = Callable[[Answer], object]  # Gives what JSON can hold.
 
 _reword: ContextVar[Callable[[str], str]] = ContextVar("reword", default=str)
 
@@ -37,7 +40,8 @@ class _Closed(Exception):
 
 
 class Replies:
-    def __init__(self) -> None:
+    def __init__(self, form: Form = plain) -> None:
+        self._form = form
         self._activity = ""
         self._is_closed = False
 
@@ -56,7 +60,7 @@ class Replies:
 
         def work() -> str:
             with cancellable(abandoned):
-                return _fit(question, limit, reword)
+                return _fit(question, limit, reword, self._form)
 
         reply = asyncio.wrap_future(_in_background(work))
         try:
@@ -91,11 +95,13 @@ def _in_background(work: Callable[[], str]) -> Future[str]:
     return future
 
 
-def _fit(question: Callable[[int], Answer], limit: int, reword: Callable[[str], str]) -> str:
+def _fit(
+    question: Callable[[int], Answer], limit: int, reword: Callable[[str], str], form: Form
+) -> str:
     while True:
-        answer = plain(question(limit))
-        answer["notices"] = list(map(reword, answer["notices"]))
-        text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
+        answer = question(limit)
+        answer = replace(answer, notices=tuple(map(reword, answer.notices)))
+        text = json.dumps(form(answer), ensure_ascii=False, separators=(",", ":"))
         size = len(json.dumps(text, ensure_ascii=False))
         if size <= MAX_CHARACTERS or limit <= 1:  # One definition is given whole, however long.
             return text

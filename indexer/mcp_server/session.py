@@ -10,9 +10,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from indexer.api import Index
+from indexer.mcp_server.compact import LEGEND, compact
 from indexer.mcp_server.replies import Replies, worded
 from indexer.mcp_server.tools import Tools
 from indexer.mcp_server.wording import Wording
+from indexer.query.plain import plain
 
 _INSTRUCTIONS = """\
 The call graph of a Python workspace, with each call resolved to its definitions. It is always \
@@ -49,14 +51,14 @@ class _Server(MCPServer[None]):
             return await super().call_tool(name, arguments, context)
 
 
-def run_session(root: Path, database: Path | None) -> None:
-    replies = Replies()
+def run_session(root: Path, database: Path | None, is_compact: bool) -> None:
+    replies = Replies(compact if is_compact else plain)
     # Naming the root lets a query build the index, and keeps every file read inside it.
     index = Index(root, database=database, progress=replies.progress)
     server = _Server(
         "indexer",
         version=version("callgraph-indexer"),
-        instructions=_INSTRUCTIONS,
+        instructions=_INSTRUCTIONS + LEGEND * is_compact,
         log_level="ERROR",
     )
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)

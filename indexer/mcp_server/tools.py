@@ -31,6 +31,8 @@ class Tools:
             self.find_path,
             self.find_impact,
             self.find_entry_points,
+            self.show_overview,
+            self.show_hierarchy,
             self.show_status,
             self.run_sql,
         ]
@@ -234,6 +236,41 @@ class Tools:
             limit,
         )
 
+    async def show_overview(
+        self,
+        path: str | None = None,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        limit: int = 12,
+        offset: int = 0,
+    ) -> str:
+        """Start here in an unfamiliar workspace: its parts (folders and files) by size, their
+        dependencies, import cycles with the lines that close them, the most depended-on
+        definitions and the ways in. Give a part's `path`, or a package's name, to descend."""
+        return await self._reply(
+            lambda limit: self._index.overview(
+                path, min_confidence=min_confidence, tests=tests, limit=limit, offset=offset
+            ),
+            limit,
+        )
+
+    async def show_hierarchy(
+        self,
+        symbol: str,
+        depth: int | None = None,
+        tests: bool = True,
+        limit: int = DEFAULT_LIMIT,
+        offset: int = 0,
+    ) -> str:
+        """A class's bases (`ancestors`) and subclasses (`descendants`), as trees to `depth`. For a
+        method, those that it overrides and those that override it. Ask before changing one."""
+        return await self._reply(
+            lambda limit: self._index.hierarchy(
+                symbol, depth=depth, tests=tests, limit=limit, offset=offset
+            ),
+            limit,
+        )
+
     async def show_status(self) -> str:
         """The index's state: its environment, the imports that are not installed there, and the
         files not read in full."""
@@ -250,8 +287,8 @@ class Tools:
         """Run one read-only SQLite statement. The view call_edges has a row for each candidate of
         a call: path, line, col, name, syntax, kind, caller, callee_path, callee, confidence,
         reason, evidence. `SELECT sql FROM sqlite_master` describes the tables files, chunks,
-        call_sites, resolutions, bases, exports, triggers, variables and variable_uses. `timeout` is
-        in seconds, 45 at most."""
+        call_sites, resolutions, bases, exports, triggers, variables, variable_uses and imports.
+        `timeout` is in seconds, 45 at most."""
         if timeout > _MOST_SQL_SECONDS:
             raise ToolError(f"`timeout` is {_MOST_SQL_SECONDS} at most. Narrow the query instead.")
         return await self._reply(

@@ -11,6 +11,8 @@ _TOOLS: dict[str, tuple[str, tuple[str, ...], dict[str, object]]] = {
     "references": ("find_references", ("symbol",), {}),
     "path": ("find_path", ("start", "end"), {}),
     "graph": ("find_connections", ("symbol",), {}),
+    "overview": ("show_overview", ("path",), {}),
+    "hierarchy": ("show_hierarchy", ("symbol",), {}),
     "definition": ("find_definition", ("location",), {}),
     "show": ("show_symbol", ("symbol",), {}),
     "search": ("search_symbols", ("words",), {}),

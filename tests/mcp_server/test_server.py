@@ -76,6 +76,8 @@ def test_every_tool_gives_the_apis_answer(tmp_path):
         ("find_impact", index.impact, {"symbol": "round_price"}),
         ("find_impact", index.diff_impact, {}),
         ("find_entry_points", index.entry_points, {"category": "unused"}),
+        ("show_overview", index.overview, {"path": "shop", "limit": 3}),
+        ("show_hierarchy", index.hierarchy, {"symbol": "Job.start"}),
         ("run_sql", index.sql, {"query": "SELECT count(*) FROM call_edges"}),
     ]
 
@@ -115,8 +117,11 @@ def test_two_clients_follow_saves_and_a_replaced_index_folder(tmp_path):
     (root / "link.py").symlink_to(tmp_path / "private.py")
 
     async def session():
-        async with connect(root) as first, connect(root, mode="legacy") as second:
+        async with connect(root) as first, connect(root, "--compact", mode="legacy") as second:
             assert await callers(first, "f") == []
+            assert "`each`" in second.instructions
+            short = await answer(second, "list_calls", symbol="f")
+            assert (short["symbol"], "next_offset" in short) == ("a.py:1-1:function:f", False)
             write(root, {"b.py": "from a import f\nf()"})
             assert await callers(second, "f") == await callers(first, "f") == ["b.py:2"]
 
