@@ -48,6 +48,9 @@ def combined(*decorators: Decorator) -> Decorator:
 
 
 index_options = combined(workspace_option, db_option, no_update_option, json_option)
+quickfix_option = click.option(
+    "--quickfix", is_flag=True, help="Print all places as path:line:col: text, for an editor."
+)
 
 
 def filter_options(default: str = "probable") -> Decorator:
@@ -87,16 +90,31 @@ def ask(
     database: Path | None,
     no_update: bool,
     as_json: bool,
+    quickfix: bool = False,
     **options: Any,
 ) -> None:
     """Put a question to the index and print the answer. `options` are named as in the API."""
+    if quickfix:
+        options = for_quickfix(options, as_json)
     with progress_bar() as progress:
         index = Index(workspace, database=database, auto_update=not no_update, progress=progress)
         answer = question(index, *arguments, **options)
     if as_json:
         print_json(answer)
+    elif quickfix:
+        from indexer.cli.quickfix import say_places
+
+        say_places(index.root, answer)
     else:
         render(answer)
+
+
+def for_quickfix(options: dict[str, Any], has_other_form: bool) -> dict[str, Any]:
+    """An editor does its own paging, so only a limit that was given holds."""
+    if has_other_form:
+        raise click.UsageError("Give either --quickfix or another form of output.")
+    source = click.get_current_context().get_parameter_source("limit")
+    return options | {"limit": None} if source == click.ParameterSource.DEFAULT else options
 
 
 def place_of(symbol: Symbol) -> str:

@@ -16,6 +16,7 @@ from indexer.cli.asking import (
     limit_option,
     page_options,
     place_of,
+    quickfix_option,
     say_notices,
     say_total,
     table,
@@ -40,6 +41,7 @@ _references_option = click.option(
 @click.option("--unresolved", is_flag=True, help="List the unresolved calls that bear its name.")
 @filter_options()
 @page_options
+@quickfix_option
 @index_options
 def callers(symbol: str, **options: Any) -> None:
     """List the calls of a symbol.
@@ -62,6 +64,7 @@ def callers(symbol: str, **options: Any) -> None:
 @click.option("--unresolved", is_flag=True, help="List the calls of it that are unresolved.")
 @filter_options()
 @page_options
+@quickfix_option
 @index_options
 def callees(symbol: str, **options: Any) -> None:
     """List the calls that a symbol makes.
@@ -78,6 +81,7 @@ def callees(symbol: str, **options: Any) -> None:
 @click.argument("end", metavar="TO")
 @_references_option
 @filter_options()
+@quickfix_option
 @index_options
 def path(start: str, end: str, **options: Any) -> None:
     """Find the shortest chain of calls between two symbols.

@@ -17,6 +17,7 @@ from indexer.cli.asking import (
     one_line,
     page_options,
     place_of,
+    quickfix_option,
     say_notices,
     table,
 )
@@ -49,6 +50,7 @@ from indexer.vocabulary import Runner
 )
 @filter_options()
 @page_options
+@quickfix_option
 @index_options
 def impact(
     symbol: str | None,
@@ -74,6 +76,8 @@ def impact(
     runner = "pytest" if is_for_pytest else runner
     if null and (runner is None or options["as_json"]):
         raise click.UsageError("--null needs --pytest or --runner, and no --json.")
+    if runner and options["quickfix"]:
+        raise click.UsageError("Give either --quickfix or --runner.")
     if runner:
         root = Index(options["workspace"], database=options["database"]).root
         options["limit"] = None

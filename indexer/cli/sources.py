@@ -16,6 +16,7 @@ from indexer.cli.asking import (
     offset_option,
     page_options,
     place_of,
+    quickfix_option,
     say_notices,
     say_total,
     table,
@@ -89,6 +90,7 @@ def show(symbol: str, members: bool, kind: MemberKind | None, **options: Any) ->
 @click.argument("words", nargs=-1, required=True)
 @tests_option
 @page_options
+@quickfix_option
 @index_options
 def search(words: tuple[str, ...], **options: Any) -> None:
     """Search names, signatures and docstrings.

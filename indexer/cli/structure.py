@@ -17,6 +17,7 @@ from indexer.cli.asking import (
     one_line,
     page_options,
     place_of,
+    quickfix_option,
     say_notices,
     say_total,
     table,
@@ -38,6 +39,7 @@ _CYCLES = {
 @click.argument("path", required=False)
 @filter_options()
 @limit_option(_PARTS_ON_A_SCREEN, "parts, and fewer of the rest")
+@quickfix_option
 @index_options
 def overview(path: str | None, limit: int | None, **options: Any) -> None:
     """Show a folder's parts, their dependencies and cycles, its hot spots and the ways in.
@@ -50,7 +52,7 @@ def overview(path: str | None, limit: int | None, **options: Any) -> None:
     indexer overview shop --no-tests
     """
     # A part's line names what it uses most, which may lie beyond the first page of dependencies.
-    asked = limit if options["as_json"] else None
+    asked = limit if options["as_json"] or options["quickfix"] else None
     ask(Index.overview, partial(_say_overview, limit), path, limit=asked, **options)
 
 
@@ -59,6 +61,7 @@ def overview(path: str | None, limit: int | None, **options: Any) -> None:
 @click.option("--depth", type=click.IntRange(1), metavar="N", help="Go at most N levels each way.")
 @tests_option
 @page_options
+@quickfix_option
 @index_options
 def hierarchy(symbol: str, **options: Any) -> None:
     """List a class's bases and subclasses, or what a method overrides and what overrides it.

@@ -13,6 +13,7 @@ from indexer.cli.asking import (
     index_options,
     page_options,
     place_of,
+    quickfix_option,
     say_notices,
     say_total,
     table,
@@ -26,6 +27,7 @@ from indexer.query.wording import count, some
 @click.argument("symbol")
 @filter_options()
 @page_options
+@quickfix_option
 @index_options
 def references(symbol: str, **options: Any) -> None:
     """List the reads, writes and calls of a variable or a definition.

@@ -9,16 +9,19 @@ from indexer.api import Index
 from indexer.cli import findings
 from indexer.cli.asking import (
     filter_options,
+    for_quickfix,
     heading,
     index_options,
     one_line,
     page_options,
     place_of,
+    quickfix_option,
     say_notices,
     say_total,
     table,
 )
 from indexer.cli.options import print_json, progress_bar, say, warn
+from indexer.cli.quickfix import say_places
 from indexer.cli.streams import OutputError, write_for_programs
 from indexer.errors import IndexerError
 from indexer.query.answers import Category, EntryPoint, EntryPoints
@@ -44,6 +47,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @filter_options("possible")
 @page_options
+@quickfix_option
 @index_options
 def entry_points(
     unused: bool,
@@ -55,6 +59,7 @@ def entry_points(
     database: Path | None,
     no_update: bool,
     as_json: bool,
+    quickfix: bool,
     **options: Any,
 ) -> None:
     """List the ways in and the dead code, largest call tree first.
@@ -79,6 +84,8 @@ def entry_points(
         raise click.UsageError("Give either --format or --json.")
     if output and (others := [flag for flag in flags[:-1] if flag != "--unused"]):
         raise click.UsageError(f"Give either --write-baseline or {others[0]}.")
+    if quickfix:
+        options = for_quickfix(options, as_json or form != "text" or output is not None)
     if output or form != "text":
         options |= {"limit": None, "offset": 0}
     with progress_bar() as progress:
@@ -90,6 +97,8 @@ def entry_points(
     try:
         if as_json:
             print_json(answer)
+        elif quickfix:
+            say_places(index.root, answer)
         elif output:
             say(one_line(f"Wrote {count(len(findings.of(answer)), 'finding')} to {output}."))
             say_notices((*_assumptions(answer), *answer.notices))
