@@ -40,6 +40,7 @@ _COMMANDS = {
     "stats": "reports",
     "sql": "sql",
     "mcp": "mcp",
+    "lsp": "lsp",
     "migrate": "legacy",
     "compare": "legacy",
 }

@@ -53,15 +53,18 @@ quickfix_option = click.option(
 )
 
 
-def filter_options(default: str = "probable") -> Decorator:
-    confidence_option = click.option(
+def confidence_option(default: str = "probable") -> Decorator:
+    return click.option(
         "--min-confidence",
         type=click.Choice(CONFIDENCES),
         default=default,
         show_default=True,
         help="Leave out calls that are less sure.",
     )
-    return combined(confidence_option, tests_option)
+
+
+def filter_options(default: str = "probable") -> Decorator:
+    return combined(confidence_option(default), tests_option)
 
 
 def limit_option(default: int = DEFAULT_LIMIT, what: str = "rows") -> Decorator:

@@ -10,7 +10,7 @@ from typing import cast
 from indexer.daemon import log
 from indexer.daemon.client import log_path
 from indexer.daemon.errors import BusyError, describe
-from indexer.daemon.holder import Role
+from indexer.daemon.holder import SERVER_ROLES, Role
 from indexer.daemon.launch import run_until_signal
 from indexer.daemon.loop import Plan
 
@@ -18,7 +18,7 @@ from indexer.daemon.loop import Plan
 def main(root: str, database: str, role: str, token: str, source: str) -> int:
     report = partial(log.append, log_path(Path(database)))
     plan = Plan(Path(root), Path(database), cast(Role, role), report, source == "poll", token=token)
-    if role == "mcp":
+    if role in SERVER_ROLES:
         _stop_with_parent(plan.stop)
     try:
         run_until_signal(plan)

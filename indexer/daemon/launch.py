@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 
 from indexer.daemon.client import DaemonStatus, status_of
 from indexer.daemon.errors import DaemonError
-from indexer.daemon.holder import Role, current_holder, new_token
+from indexer.daemon.holder import SERVER_ROLES, Role, current_holder, new_token
 from indexer.progress import Progress
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def detach(
 
 
 @contextmanager
-def background(root: Path, database: Path) -> Iterator[None]:
+def background(root: Path, database: Path, role: Role = "mcp") -> Iterator[None]:
     """Keep the index current for as long as this block, or this process, lasts.
 
     This returns at once and prints nothing. While another daemon serves the index, ours stands by
@@ -79,7 +79,7 @@ def background(root: Path, database: Path) -> Iterator[None]:
 
     process = None
     with suppress(DaemonError):
-        process = _spawn(root, database, "mcp", new_token(), False, None)
+        process = _spawn(root, database, role, new_token(), False, None)
     try:
         yield
     finally:
@@ -135,7 +135,7 @@ def _spawn(
         return start_python(
             "indexer.daemon",
             *(*places, role, token, "poll" if poll else "events"),
-            stdin=subprocess.PIPE if role == "mcp" else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if role in SERVER_ROLES else subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=complaints or subprocess.DEVNULL,
             start_new_session=True,

@@ -12,7 +12,7 @@ from pathlib import Path
 from indexer.daemon.client import wait_for
 from indexer.daemon.errors import BusyError, DaemonError, describe
 from indexer.daemon.hints import Hints
-from indexer.daemon.holder import Role, WriterLease, current_holder, new_token
+from indexer.daemon.holder import SERVER_ROLES, Role, WriterLease, current_holder, new_token
 from indexer.daemon.mailbox import Mailbox
 from indexer.daemon.watchers import Watcher, open_watcher
 from indexer.errors import IndexerError
@@ -60,7 +60,7 @@ class Plan:
 def run(plan: Plan) -> None:
     """Watch until stopped. Raise if the daemon cannot start, or the workspace is gone."""
     # A user waits to hear whether the daemon started. Later, and for a server, failures can pass.
-    must_start = plan.role != "mcp"
+    must_start = plan.role not in SERVER_ROLES
     try:
         while True:
             with _take_lock(plan) as lease, closing(_Session(plan, lease)) as session:
@@ -80,7 +80,7 @@ def _take_lock(plan: Plan) -> WriterLease:
         if lease := WriterLease.try_begin(plan.database, plan.root, plan.role, plan.token):
             return lease
         holder = current_holder(plan.database)
-        if plan.role == "mcp":
+        if plan.role in SERVER_ROLES:
             _pause(plan, GRACE_SECONDS)  # Stand by: another client's daemon serves this one too.
         elif holder is None or not holder.is_daemon:
             wait_for(plan.database, holder, plan.progress)

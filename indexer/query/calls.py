@@ -59,13 +59,13 @@ def callees(
         rely_on_files(snapshot, (chunk.path for chunk in target.chunks))
         edges = one_per_site(edges_from(snapshot, bodies(snapshot, target)))
         return _listing(snapshot, target, [bare(edge) for edge in edges if edge.unresolved], page)
-    return _answer(snapshot, target, *_callee_tree(snapshot, target, depth, references), page)
+    return _answer(snapshot, target, *callee_tree(snapshot, target, depth, references), page)
 
 
 def connections(snapshot: Snapshot, symbol: str, depth: int, page: Page) -> Connections:
     target = find_symbol(snapshot, symbol)
     incoming, hidden_callers = caller_tree(snapshot, target, depth, references=False)
-    outgoing, hidden_callees = _callee_tree(snapshot, target, 1, references=False)
+    outgoing, hidden_callees = callee_tree(snapshot, target, 1, references=False)
     incoming.sort(key=lambda branch: branch.depth)
     direct = [branch for branch in incoming if branch.depth == 1]
     indirect = incoming[len(direct) :]
@@ -100,7 +100,7 @@ def unresolved_calls_of(snapshot: Snapshot, chunks: Iterable[Chunk]) -> list[Edg
     """The unresolved sites that bear the name of any of the chunks, or may request one."""
     chunks = list(chunks)
     targets = (Target(chunk.qualified_name, [chunk]) for chunk in chunks)
-    names = {name for target in targets for name in _written_names(snapshot, target)}
+    names = {name for target in targets for name in written_names(snapshot, target)}
     return unresolved_named(snapshot, names) + requests_that_may_reach(snapshot, chunks)
 
 
@@ -138,7 +138,7 @@ def caller_tree(
     return tree, Hidden(**hidden)
 
 
-def _callee_tree(
+def callee_tree(
     snapshot: Snapshot, target: Target, depth: int, references: bool
 ) -> tuple[Tree, Hidden]:
     def select(edges: list[Edge]) -> list[Edge]:
@@ -221,7 +221,7 @@ def _grow(
     return tree
 
 
-def _written_names(snapshot: Snapshot, target: Target) -> list[str]:
+def written_names(snapshot: Snapshot, target: Target) -> list[str]:
     """The names that a call of the target bears."""
     if not target.chunks:
         return [last_name(snapshot, target.name)]
@@ -232,7 +232,7 @@ def _written_names(snapshot: Snapshot, target: Target) -> list[str]:
 
 
 def _unresolved_sites(snapshot: Snapshot, target: Target) -> list[Edge]:
-    named = unresolved_named(snapshot, _written_names(snapshot, target))
+    named = unresolved_named(snapshot, written_names(snapshot, target))
     return named + requests_that_may_reach(snapshot, target.chunks)
 
 

@@ -110,18 +110,22 @@ def note_lack_of_reads(snapshot: Snapshot, accesses: Iterable[str]) -> None:
 
 def note_stale_source(snapshot: Snapshot, content_hash: Callable[[Path, str], str]) -> None:
     """Ask once the source has been read, so that a save during the question is seen too."""
-    stale = [
+    if stale := stale_sources(snapshot, content_hash):
+        snapshot.notice(
+            f"The index is stale for {some(stale, _MAX_NAMED)}, so the wrong lines may be shown. "
+            "Run `indexer update`."
+        )
+
+
+def stale_sources(snapshot: Snapshot, content_hash: Callable[[Path, str], str]) -> list[str]:
+    """Of the files that the question has read, those that differ from the index."""
+    return [
         path
         for path in sorted(snapshot.sources_read)
         if snapshot.root is not None
         and content_hash(snapshot.root, path)
         != snapshot.value("SELECT content_hash FROM files WHERE path = ?", path)
     ]
-    if stale:
-        snapshot.notice(
-            f"The index is stale for {some(stale, _MAX_NAMED)}, so the wrong lines may be shown. "
-            "Run `indexer update`."
-        )
 
 
 def _note_unread_files(snapshot: Snapshot) -> None:

@@ -23,11 +23,11 @@ def references(snapshot: Snapshot, symbol: str, page: Page) -> References:
     rely_on_newer_tables(snapshot)
     found = variables_at(snapshot, symbol) or find_symbol_or_variable(snapshot, symbol)
     if isinstance(found, Target):
-        return _of_definition(snapshot, found, page)
-    return _of_variables(snapshot, found, page)
+        return of_definition(snapshot, found, page)
+    return of_variables(snapshot, found, page)
 
 
-def _of_variables(snapshot: Snapshot, asked: list[StoredVariable], page: Page) -> References:
+def of_variables(snapshot: Snapshot, asked: list[StoredVariable], page: Page) -> References:
     variables = with_relatives(snapshot, asked)
     uses = uses_of(snapshot, variables)
     wanted = [use for use in uses if snapshot.tests or not use.in_test]
@@ -60,7 +60,7 @@ def _of_variables(snapshot: Snapshot, asked: list[StoredVariable], page: Page) -
     )
 
 
-def _of_definition(snapshot: Snapshot, target: Target, page: Page) -> References:
+def of_definition(snapshot: Snapshot, target: Target, page: Page) -> References:
     tree, hidden = caller_tree(snapshot, target, 1, references=True)
     listed = (
         Reference(

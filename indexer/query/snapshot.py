@@ -56,6 +56,7 @@ class Snapshot:
         self._view = SnapshotView(self)
         self._conventions: dict[str, Conventions] = {}
         self._chunks: dict[int, Chunk] = {}
+        self._by_chunk_id: dict[str, Chunk] = {}
         self._children: dict[int, list[Chunk]] = {}
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
@@ -152,6 +153,17 @@ class Snapshot:
 
     def chunk(self, row_id: int) -> Chunk:
         return self._chunks.get(row_id) or self.chunks("c.id = ?", row_id)[0]
+
+    def load(self, ids: Iterable[int]) -> None:
+        """Read at once the chunks that `chunk` will be asked for."""
+        if missing := set(ids).difference(self._chunks):
+            self.chunks(f"c.id IN {id_list(missing)}")
+
+    def chunk_of(self, symbol: Symbol) -> Chunk:
+        """The chunk behind a symbol that this snapshot gave."""
+        if symbol.chunk_id not in self._by_chunk_id:
+            self._by_chunk_id = {chunk.chunk_id: chunk for chunk in self._chunks.values()}
+        return self._by_chunk_id[symbol.chunk_id]
 
     def parent(self, chunk: Chunk) -> Chunk | None:
         return None if chunk.parent_id is None else self.chunk(chunk.parent_id)

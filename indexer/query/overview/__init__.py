@@ -176,7 +176,7 @@ def _ways_in(snapshot: Snapshot, files: list[File]) -> list[WayIn]:
             WHERE f.id IN {ids} OR c.file_id IN {ids} AND NOT f.is_test
         """
     rows = set(snapshot.rows(sql))
-    snapshot.chunks(f"c.id IN {id_list(row_id for _, _, row_id in rows)}")  # One read for all.
+    snapshot.load(row_id for _, _, row_id in rows)
     found += (WayIn(kind, name, as_symbol(snapshot.chunk(row_id))) for kind, name, row_id in rows)
     kinds = get_args(WayInKind)
     return sorted(found, key=lambda one: (kinds.index(one.kind), one.name, one.symbol.chunk_id))
