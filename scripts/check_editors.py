@@ -59,7 +59,7 @@ EXPECTED = {
     "outgoing": ["6:24 Job.start (probable)", "6:24 Backup.start (probable)"],
     "subtypes": ["3:1 Backup jobs.py"],  # Here Neovim goes to the definition, not its name.
     "implementations": ["2:9     def start(self): ...", "4:9     def start(self): ..."],
-    "lenses": ["1 caller", "1 caller (1 probable)", "1 caller (1 probable)", "no known caller"],
+    "lenses": ["1 caller", "1 caller (probable)", "1 caller (probable)", "no known caller"],
     "incoming, unsaved": ["10:1 jobs.py", "10:19 jobs.py"],
 }
 

@@ -13,6 +13,7 @@ from indexer.query.completeness import stale_sources
 from indexer.query.editing import margins, navigation
 from indexer.query.editing.answers import Cursor, Finding, Found, Item, Span, Spot, Usage
 from indexer.query.editing.texts import Texts
+from indexer.query.places import note_lines
 from indexer.query.snapshot import Snapshot
 from indexer.sync.changes import content_hash_of
 from indexer.vocabulary import Confidence
@@ -90,7 +91,9 @@ class EditorIndex(Index):
         def ask(snapshot: Snapshot, may_be_behind: bool) -> Found[T]:
             if self._staleness:
                 snapshot.notice(self._staleness)
-            answer = question(snapshot, Texts(snapshot, buffers), *arguments)
+            texts = Texts(snapshot, buffers)
+            answer = question(snapshot, texts, *arguments)
+            note_lines(snapshot, texts.placed)
             if not may_be_behind:
                 if stale_sources(snapshot, content_hash_of):
                     raise _Behind

@@ -1,5 +1,6 @@
 """The commands that show how a workspace is put together."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -77,17 +78,15 @@ def _say_overview(limit: int | None, answer: Overview) -> None:
     whole = answer.whole
     few = limit and max(1, limit // 4)
 
-    def name(path: str) -> str:
-        is_folder = any(part.path == path and part.kind == "folder" for part in answer.parts)
-        return path.removeprefix(f"{whole.path}/") + "/" * is_folder
-
+    name = _short_names(answer.parts).__getitem__
     sizes = count(whole.files, "file"), count(whole.definitions, "definition")
     heading(f"{whole.path or 'The workspace'}: {', '.join(sizes)}, {count(whole.lines, 'line')}")
     rows = []
     for part in answer.parts[:limit]:
         used = [one for one in answer.dependencies if one.user == part.path]
         ends = [f"{name(one.used)} ({_strength(one)})" for one in used]
-        rows.append((name(part.path), part, some(ends, few or len(ends))))
+        own = part.path.removeprefix(f"{whole.path}/") + "/" * (part.kind == "folder")
+        rows.append((own, part, some(ends, few or len(ends))))
     _say_parts(rows)
     if rest := answer.parts[len(rows) :]:
         say(one_line(f"  and {len(rest):,} more: {some([name(one.path) for one in rest], 3)}"))
@@ -104,12 +103,23 @@ def _say_overview(limit: int | None, answer: Overview) -> None:
     if inner := [f"{name(part.path)} ({part.cycles:,})" for part in answer.parts if part.cycles]:
         say(one_line(f"Import cycles inside {some(inner, few or len(inner))}."))
     if answer.parts and not answer.cycles and not inner:
-        say("No import cycles.")
+        say("No import cycle was found.")
     _say_hot_spots(answer, limit and max(1, limit // 2 - 1))
     _say_ways_in(answer, few)
     if limit and (rest or answer.totals["hot_spots"] > limit):
         say("Look closer with `indexer overview PATH`. All of each list: --limit 0.")
     say_notices(answer.notices)
+
+
+def _short_names(parts: Sequence[Part]) -> dict[str, str]:
+    """Each part's last name, if no other has it."""
+    last = {part.path: part.path.rpartition("/")[2] for part in parts}
+    times = Counter(last.values())
+    return {
+        part.path: (last[part.path] if times[last[part.path]] == 1 else part.path)
+        + "/" * (part.kind == "folder")
+        for part in parts
+    }
 
 
 def _say_parts(rows: Sequence[tuple[str, Part, str]]) -> None:
@@ -123,8 +133,13 @@ def _say_parts(rows: Sequence[tuple[str, Part, str]]) -> None:
 
 
 def _strength(dependency: Dependency) -> str:
-    if imports := dependency.imports + dependency.later_imports + dependency.typing_imports:
-        return f"{imports:,}"
+    for number, kind in (
+        (dependency.imports, ""),
+        (dependency.later_imports, " lazy"),
+        (dependency.typing_imports, " typing"),
+    ):
+        if number:
+            return f"{number:,}{kind}"
     return count(dependency.calls, "call")
 
 

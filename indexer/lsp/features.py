@@ -12,8 +12,8 @@ from indexer.errors import IndexerError
 from indexer.lsp.messages import describe
 from indexer.lsp.server import Server
 from indexer.lsp.session import Session
-from indexer.lsp.translation import CHOOSE_CALLER, label
-from indexer.query.editing.answers import Cursor, Found, Spot
+from indexer.lsp.translation import CHOOSE_CALLER, OWN_SYMBOL, label
+from indexer.query.editing.answers import Found, Spot
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[object]])
 AtCursor = (
@@ -81,6 +81,21 @@ def _locate(server: Server, uri: str) -> tuple[Session, str]:
     raise IndexerError("This file lies outside the workspace, so it is not indexed.")
 
 
+async def _symbol_of(
+    server: Server, node: types.CallHierarchyItem | types.TypeHierarchyItem
+) -> tuple[Session, str]:
+    """An editor that merges its servers' answers sends this one the others' items too."""
+    session, _ = _locate(server, node.uri)
+    if isinstance(node.data, dict) and OWN_SYMBOL in node.data:
+        return session, node.data[OWN_SYMBOL]
+    document, name = types.TextDocumentIdentifier(node.uri), node.selection_range.start
+    at_name = types.CallHierarchyPrepareParams(document, name)
+    _, found = await _ask_at(server, at_name, EditorIndex.items_at)
+    if not found.items:
+        raise IndexerError(" ".join(found.notices))
+    return session, found.items[0].symbol.chunk_id
+
+
 async def _ask_at(
     server: Server, params: AtCursor, question: Callable[..., Found[Any]], *arguments: object
 ) -> tuple[Session | None, Found[Any]]:
@@ -89,7 +104,7 @@ async def _ask_at(
         return None, Found([], notices=("This file lies outside the workspace.",))
     session, path = located
     text = server.workspace.get_text_document(params.text_document.uri).source
-    cursor: Cursor = session.translation.cursor(path, text, params.position)
+    cursor = session.translation.cursor(path, text, params.position)
     return session, await session.ask(question, cursor, *arguments)
 
 
@@ -108,8 +123,8 @@ async def _prepare_calls(
 async def _incoming_calls(
     ls: Server, params: types.CallHierarchyIncomingCallsParams
 ) -> list[types.CallHierarchyIncomingCall]:
-    session, _ = _locate(ls, params.item.uri)
-    found, to = await session.ask(EditorIndex.incoming, str(params.item.data)), session.translation
+    session, symbol = await _symbol_of(ls, params.item)
+    found, to = await session.ask(EditorIndex.incoming, symbol), session.translation
     ls.messages.explain(found)
     return [
         types.CallHierarchyIncomingCall(
@@ -123,8 +138,8 @@ async def _incoming_calls(
 async def _outgoing_calls(
     ls: Server, params: types.CallHierarchyOutgoingCallsParams
 ) -> list[types.CallHierarchyOutgoingCall]:
-    session, _ = _locate(ls, params.item.uri)
-    found, to = await session.ask(EditorIndex.outgoing, str(params.item.data)), session.translation
+    session, symbol = await _symbol_of(ls, params.item)
+    found, to = await session.ask(EditorIndex.outgoing, symbol), session.translation
     ls.messages.explain(found, is_quiet=True)
     return [
         types.CallHierarchyOutgoingCall(
@@ -165,8 +180,8 @@ async def _subtypes(
 async def _related(
     server: Server, node: types.TypeHierarchyItem, *, upwards: bool
 ) -> list[types.TypeHierarchyItem]:
-    session, _ = _locate(server, node.uri)
-    found = await session.ask(EditorIndex.related, str(node.data), upwards)
+    session, symbol = await _symbol_of(server, node)
+    found = await session.ask(EditorIndex.related, symbol, upwards)
     server.messages.explain(found)
     return [session.translation.node(types.TypeHierarchyItem, item) for item in found.items]
 

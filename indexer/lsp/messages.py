@@ -43,7 +43,7 @@ class Messages:
     def explain(
         self, found: Found[Any], unlabelled: Iterable[Confidence] = (), *, is_quiet: bool = False
     ) -> None:
-        """Show what bears on this very answer. Notices alone go to the log, unless it is empty.
+        """Show what bears on this very answer. Notices go to the log, unless it is empty.
 
         With `is_quiet`, so do the hidden calls, for a question that nearly always has some.
         """
@@ -53,11 +53,14 @@ class Messages:
         sentences = [
             f"Of {len(found.items):,} found, not certain: {unsure}." if unsure else "",
             f"Not shown: {hidden}." if hidden else "",
-            *found.notices,
         ]
-        if not (text := " ".join(filter(None, sentences))):
-            return
-        if unsure or not found.items or (hidden and not is_quiet) or found.is_stale:
-            self.show(text)
+        if not found.items or found.is_stale:
+            shown, logged = [*sentences, *found.notices], []
+        elif is_quiet:
+            shown, logged = [], [*sentences, *found.notices]
         else:
+            shown, logged = sentences, list(found.notices)
+        if text := " ".join(filter(None, shown)):
+            self.show(text)
+        if text := " ".join(filter(None, logged)):
             self._server.window_log_message(types.LogMessageParams(types.MessageType.Info, text))

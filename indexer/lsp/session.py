@@ -21,7 +21,7 @@ from indexer.vocabulary import Confidence
 
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 1.0
 _TYPING_SECONDS = 0.3
 
 
@@ -94,7 +94,7 @@ class Session:
     async def _catch_up(self) -> None:
         try:
             await asyncio.shield(self.workspace.catch_up())
-        except IndexerError as error:
+        except (IndexerError, OSError) as error:
             self._messages.warn_once(error)
         self._wake.set()
 

@@ -17,6 +17,7 @@ from indexer.vocabulary import Confidence
 Node = TypeVar("Node", types.CallHierarchyItem, types.TypeHierarchyItem)
 
 CHOOSE_CALLER = "indexer.chooseCaller"
+OWN_SYMBOL = "indexer"  # The key in an item's `data`.
 _KINDS = {
     "module": types.SymbolKind.Module,
     "class": types.SymbolKind.Class,
@@ -59,7 +60,7 @@ class Translation:
             range=self.range(item.whole),
             selection_range=self.range(item.name),
             detail=item.symbol.path,
-            data=item.symbol.chunk_id,
+            data={OWN_SYMBOL: item.symbol.chunk_id},
         )
 
     def symbol(self, item: Item) -> types.SymbolInformation:
@@ -101,4 +102,6 @@ class Translation:
 
 def _tally(counts: dict[Confidence, int], noun: str) -> str:
     total, unsure = sum(counts.values()), doubts(Counter(counts).elements())
+    if len(counts) == 1:
+        unsure = unsure.partition(" ")[2]
     return count(total, noun) + f" ({unsure})" * bool(unsure) if total else ""

@@ -1,6 +1,6 @@
 """Help a reader to find the places of an answer, where an editor numbers lines otherwise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 
 from indexer.query.answers import Answer, Rows
@@ -16,6 +16,10 @@ def note_places(snapshot: Snapshot, answer: Answer) -> None:
     lines: dict[str, set[int]] = {}
     for path, line in _places(answer):
         lines.setdefault(path, set()).add(line)
+    note_lines(snapshot, lines)
+
+
+def note_lines(snapshot: Snapshot, lines: Mapping[str, set[int]]) -> None:
     for path in sorted(lines):
         if remark := snapshot.conventions_at(path).explain_lines(path, lines[path]):
             snapshot.remark(remark)

@@ -1,7 +1,7 @@
 """A class's bases and subclasses, and what a method overrides and is overridden by."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 
 from indexer.query.answers import Relative, Relatives
@@ -121,9 +121,7 @@ def _of_method(
     overridden: dict[Chunk, list[Chunk]] = {}
     overriding: dict[Chunk, list[Chunk]] = defaultdict(list)
     for cls, own in sorted(methods.items(), key=lambda pair: pair[1].order):
-        having = [one for one in hierarchy.lineage(cls)[1:] if one in methods]
-        farther = {one for other in having for one in hierarchy.lineage(other)[1:]}
-        overridden[own] = [methods[one] for one in having if one not in farther]
+        overridden[own] = [methods[one] for one in _nearest(snapshot, cls, methods)]
         for one in overridden[own]:
             overriding[one].append(own)
     above = _tree(overridden[method], overridden.__getitem__, [method])
@@ -145,6 +143,17 @@ def _of_method(
         names = [base or "an unknown base" for base in outside]
         snapshot.notice(f"It may also override a method of {some(names, 3)}.")
     return above, below
+
+
+def _nearest(snapshot: Snapshot, cls: Chunk, among: Container[Chunk]) -> list[Chunk]:
+    """Those of its ancestors from which no other of them inherits."""
+    nearest: list[Chunk] = []
+    farther: set[Chunk] = set()
+    for one in snapshot.hierarchy.lineage(cls)[1:]:
+        if one in among and one not in farther:
+            nearest.append(one)
+            farther.update(snapshot.hierarchy.lineage(one)[1:])
+    return [one for one in nearest if one not in farther]
 
 
 def _tree(

@@ -40,7 +40,7 @@ def test_a_short_overview_says_what_it_leaves_out(run, town):
 def test_a_diagram_marks_what_closes_a_cycle(run, town):
     mermaid = run("graph", "town", "-C", town).stdout
     assert 'n0 -->|"1 import, closes a cycle"| n1' in mermaid
-    assert "linkStyle 1,4 stroke-dasharray:8 4,stroke:red" in mermaid
+    assert "linkStyle 5,6 stroke-dasharray:8 4,stroke:red" in mermaid
     dot = run("graph", "town", "--format", "dot", "-C", town).stdout
     assert '[label="1 lazy, closes a cycle", style=dashed, color="red"];' in dot
 

@@ -86,6 +86,10 @@ def test_without_its_source_a_sample_still_answers_even_after_a_rebuild(empty, s
         assert column("SELECT count(*) FROM imported_edges") == [CALL_EDGES[sample]]
 
 
+def test_an_overview_of_an_old_index_says_that_it_knows_no_imports(empty):
+    assert "An old index holds no imports" in indexer("overview", "--db", SAMPLES["bare"])
+
+
 def test_old_calls_lead_into_present_source_until_their_own_returns(project, tmp_path):
     test_file = project / "tests" / "test_exceptions.py"
     away = test_file.rename(tmp_path / "away.py")

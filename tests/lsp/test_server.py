@@ -205,7 +205,7 @@ def test_a_lens_counts_callers_and_tests_and_leads_to_them(editor):
         (23, "2 callers, 1 possible call"),
         (23, "1 direct test"),
         (32, "no known caller but tests"),
-        (10, "1 caller (1 probable)"),
+        (10, "1 caller (probable)"),
         (23, "no known caller, 1 reference"),
     } <= set(titles)
     assert not editor.lenses("tests/test_cart.py")
@@ -246,9 +246,19 @@ def test_unused_code_is_faded_and_follows_typing_and_saves(editor):
     assert editor.incoming(TAGS, "def ne|ver") == {}
 
 
+def test_another_servers_item_is_known_by_its_place(editor):
+    (item,) = editor.prepare(CART, "def round_|price")
+    item.data = "theirs"
+    params = types.CallHierarchyIncomingCallsParams(item)
+    assert len(editor.request(types.CALL_HIERARCHY_INCOMING_CALLS, params)) == 2
+    item.selection_range.start.character = 0
+    with pytest.raises(JsonRpcException, match="def is no function"):
+        editor.request(types.CALL_HIERARCHY_INCOMING_CALLS, params)
+
+
 def test_what_the_index_lacks_gets_a_sentence(editor, tmp_path):
     (item,) = editor.prepare(CART, "def to|tal")
-    item.data = item.data.replace("total", "gone")
+    item.data = {"indexer": item.data["indexer"].replace("total", "gone")}
     with pytest.raises(
         JsonRpcException, match=r"^No function, class or module is named Cart\.gone"
     ):

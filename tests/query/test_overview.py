@@ -120,12 +120,12 @@ def test_a_wrong_folder_gets_the_choices(town):
 def test_dependencies_count_each_kind_of_import_and_no_call_of_an_override(town):
     assert [astuple(one) for one in town.overview("town").dependencies] == [
         (WEB, CORE, 2, 0, 0, 1, "on_import", False),
-        (CORE, MAIL, 0, 1, 0, 1, "later", True),
         ("src/town/__init__.py", CORE, 1, 0, 0, 0, None, False),
         (ADMIN, MAIL, 1, 0, 0, 0, "typing", False),
-        (CORE, ADMIN, 0, 0, 1, 0, "typing", True),
         (CORE, WEB, 1, 0, 0, 0, "on_import", True),
         (MAIL, CORE, 1, 0, 0, 0, "later", False),
+        (CORE, MAIL, 0, 1, 0, 1, "later", True),
+        (CORE, ADMIN, 0, 0, 1, 0, "typing", True),
     ]
 
 

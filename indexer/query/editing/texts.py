@@ -1,6 +1,7 @@
 """Turn the index's lines and byte columns into an editor's positions, and back."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -25,6 +26,7 @@ class Texts:
         self._buffers = buffers
         self._sources = Sources(snapshot)
         self._shown: dict[str, tuple[list[str], Alignment | None]] = {}
+        self.placed: dict[str, set[int]] = defaultdict(set)  # The lines that were asked for.
 
     def unsaved(self) -> list[str]:
         """The indexed files whose buffers differ from them."""
@@ -48,6 +50,7 @@ class Texts:
 
     def word(self, path: str, line: int, col: int | None) -> Span | None:
         """What starts at a place of the index. None if an unsaved edit has removed it."""
+        self.placed[path].add(line)
         text = self.saved_line(path, line)
         if col is None:
             return self._span(path, line - 1, len(text) - len(text.lstrip()))

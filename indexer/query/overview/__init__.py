@@ -124,7 +124,9 @@ class _Survey:
 
 
 def _note_unknown_imports(snapshot: Snapshot, files: list[File]) -> None:
-    if not snapshot.has_newer_tables:
+    is_old = snapshot.value("SELECT 1 FROM files WHERE status = 'legacy' LIMIT 1")
+    if is_old or not snapshot.has_newer_tables:
+        snapshot.notice("An old index holds no imports, so dependencies and cycles are missing.")
         return
     rows = snapshot.rows(
         f"""

@@ -115,7 +115,7 @@ class Dependencies:
             )
             for pair in self._pairs
         ]
-        return sorted(found, key=lambda one: (-_lines(one), -one.calls, one.user, one.used))
+        return sorted(found, key=_strongest_first)
 
     def cycles(self, page: Page) -> list[Cycle]:
         found = []
@@ -144,5 +144,5 @@ class Dependencies:
         return None
 
 
-def _lines(dependency: Dependency) -> int:
-    return dependency.imports + dependency.later_imports + dependency.typing_imports
+def _strongest_first(one: Dependency) -> tuple[int, int, int, int, str, str]:
+    return -one.imports, -one.later_imports, -one.typing_imports, -one.calls, one.user, one.used
