@@ -21,6 +21,7 @@ from statistics import mean, median, quantiles
 
 from benchmarks.cases import CASES, Sources
 from benchmarks.corpus import DJANGO, source_tree
+from benchmarks.editor import reply_sizes, timings
 from benchmarks.edits import add_function, add_method, random_edit
 from benchmarks.tools import (
     INDEXER,
@@ -37,7 +38,17 @@ from benchmarks.tools import (
 from indexer.workspace import default_database
 
 GROUPS = {"daemon": ("saves", "hubs", "idle"), "worst": tuple(CASES)}
-PARTS = ("rebuild", "update", "query", *GROUPS["daemon"], "copies", "homeassistant", *CASES)
+READING = ("editor", "replies")  # These parts change no source.
+PARTS = (
+    "rebuild",
+    "update",
+    "query",
+    *READING,
+    *GROUPS["daemon"],
+    "copies",
+    "homeassistant",
+    *CASES,
+)
 HOME_ASSISTANT = "homeassistant-2024.3.3"  # The last that pip fetches under Python 3.11.
 LEAF = "django/utils/text.py"
 HUBS = ("django/db/models/base.py", "django/test/testcases.py")
@@ -60,6 +71,8 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", metavar="PART", help=choices)
     parser.add_argument("--django", type=Path, help="its unpacked source, in place of a download")
     parser.add_argument("--homeassistant", type=Path, help="likewise")
+    in_place = f"a Django whose own index is used, for {' and '.join(READING)}"
+    parser.add_argument("--indexed", type=Path, metavar="FOLDER", help=in_place)
     parser.add_argument("--codegraph", default="codegraph", help="its command, if not on PATH")
     parser.add_argument("--edits", type=int, default=200, help="saves under the daemon")
     parser.add_argument("--copies", type=int, default=10, help="copies of Django in one workspace")
@@ -73,7 +86,7 @@ def main() -> int:
         parser.error(f"there is no part {min(unknown)!r}")
     if options.edits < 2 or min(options.repeat, options.copies, options.idle) < 1:
         parser.error("--edits must be at least 2, and --repeat, --copies and --idle at least 1")
-    for source in options.django, options.homeassistant:
+    for source in options.django, options.homeassistant, options.indexed:
         if source and not source.is_dir():
             parser.error(f"{source} is no folder")
     if options.codegraph != "codegraph" and not shutil.which(options.codegraph):
@@ -155,6 +168,16 @@ class Benchmark:
             command = [self._peer, "callers", "slugify"]
             seconds = median(run(command, root, self._peer_environment) for _ in range(5))
             self._row("codegraph, callers", _ms(seconds))
+
+    def editor(self) -> None:
+        for name, seconds, cpu_seconds, most in timings(self._django_to_read, self._chance):
+            result = f"{_ms(seconds)} ({_ms(cpu_seconds)} of CPU)"
+            self._row(name, result, "", f"under {_ms(most)}", seconds < most)
+
+    def replies(self) -> None:
+        for name, full, short in reply_sizes(self._django_to_read):
+            result = f"{short:,} characters, against {full:,}"
+            self._row(f"Compact {name}", result, f"{short / full:.2f} x plain")
 
     def saves(self) -> None:
         root, floor = self._indexed_django, self._floor
@@ -257,6 +280,11 @@ class Benchmark:
         if not default_database(self._django).exists():
             self._rebuild_django()
         return self._django
+
+    @property
+    def _django_to_read(self) -> Path:
+        indexed: Path | None = self._options.indexed
+        return indexed.resolve() if indexed else self._indexed_django
 
     @cached_property
     def _peer_environment(self) -> dict[str, str]:
