@@ -6,6 +6,9 @@ It works on a copy. Each function is made to raise, and `impact --diff` is asked
 the coverage data. A third of them first get a new caller, in a commit that the data has not seen.
 Only the tests that a selection left out are run, since no other can show a fault in it.
 
+A failure counts if it shows the planted error. Any other must come again, and is ruled out if the
+test also fails in a control run, with nothing broken.
+
 `--together` is for slow suites. It runs the suite once, and for each test breaks all the functions
 that it was left out for. That cannot show a result which an earlier test has cached.
 """
@@ -32,6 +35,7 @@ Insertion = tuple[str, int, str]  # A path, the line that the text goes before, 
 
 # GUARD is true, unless all the breakages share one run.
 BREAK = "if GUARD: raise BaseException('broken NUMBER')"
+CONTROL_RUNS = 3  # A test that races may pass in one.
 PLUGIN = """
 import builtins, json, os, pytest
 with open(os.environ["PLAN"]) as stream:
@@ -46,7 +50,8 @@ def pytest_runtest_setup(item):
 def pytest_runtest_logreport(report):
     if report.failed:
         with open(os.environ["PLAN"] + ".failed", "a") as failed:
-            print(name(report), file=failed)
+            print(json.dumps([name(report), "BaseException: broken" in report.longreprtext]),
+                  file=failed)
 pytest_collectreport = pytest_runtest_logreport
 """
 RAN = """
@@ -160,7 +165,8 @@ class Copy:
         shutil.copytree(project, self.root, ignore=shutil.ignore_patterns(".*", "__pycache__"))
         (folder / "selection_plan.py").write_text(PLUGIN)
         self._originals: dict[str, str] = {}
-        self.flaky = 0
+        self.flaky: set[str] = set()  # They failed once, but not again.
+        self.ruled_out: set[str] = set()  # They failed in a control run.
         self.git("init")
 
     def git(self, *arguments: str) -> None:
@@ -198,14 +204,25 @@ class Copy:
         ).stdout
 
     def failures(self, plan: dict[str, list[int]]) -> set[str]:
-        """The tests that fail twice. The others are flaky, and are counted apart."""
+        """The tests that the breakages fail. This may leave the source unbroken."""
         first = self._run(plan)
-        again = first & self._run(plan) if first else first
-        self.flaky += len(first - again)
-        return again
+        shown = {test for test, shows_breakage in first.items() if shows_breakage}
+        unclear = first.keys() - shown - self.ruled_out
+        again = unclear & self._run(plan).keys() if unclear else unclear
+        self.flaky |= unclear - again
+        for _ in range(CONTROL_RUNS if again else 0):
+            self.write([])
+            control: dict[str, list[int]] = {
+                test: [] for test in plan if is_among(test, again - self.ruled_out)
+            }
+            self.ruled_out |= self._run(control).keys()
+        return shown | (again - self.ruled_out)
 
-    def _run(self, plan: dict[str, list[int]]) -> set[str]:
-        """Run these tests, each with the breakages of these numbers."""
+    def _run(self, plan: dict[str, list[int]]) -> dict[str, bool]:
+        """Run these tests, each with the breakages of these numbers.
+
+        Gives those that fail, and whether each shows the planted error.
+        """
         (self._folder / "plan").write_text(json.dumps(plan))
         (failed := self._folder / "plan.failed").write_text("")
         if plan:
@@ -214,17 +231,19 @@ class Copy:
             print(output if failed.read_text() else f"    {summary}")
             if "passed" not in summary and not failed.read_text():
                 raise SystemExit(f"The tests did not run:\n{output}")
-        return set(failed.read_text().splitlines())
+        # Of a test's parameters, one that shows the error sorts last.
+        return dict(sorted(map(json.loads, failed.read_text().splitlines())))
+
+
+def is_among(test: str, ids: set[str]) -> bool:
+    """Whether they name the test, its class, its file or a folder above it."""
+    folders = (folder.as_posix() for folder in Path(test.partition("::")[0]).parents)
+    return not ids.isdisjoint([*accumulate(test.split("::"), "{}::{}".format), *folders])
 
 
 def left_out(index: Index, tests: set[str]) -> set[str]:
     chosen = {one.rstrip("/") for one in index.diff_impact(limit=None).selection}
-
-    def names(test: str) -> list[str]:
-        folders = (folder.as_posix() for folder in Path(test.partition("::")[0]).parents)
-        return [*accumulate(test.split("::"), "{}::{}".format), *folders]
-
-    return {test for test in tests if chosen.isdisjoint(names(test))}
+    return {test for test in tests if not is_among(test, chosen)}
 
 
 def check(copy: Copy, options: argparse.Namespace) -> bool:
@@ -264,7 +283,7 @@ def check(copy: Copy, options: argparse.Namespace) -> bool:
         for test in sorted(() if options.together else copy.failures(own)):
             # A whole file that fails to import matters if a test of it was left out.
             for kind, others in ("with the data", with_data), ("without", without):
-                if any(other == test or other.startswith(f"{test}::") for other in others):
+                if any(is_among(other, {test}) for other in others):
                     missed.add(f"{test} {kind}, for {one.label}")
     if options.together:
         copy.write(planted)
@@ -272,8 +291,12 @@ def check(copy: Copy, options: argparse.Namespace) -> bool:
     print(f"{options.count} functions broken, {len(suite)} tests.")
     for kind, total in skipped.items():
         print(f"Selected {kind}: {100 - 100 * total / options.count / len(suite):.1f}%")
-    print(f"Failed once, but not again: {copy.flaky}")
-    print(f"Failed, but not selected: {len(missed)}", *sorted(missed), sep="\n  ")
+    for title, listing in (
+        ("Failed once, but not again", copy.flaky),
+        ("Ruled out, as they fail with nothing broken", copy.ruled_out),
+        ("Failed, but not selected", missed),
+    ):
+        print(f"{title}: {len(listing)}", *sorted(listing), sep="\n  ")
     return not missed
 
 
