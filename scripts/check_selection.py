@@ -6,8 +6,8 @@ It works on a copy. Each function is made to raise, and `impact --diff` is asked
 the coverage data. A third of them first get a new caller, in a commit that the data has not seen.
 Only the tests that a selection left out are run, since no other can show a fault in it.
 
-A failure counts if it shows the planted error. Any other must come again, and is ruled out if the
-test also fails in a control run, with nothing broken.
+A failure counts if it shows the planted error. Any other must come back in each of five more runs,
+and is ruled out if the test also fails in a control run between them, with nothing broken.
 
 `--together` is for slow suites. It runs the suite once, and for each test breaks all the functions
 that it was left out for. That cannot show a result which an earlier test has cached.
@@ -35,7 +35,7 @@ Insertion = tuple[str, int, str]  # A path, the line that the text goes before, 
 
 # GUARD is true, unless all the breakages share one run.
 BREAK = "if GUARD: raise BaseException('broken NUMBER')"
-CONTROL_RUNS = 3  # A test that races may pass in one.
+CONTROL_RUNS = 5
 PLUGIN = """
 import builtins, json, os, pytest
 with open(os.environ["PLAN"]) as stream:
@@ -165,7 +165,7 @@ class Copy:
         shutil.copytree(project, self.root, ignore=shutil.ignore_patterns(".*", "__pycache__"))
         (folder / "selection_plan.py").write_text(PLUGIN)
         self._originals: dict[str, str] = {}
-        self.flaky: set[str] = set()  # They failed once, but not again.
+        self.flaky: set[str] = set()  # They failed, but not every time.
         self.ruled_out: set[str] = set()  # They failed in a control run.
         self.git("init")
 
@@ -203,20 +203,24 @@ class Copy:
             command, cwd=self.root, env=environment, capture_output=True, text=True
         ).stdout
 
-    def failures(self, plan: dict[str, list[int]]) -> set[str]:
-        """The tests that the breakages fail. This may leave the source unbroken."""
+    def failures(self, insertions: list[Insertion], plan: dict[str, list[int]]) -> set[str]:
+        """The tests that these insertions fail."""
+        self.write(insertions)
         first = self._run(plan)
         shown = {test for test, shows_breakage in first.items() if shows_breakage}
-        unclear = first.keys() - shown - self.ruled_out
-        again = unclear & self._run(plan).keys() if unclear else unclear
-        self.flaky |= unclear - again
-        for _ in range(CONTROL_RUNS if again else 0):
+        unclear = first.keys() - shown
+        # The two kinds of run take turns, since a race depends on the load of the moment.
+        for _ in range(CONTROL_RUNS):
             self.write([])
-            control: dict[str, list[int]] = {
-                test: [] for test in plan if is_among(test, again - self.ruled_out)
-            }
-            self.ruled_out |= self._run(control).keys()
-        return shown | (again - self.ruled_out)
+            control = self._run({test: [] for test in plan if is_among(test, unclear)})
+            self.ruled_out |= unclear & control.keys()
+            if not (unclear := unclear - control.keys()):
+                break
+            self.write(insertions)
+            again = self._run(plan).keys()
+            self.flaky |= unclear - again
+            unclear &= again
+        return shown | unclear
 
     def _run(self, plan: dict[str, list[int]]) -> dict[str, bool]:
         """Run these tests, each with the breakages of these numbers.
@@ -262,7 +266,7 @@ def check(copy: Copy, options: argparse.Namespace) -> bool:
     ):
         copy.write(one.earlier)
         copy.commit()
-        copy.write([*one.earlier, one.breaking])
+        copy.write(edits := [*one.earlier, one.breaking])
         new = ((path, text.partition("(")[0].split()) for path, _, text in one.earlier)
         tests = suite | {f"{path}::{words[1]}" for path, words in new if "test_new" in words[-1]}
         with_data, without = left_out(observed, tests), left_out(static, tests)
@@ -278,21 +282,20 @@ def check(copy: Copy, options: argparse.Namespace) -> bool:
                 line,
                 text.replace("GUARD", f"{number} in BROKEN").replace("NUMBER", str(number)),
             )
-            for path, line, text in (*one.earlier, one.breaking)
+            for path, line, text in edits
         ]
-        for test in sorted(() if options.together else copy.failures(own)):
+        for test in sorted(() if options.together else copy.failures(edits, own)):
             # A whole file that fails to import matters if a test of it was left out.
             for kind, others in ("with the data", with_data), ("without", without):
                 if any(is_among(other, {test}) for other in others):
                     missed.add(f"{test} {kind}, for {one.label}")
     if options.together:
-        copy.write(planted)
-        missed = {f"{test}, for one of {plan.get(test)}" for test in copy.failures(plan)}
+        missed = {f"{test}, for one of {plan.get(test)}" for test in copy.failures(planted, plan)}
     print(f"{options.count} functions broken, {len(suite)} tests.")
     for kind, total in skipped.items():
         print(f"Selected {kind}: {100 - 100 * total / options.count / len(suite):.1f}%")
     for title, listing in (
-        ("Failed once, but not again", copy.flaky),
+        ("Failed, but not every time", copy.flaky),
         ("Ruled out, as they fail with nothing broken", copy.ruled_out),
         ("Failed, but not selected", missed),
     ):
