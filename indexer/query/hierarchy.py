@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from indexer.languages.conventions import Chunk
@@ -10,6 +11,8 @@ from indexer.query.ids import id_list
 if TYPE_CHECKING:
     from indexer.query.snapshot import Snapshot
 
+_BASE = "coalesce(base_id, outside_name, '')"
+
 
 class Hierarchy:
     def __init__(self, snapshot: Snapshot) -> None:
@@ -17,6 +20,18 @@ class Hierarchy:
         self._bases: dict[int, list[int | str]] = {}
         self._families: dict[int, list[Chunk]] = {}
         self._orders: dict[int, list[int | str]] = {}
+        self._outside: dict[int, list[str]] = {}
+        self._heirs: dict[int, list[int]] | None = None  # Once all are read.
+
+    def read_all(self) -> None:
+        """For a question that will ask about most classes."""
+        self._heirs, bases = defaultdict(list), defaultdict(list)
+        sql = f"SELECT class_id, {_BASE} FROM bases ORDER BY position"
+        for class_id, base in self._snapshot.rows(sql):
+            bases[class_id].append(base)
+            if isinstance(base, int):
+                self._heirs[base].append(class_id)
+        self._bases.update((one, list(dict.fromkeys(own))) for one, own in bases.items())
 
     def lineage(self, cls: Chunk) -> list[Chunk]:
         """The class and its ancestors in the workspace, in the order that members are sought."""
@@ -24,8 +39,11 @@ class Hierarchy:
 
     def outside_bases(self, cls: Chunk, *, direct: bool = False) -> list[str]:
         """The names of the outside ancestors. A base that is not known at all is ''."""
-        ancestors = self.direct_bases(cls.id) if direct else self._order(cls.id)
-        return [item for item in ancestors if isinstance(item, str)]
+        if direct:
+            return [item for item in self.direct_bases(cls.id) if isinstance(item, str)]
+        if cls.id not in self._outside:
+            self._outside[cls.id] = [item for item in self._order(cls.id) if isinstance(item, str)]
+        return self._outside[cls.id]
 
     def members(self, cls: Chunk) -> dict[str, list[Chunk]]:
         """Each member's definitions, from the nearest class that has any."""
@@ -39,6 +57,9 @@ class Hierarchy:
         return members
 
     def subclasses(self, *classes: Chunk) -> list[Chunk]:
+        if self._heirs is not None:
+            heirs = {one for cls in classes for one in self._heirs.get(cls.id, ())}
+            return sorted(map(self._snapshot.chunk, heirs), key=lambda chunk: chunk.order)
         ids = id_list(cls.id for cls in classes)
         return self._snapshot.chunks(f"c.id IN (SELECT class_id FROM bases WHERE base_id IN {ids})")
 
@@ -55,12 +76,8 @@ class Hierarchy:
     def direct_bases(self, class_id: int) -> list[int | str]:
         """Each one's id or outside name, in order."""
         if class_id not in self._bases:
-            rows = self._snapshot.rows(
-                "SELECT coalesce(base_id, outside_name, '') FROM bases WHERE class_id = ?"
-                " ORDER BY position",
-                class_id,
-            )
-            self._bases[class_id] = list(dict.fromkeys(base for (base,) in rows))
+            sql = f"SELECT {_BASE} FROM bases WHERE class_id = ? ORDER BY position"
+            self._bases[class_id] = list(dict.fromkeys(self._snapshot.column(sql, class_id)))
         return self._bases[class_id]
 
     def _order(self, class_id: int) -> list[int | str]:

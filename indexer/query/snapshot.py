@@ -1,8 +1,10 @@
 """One consistent state of the index, seen through a query's filters."""
 
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +59,7 @@ class Snapshot:
         self._conventions: dict[str, Conventions] = {}
         self._chunks: dict[int, Chunk] = {}
         self._by_chunk_id: dict[str, Chunk] = {}
+        self._all: dict[int, Chunk] = {}
         self._children: dict[int, list[Chunk]] = {}
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
@@ -151,6 +154,17 @@ class Snapshot:
             f"c.parent_id IS NULL AND c.kind = 'module' AND {condition}", *parameters
         )
 
+    def read_all_chunks(self) -> dict[int, Chunk]:
+        """By id, in order. Once they are read, to walk among them takes no more queries."""
+        if not self._all:
+            self._all = {chunk.id: chunk for chunk in self.chunks("1")}
+            self._children = {row_id: [] for row_id in self._all}
+            for chunk in self._all.values():
+                if chunk.parent_id is not None and chunk.kind != "lambda":
+                    self._children[chunk.parent_id].append(chunk)
+            self.hierarchy.read_all()
+        return self._all
+
     def chunk(self, row_id: int) -> Chunk:
         return self._chunks.get(row_id) or self.chunks("c.id = ?", row_id)[0]
 
@@ -174,6 +188,14 @@ class Snapshot:
             condition = "c.parent_id = ? AND c.kind != 'lambda'"
             self._children[chunk.id] = self.chunks(condition, chunk.id)
         return self._children[chunk.id]
+
+    def header_at(self, scope: Chunk, line: int) -> Chunk | None:
+        """The definition whose decorators, defaults, annotations or bases are on this line."""
+        children = self.children(scope)
+        position = bisect_right(children, line, key=attrgetter("start_line"))
+        return (
+            children[position - 1] if position and line <= children[position - 1].end_line else None
+        )
 
     def host(self, chunk: Chunk) -> Chunk:
         """The definition that a lambda is written in. Any other chunk is its own host."""

@@ -6,7 +6,6 @@ a base to its subclasses, a method that outside code calls to the users of its c
 to its uses and to the variables that are computed from it.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -15,6 +14,8 @@ from indexer.query.edges import Edge, edges_into, is_shown, touches_hidden_test
 from indexer.query.snapshot import DOUBT, Chunk, Snapshot
 from indexer.query.triggers import Triggers, unknown_requests
 from indexer.query.variables import StoredVariable, Use, assigned_from, uses_of, with_relatives
+
+_WIDE = 500  # Past this many arrivals, one query for all chunks costs less than one for each.
 
 
 class Arrival(NamedTuple):
@@ -37,7 +38,6 @@ class Spread:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._hierarchy = snapshot.hierarchy
-        self._starts: dict[int, list[int]] = {}
         self._wrappers: set[int] = set()  # Reached so far only as wrappers.
         self._triggers = Triggers(snapshot)
         self._route: Arrival | None = None  # The first that is reached.
@@ -90,6 +90,8 @@ class Spread:
 
     def _steps(self, level: list[Arrival], depth: int) -> Iterator[Arrival]:
         by_id = {arrival.chunk.id: arrival for arrival in level}
+        if len(self.arrivals) > _WIDE:
+            self._snapshot.read_all_chunks()
         for edge in edges_into(self._snapshot, by_id):
             if is_shown(self._snapshot, edge, references=True):
                 source = by_id.get(edge.callee_id or 0) or by_id[edge.via_id or 0]
@@ -162,7 +164,7 @@ class Spread:
     def _variable_user(self, use: Use, through: str, doubt: int) -> Iterator[Arrival]:
         user = self._snapshot.chunk(use.user_id)
         scope = self._snapshot.host(user)
-        header = self._header_at(scope, use.line)
+        header = self._snapshot.header_at(scope, use.line)
         yield Arrival(header or scope, use.line, through, doubt, 1)
         if user.kind == "lambda":
             yield Arrival(user, use.line, through, doubt, 1)
@@ -173,7 +175,7 @@ class Spread:
         self.followed.add(site.site_id)
         caller = self._snapshot.chunk(site.caller_id)
         scope = self._snapshot.host(caller)
-        header = self._header_at(scope, site.line)
+        header = self._snapshot.header_at(scope, site.line)
         is_by_reference = is_by_reference or not site.is_call
         arrival = Arrival(caller, site.line, through, doubt, depth, is_by_reference=is_by_reference)
         yield arrival._replace(chunk=header or scope, is_wrapper=self._wraps(caller, site))
@@ -188,16 +190,6 @@ class Spread:
         """
         calls_parameter = (site.reason, site.kind) == ("argument_flow", "function_pointer")
         return calls_parameter and caller.kind == "function" and bool(self._snapshot.maker(caller))
-
-    def _header_at(self, scope: Chunk, line: int) -> Chunk | None:
-        """The definition whose decorators, defaults, annotations or bases are on this line."""
-        children = self._snapshot.children(scope)
-        if scope.id not in self._starts:
-            self._starts[scope.id] = [child.start_line for child in children]
-        position = bisect_right(self._starts[scope.id], line)
-        if position and line <= children[position - 1].end_line:
-            return children[position - 1]
-        return None
 
     def _holders(self, chunk: Chunk) -> Iterator[Chunk]:
         """What can run a chunk without a site that says so."""

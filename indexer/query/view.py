@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from indexer.errors import IndexerError
@@ -26,6 +27,7 @@ class SnapshotView:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._made: dict[Callable[[IndexView], Any], Any] = {}
+        self._knows_hooks = cache(self._read_knows_hooks)
 
     @property
     def hierarchy(self) -> ClassHierarchy:
@@ -60,9 +62,12 @@ class SnapshotView:
         return self._snapshot.column(sql, module.file_id) if self._snapshot.has_newer_tables else []
 
     def knows_hooks(self, chunk: Chunk) -> bool:
+        return self._knows_hooks(chunk.file_id)
+
+    def _read_knows_hooks(self, file_id: int) -> bool:
         sql = "SELECT 1 FROM files, properties WHERE id = ? AND status = 'indexed' AND name = ?"
         has_table = self._snapshot.value("SELECT 1 FROM sqlite_master WHERE name = 'hooks'")
-        return bool(has_table and self._snapshot.value(sql, chunk.file_id, ACTIVE))
+        return bool(has_table and self._snapshot.value(sql, file_id, ACTIVE))
 
     def hook(self, method: Chunk) -> Hook | None:
         rows = self._snapshot.rows("SELECT base, grounds FROM hooks WHERE method_id = ?", method.id)

@@ -1,7 +1,8 @@
 """Sets of tests, as bits, flowing through a graph whose edges may have a condition."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from heapq import heappop, heappush
 
 Node = tuple[Hashable, ...]
 EVERYTHING = -1  # As a mask, it lets every bit through.
@@ -13,13 +14,13 @@ class Flow:
         self._completed = completed
         self._given: dict[Node, int] = defaultdict(int)
         # By target: its source, a mask, and the node that must have a bit too, if there is one.
-        self._into: dict[Node, set[tuple[Node, int, Node]]] = defaultdict(set)
+        self._into: dict[Node, list[tuple[Node, int, Node]]] = defaultdict(list)
 
     def give(self, node: Node, bits: int) -> None:
         self._given[node] |= bits
 
     def add(self, source: Node, target: Node, mask: int = EVERYTHING, guard: Node = ()) -> None:
-        self._into[target].add((source, mask, guard))
+        self._into[target].append((source, mask, guard))
 
     def edges(self) -> Iterator[tuple[Node, Node, int]]:
         """The source, target and mask of each."""
@@ -32,33 +33,37 @@ class Flow:
         copy._given.update(self._given)
         for target, into in self._into.items():
             limit = limits.get(target, EVERYTHING)
-            copy._into[target] = {(one, mask & limit, guard) for one, mask, guard in into if limit}
+            copy._into[target] = [(one, mask & limit, guard) for one, mask, guard in into if limit]
         return copy
 
     def solve(self, wanted: Iterable[Node]) -> dict[Node, int]:
         """The bits that get to each wanted node, and to those that lead to it."""
         order = self._upstream(wanted)
-        users: dict[Node, list[Node]] = defaultdict(list)
-        for node in order:
-            for other in {one for source, _, guard in self._into[node] for one in (source, guard)}:
-                users[other].append(node)
-        found = dict.fromkeys(order, 0)
-        pending, is_pending = deque(order), set(order)
-        while pending:
-            node = pending.popleft()
-            is_pending.discard(node)
-            bits = found[node] | self._given[node]
+        places = {node: place for place, node in enumerate(order)}
+        # By each node's place: a target, a mask, and the place of the other node that needs a bit.
+        onward: list[list[tuple[int, int, int | None]]] = [[] for _ in order]
+        for target, node in enumerate(order):
             for source, mask, guard in self._into[node]:
-                given = found[source]
+                onward[places[source]].append((target, mask, places.get(guard)))
                 if guard:
-                    given &= found[guard]
-                bits |= given if mask == EVERYTHING else given & mask
-            if (bits := self._completed(node, bits)) != found[node]:
-                found[node] = bits
-                stale = [user for user in users[node] if user not in is_pending]
-                pending += stale
-                is_pending.update(stale)
-        return found
+                    onward[places[guard]].append((target, mask, places[source]))
+        found = [self._given.get(node, 0) for node in order]
+        is_stale = list(map(bool, found))
+        # A sweep goes through the order once. What changes behind it waits for the next.
+        pending = [(0, place) for place, bits in enumerate(found) if bits]
+        while pending:
+            sweep, place = heappop(pending)
+            is_stale[place] = False
+            bits = found[place] = self._completed(order[place], found[place])
+            for target, mask, other in onward[place]:
+                given = bits if other is None else bits & found[other]
+                known = found[target]
+                if (more := known | (given if mask == EVERYTHING else given & mask)) != known:
+                    found[target] = more
+                    if not is_stale[target]:
+                        is_stale[target] = True
+                        heappush(pending, (sweep + (target <= place), target))
+        return dict(zip(order, found, strict=True))
 
     def _upstream(self, wanted: Iterable[Node]) -> list[Node]:
         """Each node after those that lead to it, as far as cycles allow."""
@@ -73,5 +78,8 @@ class Flow:
                 seen.add(node)
                 stack.append((node, True))
                 for source, _, guard in self._into[node]:
-                    stack += [(one, False) for one in (guard, source) if one not in seen]
+                    if guard not in seen:
+                        stack.append((guard, False))
+                    if source not in seen:
+                        stack.append((source, False))
         return order

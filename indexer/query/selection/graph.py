@@ -52,7 +52,8 @@ class Graph:
     ) -> None:
         """The tests that come to a line go on to the target."""
         for origin in self.origins.of(scope_id, line):
-            if both := origin.mask & mask:
+            # An `&` would copy the mask for each edge.
+            if both := mask if origin.mask == EVERYTHING else origin.mask & mask:
                 self.flow.add(origin.node, target, both, guard)
 
     def is_used(self, chunk: Chunk) -> bool:

@@ -6,7 +6,6 @@ also counts, in full, for the tests that use what it binds. If it binds nothing,
 call that may store something, it counts in full for every test that imports it.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Container
 from typing import NamedTuple
@@ -49,12 +48,8 @@ class Origins:
     def __init__(self, snapshot: Snapshot, test_count: int) -> None:
         self.running = (1 << test_count) - 1
         self.importing = self.running << test_count
-        self.chunks = {chunk.id: chunk for chunk in snapshot.chunks("1")}
+        self.chunks = snapshot.read_all_chunks()
         self.modules = {one.file_id: one for one in self.chunks.values() if one.parent_id is None}
-        self.children: dict[int, list[Chunk]] = defaultdict(list)
-        for chunk in self.chunks.values():
-            if chunk.parent_id is not None and chunk.kind != "lambda":
-                self.children[chunk.parent_id].append(chunk)
         self._snapshot = snapshot
         self._assigned: dict[tuple[int, int], list[int]] = defaultdict(list)
         storing = set(snapshot.rows(_STORING_CALLS))
@@ -66,9 +61,10 @@ class Origins:
         self._known: dict[tuple[int, int], list[Origin]] = {}
 
     def of(self, scope_id: int, line: int) -> list[Origin]:
-        if (scope_id, line) not in self._known:
-            self._known[scope_id, line] = self._origins(self.chunks[scope_id], line)
-        return self._known[scope_id, line]
+        place = scope_id, line
+        if (found := self._known.get(place)) is None:
+            found = self._known[place] = self._origins(self.chunks[scope_id], line)
+        return found
 
     def used(self, chunk: Chunk) -> Node:
         """What stands for a definition's users."""
@@ -85,7 +81,7 @@ class Origins:
                 self._script_lines[scope.id] = conventions.script_lines(scope)
             if line in self._script_lines[scope.id]:
                 return [Origin(nodes.runs(scope.id))]
-        if header := self.header_at(scope, line):
+        if header := self._snapshot.header_at(scope, line):
             users = [self.used(header)]
         else:
             users = list(map(nodes.read, self._assigned.get((scope.id, line), ())))
@@ -95,11 +91,3 @@ class Origins:
         module = nodes.imported(self.modules[scope.file_id].id)
         own = Origin(module, self.importing if users else EVERYTHING)
         return [own, *(Origin(one, self.running) for one in users)]
-
-    def header_at(self, scope: Chunk, line: int) -> Chunk | None:
-        """The definition whose decorators, defaults, annotations or bases are on this line."""
-        children = self.children[scope.id]
-        position = bisect_right(children, line, key=lambda child: child.start_line)
-        return (
-            children[position - 1] if position and line <= children[position - 1].end_line else None
-        )

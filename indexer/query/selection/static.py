@@ -23,6 +23,7 @@ class Selection(NamedTuple):
 
 
 def all_tests(snapshot: Snapshot) -> list[Test]:
+    snapshot.read_all_chunks()
     languages = snapshot.languages
     found = {test.id: test for one in languages for test in snapshot.conventions_of(one).tests()}
     return [found[test_id] for test_id in sorted(found)]

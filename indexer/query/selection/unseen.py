@@ -97,15 +97,15 @@ def _is_registered(graph: Graph, chunk: Chunk) -> bool:
 
 def _add_unconstructed(graph: Graph) -> None:
     """A subclass that no code constructs by name is found in some other way."""
-    flow, running, origins = graph.flow, graph.origins.running, graph.origins
+    flow, running = graph.flow, graph.origins.running
     # The places at which to define a class runs code, such as a metaclass's.
     announced = graph.snapshot.rows(
         f"SELECT DISTINCT s.caller_id, s.line FROM {EDGES} WHERE s.syntax = 'operator'"
     )
-    registering = {origins.header_at(graph.chunks[scope], line) for scope, line in announced}
+    registering = {graph.snapshot.header_at(graph.chunks[scope], line) for scope, line in announced}
     for class_id in {one for heirs in graph.heirs.values() for one in heirs}:
         cls, own = graph.chunks[class_id], nodes.object_of(class_id)
-        has_trigger = any(one.id in graph.triggers for one in origins.children[class_id])
+        has_trigger = any(one.id in graph.triggers for one in graph.snapshot.children(cls))
         if cls.is_test or has_trigger or class_id in graph.constructed or class_id in graph.views:
             continue
         has_outside_base = graph.snapshot.conventions(cls).opaque_base(cls)
@@ -145,7 +145,7 @@ def _add_kept(graph: Graph) -> None:
         f"SELECT DISTINCT s.caller_id, s.line FROM {EDGES} WHERE s.syntax = 'decorator'"
         f" AND NOT {WRAPS}"
     ):
-        chunk = graph.origins.header_at(graph.chunks[scope_id], line)
+        chunk = graph.snapshot.header_at(graph.chunks[scope_id], line)
         if (
             chunk
             and chunk.kind == "function"

@@ -80,8 +80,8 @@ def add_references(graph: Graph) -> None:
 def _may_be_read(graph: Graph, scope: Chunk, line: int) -> bool:
     """Whether a framework may read an annotation, as those of fields and of dependencies are."""
     if scope.kind not in ("module", "class"):
-        return bool(graph.origins.header_at(scope, line))
-    header = graph.origins.header_at(scope, line)
+        return bool(graph.snapshot.header_at(scope, line))
+    header = graph.snapshot.header_at(scope, line)
     if not header or header.kind != "method":
         return True
     conventions = graph.snapshot.conventions(header)

@@ -72,6 +72,13 @@ class PythonConventions(Conventions):
         return used_in(self.index)
 
     @cached_property
+    def _runners(self) -> list["Framework"]:
+        """Those with fixtures or hooks, which are asked about every definition in a test."""
+        from indexer.languages.python.conventions.frameworks import having
+
+        return having(self._frameworks, "is_fixture", "is_test_hook")
+
+    @cached_property
     def _text(self) -> Callable[[str], str]:
         return cache(lambda path: self.source_text(path, self.index.read(path)))
 
@@ -310,10 +317,10 @@ class PythonConventions(Conventions):
 
     def is_test_hook(self, chunk: Chunk) -> bool:
         is_named = testing.is_named_as_hook(chunk)
-        return is_named or any(one.is_test_hook(chunk) for one in self._frameworks)
+        return is_named or any(one.is_test_hook(chunk) for one in self._runners)
 
     def is_fixture(self, chunk: Chunk) -> bool:
-        return any(one.is_fixture(chunk) for one in self._frameworks)
+        return any(one.is_fixture(chunk) for one in self._runners)
 
     def is_run_by_tests(self, chunk: Chunk) -> bool:
         # Most are told by their names, which spares `callers` the import of the frameworks.

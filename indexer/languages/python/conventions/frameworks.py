@@ -19,6 +19,15 @@ def used_in(index: IndexView) -> list[Framework]:
     ]
 
 
+def having(frameworks: list[Framework], *hooks: str) -> list[Framework]:
+    """Those that override any of the hooks."""
+    return [
+        one
+        for one in frameworks
+        if any(getattr(type(one), hook) is not getattr(Framework, hook) for hook in hooks)
+    ]
+
+
 def name_in_test_id(path: str, test_id: str) -> str | None:
     """Every framework is asked: to write an id of its kind is to use it."""
     names = (framework.name_in_test_id(path, test_id) for framework in known().values())

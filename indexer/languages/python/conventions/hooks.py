@@ -1,6 +1,7 @@
 """Tell what Python, an outside base class or a decorator calls, which leaves no call site."""
 
 import re
+from functools import cache
 
 from indexer.languages.conventions import Chunk, ClassHierarchy, IndexView
 from indexer.languages.python.conventions.classes import CALLED_AS_CLASS
@@ -80,6 +81,7 @@ def _dispatches_to(base: str, name: str) -> bool:
     return stdlib.dispatches_to(base, name)
 
 
+@cache
 def _is_standard(dotted_name: str) -> bool:
     from indexer.languages.python import stdlib
 

@@ -59,6 +59,8 @@ class Places:
         self._ignored_by = cache(self._read_ignored)
         self.suites_above = cache(self._suites_above)
         self._suite_at = cache(self._read_suite)
+        self.start_of = cache(self._start_of)
+        self.stand_in = cache(self._stand_in)
 
     def _read_suite(self, folder: str) -> Suite | None:
         settings = self._index.once(testing.SettingsReader).at(folder)
@@ -91,7 +93,7 @@ class Places:
         taking = (one for one in reaching if one.takes_as_module(path))
         return next(taking, reaching[0] if reaching else None)
 
-    def start_of(self, path: str, *, is_folder: bool = False) -> str | None:
+    def _start_of(self, path: str, *, is_folder: bool = False) -> str | None:
         """That of the outermost suite, which is the one that a plain `pytest` runs."""
         suite = self.suites_above(path if is_folder else parent(path))[0]
         return suite.start_of(path, is_folder=is_folder)
@@ -105,7 +107,7 @@ class Places:
         """The conftests that pytest asks about a path. It asks none about a test path."""
         return [] if self.start_of(path) == path else self.conftests(path)
 
-    def stand_in(self, path: str) -> str:
+    def _stand_in(self, path: str) -> str:
         """The path or, if pytest may leave it out unless it is named, a folder above it."""
         found, start = path, self.start_of(path) or ""
         for conftest in self.conftests(path):
