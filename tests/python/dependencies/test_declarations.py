@@ -181,6 +181,28 @@ def test_a_third_partys_own_object_gets_no_guess_and_keeps_its_name(workspace, i
     assert workspace.rows(query) == [("kit.plain().run", None)]
 
 
+def test_a_member_that_no_subclass_overrides_gets_no_guess(workspace, install):
+    install(INSTALLED)
+    main = """
+        from kit import bases
+        class Own(bases.Base): ...
+        class Unrelated:
+            def check(self): ...
+        class Mixin:
+            def check(self): ...
+        bases.current().check()
+        print(bases.current().check)
+        """
+    query = "SELECT DISTINCT callee FROM call_edges WHERE name = 'check' ORDER BY 1"
+    workspace.index({"main.py": main})
+    assert workspace.rows(query) == []
+    workspace.write(
+        "more.py", "import kit.bases, main\nclass Both(main.Mixin, kit.bases.Base): ..."
+    )
+    workspace.checked_update()
+    assert ("Mixin.check",) in workspace.rows(query)
+
+
 def test_the_projects_own_installed_copy_is_no_third_party(workspace, install):
     own = "class Cat:\n    def run(self): ..."
     install({"pets.py": own, "plugin.py": "import pets\ndef adopt() -> pets.Cat: ..."})

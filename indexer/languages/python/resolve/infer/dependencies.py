@@ -21,7 +21,7 @@ from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Step
 
 from ..model import channels
 from ..model.arguments import Arguments
-from ..model.ids import id_of, is_workspace
+from ..model.ids import Id, id_of, is_workspace
 from ..model.limits import MAX_ALIASES, MAX_OVERLOADS
 from ..model.rounds import DESCENDANTS_ROUND
 from ..model.values import (
@@ -53,6 +53,7 @@ from . import (
     library,
     modules,
     outside,
+    subclasses,
     typings,
     widening,
 )
@@ -89,14 +90,51 @@ def _is_foreign(world: World, class_id: str) -> bool:
     """Whether an object of a class can have no method of the workspace."""
     if not installed.is_installed(class_id):
         return not stdlib.is_abstract(class_id) and class_id not in (CALLABLE, installed_types.TYPE)
+    return _is_closed(world, class_id) and not channels.EXTENDED.at("", class_id).read(world)
+
+
+def _is_closed(world: World, class_id: str) -> bool:
+    """Whether only a subclass can give an installed class's object a method of the workspace."""
     return (
         world.round > DESCENDANTS_ROUND
         and not _is_workspaces_copy(world, class_id)
         and not installed.is_protocol(world, class_id)
         and not installed.owner_of(world, class_id, "__getattr__")
         and not installed.owner_of(world, class_id, "__getattribute__")
-        and not channels.EXTENDED.at("", class_id).read(world)
     )
+
+
+def may_have_any(world: World, atom: Atom, name: str) -> bool:
+    """Whether an attribute of an atom may be that of any of the workspace's classes."""
+    if not outside.is_unknown(atom):
+        return False
+    class_id = atom.declared.id if type(atom) is Outside and atom.declared else ""
+    return not (installed.is_installed(class_id) and _is_never_overridden(world, class_id, name))
+
+
+@remembered
+def _is_never_overridden(world: World, class_id: str, name: str) -> bool:
+    """Whether an installed class has a member, and no subclass in the workspace has its own."""
+    if type(installed.entry(world, class_id)) is not declarations.Class:
+        return False
+    owner = installed.owner_of(world, class_id, name)
+    if owner == installed.UNREAD or not (owner and _is_closed(world, class_id)):
+        return False
+    projects = sorted(world.projects.folders)
+    definers = (one for project in projects for one in hierarchy.definers(world, project, name))
+    return not hierarchy.is_special(name) and all(
+        class_id not in (above := _installed_above(world, one)) and installed.UNREAD not in above
+        for one in definers
+    )
+
+
+@remembered
+def _installed_above(world: World, class_id: Id) -> frozenset[str]:
+    """The installed ancestors of a class, and of the classes that mix it in."""
+    mros = (hierarchy.mro_of(world, class_id), *subclasses.joined_mros(world, class_id))
+    bases = {one for mro in mros for one in mro if not (is_workspace(one) or stdlib.lookup(one))}
+    found = (installed.class_named(world, one) or installed.UNREAD for one in sorted(bases))
+    return frozenset(above for one in found for above in installed.mro_of(world, one))
 
 
 def _is_workspaces_copy(world: World, class_id: str) -> bool:

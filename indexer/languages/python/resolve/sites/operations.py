@@ -22,11 +22,11 @@ from ..infer import (
     accessors,
     attributes,
     calls,
+    dependencies,
     frames,
     guesses,
     hierarchy,
     members,
-    outside,
     patches,
     targets,
 )
@@ -145,7 +145,8 @@ class SiteResolver:
             scope = id_of(self.frame.path, target.scope)
             target = self.world.bound_node(scope, target.name) or target
         is_module = type(target) is nodes.Import and not target.name
-        return not is_module and any(map(outside.is_unknown, self.frame.value(node.target)))
+        receiver = () if is_module else self.frame.value(node.target)
+        return any(dependencies.may_have_any(self.world, atom, node.name) for atom in receiver)
 
     def _with_guesses(self, outcome: Outcome, call: nodes.Call) -> Outcome:
         if outcome.syntax != "call":
