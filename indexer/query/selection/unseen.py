@@ -12,6 +12,9 @@ _SEEN_TRIGGERS = frozenset(("route", "task"))
 def add_definitions(graph: Graph) -> None:
     flow, running = graph.flow, graph.origins.running
     _add_inheritance(graph)
+    for maker in set(filter(None, map(graph.snapshot.maker, graph.chunks.values()))):
+        flow.add(nodes.runs(maker.id), nodes.made_by(maker.id))
+    uncalled = _uncalled_by_decorator(graph)
     for chunk in graph.chunks.values():
         if chunk.parent_id is None or chunk.kind == "lambda":
             continue
@@ -26,11 +29,11 @@ def add_definitions(graph: Graph) -> None:
             flow.add(nodes.named(chunk.name), own, guard=graph.importers(chunk))
             if not graph.is_used(chunk) and chunk.kind == "function":
                 flow.add(nodes.effect("lists"), own, running, graph.importers(chunk))
-        if _is_registered(graph, chunk) or (chunk.kind == "class" and chunk.id in graph.stored):
+        is_stored = chunk.kind == "class" and chunk.id in graph.stored
+        if is_stored or _is_registered(graph, chunk, uncalled):
             flow.add(graph.definers(chunk), own, running)
     _add_unconstructed(graph)
     _add_namesakes(graph)
-    _add_kept(graph)
 
 
 def _add_inheritance(graph: Graph) -> None:
@@ -80,10 +83,14 @@ def _is_handed_out(graph: Graph, cls: Chunk) -> bool:
     return not cls.is_test and any(map(decorators, graph.snapshot.hierarchy.lineage(cls)))
 
 
-def _is_registered(graph: Graph, chunk: Chunk) -> bool:
-    """Whether something that is not seen may run it, once it has been defined."""
+def _is_registered(graph: Graph, chunk: Chunk, uncalled: set[Chunk]) -> bool:
+    """Whether a framework or a decorator may keep it as it is defined, and run it unseen."""
     conventions, kinds = graph.snapshot.conventions(chunk), graph.triggers.get(chunk.id, set())
-    if kinds & _SEEN_TRIGGERS or chunk.id in graph.views:
+    if chunk.id in graph.views:
+        return False
+    if chunk.kind == "function" and not chunk.is_test and chunk in uncalled:
+        return True
+    if kinds & _SEEN_TRIGGERS:
         return False
     if "signal" in kinds or "migration" in kinds:
         return True
@@ -93,6 +100,19 @@ def _is_registered(graph: Graph, chunk: Chunk) -> bool:
     if graph.snapshot.maker(chunk):
         return is_handed_out or (chunk.is_test and not graph.is_used(chunk))
     return is_handed_out and not graph.is_used(chunk)
+
+
+def _uncalled_by_decorator(graph: Graph) -> set[Chunk]:
+    """What one of the workspace's decorators is given, and is not seen to wrap or call."""
+    snapshot = graph.snapshot
+    sql = "SELECT callee_id FROM resolutions WHERE reason NOT IN ('direct', 'function_reference')"
+    called = set(snapshot.column(sql))
+    places = snapshot.rows(
+        f"SELECT DISTINCT s.caller_id, s.line FROM {EDGES} WHERE s.syntax = 'decorator'"
+        f" AND NOT {WRAPS}"
+    )
+    decorated = (snapshot.header_at(graph.chunks[scope], line) for scope, line in places)
+    return {one for one in decorated if one and one.id not in called}
 
 
 def _add_unconstructed(graph: Graph) -> None:
@@ -132,23 +152,3 @@ def _add_namesakes(graph: Graph) -> None:
     ):
         if name in hidden:
             graph.add(caller_id, line, nodes.called(name))
-
-
-def _add_kept(graph: Graph) -> None:
-    """A decorator that is not seen to call what it is given has kept it for some other code."""
-    wrapped = set(
-        graph.snapshot.column(
-            "SELECT callee_id FROM resolutions WHERE reason NOT IN ('direct', 'function_reference')"
-        )
-    )
-    for scope_id, line in graph.snapshot.rows(
-        f"SELECT DISTINCT s.caller_id, s.line FROM {EDGES} WHERE s.syntax = 'decorator'"
-        f" AND NOT {WRAPS}"
-    ):
-        chunk = graph.snapshot.header_at(graph.chunks[scope_id], line)
-        if (
-            chunk
-            and chunk.kind == "function"
-            and not (chunk.is_test or chunk.id in wrapped or chunk.id in graph.views)
-        ):
-            graph.flow.add(graph.definers(chunk), nodes.runs(chunk.id), graph.origins.running)

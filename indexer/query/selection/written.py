@@ -72,7 +72,7 @@ def add_references(graph: Graph) -> None:
             graph.held.add(target_id)
         guard = graph.holders(target) if is_dispatched else ()
         if not (guard or is_certain):
-            guard = _defined(graph, target, "")
+            guard = _guard_of(graph, target, "")
         mask = EVERYTHING if is_class else graph.origins.running
         graph.add(caller_id, line, graph.origins.used(target), mask, guard)
 
@@ -103,7 +103,7 @@ def add_calls(graph: Graph) -> None:
         mask = EVERYTHING
         guard: Node = ()
         if not is_certain and reason not in ("framework", "bare_name"):
-            guard = graph.holders(target) or _defined(graph, target, reason)
+            guard = graph.holders(target) or _guard_of(graph, target, reason)
             is_of_value = target.kind != "method" and reason != "direct" and not is_fetched
             if is_of_value and _is_handed_over(graph, caller, target, reason):
                 mask = graph.origins.importing  # The tests that hand it over are there already.
@@ -111,12 +111,11 @@ def add_calls(graph: Graph) -> None:
             graph.add(caller_id, line, graph.origins.used(one), mask, guard)
 
 
-def _defined(graph: Graph, callee: Chunk, reason: str) -> Node:
+def _guard_of(graph: Graph, callee: Chunk, reason: str) -> Node:
     """A closure runs only once it is made, and one test file's callback not for another's tests."""
     if callee.kind == "class" and callee.is_test and reason == "interface_implementation":
         return nodes.class_itself(callee.id)
     if maker := graph.snapshot.maker(callee):
-        graph.flow.add(nodes.runs(maker.id), nodes.made_by(maker.id))
         return nodes.made_by(maker.id)
     return graph.importers(callee) if callee.is_test and reason == "argument_flow" else ()
 
