@@ -61,6 +61,7 @@ Cause = Literal[
     "missing_attribute",  # x is known, and has no f.
     "missing_name",  # f is not defined, or its workspace module lacks it.
     "unknown_route",  # A test's request, and nothing says which route its URL leads to.
+    "unknown_redirect",  # A test's request that follows redirects, to routes that are not listed.
     "bare_name",  # An old index recorded only the name.
 ]
 

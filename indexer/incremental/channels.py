@@ -53,6 +53,10 @@ class Channel(Generic[T]):
         known, decode = memo.decoded.setdefault(self.name, {}), self._decoder.decode
         return tuple([known.get(one) or known.setdefault(one, decode(one)) for one in encoded])
 
+    def decode(self, encoded: bytes) -> T:
+        item: T = self._decoder.decode(encoded)
+        return item
+
     @cached_property
     def _decoder(self) -> msgpack.Decoder[Any]:
         return msgpack.Decoder(get_args(vars(self)["__orig_class__"])[0])

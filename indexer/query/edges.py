@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from indexer.query.answers import Call
+from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.ids import id_list
 from indexer.query.snapshot import DOUBT, Snapshot
 from indexer.query.symbols import Target
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
 _MAX_PARAMETERS = 999  # What every build of SQLite takes in one statement.
-# A request with an unknown URL bears the name `get` or `post`, but calls no definition by it.
-NAME_IS_UNRESOLVED = "s.unresolved != 'unknown_route'"
 
 
 class Edge(NamedTuple):

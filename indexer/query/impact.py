@@ -7,6 +7,7 @@ from typing import get_args
 from indexer.languages.conventions import Test
 from indexer.languages.edits import Edit
 from indexer.query.answers import AffectedTrigger, Dependent, Impact
+from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.change import Change, Removed
 from indexer.query.completeness import (
     note_lack_of_reads,
@@ -17,7 +18,6 @@ from indexer.query.completeness import (
 )
 from indexer.query.coverage.summary import has_record
 from indexer.query.edges import (
-    NAME_IS_UNRESOLVED,
     Edge,
     as_call,
     bare,

@@ -10,6 +10,7 @@ from typing import NamedTuple, NoReturn
 
 from indexer.languages import language_of
 from indexer.query.answers import Symbol
+from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
 from indexer.query.names import Cut, Names, cuts
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
@@ -381,7 +382,7 @@ def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
         return -SequenceMatcher(None, text.lower(), tail.lower()).ratio()
 
     message = f"{_NO_DEFINITION} is named {text}{where}."
-    sql = "SELECT count(*) FROM call_sites WHERE name = ? AND unresolved != 'unknown_route'"
+    sql = f"SELECT count(*) FROM call_sites s WHERE name = ? AND {NAME_IS_UNRESOLVED}"
     if unresolved := snapshot.value(sql, name):
         message += (
             f" `indexer callers {text} --unresolved` lists "

@@ -1,6 +1,7 @@
 """The ways in from outside: routes, commands, tasks and signals."""
 
 from indexer.query.answers import Trigger
+from indexer.query.causes import IS_OPEN_REQUEST
 from indexer.query.completeness import rely_on_newer_tables
 from indexer.query.edges import Edge, bare, edges_where, one_per_site
 from indexer.query.snapshot import Chunk, Snapshot
@@ -33,8 +34,8 @@ class Triggers:
 
 
 def unknown_requests(snapshot: Snapshot) -> list[Edge]:
-    """The requests whose URL is not known, and which may so reach any route."""
-    return list(map(bare, one_per_site(edges_where(snapshot, "s.unresolved = 'unknown_route'"))))
+    """The requests whose URL or redirects are not known, and which may so reach any route."""
+    return list(map(bare, one_per_site(edges_where(snapshot, IS_OPEN_REQUEST))))
 
 
 def requests_that_may_reach(snapshot: Snapshot, chunks: list[Chunk]) -> list[Edge]:

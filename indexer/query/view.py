@@ -51,6 +51,15 @@ class SnapshotView:
     def has_call_named(self, name: str) -> bool:
         return bool(self._snapshot.value("SELECT 1 FROM call_sites WHERE name = ? LIMIT 1", name))
 
+    def uses(self, chunk: Chunk) -> list[tuple[Chunk, tuple[int, ...]]]:
+        sql = """
+            SELECT caller_id, line, col, end_line, end_col FROM call_sites
+            WHERE id IN (SELECT site_id FROM resolutions WHERE callee_id = ?1 OR via_id = ?1)
+                OR (name = ?2 AND unresolved IS NOT NULL)
+        """
+        rows = self._snapshot.rows(sql, chunk.id, chunk.name)
+        return [(self._snapshot.chunk(row[0]), row[1:]) for row in rows]
+
     def signature(self, chunk: Chunk) -> str:
         return self._snapshot.value("SELECT signature FROM chunks WHERE id = ?", chunk.id) or ""
 

@@ -104,6 +104,15 @@ class Test(NamedTuple):
     reads: frozenset[str] = frozenset()  # The names of variables, where its code is not indexed.
 
 
+class Redirect(NamedTuple):
+    """A place that names where a client is sent on to."""
+
+    scope: Chunk
+    line: int
+    runs: tuple[Chunk, ...] | None  # What a request for that runs. None if it may be any route.
+    may_be_chained: bool = True  # A request that a redirect has caused may come to it.
+
+
 class RunnerArguments(NamedTuple):
     arguments: list[str]
     left_out: list[str]  # The ids of the tests that this runner does not collect.

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence, Set
 from typing import Literal
 
 from indexer.languages.conventions.liveness import LivenessConventions
-from indexer.languages.conventions.rows import Chunk, OutsideEffect, RunnerArguments, Test
+from indexer.languages.conventions.rows import Chunk, OutsideEffect, Redirect, RunnerArguments, Test
 from indexer.paths import folders_above
 from indexer.vocabulary import Runner
 
@@ -67,9 +67,21 @@ class TestingConventions(LivenessConventions):
         """Whether the source of a call shows that its child process is none of the workspace's."""
         return False
 
+    def started_by(self, call: str, modules: Iterable[Chunk]) -> Iterable[Chunk]:
+        """Those of the modules that the source of a call names as a child process's program."""
+        return ()
+
+    def names_given(self, call: str) -> Iterable[str]:
+        """The names that the source of a call gives as strings."""
+        return ()
+
     def fetched_from(self, call: str, lines: Sequence[str]) -> Literal["self", "other"] | None:
         """Whose attribute a call that fetches one reads. None if its file's lines show the name."""
         return "other"
+
+    def redirects(self) -> Iterable[Redirect] | None:
+        """All those of the workspace. None if outside code may redirect to any of its routes."""
+        return None
 
     def is_called_from_outside(self, member: Chunk) -> bool:
         """Whether the language, an outside base or a decorator may call it."""

@@ -41,6 +41,9 @@ class IndexView(Protocol):
 
     def has_call_named(self, name: str) -> bool: ...
 
+    def uses(self, chunk: Chunk) -> list[tuple[Chunk, tuple[int, ...]]]:
+        """The sites that lead to it or, unresolved, bear its name: each one's caller and span."""
+
     def signature(self, chunk: Chunk) -> str: ...
 
     def importers(self, module: Chunk) -> list[str]:

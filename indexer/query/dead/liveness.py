@@ -8,13 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from indexer.languages.conventions import Role, Subject
+from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.dead.uses import Uses
 from indexer.query.roles import Roles
 from indexer.query.snapshot import Snapshot
 
-_UNRESOLVED = """
-    SELECT DISTINCT caller_id, line, name FROM call_sites WHERE unresolved != 'unknown_route'
-"""
+_UNRESOLVED = f"SELECT DISTINCT caller_id, line, name FROM call_sites s WHERE {NAME_IS_UNRESOLVED}"
 
 
 class Liveness:

@@ -22,6 +22,10 @@ class Flow:
     def add(self, source: Node, target: Node, mask: int = EVERYTHING, guard: Node = ()) -> None:
         self._into[target].append((source, mask, guard))
 
+    def add_twin(self, node: Node, twin: Node) -> None:
+        """What leads to the node so far also leads to the twin."""
+        self._given[twin], self._into[twin] = self._given[node], list(self._into[node])
+
     def edges(self) -> Iterator[tuple[Node, Node, int]]:
         """The source, target and mask of each."""
         for target, into in self._into.items():

@@ -8,7 +8,8 @@ from indexer.query.selection.flow import EVERYTHING, Flow, Node
 from indexer.query.selection.origins import Origins
 from indexer.query.snapshot import Snapshot
 
-EDGES = "call_sites s JOIN resolutions r ON r.site_id = s.id"
+# CROSS makes SQLite read both tables in their stored order, which takes half the time.
+EDGES = "call_sites s CROSS JOIN resolutions r ON r.site_id = s.id"
 CALLER = "JOIN chunks c ON c.id = s.caller_id"
 # In a function the line makes no difference, so its sites collapse into few rows.
 PLACE = "c.id, CASE WHEN c.kind IN ('module', 'class') THEN {} ELSE 0 END".format

@@ -4,11 +4,17 @@ from indexer.languages.conventions import OutsideEffect
 from indexer.query.selection.flow import Node
 
 ANY_ROUTE: Node = "request", ""  # A request whose URL is not known.
+FOLLOWING: Node = "request", "following"  # One that follows redirects.
 
 
 def runs(chunk_id: int) -> Node:
     """A function's code, a template, or a module as a program."""
     return "runs", chunk_id
+
+
+def asked(chunk_id: int) -> Node:
+    """A function's code, other than as the target of a redirect."""
+    return "asked", chunk_id
 
 
 def object_of(class_id: int) -> Node:

@@ -1,6 +1,5 @@
 """Lead tests from the calls that leave the workspace, or whose callee is not known."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -39,20 +38,12 @@ def _targets(
     graph: Graph, caller: Chunk, effect: OutsideEffect, call: str, lines: Sequence[str]
 ) -> list[Node]:
     conventions = graph.snapshot.conventions(caller)
-    quoted = re.findall(r"""["']([\w./]+)["']""", call)
     # What the product itself requests or starts is something else, unless it names a script.
     if effect == "requests":
         return [nodes.ANY_ROUTE] if caller.is_test else []
     if effect == "spawns" and not caller.is_test:
-        return [
-            nodes.runs(one.id)
-            for one in graph.origins.modules.values()
-            if any(
-                word in (one.module, one.module.removesuffix(".__main__"))
-                or f"/{one.path}".endswith(f"/{word}")
-                for word in quoted
-            )
-        ]
+        started = conventions.started_by(call, graph.origins.modules.values())
+        return [nodes.runs(one.id) for one in started]
     if effect == "spawns" and conventions.starts_other_program(call):
         return []
     if effect == "fetches":
@@ -67,15 +58,13 @@ def _targets(
                 one.id for heir in hierarchy.family(cls) for one in hierarchy.lineage(heir)
             }
             return list(map(nodes.any_member, relatives))
-        return [nodes.effect(effect), *map(nodes.named, quoted)]
+        return [nodes.effect(effect), *map(nodes.named, conventions.names_given(call))]
     return [nodes.effect(effect)]
 
 
 def add_unresolved_calls(graph: Graph) -> None:
-    for caller_id, line, name, cause in graph.snapshot.rows(
-        f"SELECT DISTINCT {PLACE('s.line')}, s.name, s.unresolved FROM call_sites s {CALLER}"
-        " WHERE s.unresolved IN ('unknown_receiver', 'missing_attribute', 'unknown_route')"
+    for caller_id, line, name in graph.snapshot.rows(
+        f"SELECT DISTINCT {PLACE('s.line')}, s.name FROM call_sites s {CALLER}"
+        " WHERE s.unresolved IN ('unknown_receiver', 'missing_attribute')"
     ):
-        graph.add(
-            caller_id, line, nodes.ANY_ROUTE if cause == "unknown_route" else nodes.named(name)
-        )
+        graph.add(caller_id, line, nodes.named(name))

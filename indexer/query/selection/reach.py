@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from indexer.languages.conventions import Test
-from indexer.query.selection import nodes, outside, unseen, written
+from indexer.query.selection import nodes, outside, requests, unseen, written
 from indexer.query.selection.flow import Flow, Node
 from indexer.query.selection.graph import Graph
 from indexer.query.selection.origins import Origins
@@ -25,6 +25,7 @@ _RULES = (
     written.add_calls,
     written.add_variables,
     unseen.add_definitions,
+    requests.add_open_requests,
 )
 
 

@@ -17,6 +17,7 @@ from indexer.languages.conventions import (
     Mention,
     OutsideEffect,
     PastedCall,
+    Redirect,
     Role,
     RunnerArguments,
     Subject,
@@ -366,8 +367,19 @@ class PythonConventions(Conventions):
     def starts_other_program(self, call: str) -> bool:
         return effects.starts_other_program(call)
 
+    def started_by(self, call: str, modules: Iterable[Chunk]) -> Iterable[Chunk]:
+        return effects.started_by(call, modules)
+
+    def names_given(self, call: str) -> Iterable[str]:
+        return effects.quoted_words(call)
+
     def fetched_from(self, call: str, lines: Sequence[str]) -> Literal["self", "other"] | None:
         return effects.fetched_from(call, lines)
+
+    def redirects(self) -> Iterable[Redirect] | None:
+        from indexer.languages.python.conventions.redirects import redirects
+
+        return redirects(self._collector.names, self.third_party_imports(), self._text)
 
     def is_called_from_outside(self, member: Chunk) -> bool:
         return bool(hooks.unseen_caller(self.index, member, by_getattr=False))

@@ -1,10 +1,10 @@
 """The ways in which a test comes to run the workspace's code through outside code."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from indexer.languages.conventions import OutsideEffect
+from indexer.languages.conventions import Chunk, OutsideEffect
 
 # Each is matched at the start of an outside name.
 _EFFECTS: dict[OutsideEffect, str] = {
@@ -41,9 +41,28 @@ def starts_other_program(call: str) -> bool:
     return bool(re.match(_OTHER_PROGRAM, call))
 
 
+def quoted_words(call: str) -> list[str]:
+    return re.findall(r"""["']([\w./]+)["']""", call)
+
+
+def started_by(call: str, modules: Iterable[Chunk]) -> list[Chunk]:
+    """As in `python -m package` or `python tools/script.py`."""
+    words = quoted_words(call)
+    return [
+        one
+        for one in modules
+        if any(
+            word in (one.module, one.module.removesuffix(".__main__"))
+            or f"/{one.path}".endswith(f"/{word}")
+            for word in words
+        )
+    ]
+
+
 def fetched_from(call: str, lines: Sequence[str]) -> Literal["self", "other"] | None:
     if call.startswith("format"):  # Its string may stand anywhere in the file.
-        return "other" if any(map(_ATTRIBUTE_FIELD.match, lines)) else None
+        has_field = any(_ATTRIBUTE_FIELD.match(line) for line in lines if "{" in line)
+        return "other" if has_field else None
     if re.match(r"""getattr\(\s*[\w.]+,\s*["']\w+["']\s*[,)]""", call):
         return None
     return "self" if re.match(r"getattr\(\s*(self|cls)\s*,", call) else "other"

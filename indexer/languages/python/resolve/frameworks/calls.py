@@ -22,6 +22,7 @@ from ..model.world import World
 
 # Among what a request runs, it says that the URL is not known.
 ANY_ROUTE = Outside("<any route>")
+ANY_REDIRECT = Outside("<any redirect>")  # Likewise, that it follows redirects.
 
 
 def watched_name(table: NodeTable, operation: Operation) -> str:

@@ -23,7 +23,7 @@ from ..model.ids import NO_ID, Id, id_of, name_of
 from ..model.values import HOLE, Atom, Function, Outside, Url, Value, known, union
 from ..model.world import World
 from . import objects, request_urls, routes, url_patterns
-from .calls import ANY_ROUTE, Call
+from .calls import ANY_REDIRECT, ANY_ROUTE, Call
 from .interface import Framework
 
 # These take the method as an argument.
@@ -199,7 +199,7 @@ def _runs(world: World, path: str, request: Request) -> Value:
         found += [one.runs for one in reached]
         # Any code that a view calls may redirect, so only what it plainly does can be followed.
         if request.follows == "asked" if reached else request.is_sure:
-            found.append((ANY_ROUTE,))
+            found.append((ANY_REDIRECT if reached else ANY_ROUTE,))
         elif request.follows:
             for one in objects.definitions(union(one.runs for one in reached)):
                 # The status decides whether the method is kept.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -45,7 +46,7 @@ class Endpoint(Struct, frozen=True, array_like=True, cache_hash=True):
 
 
 ROUTES = Channel[Route]("routes")  # At the file that declares them.
-_ENDPOINTS = FolderChannel[Endpoint]("endpoints")  # At the root: all, and those of each name.
+ENDPOINTS = FolderChannel[Endpoint]("endpoints")  # At the root: all, and those of each name.
 
 
 class Routes(Framework):
@@ -71,7 +72,7 @@ def _published(
         *outer, last = _words(name)
         namespaces = (*_words(":".join(chain.namespaces)), *outer)
         fields = segments, route.methods, tuple(filter(None, namespaces)), runs, home
-        yield _ENDPOINTS.at("", last).put(Endpoint(chain.application, *fields))
+        yield ENDPOINTS.at("", last).put(Endpoint(chain.application, *fields))
     if not chain.is_in_test or home:
         shown = whole if chain.application else f"{whole} (prefix unknown)"
         for handler in definitions(route.handlers):
@@ -93,18 +94,23 @@ def path_of_value(value: Value) -> str:
 @remembered
 def endpoints(world: World, name: str) -> tuple[Endpoint, ...]:
     """Those that bear a name or, for an empty one, all."""
-    return _ENDPOINTS.at("", name).read(world)
+    return ENDPOINTS.at("", name).read(world)
 
 
 @remembered
 def at_url(world: World, url: Url) -> list[Endpoint]:
+    return matching(partial(endpoints, world), url)
+
+
+def matching(by_name: Callable[[str], Sequence[Endpoint]], url: Url) -> list[Endpoint]:
+    """`by_name` gives what `endpoints` does."""
     if url.is_route_name:
-        return _named(world, url.text.removesuffix("?"))
+        return _named(by_name, url.text.removesuffix("?"))
     segments = url_patterns.of_url(url.text)
     if not url_patterns.is_telling(segments):
         return []
     # A route that is all wildcards for want of its prefix would fit every URL.
-    placed = list(filter(_is_placed, endpoints(world, "")))
+    placed = list(filter(_is_placed, by_name("")))
     found = [one for one in placed if url_patterns.match(one.segments, segments)]
     if HOLE in url.text and not any(url_patterns.has_wildcard(one.segments) for one in found):
         # No route has a parameter for the unknown part, so it is a piece of path, of any length.
@@ -117,9 +123,9 @@ def _is_placed(endpoint: Endpoint) -> bool:
     return bool(endpoint.application) or url_patterns.is_telling(endpoint.segments)
 
 
-def _named(world: World, written: str) -> list[Endpoint]:
+def _named(by_name: Callable[[str], Sequence[Endpoint]], written: str) -> list[Endpoint]:
     *outer, name = _words(written)
-    found = endpoints(world, name) if name else ()
+    found = by_name(name) if name else ()
     namespaces = tuple(outer)
     exact = [one for one in found if one.namespaces == namespaces]
     # The outer namespaces of a route with an unknown prefix are not known either.

@@ -16,7 +16,7 @@ from indexer.vocabulary import CallKind, Cause, Syntax
 
 from .. import frameworks
 from ..frameworks import dotted_names
-from ..frameworks.calls import ANY_ROUTE, Call, watched_name
+from ..frameworks.calls import ANY_REDIRECT, ANY_ROUTE, Call, watched_name
 from ..frameworks.templates import names
 from ..infer import (
     accessors,
@@ -108,6 +108,7 @@ class SiteResolver:
         run = union([one.indirect(call) for one in watchers])
         reached = [(one.id, one.via) for one in targets.reach(self.world, run).targets]
         cause: Cause | None = "unknown_route" if ANY_ROUTE in run else None
+        cause = cause or ("unknown_redirect" if ANY_REDIRECT in run else None)
         if reached or cause:
             found += (indirect(operation.name, reached, cause),)
         return found
