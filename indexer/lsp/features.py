@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from indexer.api.editing import EditorIndex
 from indexer.errors import IndexerError
-from indexer.lsp.messages import describe
+from indexer.lsp.errors import describe
 from indexer.lsp.server import Server
 from indexer.lsp.session import Session
 from indexer.lsp.translation import CHOOSE_CALLER, OWN_SYMBOL, label
@@ -209,7 +209,7 @@ async def _symbols(
     return [
         session.translation.symbol(item)
         for session in ls.sessions()
-        for item in (await session.ask(EditorIndex.symbols, params.query)).items
+        for item in await _items_if_indexed(ls, session, EditorIndex.symbols, params.query)
     ]
 
 
@@ -218,12 +218,19 @@ async def _lenses(ls: Server, params: types.CodeLensParams) -> list[types.CodeLe
     if (located := ls.locate(params.text_document.uri)) is None:
         return []
     session, path = located
+    usages = await _items_if_indexed(ls, session, EditorIndex.usages, path)
+    return [lens for pair in usages for lens in session.translation.lenses(*pair)]
+
+
+async def _items_if_indexed(
+    server: Server, session: Session, question: Callable[..., Found[Any]], argument: str
+) -> list[Any]:
+    """For what an editor asks at every keystroke, where an error each time would be a nuisance."""
     try:
-        found = await session.ask(EditorIndex.usages, path)
+        return (await session.ask(question, argument)).items
     except IndexerError as error:
-        ls.messages.warn_once(error)
+        server.messages.warn_once(error)
         return []
-    return [lens for pair in found.items for lens in session.translation.lenses(*pair)]
 
 
 async def _choose_caller(ls: Server, uri: str, symbol: str, tests: bool) -> None:

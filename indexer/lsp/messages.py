@@ -8,16 +8,10 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from indexer.errors import IndexerError
+from indexer.lsp.errors import describe
 from indexer.query.editing.answers import Found
 from indexer.query.wording import left_out
 from indexer.vocabulary import Confidence
-
-
-def describe(error: BaseException) -> str:
-    if isinstance(error, IndexerError | OSError):
-        return str(error)
-    return f"Internal error ({type(error).__name__}: {error}). Try `indexer rebuild`."
 
 
 def doubts(confidences: Iterable[Confidence]) -> str:

@@ -66,7 +66,7 @@ class Editor:
         async def send():
             return await self.client.protocol.send_request_async(method, params)
 
-        self.heard[types.WINDOW_SHOW_MESSAGE].clear()
+        self._old_messages = len(self.heard[types.WINDOW_SHOW_MESSAGE])
         return self.run(send())
 
     def notify(self, method, params):
@@ -87,7 +87,13 @@ class Editor:
     @property
     def shown(self):
         """The messages that came with the last request."""
-        return " ".join(one.message for one in self.heard[types.WINDOW_SHOW_MESSAGE])
+        new = self.heard[types.WINDOW_SHOW_MESSAGE][self._old_messages :]
+        return " ".join(one.message for one in new)
+
+    @property
+    def warnings(self):
+        messages = self.heard[types.WINDOW_SHOW_MESSAGE]
+        return [one.message for one in messages if one.type == types.MessageType.Warning]
 
     def document(self, name):
         return types.TextDocumentIdentifier((self.root / name).as_uri())

@@ -30,6 +30,7 @@ FILES = SHOP | {
         print(prix_réduit(1))
         """,
 }
+BAD = "[tool.indexer]\nexclude = 1\n"
 CART, JOBS, SERVICE, TAGS = (f"shop/{name}.py" for name in ("cart", "jobs", "service", "tags"))
 
 
@@ -276,7 +277,7 @@ def test_what_the_index_lacks_gets_a_sentence(editor, tmp_path):
 def test_folders_come_and_go_and_the_server_ends_with_its_input(running, tmp_path):
     """The first folder is a link into a workspace that another server keeps current."""
     (link := tmp_path / "link").symlink_to(running.root)
-    other = write(tmp_path / "other", {"a.py": "def total(): ...\n"})
+    other = write(tmp_path / "other", {"a.py": "def total(): ...\n", "pyproject.toml": BAD})
     arguments = "--min-confidence", "possible", "--stdio"
     editor = Editor(link / "shop", other, arguments=arguments, encoding="utf-8")
     editor.root = link
@@ -287,6 +288,9 @@ def test_folders_come_and_go_and_the_server_ends_with_its_input(running, tmp_pat
         found = editor.request(types.WORKSPACE_SYMBOL, types.WorkspaceSymbolParams("total"))
         return {one.location.uri.removeprefix(tmp_path.as_uri()).split("/")[1] for one in found}
 
+    assert folders() == {"link"}
+    assert len([text for text in editor.warnings if "exclude" in text]) == 1
+    (other / "pyproject.toml").unlink()
     assert folders() == {"link", "other"}
     change = types.WorkspaceFoldersChangeEvent([], [types.WorkspaceFolder(other.as_uri(), "other")])
     editor.notify(
@@ -303,7 +307,7 @@ def test_folders_come_and_go_and_the_server_ends_with_its_input(running, tmp_pat
 def test_it_indexes_no_folder_that_was_not_opened_and_ends_with_the_editor(tmp_path):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
         editor = Editor(cwd=tmp_path, process_id=process.pid)
-        editor.wait_until(lambda: "is not taken for a project" in editor.shown)
+        editor.wait_until(lambda: "is not taken for a project" in "".join(editor.warnings))
         assert not editor.request(types.WORKSPACE_SYMBOL, types.WorkspaceSymbolParams("a"))
         process.kill()
     assert editor.end() == (1, "")
