@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from indexer.query.answers import Trigger
 from indexer.query.calls import written_names
-from indexer.query.edges import NAME_IS_UNRESOLVED, edges_into, is_sure, one_per_site
+from indexer.query.causes import NAME_IS_UNRESOLVED
+from indexer.query.edges import edges_into, is_sure, one_per_site
 from indexer.query.editing.answers import Finding, Found, Item, Span, Usage
 from indexer.query.editing.navigation import incoming
 from indexer.query.editing.texts import Texts
