@@ -175,12 +175,12 @@ class Spread:
         self.followed.add(site.site_id)
         caller = self._snapshot.chunk(site.caller_id)
         scope = self._snapshot.host(caller)
-        header = self._snapshot.header_at(scope, site.line)
-        is_by_reference = is_by_reference or not site.is_call
-        arrival = Arrival(caller, site.line, through, doubt, depth, is_by_reference=is_by_reference)
-        yield arrival._replace(chunk=header or scope, is_wrapper=self._wraps(caller, site))
+        user = self._snapshot.header_at(scope, site.line) or scope
+        way, is_by_reference = (site.line, through, doubt, depth), is_by_reference or not site.is_call
+        if user.id not in self.arrivals or user.id in self._wrappers:
+            yield Arrival(user, *way, self._wraps(caller, site), is_by_reference)
         if caller.kind == "lambda":
-            yield arrival
+            yield Arrival(caller, *way, is_by_reference=is_by_reference)
 
     def _wraps(self, caller: Chunk, site: Edge) -> bool:
         """Whether a nested function calls what was passed in, as a decorator's wrapper does.
