@@ -176,7 +176,10 @@ class Spread:
         caller = self._snapshot.chunk(site.caller_id)
         scope = self._snapshot.host(caller)
         user = self._snapshot.header_at(scope, site.line) or scope
-        way, is_by_reference = (site.line, through, doubt, depth), is_by_reference or not site.is_call
+        way, is_by_reference = (
+            (site.line, through, doubt, depth),
+            is_by_reference or not site.is_call,
+        )
         if user.id not in self.arrivals or user.id in self._wrappers:
             yield Arrival(user, *way, self._wraps(caller, site), is_by_reference)
         if caller.kind == "lambda":

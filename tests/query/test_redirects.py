@@ -45,6 +45,8 @@ APP = """
     def passed(): return Ways().back("", "/other")
     @app.route("/guarded")
     def guarded(): guard()
+    app.add_url_rule("/first", "first", lambda: send_on("/landing"))
+    app.add_url_rule("/second", "second", lambda: send_on("/other"))
     @app.route("/to_form")
     def to_form(): return send_on("/form")
 
@@ -64,8 +66,8 @@ APP = """
     @app.route("/given/<to>")
     def given(to): return send_on(to)
     """
-TO_LANDING = {"named", "literal", "chain", "raised", "default", "guarded"}
-TO_OTHER = {"raised_other", "passed"}
+TO_LANDING = {"named", "literal", "chain", "raised", "default", "guarded", "first"}
+TO_OTHER = {"raised_other", "passed", "second"}
 TO_ANY = {"form", "computed", "header", "mapped", "held", "given/x"}
 SUITE = "from app import app\ndef test_stays(): app.test_client().get('/computed')\n" + "".join(
     f"def test_{url.partition('/')[0]}(): app.test_client().get('/{url}', follow_redirects=True)\n"
@@ -83,6 +85,15 @@ def test_a_redirect_leads_where_it_says(tmp_path):
     assert selected(index, "unnamed") == anywhere
     assert selected(index, "app.landing") == anywhere | TO_LANDING
     assert selected(index, "other") == anywhere | TO_OTHER
+
+
+def test_options_that_are_passed_on_may_ask_to_follow(tmp_path):
+    suite = f"""{SUITE}
+def fetch(url, **options): app.test_client().get(url, **options)
+def test_helped(): fetch("/named", follow_redirects=True)"""
+    assert "helped" in selected(
+        indexed(tmp_path, {"app.py": APP, "test_app.py": suite}), "app.landing"
+    )
 
 
 @pytest.mark.parametrize(

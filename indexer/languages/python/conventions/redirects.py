@@ -49,7 +49,7 @@ _UNKNOWN = Url(HOLE)
 
 
 class _Place(NamedTuple):
-    scope: Definition
+    scope: Chunk
     line: int
 
 
@@ -77,8 +77,11 @@ class _Finder:
     def in_source(self, source: Source, text: str) -> Iterator[Redirect]:
         for line, written in enumerate(text.split("\n"), 1):
             if _BY_HAND.search(written):
-                holding = (c for c in source.chunks.values() if c.start_line <= line <= c.end_line)
-                yield Redirect(max(holding, key=_start, default=source.module), line, None)
+                holding = _chunks_at(source, line)
+                named = (one for one in holding if one.kind != "lambda")
+                host = max(named, key=_start, default=source.module)
+                lambdas = (one for one in holding if one.kind == "lambda")
+                yield from (Redirect(one, line, None) for one in (host, *lambdas))
         for place, operation in _sites(source):
             node = source.facts.nodes[operation.ref]
             if operation.action == "write" and operation.name in _SETTINGS:
@@ -127,6 +130,7 @@ class _Finder:
             uses, is_hidden = uses + index.uses(cls), bool(cls.decorators)
         else:
             is_hidden = bool(scope.decorators or conventions.unseen_caller(chunk))
+            is_hidden |= scope.kind == "lambda"
         named = [one for one in scope.parameters if one.kind in ("positional", "keyword")]
         named = named[scope.kind == "method" :]
         parameter = next((one for one in named if one.name == name), None)
@@ -171,7 +175,7 @@ class _Finder:
                     getattr(table[one], "step", "") == "star" for one in call.arguments
                 )
                 if not (is_unbound or has_stars):
-                    return _Place(Definition(source, key), span[0]), call
+                    return _Place(caller, span[0]), call
         return None
 
     def _assigned(
@@ -220,11 +224,11 @@ class _Finder:
             # What is left is relative, or may begin with anything.
             is_whole = url.is_route_name or url.text.startswith(("/", "http://", "https://"))
             if not (found := routes.matching(self._endpoints, url) if is_whole else ()):
-                return Redirect(place.scope.chunk, place.line, None)
+                return Redirect(place.scope, place.line, None)
             for one in (atom for endpoint in found for atom in objects.definitions(endpoint.runs)):
                 if source := self._names.sources.get(path_of(one.id)):
                     run.append(Definition(source, key_of(one.id)).chunk)
-        return Redirect(place.scope.chunk, place.line, tuple(run))
+        return Redirect(place.scope, place.line, tuple(run))
 
     def _read_endpoints(self, name: str) -> tuple[routes.Endpoint, ...]:
         key = routes.ENDPOINTS.at("", name)
@@ -233,8 +237,15 @@ class _Finder:
 
 def _sites(source: Source) -> Iterator[tuple[_Place, Operation]]:
     for key, scope in source.facts.scopes.items():
+        own = [Definition(source, key).chunk]
         for number, line, *_ in unpack(scope.sites):
-            yield _Place(Definition(source, key), line), source.facts.operations[number]
+            if scope.kind == "lambda":  # Those of one function share a name.
+                own = [one for one in _chunks_at(source, line) if one.kind == "lambda"]
+            yield from ((_Place(one, line), source.facts.operations[number]) for one in own)
+
+
+def _chunks_at(source: Source, line: int) -> list[Chunk]:
+    return [one for one in source.all_chunks if one.start_line <= line <= one.end_line]
 
 
 def _options(source: Source, ref: Ref) -> Iterator[Ref]:

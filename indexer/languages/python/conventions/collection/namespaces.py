@@ -43,10 +43,14 @@ class Source:
         return facts
 
     @cached_property
+    def all_chunks(self) -> list[Chunk]:
+        return self.index.chunks_in(self.module)
+
+    @cached_property
     def chunks(self) -> dict[str, Chunk]:
         """By their scopes' keys."""
         by_name = defaultdict(list)
-        for chunk in self.index.chunks_in(self.module):
+        for chunk in self.all_chunks:
             by_name[chunk.qualified_name].append(chunk)
         found = {MODULE: self.module}
         for key, scope in self.facts.scopes.items():

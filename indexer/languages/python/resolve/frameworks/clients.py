@@ -179,6 +179,8 @@ def _request(call: Call, helper: Id) -> Request | None:
         methods = objects.strings(given) if given else ["GET"]
         methods = methods if len(methods) >= len(given) else []
     follows = "by default" * any(name.startswith(("starlette.", "fastapi.")) for name in clients)
+    if not follows and arguments.written(-1, "") != nodes.ABSENT:
+        follows = "asked"  # By `**options`, for all that is known.
     for keyword in _FOLLOWS:
         if arguments.written(-1, keyword) != nodes.ABSENT:
             follows = "asked" * (not _is_false(call, keyword))
