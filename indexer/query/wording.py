@@ -20,7 +20,7 @@ def some(items: Sequence[str], limit: int = 5) -> str:
 def left_out(hidden: "Hidden") -> str:
     """What an answer hides, in words. Empty if nothing."""
     counts = [
-        (hidden.less_confident, f"{hidden.less_confident:,} less sure"),
+        (hidden.less_confident, count(hidden.less_confident, "less sure result")),
         (hidden.unresolved, count(hidden.unresolved, "unresolved call")),
         (hidden.references, count(hidden.references, "reference")),
         (hidden.in_tests, f"{hidden.in_tests:,} in tests"),

@@ -76,6 +76,6 @@ def test_quickfix_gives_cycles_and_triggers(run, town, monkeypatch):
 def test_quickfix_keeps_all_else_out_of_the_list(run):
     result = run("callers", "Cart.total", "--quickfix", "--limit", 1)
     assert len(result.stdout.splitlines()) == 1
-    assert result.stderr == "Next page: --offset 1.\nNot shown: 1 less sure.\n"
+    assert result.stderr == "Next page: --offset 1.\nNot shown: 1 less sure result.\n"
     for command in "callers gift --json", "impact gift --pytest", "entry-points --format sarif":
         assert "either" in run(*command.split(), "--quickfix", exit_code=2).stderr

@@ -69,7 +69,7 @@ def test_incoming_calls_say_what_is_not_shown(editor):
         "checkout": ["shop/service.py:20 Service().add(cart.[total]())"],
         "test_total": ["tests/test_cart.py:5 assert Cart().[total]() == 0"],
     }
-    assert editor.shown == "indexer: Not shown: 1 less sure."
+    assert editor.shown == "indexer: Not shown: 1 less sure result."
     assert editor.incoming(JOBS, "def by_|length") == {}
     assert editor.shown == "indexer: Not shown: 1 reference."
 
