@@ -51,7 +51,7 @@ CallKind = Literal[
     "macro",
     "unknown",
 ]
-ChunkKind = Literal["module", "class", "function", "method", "lambda"]
+ChunkKind = Literal["module", "class", "function", "method", "lambda", "namespace", "macro"]
 FileStatus = Literal["indexed", "partial", "skipped", "legacy"]
 
 # Why a call has no certain or probable candidate, although it is not known to run outside code.
@@ -86,12 +86,20 @@ Trait = Literal[
     "abstract",
     "async",
     "classmethod",
+    "constructor",  # Only where the name does not say so.
+    "declaration",  # A function whose definition is not in the workspace.
+    "destructor",
+    "expanded",  # A macro defines it. Its lines are those of the macro's use.
     "generated_init",  # A dataclass, attrs class or NamedTuple.
     "generator",
+    "internal",  # Other files cannot link to it: it is `static`, or in an anonymous namespace.
     "main",  # A module with an `if __name__ == "__main__"` block.
     "overload",
     "property",
     "staticmethod",
+    "template",
+    "test",  # A block such as `TEST(A, B) { ... }`.
+    "virtual",
 ]
 
 Runner = Literal["pytest", "django", "unittest"]

@@ -32,6 +32,7 @@ from indexer.store.schema import (
     chunk_search,
     chunks,
     contributions,
+    declarations,
     dependencies,
     exports,
     facts,
@@ -64,6 +65,7 @@ _ROW_CLASSES = {
     "Trigger": triggers,
     "Hook": hooks,
     "Import": imports,
+    "Declaration": declarations,
     "Variable": variables,
     "VariableUse": variable_uses,
     "Facts": facts,
@@ -76,7 +78,10 @@ _ROW_CLASSES = {
 }
 _OBSERVED = observed_record, observed_tests, observed_files, observed_definitions
 # What resolving a file writes under its id.
-_BY_FILE = call_sites, bases, exports, triggers, hooks, imports, variable_uses, contributions, reads
+_BY_FILE = (
+    *(call_sites, bases, exports, triggers, hooks, imports, declarations, variable_uses),
+    *(contributions, reads),
+)
 
 
 def _word(text: str) -> ColumnElement[str]:

@@ -125,6 +125,15 @@ class ImportRow(Struct, frozen=True, gc=False):
     outside_name: str | None = None
 
 
+class DeclarationRow(Struct, frozen=True, gc=False):
+    """A function's declaration, whose definition stands elsewhere."""
+
+    scope: SymbolId
+    line: int
+    end_line: int
+    definition: SymbolId
+
+
 class HookRow(Struct, frozen=True, gc=False):
     """A method that a third party's base class can call."""
 
@@ -147,3 +156,4 @@ class Resolved(Struct, gc=False):
     hooks: list[HookRow] = []
     uses: list[UseRow] = []
     imports: list[ImportRow] = []
+    declarations: list[DeclarationRow] = []

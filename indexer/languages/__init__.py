@@ -12,7 +12,7 @@ from indexer.errors import IndexerError
 from indexer.languages.interface import Language
 
 # Each of these modules has a `LANGUAGE`. The first one that claims a file gets it.
-_BUILT_IN = ("indexer.languages.python",)
+_BUILT_IN = ("indexer.languages.python", "indexer.languages.cpp")
 _MORE = "INDEXER_LANGUAGES"  # Names more modules. Workers and the daemon inherit it.
 
 

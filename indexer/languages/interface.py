@@ -43,6 +43,7 @@ class Language(ABC):
     name: str  # As `files.language` has it.
     dialects: tuple[str, ...] = ()  # The other names that `name_at` gives.
     rounds: int  # How many rounds of contributions come before its sites are resolved.
+    resolves_chunks = False  # Whether its chunks depend on other files: see `ChunkResolver`.
     parsers: tuple[str, ...] = ()  # Installed packages. An upgrade of one rebuilds the index.
     project_markers: frozenset[str] = frozenset()  # A folder with one of these is a project.
     test_settings_files: frozenset[str] = frozenset()  # Those that `test_settings` may read.
@@ -156,13 +157,16 @@ class Tree(NamedTuple):
     root_name: str
     entry_points: tuple[EntryPoint, ...] = ()
     test_settings: tuple[TestSettings, ...] = ()
+    include_paths: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()  # `NAME` or `NAME=VALUE`, as a compiler's `-D` takes them.
 
 
 class Extraction(NamedTuple, Generic[F]):
     facts: F | None  # None for a file that is skipped.
-    chunks: Sequence[ChunkRow] = ()
+    chunks: Sequence[ChunkRow] | None = ()  # None leaves them to a `ChunkResolver`.
     problem: str | None = None  # Why it is skipped, or read only in part.
     variables: Sequence[VariableRow] = ()
+    dialect: str | None = None  # Its `files.language`, if the content overrules `name_at`.
 
 
 class Analysis(ABC, Generic[F, L]):
@@ -177,6 +181,10 @@ class Analysis(ABC, Generic[F, L]):
 
     @abstractmethod
     def extract(self, data: bytes, form: str) -> Extraction[F]: ...
+
+    def written_chunks(self, data: bytes, form: str) -> Sequence[ChunkRow]:
+        """The chunks that a version of a file has by its own bytes."""
+        return self.extract(data, form).chunks or ()
 
     @abstractmethod
     def changed_keys(self, path: str, old: F | None, new: F | None) -> Iterable[str]:
@@ -232,3 +240,10 @@ class Resolver(Protocol):
 
     def finish(self, number: int, paths: Iterable[str]) -> Iterator[Resolved]:
         """Each file's rows, with the keys that it read. `number` follows the last round's."""
+
+
+class ChunkResolver(Resolver, Protocol):
+    """For a language in which another file's macro can define things, or open a namespace."""
+
+    def chunks(self, number: int, paths: Iterable[str]) -> Iterator[tuple[str, list[ChunkRow]]]:
+        """Each file's chunks, with their ordinals. It is asked just before `finish`."""

@@ -226,7 +226,7 @@ def _deleted(widener: Widener, path: str, differences: list[Difference]) -> None
 def _extracted(path: str, data: bytes) -> Sequence[ChunkRow]:
     """The definitions in a version of a file. None are known if its language is not loaded."""
     language = language_of(path)
-    return language.analysis().extract(data, language.form_of(path)).chunks if language else ()
+    return language.analysis().written_chunks(data, language.form_of(path)) if language else ()
 
 
 def _own_lines(

@@ -14,6 +14,7 @@ class FileRecord(NamedTuple):
     stamp: str | None
     status: FileStatus
     detail: str | None
+    language: str
 
 
 def load_files(connection: sqlite3.Connection) -> dict[str, FileRecord]:

@@ -45,8 +45,8 @@ class GraphWriter:
     def new_file_id(self) -> int:
         return next(self._file_ids)
 
-    def put_file(self, path: str, file: FileRecord, language: str, is_test: bool) -> None:
-        row = rows.File(path=path, language=language, is_test=is_test, **file._asdict())
+    def put_file(self, path: str, file: FileRecord, is_test: bool) -> None:
+        row = rows.File(path=path, is_test=is_test, **file._asdict())
         insert(self._db, statements.REPLACE_FILES, [row])
 
     def remove_file(self, path: str, file: FileRecord) -> None:
@@ -147,6 +147,7 @@ class GraphWriter:
             statements.DELETE_TRIGGERS_OF_FILE,
             statements.DELETE_HOOKS_OF_FILE,
             statements.DELETE_IMPORTS_OF_FILE,
+            statements.DELETE_DECLARATIONS_OF_FILE,
             statements.DELETE_VARIABLE_USES_OF_FILE,
         ):
             self._db.execute(statement, {"file_id": file_id})
@@ -179,6 +180,7 @@ class GraphWriter:
         db.execute(statements.DELETE_ALL_TRIGGERS)
         db.execute(statements.DELETE_ALL_HOOKS)
         db.execute(statements.DELETE_ALL_IMPORTS)
+        db.execute(statements.DELETE_ALL_DECLARATIONS)
         db.execute(statements.DELETE_ALL_VARIABLE_USES)
         db.execute(statements.DELETE_ALL_CONTRIBUTIONS)
         db.execute(statements.DELETE_ALL_READS)
@@ -274,6 +276,17 @@ class GraphWriter:
         insert(self._db, statements.INSERT_HOOKS, hooks)
         imports = [self._import(file_id, one) for one in resolved.imports]
         insert(self._db, statements.INSERT_IMPORTS, imports)
+        declarations = [
+            rows.Declaration(
+                file_id=file_id,
+                scope_id=id_of(one.scope),
+                line=one.line,
+                end_line=one.end_line,
+                definition_id=id_of(one.definition),
+            )
+            for one in resolved.declarations
+        ]
+        insert(self._db, statements.INSERT_DECLARATIONS, declarations)
 
     def _import(self, file_id: int, one: ImportRow) -> rows.Import:
         found = self._db.execute(statements.FILE_ID, {"path": one.path}) if one.path else [(None,)]

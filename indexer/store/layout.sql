@@ -58,6 +58,16 @@ CREATE TABLE contributions (
     entries BLOB NOT NULL,
     FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED
 );
+CREATE TABLE declarations (
+    file_id INTEGER NOT NULL,
+    scope_id INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    end_line INTEGER NOT NULL,
+    definition_id INTEGER NOT NULL,
+    FOREIGN KEY(file_id) REFERENCES files (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(scope_id) REFERENCES chunks (id) DEFERRABLE INITIALLY DEFERRED,
+    FOREIGN KEY(definition_id) REFERENCES chunks (id) DEFERRABLE INITIALLY DEFERRED
+);
 CREATE TABLE dependencies (
     name TEXT NOT NULL,
     path TEXT,
@@ -242,6 +252,9 @@ CREATE INDEX ix_chunks_name ON chunks (name);
 CREATE INDEX ix_chunks_parent_id ON chunks (parent_id);
 CREATE INDEX ix_contributions_file_id ON contributions (file_id);
 CREATE INDEX ix_contributions_key_hash ON contributions (key_hash);
+CREATE INDEX ix_declarations_definition_id ON declarations (definition_id);
+CREATE INDEX ix_declarations_file_id ON declarations (file_id);
+CREATE INDEX ix_declarations_scope_id ON declarations (scope_id);
 CREATE INDEX ix_exports_definition_id ON exports (definition_id);
 CREATE INDEX ix_exports_file_id ON exports (file_id);
 CREATE INDEX ix_exports_name ON exports (name);

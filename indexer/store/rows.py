@@ -127,6 +127,16 @@ class Import(Struct, gc=False):
     runs: str
 
 
+class Declaration(Struct, gc=False):
+    """A row of `declarations`."""
+
+    file_id: int
+    scope_id: int
+    line: int
+    end_line: int
+    definition_id: int
+
+
 class Variable(Struct, gc=False):
     """A row of `variables`."""
 

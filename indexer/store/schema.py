@@ -176,6 +176,17 @@ imports = Table(
     Column("runs", Text, nullable=False),  # A vocabulary.ImportTime.
 )
 
+# A row for each declaration of a function and each definition that it can stand for.
+declarations = Table(
+    "declarations",
+    metadata,
+    _reference("file_id", "files"),
+    _reference("scope_id", "chunks"),  # The class, namespace or file that it stands in.
+    Column("line", Integer, nullable=False),
+    Column("end_line", Integer, nullable=False),
+    _reference("definition_id", "chunks"),
+)
+
 # The calls that an old index recorded. Text only, so that they outlive every update and rebuild.
 imported_edges = Table(
     "imported_edges",

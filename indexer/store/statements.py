@@ -30,6 +30,10 @@ INSERT_IMPORTS = """
     INSERT INTO imports (file_id, scope_id, line, imported_id, outside_name, runs) VALUES (?, ?, ?,
     ?, ?, ?)
 """
+INSERT_DECLARATIONS = """
+    INSERT INTO declarations (file_id, scope_id, line, end_line, definition_id) VALUES (?, ?, ?, ?,
+    ?)
+"""
 INSERT_VARIABLE_USES = """
     INSERT INTO variable_uses (file_id, user_id, variable_id, name, line, col, end_line, access,
     confidence) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -110,6 +114,9 @@ DELETE_HOOKS_OF_FILE = """
 DELETE_IMPORTS_OF_FILE = """
     DELETE FROM imports WHERE imports.file_id = :file_id
 """
+DELETE_DECLARATIONS_OF_FILE = """
+    DELETE FROM declarations WHERE declarations.file_id = :file_id
+"""
 DELETE_VARIABLE_USES_OF_FILE = """
     DELETE FROM variable_uses WHERE variable_uses.file_id = :file_id
 """
@@ -136,6 +143,9 @@ DELETE_ALL_HOOKS = """
 """
 DELETE_ALL_IMPORTS = """
     DELETE FROM imports
+"""
+DELETE_ALL_DECLARATIONS = """
+    DELETE FROM declarations
 """
 DELETE_ALL_VARIABLE_USES = """
     DELETE FROM variable_uses
@@ -169,7 +179,7 @@ DELETE_ALL_OBSERVED_DEFINITIONS = """
 """
 FILE_RECORDS = """
     SELECT files.path, files.id, files.module, files.content_hash, files.stamp, files.status,
-    files.detail FROM files
+    files.detail, files.language FROM files
 """
 FILE_ID = """
     SELECT files.id FROM files WHERE files.path = :path

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import DecodeError
 
-from indexer.graph.rows import Resolved
+from indexer.graph.rows import ChunkRow, Resolved
 from indexer.languages import language_of, languages
-from indexer.languages.interface import Environment
+from indexer.languages.interface import Environment, Language
 from indexer.progress import Progress
 from indexer.store.codec import decode
 from indexer.store.errors import DamagedRecordsError
@@ -81,18 +81,22 @@ class Batch:
             forget_words(self._connection, old.id)
         module = self.layouts.module_name(one.path)
         self._named.add(one.path)
-        about = one.content_hash, one.stamp, one.status, one.detail
+        language = one.dialect or _language_at(one.path).name_at(one.path)
+        about = one.content_hash, one.stamp, one.status, one.detail, language
         record = self.put_file(one.path, FileRecord(self._id_of(one.path), module, *about))
-        self.graph.put_chunks(one.path, record, one.chunks, one.variables)
+        if one.chunks is not None:
+            self.graph.put_chunks(one.path, record, one.chunks, one.variables)
         self.mirror.records.put_facts(one.content_hash, one.encoded)
 
+    def put_chunks(self, path: str, chunks: list[ChunkRow]) -> None:
+        self.graph.put_chunks(path, self.mirror.files[path], chunks)
+
     def leave_out(self, path: str, why: str) -> None:
-        self.put_file(path, FileRecord(self._id_of(path), "", None, None, "skipped", why))
+        language = _language_at(path).name_at(path)
+        self.put_file(path, FileRecord(self._id_of(path), "", None, None, "skipped", why, language))
 
     def put_file(self, path: str, record: FileRecord) -> FileRecord:
-        language = language_of(path) or languages()[0]  # A folder that is left out has none.
-        is_test = self.layouts.is_test(language, path)
-        self.graph.put_file(path, record, language.name_at(path), is_test)
+        self.graph.put_file(path, record, self.layouts.is_test(_language_at(path), path))
         self.mirror.files[path] = record
         if record.detail:
             self.problems[path] = record.detail
@@ -116,8 +120,7 @@ class Batch:
         """Settings can make a test file of one that has not changed."""
         for path, record in self.mirror.files.items():
             if path not in self._named and record.status != "legacy":
-                language = language_of(path) or languages()[0]
-                self.graph.mark_test(record, is_test=self.layouts.is_test(language, path))
+                self.graph.mark_test(record, is_test=self.layouts.is_test(_language_at(path), path))
 
     def put_resolved(self, resolved: Resolved, *, keep_reads: bool = False) -> None:
         path = resolved.path
@@ -147,3 +150,7 @@ class Batch:
         record = self.mirror.files.get(path)
         if record and record.content_hash:
             self._released.add(record.content_hash)
+
+
+def _language_at(path: str) -> Language:
+    return language_of(path) or languages()[0]  # A folder that is left out has none.

@@ -1,12 +1,12 @@
 """Every language of a workspace, taken as one."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
-from indexer.graph.rows import Resolved
+from indexer.graph.rows import ChunkRow, Resolved
 from indexer.incremental.keys import Contributed
 from indexer.languages import language_of, language_of_source, languages
-from indexer.languages.interface import Dependency, Language, Resolver, Tree
+from indexer.languages.interface import ChunkResolver, Dependency, Language, Resolver, Tree
 from indexer.paths import Projects
 from indexer.sync.dependencies import DependencyReader
 from indexer.workspace import Scan
@@ -101,6 +101,12 @@ class Resolvers:
         for language, own in _by_language(paths).items():
             if number < language.rounds:
                 yield from self._of(language).run_round(number, own)
+
+    def chunks(self, paths: Iterable[str]) -> Iterator[tuple[str, list[ChunkRow]]]:
+        """Those that extraction left open."""
+        for language, own in _by_language(paths).items():
+            if language.resolves_chunks:
+                yield from cast(ChunkResolver, self._of(language)).chunks(round_count(), own)
 
     def finish(self, paths: Iterable[str]) -> Iterator[Resolved]:
         for language, own in _by_language(paths).items():

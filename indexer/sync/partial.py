@@ -69,6 +69,8 @@ def index_changes(
             batch.progress("resolving", number * len(since) + done, rounds * len(since))
             contributions.add(mirror.files[path].id, number, given)
         changed = set(contributions.changed_keys(number))
+    for path, chunks in resolvers.chunks(since):
+        batch.put_chunks(path, chunks)
     for done, resolved in enumerate(resolvers.finish(since)):
         batch.progress("writing", done, len(since))
         batch.graph.clear_sites(mirror.files[resolved.path].id)

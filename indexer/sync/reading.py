@@ -19,21 +19,22 @@ class Extracted(NamedTuple):
     stamp: str | None
     status: FileStatus
     detail: str | None
-    chunks: Sequence[ChunkRow]
+    chunks: Sequence[ChunkRow] | None
     encoded: bytes  # The Facts.
     variables: Sequence[VariableRow]
+    dialect: str | None
 
 
 def read_facts(root: Path, path: str, stamp: str) -> tuple[Extracted, Any]:
     source = read_source(root, path, stamp)
-    facts, chunks, problem, variables = _extract(path, source)
+    facts, chunks, problem, variables, dialect = _extract(path, source)
     earlier: Counter[str] = Counter()
-    for chunk in chunks:
+    for chunk in chunks or ():
         chunk.ordinal = earlier[chunk.qualified_name]
         earlier[chunk.qualified_name] += 1
     status: FileStatus = "skipped" if facts is None else "partial" if problem else "indexed"
     about = source.content_hash, source.stamp, status, problem
-    return Extracted(path, *about, chunks, encode(facts), variables), facts
+    return Extracted(path, *about, chunks, encode(facts), variables, dialect), facts
 
 
 def _extract(path: str, source: Source) -> Extraction[Any]:

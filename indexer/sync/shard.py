@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from indexer.graph.rows import Resolved
+from indexer.graph.rows import ChunkRow, Resolved
 from indexer.store.codec import decode
 from indexer.store.records import ContributionRow
 from indexer.sync.contributions import rows_of_round
@@ -69,8 +69,11 @@ class Shard:
         self._fresh = {key: tuple(sorted(set(items))) for key, items in fresh.items()}
         yield pickle.dumps(self._fresh)
 
-    def finish(self, others: list[bytes]) -> Iterator[Resolved | Findings]:
+    def chunks(self, others: list[bytes]) -> Iterator[tuple[str, list[ChunkRow]]]:
         self._absorb(others)
+        yield from self._resolvers.chunks(self._paths)
+
+    def finish(self) -> Iterator[Resolved | Findings]:
         yield from self._resolvers.finish(self._paths)
         yield self._findings
 

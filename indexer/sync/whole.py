@@ -66,7 +66,9 @@ def index_everything(
     del starts, encoded, others, installed
     with batch.graph.replacing_all_sites() as build_indexes:
         latest = _run_rounds(batch, resolving, pool.size)
-        _finish(batch, pool, sizes, latest, build_indexes)
+        for _, chunks in resolving.run([partial(Shard.chunks, others=one) for one in latest]):
+            batch.put_chunks(*chunks)
+        _finish(batch, pool, sizes, build_indexes)
     return list(sizes)
 
 
@@ -102,15 +104,13 @@ def _finish(
     batch: Batch,
     pool: WorkerPool,
     sizes: dict[str, int],
-    latest: list[list[bytes]],
     build_indexes: Callable[[], None],
 ) -> None:
     left = sum(sizes.values())
     last = min(left * _LAST_PART, _LAST_BYTES) if pool.size > 1 else 0
     writing = _Stage(batch, pool, "writing", len(sizes))
     writing.is_pressing = True
-    tasks = [partial(Shard.finish, others=others) for others in latest]
-    for _, resolved in writing.run(tasks, is_final=True):
+    for _, resolved in writing.run([Shard.finish] * pool.size, is_final=True):
         if isinstance(resolved, Findings):
             batch.mirror.dependencies.add(resolved)
             continue

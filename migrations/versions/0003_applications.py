@@ -1,4 +1,4 @@
-"""Triggers, variables and their uses, imports, hooks, installed dependencies, and observed runs.
+"""Triggers, variables and their uses, imports, declarations, hooks, dependencies, observed runs.
 
 The new tables start empty. The next update fills the graph's, as it rebuilds what other code wrote.
 """
@@ -48,6 +48,13 @@ def upgrade() -> None:
         *_required(sa.Text, "runs"),
     )
     op.create_table(
+        "declarations",
+        _reference("file_id", "files"),
+        _reference("scope_id", "chunks"),
+        *_required(sa.Integer, "line", "end_line"),
+        _reference("definition_id", "chunks"),
+    )
+    op.create_table(
         "hooks",
         _reference("file_id", "files"),
         _reference("method_id", "chunks"),
@@ -86,6 +93,7 @@ def upgrade() -> None:
 def downgrade() -> None:
     for part in "definitions", "files", "tests", "record":
         op.drop_table(f"observed_{part}")
+    op.drop_table("declarations")
     for table in "dependencies", "hooks", "imports", "variable_uses", "variables", "triggers":
         op.drop_table(table)
 

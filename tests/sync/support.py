@@ -38,7 +38,7 @@ _NAMES = {
 }
 _TABLES = (
     *("files", "chunks", "call_sites", "resolutions", "bases", "exports", "call_edges"),
-    *("triggers", "hooks", "imports", "variables", "variable_uses"),
+    *("triggers", "hooks", "imports", "declarations", "variables", "variable_uses"),
 )
 
 

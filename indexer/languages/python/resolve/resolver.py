@@ -9,6 +9,7 @@ from functools import cache
 from indexer.graph.rows import Resolved
 from indexer.incremental.channels import Contribution, encode_item
 from indexer.incremental.keys import Contributed
+from indexer.languages.faults import Faults
 from indexer.languages.interface import Inputs
 from indexer.languages.python.facts.model import MODULE, Facts
 from indexer.languages.recursion import deep_stack
@@ -17,7 +18,6 @@ from . import frameworks
 from .flow import borrowing, definitions, passing, patching, subclassing
 from .frameworks import packaging
 from .infer import class_statements, decorators, dependencies, modules, registries, subclasses
-from .model.faults import Faults
 from .model.layout import PythonLayout
 from .model.rounds import (
     DEFINITIONS_ROUND,

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 
 from indexer.graph import sites
 from indexer.graph.rows import BaseRow, Outcome, SymbolId, TriggerRow
+from indexer.languages.faults import Faults
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts.model import MODULE, Facts, Operation
 from indexer.languages.python.forms import is_template
@@ -14,7 +15,6 @@ from .. import frameworks
 from ..flow import borrowing
 from ..infer import frames, hierarchy
 from ..model import channels
-from ..model.faults import Faults
 from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
 from ..model.world import World
 from . import operations, templates, uses

@@ -1,0 +1,35 @@
+"""C and C++. They share headers and call each other, so they are one language with two names."""
+
+from typing import Any
+
+from indexer.languages.cpp import paths
+from indexer.languages.cpp.rounds import BODIES_ROUND
+from indexer.languages.interface import Analysis, Language
+
+
+class Cpp(Language):
+    name = "cpp"
+    dialects = ("c",)
+    rounds = BODIES_ROUND + 1
+    resolves_chunks = True
+    parsers = ("tree_sitter", "tree_sitter_c", "tree_sitter_cpp")
+
+    def claims(self, path: str) -> bool:
+        return path.endswith(paths.SUFFIXES)
+
+    def name_at(self, path: str) -> str:
+        return "c" if path.endswith(".c") else self.name
+
+    def form_of(self, path: str) -> str:
+        return paths.form_of(path)
+
+    def is_test(self, path: str) -> bool:
+        return paths.is_test(path)
+
+    def analysis(self) -> Analysis[Any, Any]:
+        from indexer.languages.cpp.analysis import ANALYSIS
+
+        return ANALYSIS
+
+
+LANGUAGE = Cpp()

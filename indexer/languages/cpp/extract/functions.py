@@ -1,0 +1,97 @@
+"""Read a function's head into its Spec, and its body into nodes."""
+
+import re
+
+from indexer.languages.cpp.extract.code import Code
+from indexer.languages.cpp.extract.declarators import (
+    Declared,
+    is_constrained,
+    name_of,
+    parameter,
+    parameter_nodes,
+    type_of,
+)
+from indexer.languages.cpp.extract.grammar import Syntax
+from indexer.languages.cpp.extract.statements import read_parameters
+from indexer.languages.cpp.facts.entries import Function, Template, Trait
+
+BODIES = ("compound_statement", "try_statement", "field_initializer_list")
+
+_DELETED = re.compile(rb"=\s*delete\b")  # The grammar knows it only in a class.
+_BY_KIND: dict[str, Trait] = {
+    "virtual": "virtual",
+    "virtual_specifier": "virtual",
+    "explicit_function_specifier": "explicit",
+    "default_method_clause": "defaulted",
+    "pure_virtual_clause": "pure",
+    "number_literal": "pure",
+    "compound_statement": "defined",
+    "try_statement": "defined",
+    "requires_clause": "constrained",
+}
+
+
+def function_spec(
+    syntax: Syntax, found: Declared, class_name: str, template: Template, head: bytes
+) -> Function:
+    """`syntax` is the whole declaration, and `head` its text before any body."""
+    assert found.name and found.function
+    *qualifier, last = name_of(found.name)
+    result, traits = found.type, set[Trait]()
+    for child in syntax.children:
+        kind = child.type
+        if kind in _BY_KIND:
+            traits.add(_BY_KIND[kind])
+        elif kind == "storage_class_specifier" and child.text == b"static":
+            traits.add("static")
+    for child in found.function.named_children:
+        kind = child.type
+        if kind in _BY_KIND:
+            traits.add(_BY_KIND[kind])
+        elif kind == "type_qualifier" and child.text == b"const":
+            traits.add("const")
+        elif kind == "ref_qualifier" and child.text == b"&&":
+            traits.add("rvalue")
+        elif kind == "trailing_return_type" and child.named_children:
+            result = type_of(child.named_children[0])
+        elif kind == "parameter_list" and (child.text or b"").rstrip(b") \n").endswith(b"..."):
+            traits.add("variadic")
+    nodes = parameter_nodes(found.function)
+    fixed = [node for node in nodes if node.type != "variadic_parameter_declaration"]
+    if len(fixed) < len(nodes):
+        traits.add("variadic")
+    if last.name.startswith("~"):
+        traits.add("destructor")
+    elif last.name == (qualifier[-1].name if qualifier else class_name):
+        is_typed = syntax.child_by_field_name("type") and qualifier  # As `void log::log()` is.
+        traits.update(() if is_typed else ["constructor"])
+    elif last.name.startswith("operator ") and not syntax.child_by_field_name("type"):
+        traits.add("conversion")
+    if "defaulted" in traits:
+        traits.add("defined")
+    if _DELETED.search(head):
+        traits.add("deleted")
+    if is_constrained(head, template):
+        traits.add("constrained")
+    return Function(
+        last.name,
+        None if traits & {"constructor", "destructor"} else result,
+        tuple([parameter(node).type for node in fixed]),
+        sum(node.type != "optional_parameter_declaration" for node in fixed),
+        tuple(sorted(traits)),
+        tuple(qualifier),
+        template,
+        last.arguments,
+    )
+
+
+def read_function(code: Code, syntax: Syntax, function: Syntax, spec: Function) -> None:
+    """A declaration has code only in its default arguments."""
+    if "defined" in spec.traits:
+        read_parameters(code, function)
+        for child in syntax.named_children:
+            if child.type in BODIES:
+                code.read(child)
+    elif spec.required < len(spec.parameters):
+        for node in parameter_nodes(function):
+            code.read(node.child_by_field_name("default_value"))

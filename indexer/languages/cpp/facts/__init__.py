@@ -1,0 +1,1 @@
+"""What a file says as it is written, before any lookup or macro expansion."""

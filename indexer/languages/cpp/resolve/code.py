@@ -1,0 +1,116 @@
+"""Resolve all the code of one file: give each piece its scope, and run it."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from msgspec.structs import replace
+
+from indexer.languages.cpp.facts import entries as specs
+from indexer.languages.cpp.facts import nodes
+from indexer.languages.cpp.facts.nodes import decode_nodes, plain_name
+from indexer.languages.cpp.resolve import calls, flows, operators, values  # noqa: F401  Their rules.
+from indexer.languages.cpp.resolve.body import Body, File
+from indexer.languages.cpp.resolve.channels import Function, symbol_of
+from indexer.languages.cpp.resolve.functions import placed, signature
+from indexer.languages.cpp.resolve.lookup import Lookup
+from indexer.languages.cpp.resolve.types import Entity, pointer_to
+from indexer.languages.cpp.resolve.units import Item
+from indexer.languages.faults import Faults
+
+
+def resolve(file: File, faults: Faults) -> None:
+    scopes = _Scopes(file)
+    for item in file.unit.items:
+        if item.entry.code:
+            faults.guarded(file.unit.chunks[item.chunk].qualified_name, scopes.run_item, item)
+    for macro, chunk in file.unit.macros:
+        faults.guarded(macro.name, scopes.run_macro, macro, chunk)
+
+
+class _Scopes:
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._lookups: dict[tuple[str, specs.Template], Lookup] = {}
+
+    def run_macro(self, macro: specs.Macro, chunk: int) -> None:
+        """Its names are most likely meant in the namespace that its definition stands in."""
+        chunks = self._file.unit.namespaces
+        around = [name for first, last, name in chunks if first <= macro.line <= last]
+        body = self._body(around[-1] if around else "", None, macro.code, chunk)
+        body.macro = macro.name
+        body.run()
+        flows.conclude(body)
+
+    def run_item(self, item: Item) -> None:
+        world, spec, scope = self._file.world, item.entry.spec, item.scope.name
+        function = None
+        if isinstance(spec, specs.Function):
+            function = placed(world, cast(Function, item.declaration), scope)
+            scope = function.scope if function.context is None else function.context
+        elif isinstance(spec, specs.Variable) and spec.qualifier:
+            holder = self._lookup(scope, None).named_type(spec.qualifier)
+            scope = holder.name if holder.sort in ("class", "namespace") else scope
+        elif isinstance(spec, specs.MacroUse):
+            scope = self._fixture(spec, scope) or scope
+        body = self._body(scope, getattr(spec, "template", None), item.entry.code, item.chunk, item)
+        body.lambdas, body.use = item.lambdas, item.scope.use
+        if owner := body.lookup.owner:
+            is_const = function is not None and "const" in function.spec.traits
+            body.this = pointer_to(replace(owner, is_const=is_const))
+        if function:
+            self._enter_function(body, function, item)
+        elif isinstance(spec, specs.Variable) and item.declaration:
+            # What its initializer stores, it stores in the variable.
+            last = max(at for at, node in enumerate(body.nodes) if type(node) is nodes.Local)
+            found = body.lookup.find(plain_name(spec.name)).entities if spec.qualifier else ()
+            is_member = item.scope.class_name is not None
+            body.variables[last] = (
+                found[0] if found else Entity(item.declaration, owner if is_member else None)
+            )
+        body.run()
+        flows.conclude(body)
+
+    def _enter_function(self, body: Body, function: Function, item: Item) -> None:
+        traits = function.spec.traits
+        body.is_exact = "constructor" in traits or "destructor" in traits
+        if "defined" in traits:
+            body.function = symbol_of(function)
+            result = signature(body.world, function).result
+            body.returns_function = flows.can_hold_function(result) or result.is_open
+        for node in decode_nodes(item.head.code) if item.head and item.head.code else ():
+            if type(node) is nodes.Local and node.initialization == "parameter":
+                body.parameters[node.name] = replace(body.lookup.type_of(node.type), category="&")
+
+    def _fixture(self, use: specs.MacroUse, scope: str) -> str | None:
+        """A test's block is a method of the class that its first argument names, if one does."""
+        first = use.text.partition("(")[2].partition(",")[0].strip(" )")
+        if not (use.test_name and first.isidentifier()):
+            return None
+        found = self._lookup(scope, None).named_type(plain_name(first))
+        return found.name if found.sort == "class" and not found.is_guess else None
+
+    def _body(
+        self,
+        scope: str,
+        template: specs.Template,
+        code: bytes,
+        chunk: int,
+        item: Item | None = None,
+    ) -> Body:
+        file, listed = self._file, decode_nodes(code)
+        has_classes = item and any(type(one.spec) is not specs.Lambda for one in item.entry.entries)
+        if has_classes or nodes.LocalAlias in map(type, listed):
+            lookup = Lookup(file.world, file.unit.path, scope, template)
+            if item and has_classes:
+                lookup.enter(item.inner_scope)
+        else:
+            lookup = self._lookup(scope, template)
+        return Body(file, lookup, listed, chunk)
+
+    def _lookup(self, scope: str, template: specs.Template) -> Lookup:
+        if (scope, template) not in self._lookups:
+            self._lookups[scope, template] = Lookup(
+                self._file.world, self._file.unit.path, scope, template
+            )
+        return self._lookups[scope, template]

@@ -1,0 +1,189 @@
+"""One file's way through the rounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from posixpath import basename
+from typing import cast
+
+from msgspec.structs import replace
+
+from indexer.graph.rows import BaseRow, ChunkRow, DeclarationRow, ImportRow, Resolved
+from indexer.incremental.channels import Contribution
+from indexer.languages.cpp.facts import entries as specs
+from indexer.languages.cpp.facts.entries import Facts
+from indexer.languages.cpp.facts.written import joined
+from indexer.languages.cpp.paths import is_header
+from indexer.languages.cpp.resolve import channels, classes, code, flows
+from indexer.languages.cpp.resolve.body import File
+from indexer.languages.cpp.resolve.channels import Class, Function, member_name, symbol_of
+from indexer.languages.cpp.resolve.conditions import likelihood
+from indexer.languages.cpp.resolve.functions import definitions, has_chunk, is_virtual, placed
+from indexer.languages.cpp.resolve.layout import file_name_key
+from indexer.languages.cpp.resolve.lookup import class_of
+from indexer.languages.cpp.resolve.macros import Macros, headers_of
+from indexer.languages.cpp.resolve.sites import FileSites
+from indexer.languages.cpp.resolve.units import Preprocessor, Unit
+from indexer.languages.cpp.resolve.world import MISSING, World, declared
+from indexer.languages.faults import Faults
+
+
+class FileResolution:
+    """It may join at any round, so each step works out for itself what earlier ones would have."""
+
+    def __init__(self, world: World, path: str, facts: Facts) -> None:
+        self.world, self.path, self.facts = world, path, facts
+        self.faults = Faults()
+
+    @cached_property
+    def _included(self) -> list[tuple[specs.Include, list[str]]]:
+        for include in self.facts.includes:
+            self.world.record(file_name_key(basename(include.name)))
+        find = partial(self.world.layout.included, self.path)
+        return [(one, find(one.name, one.is_angled)) for one in self.facts.includes]
+
+    @cached_property
+    def unit(self) -> Unit:
+        expansion = Macros(self.world, self.path, self.facts).expansion
+        return Unit(
+            self.path,
+            self.facts,
+            Preprocessor(expansion, partial(likelihood, self.world, self.path)),
+        )
+
+    @cached_property
+    def _sites(self) -> FileSites:
+        sites = FileSites(self.unit)
+        code.resolve(
+            File(self.world, self.unit, Macros(self.world, self.path, self.facts), sites),
+            self.faults,
+        )
+        sites.known.clear()
+        return sites
+
+    def directives(self) -> Iterator[Contribution]:
+        for include, paths in self._included:
+            for path in paths or ([] if include.is_angled else [MISSING]):
+                yield channels.INCLUDED.at(self.path).put(path)
+        for macro, header in headers_of(self.path, self.facts):
+            yield channels.MACROS.at("", macro.name).put(header)
+            body = channels.MacroBody(header.number, macro.parameters, macro.body)
+            yield channels.MACRO_BODIES.at(self.path, macro.name).put(body)
+
+    def declarations(self) -> Iterator[Contribution]:
+        unit = self.unit
+        used = {
+            p
+            for one, paths in self._included
+            if unit.likelihood(one.line) >= channels.LIKELY
+            for p in paths
+        }
+        for path in {path for _, paths in self._included for path in paths} - used:
+            yield channels.UNUSED_INCLUDES.at(self.path).put(path)
+        for item in unit.items:
+            if (one := item.declaration) is None:
+                continue
+            spec = one.spec
+            if isinstance(spec, specs.Using) and spec.is_directive:
+                is_shared = is_header(self.path)
+                key = (
+                    channels.DIRECTIVES.at("", one.scope)
+                    if is_shared
+                    else channels.OWN_DIRECTIVES.at(self.path, one.scope)
+                )
+                yield key.put(channels.Directive(self.path, spec.target))
+            elif isinstance(spec, specs.Class) or not getattr(spec, "qualifier", None):
+                name = member_name(spec)
+                yield channels.DECLARED.at("", joined(one.scope, name)).put(one)
+                if isinstance(spec, specs.Class | specs.Function) and name.isidentifier():
+                    yield channels.DECLARERS.at("", name).put(one.scope)
+
+    def members(self) -> Iterator[Contribution]:
+        for item in self.unit.items:
+            spec = item.declaration and item.declaration.spec
+            if isinstance(spec, specs.Function) and spec.qualifier and "defined" in spec.traits:
+                function = placed(self.world, cast(Function, item.declaration), item.scope.name)
+                yield channels.DEFINED.at("", joined(function.scope, member_name(spec))).put(
+                    function
+                )
+            elif isinstance(spec, specs.Class) and spec.bases:
+                cls = cast(Class, item.declaration)
+                for base in classes.bases(self.world, classes.own_type(cls)):
+                    if base.sort == "class":
+                        parent = classes.instance(self.world, base)[0]
+                        yield channels.DERIVED.at(parent.path, channels.qualified_name(parent)).put(
+                            cls
+                        )
+
+    def bodies(self) -> Iterator[Contribution]:
+        yield from self._sites.stored
+
+    def chunks(self) -> list[ChunkRow]:
+        """Those that are written, and the functions that are declared here and defined nowhere."""
+        world, unit = self.world, self.unit
+        for item in unit.items:
+            spec = item.declaration and item.declaration.spec
+            if isinstance(spec, specs.Function) and has_chunk(cast(Function, item.declaration)):
+                self._describe(
+                    unit.chunks[item.chunk],
+                    placed(world, cast(Function, item.declaration), item.scope.name),
+                )
+        undefined = [
+            one
+            for one in unit.prototypes
+            if not definitions(world, cast(Function, one.declaration))
+        ]
+        return [*unit.chunks, *map(unit.prototype_chunk, undefined)]
+
+    def _describe(self, row: ChunkRow, function: Function) -> None:
+        """Add what only its class says of a member: whether it is one, and is static or virtual."""
+        world = self.world
+        owner = class_of(world, function)
+        if owner is None:
+            is_namespace = any(
+                isinstance(one.spec, specs.Namespace)
+                for one in declared(world, *function.scope.rpartition("::")[::2])
+            )
+            row.kind = "function" if is_namespace else row.kind
+            return
+        traits = set((row.traits or "").split())
+        for one in classes.members(world, owner, member_name(function.spec)):
+            member = cast(Function, one.declaration)
+            if isinstance(member.spec, specs.Function) and function in definitions(world, member):
+                traits |= {"virtual"} if is_virtual(world, owner, member) else set()
+                traits |= {"staticmethod"} if "static" in member.spec.traits else set()
+        row.traits = " ".join(sorted(traits)) or None
+
+    def resolved(self) -> Resolved:
+        """Without its reads."""
+        sites = self._sites
+        for operation, name, sources, count in sites.pointer_calls:
+            sites.outcomes[operation] = (flows.pointer_outcome(self.world, name, sources, count),)
+        module = self.unit.symbol(0)
+        imports = [
+            ImportRow(module, include.line, "on_import", path, None if path else include.name)
+            for include, paths in self._included
+            for path in cast(list[str | None], paths) or [None]
+        ]
+        found = Resolved(self.path, sites.packed(), sites.outcomes, {}, list(self._bases()))
+        return replace(found, imports=imports, declarations=list(self._declarations()))
+
+    def _bases(self) -> Iterator[BaseRow]:
+        for item in self.unit.items:
+            if item.declaration and isinstance(item.declaration.spec, specs.Class):
+                cls = cast(Class, item.declaration)
+                for position, base in enumerate(classes.bases(self.world, classes.own_type(cls))):
+                    parent = classes.instance(self.world, base)[0] if base.sort == "class" else None
+                    if parent and parent.spec.is_defined:
+                        yield BaseRow(symbol_of(cls), position, symbol_of(parent))
+                    else:
+                        yield BaseRow(
+                            symbol_of(cls), position, None, None if base.is_open else base.name
+                        )
+
+    def _declarations(self) -> Iterator[DeclarationRow]:
+        for item in self.unit.prototypes:
+            place, scope = item.scope.use or item.entry, self.unit.symbol(item.scope.chunk)
+            for one in definitions(self.world, cast(Function, item.declaration)):
+                yield DeclarationRow(scope, place.line, place.end_line, symbol_of(one))

@@ -1,0 +1,230 @@
+"""A function's types, its definitions, and the functions that override it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+from msgspec.structs import replace
+
+from indexer.incremental.memo import remembered
+from indexer.languages.cpp.facts import entries as specs
+from indexer.languages.cpp.facts.written import joined
+from indexer.languages.cpp.paths import is_header
+from indexer.languages.cpp.resolve import channels, classes
+from indexer.languages.cpp.resolve.channels import Class, Function, member_name, qualified_name
+from indexer.languages.cpp.resolve.lookup import Lookup, context_of
+from indexer.languages.cpp.resolve.types import VOID, Entity, Type, core, plain
+from indexer.languages.cpp.resolve.world import World, declared
+
+
+class Signature(NamedTuple):
+    result: Type
+    parameters: tuple[Type, ...]
+
+
+def function_of(entity: Entity) -> Function:
+    return cast(Function, entity.declaration)
+
+
+def is_function(entity: Entity) -> bool:
+    return isinstance(entity.declaration.spec, specs.Function)
+
+
+def has_chunk(function: Function) -> bool:
+    return "defined" in function.spec.traits or "pure" in function.spec.traits
+
+
+@remembered
+def placed(world: World, function: Function, written_in: str) -> Function:
+    """A definition of `A::f`, in the scope that a lookup of `A` finds."""
+    if not function.spec.qualifier:
+        return function
+    lookup = Lookup(world, function.path, written_in, function.spec.template)
+    holder = lookup.named_type(function.spec.qualifier)
+    if holder.sort == "class":
+        scope = qualified_name(classes.instance(world, holder)[0])
+    else:
+        scope = (
+            holder.name
+            if holder.sort == "namespace" and declared(world, *holder.name.rpartition("::")[::2])
+            else function.scope
+        )
+    label = qualified_name(function)
+    return function if scope == function.scope else replace(function, scope=scope, label=label)
+
+
+@remembered
+def signature(world: World, function: Function) -> Signature:
+    """In terms of its own and its class's template parameters."""
+    context, spec = context_of(world, function), function.spec
+    result = context.type_of(spec.result) if spec.result else VOID
+    return Signature(result, tuple([context.type_of(one) for one in spec.parameters]))
+
+
+def _outline(spec: specs.Function) -> tuple[object, ...]:
+    traits = spec.traits
+    is_conversion = "conversion" in traits
+    return len(spec.parameters), "const" in traits, "rvalue" in traits, is_conversion and spec.name
+
+
+def _shape(type_: Type) -> tuple[object, ...]:
+    """Equal for two spellings of a type, even where templates name their parameters otherwise."""
+    name = "" if type_.is_open else type_.name
+    return name, type_.pointers, type_.is_const, type_.category, *map(_shape, type_.arguments)
+
+
+def _shapes(world: World, function: Function) -> list[tuple[object, ...]]:
+    parameters = signature(world, function).parameters
+    return [_shape(one if one.category else plain(one)) for one in parameters]
+
+
+def are_same(world: World, one: Function, other: Function) -> bool:
+    """Whether two declarations of a name in one scope surely declare one function."""
+    if _outline(one.spec) != _outline(other.spec):
+        return False
+    # A member that is defined outside its class also has that class's template parameters.
+    is_comparable = one.scope == other.scope and not (one.spec.qualifier or other.spec.qualifier)
+    if is_comparable and bool(one.spec.template) != bool(other.spec.template):
+        return False
+    return one.spec.parameters == other.spec.parameters or _shapes(world, one) == _shapes(
+        world, other
+    )
+
+
+def counterparts(
+    world: World, function: Function, pool: Sequence[Function], overloads: Sequence[Function]
+) -> list[Function]:
+    """Those in `pool` that define or override it. `overloads` are the functions beside it.
+
+    One that fits none of them exactly may spell a type in a way that is not understood.
+    """
+    fitting = [one for one in pool if _outline(one.spec) == _outline(function.spec)]
+    rivals = [one for one in overloads if _outline(one.spec) == _outline(function.spec)]
+    if len(fitting) == 1 and len(rivals) <= 1 and fitting[0].spec.qualifier:
+        return fitting
+    same = [one for one in fitting if are_same(world, function, one)]
+    return same or [
+        one
+        for one in fitting
+        if _could_be_same(world, function, one)
+        and not any(are_same(world, rival, one) for rival in rivals)
+    ]
+
+
+def _could_be_same(world: World, one: Function, other: Function) -> bool:
+    pairs = zip(signature(world, one).parameters, signature(world, other).parameters, strict=True)
+    return all(
+        a.name == b.name or a.is_open or b.is_open or "outside" in (a.sort, b.sort)
+        for a, b in pairs
+    )
+
+
+@remembered
+def definitions(world: World, function: Function) -> tuple[Function, ...]:
+    """Every definition that a declaration can be linked to."""
+    if "defined" in function.spec.traits:
+        return (function,)
+    name = member_name(function.spec)
+    beside = [
+        cast(Function, one)
+        for one in declared(world, function.scope, name)
+        if isinstance(one.spec, specs.Function)
+    ]
+    pool = [
+        one
+        for one in (*beside, *channels.DEFINED.at("", joined(function.scope, name)).read(world))
+        if "defined" in one.spec.traits and one.spec.pattern is None
+        if _can_link(world, function, one)
+    ]
+    if c_functions := [one for one in pool if one.path.endswith(".c")]:
+        return tuple(c_functions)  # C has no overloads.
+    overloads = [one for one in beside if one.path == function.path and not has_chunk(one)]
+    return tuple(counterparts(world, function, pool, overloads))
+
+
+def _can_link(world: World, declaration: Function, definition: Function) -> bool:
+    here, there = declaration.path, definition.path
+    if here == there:
+        return True
+    if definition.spec.qualifier:  # It needs to see its declaration, by whatever way.
+        return is_header(here) or world.sees(there, here)
+    if declaration.is_internal or definition.is_internal:
+        return world.sees(here, there) or (declaration.is_internal and world.sees(there, here))
+    return True
+
+
+def specialised(world: World, template: Function, bindings: classes.Bindings) -> Function:
+    """The explicit specialisation of a function template for these arguments, or else itself."""
+    name = member_name(template.spec)
+    pool = (
+        *declared(world, template.scope, name),
+        *channels.DEFINED.at("", joined(template.scope, name)).read(world),
+    )
+    values = [bindings.get(one.name) for one in template.spec.template or ()]
+    for one in cast(Sequence[Function], pool):
+        if getattr(one.spec, "template", None) != () or not isinstance(one.spec, specs.Function):
+            continue
+        if one.spec.pattern:
+            wanted, given = [context_of(world, one).type_of(p) for p in one.spec.pattern], values
+        else:
+            wanted = list(signature(world, one).parameters)
+            generic = signature(world, template).parameters
+            given = [classes.substituted(world, p, bindings) for p in generic]
+        if _outline(one.spec) == _outline(template.spec) and all(
+            b is not None and _shape(a) == _shape(b) for a, b in zip(wanted, given, strict=False)
+        ):
+            return one
+    return template
+
+
+@remembered
+def is_virtual(world: World, owner: Type, method: Function) -> bool:
+    """A method that overrides a virtual one is virtual, whether or not it says so."""
+    if "virtual" in method.spec.traits:
+        return True
+    for ancestor, distance in classes.ancestors(world, owner).items():
+        if distance and ancestor.sort == "class":
+            pool = _own_functions(world, classes.instance(world, ancestor)[0], method)
+            if any("virtual" in one.spec.traits for one in counterparts(world, method, pool, ())):
+                return True
+    return False
+
+
+@remembered
+def descendants(world: World, cls: Class) -> tuple[Class, ...]:
+    found, pending = {cls: None}, [cls]
+    for one in pending:
+        for derived in channels.DERIVED.at(one.path, qualified_name(one)).read(world):
+            if derived not in found:
+                found[derived] = None
+                pending.append(derived)
+    return tuple(found)[1:]
+
+
+@remembered
+def overriders(world: World, cls: Class, method: Function) -> tuple[Function, ...]:
+    """Those in the classes that derive from `cls`, which has or inherits the method."""
+    overloads = [
+        cast(Function, one)
+        for one in declared(world, method.scope, member_name(method.spec))
+        if isinstance(one.spec, specs.Function) and one.path == method.path
+    ]
+    return tuple(
+        one
+        for derived in descendants(world, cls)
+        for one in counterparts(world, method, _own_functions(world, derived, method), overloads)
+    )
+
+
+def _own_functions(world: World, cls: Class, like: Function) -> list[Function]:
+    own = classes.own_members(world, cls, member_name(like.spec))
+    return [cast(Function, one) for one in own if isinstance(one.spec, specs.Function)]
+
+
+def destructors(world: World, cls: Type) -> list[Entity]:
+    """Its own or, since an implicit one runs those of its bases, the nearest of theirs."""
+    for ancestor in classes.ancestors(world, core(cls)):
+        if ancestor.sort == "class" and (own := classes.members(world, ancestor, specs.DESTRUCTOR)):
+            return list(own[:1])
+    return []

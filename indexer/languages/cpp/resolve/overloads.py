@@ -1,0 +1,219 @@
+"""Choose among overloads. Where types are unknown, all that could win are kept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from indexer.incremental.memo import remembered
+from indexer.languages.cpp.resolve import classes
+from indexer.languages.cpp.resolve.conversions import (
+    DOUBTFUL,
+    ELLIPSIS,
+    EXACT,
+    IMPOSSIBLE,
+    UNDECIDED,
+    Rank,
+    binding_rank,
+    deduce,
+    rank,
+)
+from indexer.languages.cpp.resolve.functions import (
+    are_same,
+    function_of,
+    has_chunk,
+    is_function,
+    signature,
+)
+from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type
+from indexer.languages.cpp.resolve.world import World
+
+_MAX_COMPARED = 60  # Comparing is quadratic. With more viable overloads, all of them stay.
+
+
+class Choice(NamedTuple):
+    functions: tuple[Entity, ...] = ()
+    is_sure: bool = False  # No other overload could be the one, for all that source says.
+    fits: bool = False  # They are viable. If not, they are only the nearest that there are.
+
+
+class _Fit(NamedTuple):
+    """One argument against one parameter."""
+
+    rank: Rank
+    binding: int | None
+    wanted: Type | None
+
+
+class _Viable(NamedTuple):
+    entity: Entity
+    fits: list[_Fit]
+    is_template: bool
+
+
+@remembered
+def overload_set(world: World, found: tuple[Entity, ...]) -> tuple[Entity, ...]:
+    """Each function once. A prototype stands for its definition, as it has the defaults."""
+    functions = [one for one in found if is_function(one) and function_of(one).spec.template != ()]
+    if len(functions) < 2:
+        return tuple(functions)
+    prototypes = [one for one in functions if not has_chunk(function_of(one))]
+    kept: list[Entity] = []
+    for one in sorted(prototypes, key=_precedence):
+        if not any(_is_repeat(world, one, other) for other in kept):
+            kept.append(one)
+    defined = [one for one in functions if has_chunk(function_of(one))]
+    return (*kept, *(one for one in defined if not any(_is_repeat(world, one, k) for k in kept)))
+
+
+def _precedence(prototype: Entity) -> tuple[int, int]:
+    return -prototype.declaration.likelihood, function_of(prototype).spec.required
+
+
+def _is_repeat(world: World, one: Entity, other: Entity) -> bool:
+    first, second = function_of(one), function_of(other)
+    if one.owner or first.scope != second.scope or "deleted" in second.spec.traits:
+        return False
+    if first.likelihood > second.likelihood:
+        return False
+    return first.path.endswith(".c") or second.path.endswith(".c") or are_same(world, first, second)
+
+
+def takes(entity: Entity, count: int | None) -> bool:
+    spec = function_of(entity).spec
+    if count is None:
+        return True
+    return spec.required <= count and (count <= len(spec.parameters) or "variadic" in spec.traits)
+
+
+@remembered
+def choose(
+    world: World,
+    overloads: tuple[Entity, ...],
+    receiver: Type | None,
+    explicit: tuple[Type, ...] | None,
+    given: tuple[Type, ...],
+    is_operator: bool,
+) -> Choice:
+    """For an operator, `given` starts with the left operand, which is a member's receiver."""
+    viable, near = [], []
+    for entity in overloads:
+        is_shifted = is_operator and entity.owner is not None
+        arguments = given[1:] if is_shifted else given
+        template = function_of(entity).spec.template
+        if takes(entity, len(arguments)) and (explicit is None or template):
+            near.append(entity)
+            fits = _fits(world, entity, explicit or (), arguments)
+            if is_shifted or (receiver and not is_operator):
+                fits.insert(0, _receiver_fit(entity, given[0] if is_shifted else receiver))
+            if all(fit.rank != IMPOSSIBLE for fit in fits):
+                viable.append(_Viable(entity, fits, bool(template)))
+    if not viable:
+        return Choice(tuple(near))
+    likely = [one for one in viable if all(fit.rank != DOUBTFUL for fit in one.fits)]
+    pool = likely or viable
+    if len(pool) <= _MAX_COMPARED:
+        pool = [one for one in pool if not any(_beats(world, other, one) for other in pool)] or pool
+    usable = [one for one in pool if "deleted" not in function_of(one.entity).spec.traits] or pool
+    is_exact = all(fit.rank == EXACT for fit in usable[0].fits)
+    is_sure = len(usable) == 1 and (len(likely or viable) == len(viable) or is_exact)
+    is_sure = is_sure and (len(near) == 1 or not any(one.is_guess for one in given))
+    return Choice(tuple([one.entity for one in usable]), is_sure, bool(likely))
+
+
+def _fits(
+    world: World, entity: Entity, explicit: Sequence[Type], given: Sequence[Type]
+) -> list[_Fit]:
+    function = function_of(entity)
+    parameters = signature(world, function).parameters
+    fixed = _fixed_bindings(world, entity, explicit)
+    own = {one.name for one in function.spec.template or ()}
+    fits = []
+    for argument, parameter in zip(given, parameters, strict=False):
+        wanted = classes.substituted(world, parameter, fixed)
+        if wanted.sort == "parameter" and (wanted.name not in own or parameter.name in fixed):
+            wanted = UNKNOWN  # It is not deduced, but given by a template around the call.
+        is_forwarding = wanted.sort == "parameter" and wanted.category == "&&"
+        binding = 0 if is_forwarding else binding_rank(argument, wanted)
+        fits.append(_Fit(rank(world, argument, wanted), binding, wanted))
+    has_pack = any(one.is_pack for one in function.spec.template or ())
+    return fits + [_Fit(EXACT if has_pack else ELLIPSIS, None, None)] * (len(given) - len(fits))
+
+
+def _receiver_fit(entity: Entity, receiver: Type | None) -> _Fit:
+    traits = function_of(entity).spec.traits
+    if receiver is None or "static" in traits:
+        return _Fit(EXACT, None, None)
+    if ("rvalue" in traits and receiver.is_lvalue) or (receiver.is_const and "const" not in traits):
+        return _Fit(IMPOSSIBLE, None, None)
+    adds_const = "const" in traits and not receiver.is_const
+    return _Fit(EXACT, 2 * adds_const + ("rvalue" not in traits), None)
+
+
+def _beats(world: World, one: _Viable, other: _Viable) -> bool:
+    if one is other:
+        return False
+    is_better = False
+    for mine, theirs in zip(one.fits, other.fits, strict=True):
+        if UNDECIDED in (mine.rank, theirs.rank):
+            if mine.wanted != theirs.wanted and not (mine.rank == EXACT and not one.is_template):
+                return False
+        elif mine.rank != theirs.rank:
+            if mine.rank > theirs.rank:
+                return False
+            is_better = True
+        elif mine.binding is not None and theirs.binding is not None:
+            if mine.binding > theirs.binding:
+                return False
+            is_better = is_better or mine.binding < theirs.binding
+    if one.is_template and "constrained" in function_of(one.entity).spec.traits:
+        return False
+    if is_better or one.is_template != other.is_template:
+        return is_better or other.is_template
+    if not one.is_template:  # A method hides the one that `using` brought in from a base.
+        return _is_nearer(world, one.entity.owner, other.entity.owner)
+    return _specificity(one) > _specificity(other)
+
+
+def _is_nearer(world: World, one: Type | None, other: Type | None) -> bool:
+    return bool(one and other and classes.ancestors(world, one).get(other))
+
+
+def _specificity(viable: _Viable) -> int:
+    """Stands in for the partial ordering of templates."""
+    wanted = [fit.wanted for fit in viable.fits if fit.wanted]
+    is_variadic = "variadic" in function_of(viable.entity).spec.traits
+    return sum(2 * (one.size + one.pointers + (not one.is_open)) for one in wanted) - is_variadic
+
+
+def _fixed_bindings(world: World, entity: Entity, explicit: Sequence[Type]) -> classes.Bindings:
+    """What is settled before any argument is looked at."""
+    template = function_of(entity).spec.template or ()
+    around = classes.bindings_of(world, entity.owner) if entity.owner else {}
+    pairs = zip(template, explicit, strict=False)
+    return around | {parameter.name: value for parameter, value in pairs if not parameter.is_pack}
+
+
+def bindings_for(
+    world: World, entity: Entity, explicit: Sequence[Type], given: Sequence[Type]
+) -> classes.Bindings:
+    """What a call makes of the template parameters of a function and of its class."""
+    function = function_of(entity)
+    bindings = _fixed_bindings(world, entity, explicit)
+    if function.spec.template:
+        for wanted, argument in zip(signature(world, function).parameters, given, strict=False):
+            deduce(world, wanted, argument, bindings)
+        if any(one.name not in bindings for one in function.spec.template):
+            bindings = classes.bound(world, function, ()) | bindings
+    return bindings
+
+
+def result_of(
+    world: World, entity: Entity, explicit: Sequence[Type], given: Sequence[Type]
+) -> Type:
+    result = signature(world, function_of(entity)).result
+    if result.is_dependent:
+        result = classes.substituted(world, result, bindings_for(world, entity, explicit, given))
+    return replace(result, category="") if result.pointers and result.category == "&&" else result
