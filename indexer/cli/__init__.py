@@ -41,6 +41,7 @@ _COMMANDS = {
     "sql": "sql",
     "mcp": "mcp",
     "lsp": "lsp",
+    "explore": "explore",
     "migrate": "legacy",
     "compare": "legacy",
 }

@@ -28,7 +28,7 @@ _STOP_SECONDS = 60.0
 @dataclass(frozen=True, slots=True)
 class DaemonStatus:
     pid: int
-    started_by: Role  # "foreground", "detached", "mcp" or "lsp".
+    started_by: Role  # "foreground", "detached", "mcp", "lsp" or "explore".
     started_at: str
     root: str
     is_ready: bool  # It has caught up once, and watches.

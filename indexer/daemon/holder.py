@@ -16,9 +16,9 @@ from indexer.daemon.lock import Lock, is_locked, try_lock, writer_folder
 from indexer.progress import Progress
 
 # A command writes once and leaves. The other roles are daemons.
-Role = Literal["command", "foreground", "detached", "mcp", "lsp"]
+Role = Literal["command", "foreground", "detached", "mcp", "lsp", "explore"]
 # The daemon of a server ends with it, and stands by while another has the index.
-SERVER_ROLES = ("mcp", "lsp")
+SERVER_ROLES = ("mcp", "lsp", "explore")
 
 _HEARTBEAT_SECONDS = 0.2
 _RECORD = "holder.json"
@@ -28,6 +28,7 @@ _TITLES = {
     "detached": "`indexer watch --detach`",
     "mcp": "the daemon of an MCP server",
     "lsp": "the daemon of a language server",
+    "explore": "the daemon of `indexer explore`",
 }
 
 

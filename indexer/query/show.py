@@ -3,6 +3,7 @@
 from typing import get_args
 
 from indexer.errors import IndexerError
+from indexer.languages.conventions import Line
 from indexer.query.answers import Matches, MemberKind, Source
 from indexer.query.completeness import rely_on_files
 from indexer.query.errors import QueryError
@@ -17,12 +18,7 @@ from indexer.query.wording import some
 def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
     target = find_definition(snapshot, symbol)
     chunk = target.main
-    lines = Sources(snapshot).numbered(chunk)
-    if lines is None:
-        raise IndexerError(
-            f"The source of {chunk.path} cannot be read from the workspace. "
-            "Restore the file, or name the workspace with --workspace."
-        )
+    lines = lines_of(snapshot, chunk)
     if others := [other for other in target.chunks if other != chunk]:
         places = [f"{other.path}:{other.start_line}" for other in others]
         snapshot.remark(f"{target.name} is also defined at {some(places)}.")
@@ -30,6 +26,15 @@ def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
     text = "\n".join(line.text for line in shown)
     first_line = shown[0].number if shown else chunk.start_line + page.start
     return Source(as_symbol(chunk), text, first_line, len(lines), page.next_offset(lines))
+
+
+def lines_of(snapshot: Snapshot, chunk: Chunk) -> list[Line]:
+    if (lines := Sources(snapshot).numbered(chunk)) is None:
+        raise IndexerError(
+            f"The source of {chunk.path} cannot be read from the workspace. "
+            "Restore the file, or name the workspace with --workspace."
+        )
+    return lines
 
 
 def members(snapshot: Snapshot, symbol: str, kind: MemberKind | None, page: Page) -> Matches:

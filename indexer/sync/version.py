@@ -11,7 +11,7 @@ from indexer.languages import languages
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # Whatever is not listed here counts, so a new folder cannot be forgotten.
-_NOT_SHAPING = {"api", "cli", "daemon", "lsp", "mcp_server", "migrations", "query"}
+_NOT_SHAPING = {"api", "cli", "daemon", "explorer", "lsp", "mcp_server", "migrations", "query"}
 _CODE = (".py", ".tsv", ".sql", ".so", ".pyd")
 
 

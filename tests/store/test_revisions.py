@@ -192,7 +192,7 @@ def test_the_stored_database_of_each_revision_catches_up_with_an_edit(tmp_path, 
     assert Index(root).sql(edges) == Index(root, database=tmp_path / "fresh.db").sql(edges)
 
 
-def test_a_wheel_holds_the_migrations_and_the_standard_library_table(bare, tmp_path):
+def test_a_wheel_holds_the_migrations_the_standard_library_table_and_the_page(bare, tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=REPOSITORY, check=True, capture_output=True)
     site = tmp_path / "100% installed"
@@ -215,6 +215,12 @@ for name in sys.argv[1:]:
     folder = str(site / "indexer" / "migrations")
     assert output.splitlines() == [folder, "posixpath.join", *[str((REVISION,))] * 2]
     assert (site / "indexer/languages/python/stdlib" / "LICENSE").is_file()
+    static = Path("indexer/explorer/static")
+    assert set(_below(site / static)) == set(_below(REPOSITORY / static)) > {Path("index.html")}
+
+
+def _below(folder):
+    return (path.relative_to(folder) for path in folder.rglob("*"))
 
 
 def test_an_index_of_revision_0002_is_read_as_it_is_and_upgraded_with_no_backup(tmp_path):

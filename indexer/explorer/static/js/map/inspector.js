@@ -1,0 +1,70 @@
+// Beside the map: what one part uses, and what uses it.
+
+import { fill, h } from "../dom.js";
+import { href } from "../location.js";
+import { tally } from "../parts/lists.js";
+import { count, number } from "../wording.js";
+import { describe, importsOf, linkTo } from "./parts.js";
+
+const SHOWN = 12;
+
+/** Returns the element, and a function that turns it to a part, or with null to the whole. */
+export function inspector(answer) {
+  const element = h("div");
+  const inspect = (part) => {
+    const among = (end) => answer.dependencies.filter((one) => one[end] === part.path);
+    const [uses, users] = part ? [among("user"), among("used")] : [answer.uses, answer.used_by];
+    const { path, cycles } = part ?? answer.whole;
+    fill(
+      element,
+      h("h2", path || "Workspace"),
+      h("p.muted", describe(part ?? answer.whole)),
+      cycles > 0 && h("p.muted", `${count(cycles, "import cycle")} inside`),
+      !part && h("p.hint", "Point at a part to see its dependencies. Click it to go inside."),
+      ends("Uses", uses, "used"),
+      ends("Used by", users, "user"),
+      !part && !path && sizes(answer.parts),
+    );
+  };
+  inspect(null);
+  return [
+    h("aside.inspector", { "aria-label": "Dependencies", "data-pane": true }, element),
+    inspect,
+  ];
+}
+
+function sizes(parts) {
+  const shown = parts.filter((part) => !part.is_test).slice(0, SHOWN);
+  const row = (part) =>
+    h(
+      "li.sized",
+      { style: { backgroundSize: `${(100 * part.lines) / (shown[0].lines || 1)}% 2px` } },
+      h("a", { href: linkTo(part), "data-item": true }, part.path),
+      h("span.muted", number(part.lines)),
+    );
+  return shown.length > 1 && [h("h3", "Largest, in lines"), h("ul", shown.map(row))];
+}
+
+function ends(title, dependencies, end) {
+  const row = (dependency) => {
+    const imports = importsOf(dependency);
+    const link = h(
+      "a",
+      { href: href("map", { path: dependency[end] }), "data-item": true },
+      dependency[end],
+    );
+    return h(
+      "li",
+      link,
+      h("span.muted", imports ? count(imports, "import") : count(dependency.calls, "call")),
+    );
+  };
+  const rest =
+    dependencies.length > SHOWN && h("li.muted", `and ${number(dependencies.length - SHOWN)} more`);
+  return (
+    dependencies.length > 0 && [
+      h("h3", { class: end }, title, tally(dependencies.length)),
+      h("ul", dependencies.slice(0, SHOWN).map(row), rest),
+    ]
+  );
+}
