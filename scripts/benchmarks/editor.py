@@ -18,8 +18,8 @@ from indexer.mcp_server.compact import compact
 from indexer.query.plain import plain
 from indexer.workspace import default_database
 
-_SAMPLE = 200
-_TURNS = 5
+SAMPLE = 200
+TURNS = 5
 _CALLED = """
     SELECT f.path, c.name, c.start_line, c.end_line, c.qualified_name, (
         SELECT count(DISTINCT s.id) FROM resolutions r JOIN call_sites s ON s.id = r.site_id
@@ -41,26 +41,30 @@ class Timing(NamedTuple):
 def timings(root: Path, chance: random.Random) -> Iterator[Timing]:
     """They change no source, so any indexed Django serves."""
     Index(root).update()
-    costs = [measure([INDEXER, "overview"], root) for _ in range(_TURNS)]
+    costs = [measure([INDEXER, "overview"], root) for _ in range(TURNS)]
     seconds, cpu_seconds = median(c.seconds for c in costs), median(c.cpu_seconds for c in costs)
     yield Timing("`overview`, whole process", seconds, cpu_seconds, 2)
-    with closing(connect(default_database(root))) as connection:
-        functions = connection.execute(_CALLED).fetchall()
+    functions = functions_by_calls(root)
     with closing(_Editor(root)) as editor:
         editor.request("workspace/symbol", {"query": "a"})  # This waits for the index.
         called = [one for one in functions if one[-1]]
-        sample = chance.sample(called, min(_SAMPLE, len(called)))
+        sample = chance.sample(called, min(SAMPLE, len(called)))
         for side in "incoming", "outgoing":
             walls, cpus = zip(*(editor.time_calls(side, *one[:4]) for one in sample), strict=True)
             name = f"Call hierarchy, {side}: median of {len(sample)} functions"
             # The system counts CPU time in hundredths of a second, too coarsely for a median.
             yield Timing(name, median(walls), sum(cpus) / len(cpus), 0.2)
         *place, name, calls = functions[0]
-        turns = [editor.time_calls("incoming", *place) for _ in range(_TURNS)]
+        turns = [editor.time_calls("incoming", *place) for _ in range(TURNS)]
         seconds, cpu_seconds = map(median, zip(*turns, strict=True))
         yield Timing(
             f"The most-called function, `{name}`: {calls:,} calls", seconds, cpu_seconds, 1
         )
+
+
+def functions_by_calls(root: Path) -> list[Any]:
+    with closing(connect(default_database(root))) as connection:
+        return connection.execute(_CALLED).fetchall()
 
 
 def reply_sizes(root: Path) -> Iterator[tuple[str, int, int]]:

@@ -13,7 +13,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +21,9 @@ from statistics import mean, median, quantiles
 
 from benchmarks.cases import CASES, Sources
 from benchmarks.corpus import DJANGO, source_tree
-from benchmarks.editor import reply_sizes, timings
+from benchmarks.editor import Timing, reply_sizes, timings
 from benchmarks.edits import add_function, add_method, random_edit
+from benchmarks.page import page_timings
 from benchmarks.tools import (
     INDEXER,
     Cost,
@@ -38,7 +39,7 @@ from benchmarks.tools import (
 from indexer.workspace import default_database
 
 GROUPS = {"daemon": ("saves", "hubs", "idle"), "worst": tuple(CASES)}
-READING = ("editor", "replies")  # These parts change no source.
+READING = ("editor", "page", "replies")  # These parts change no source.
 PARTS = (
     "rebuild",
     "update",
@@ -71,7 +72,7 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", metavar="PART", help=choices)
     parser.add_argument("--django", type=Path, help="its unpacked source, in place of a download")
     parser.add_argument("--homeassistant", type=Path, help="likewise")
-    in_place = f"a Django whose own index is used, for {' and '.join(READING)}"
+    in_place = f"a Django whose own index is used, for {', '.join(READING)}"
     parser.add_argument("--indexed", type=Path, metavar="FOLDER", help=in_place)
     parser.add_argument("--codegraph", default="codegraph", help="its command, if not on PATH")
     parser.add_argument("--edits", type=int, default=200, help="saves under the daemon")
@@ -170,9 +171,10 @@ class Benchmark:
             self._row("codegraph, callers", _ms(seconds))
 
     def editor(self) -> None:
-        for name, seconds, cpu_seconds, most in timings(self._django_to_read, self._chance):
-            result = f"{_ms(seconds)} ({_ms(cpu_seconds)} of CPU)"
-            self._row(name, result, "", f"under {_ms(most)}", seconds < most)
+        self._timings(timings(self._django_to_read, self._chance))
+
+    def page(self) -> None:
+        self._timings(page_timings(self._django_to_read, self._chance))
 
     def replies(self) -> None:
         for name, full, short in reply_sizes(self._django_to_read):
@@ -328,6 +330,11 @@ class Benchmark:
 
     def _ratio(self, name: str, result: str, ratio: float, most: float, of: str = "floor") -> None:
         self._row(name, result, f"{ratio:.2f} x {of}", f"at most {most:g}", ratio <= most)
+
+    def _timings(self, measured: Iterable[Timing]) -> None:
+        for name, seconds, cpu_seconds, most in measured:
+            result = f"{_ms(seconds)} ({_ms(cpu_seconds)} of CPU)"
+            self._row(name, result, "", f"under {_ms(most)}", seconds < most)
 
     def _limit(self, name: str, value: float, most: float, unit: str) -> None:
         self._row(name, f"{value:,.0f} {unit}", "", f"at most {most:,} {unit}", value <= most)
