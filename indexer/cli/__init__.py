@@ -137,3 +137,5 @@ def main() -> None:
             cli(prog_name="indexer")
         except Exception as error:  # --help and --version print before any command is invoked.
             sys.exit(_report(error, as_json=False))
+        finally:
+            gc.freeze()  # Or Python would search every module for cycles as it exits.
