@@ -1,20 +1,17 @@
 """A workspace with real processes around it."""
 
 import json
-import os
 import sqlite3
-import subprocess
-import sys
 import time
 from contextlib import closing, suppress
 from itertools import count
-from pathlib import Path
 
 import psutil
 import pytest
 
 from indexer.daemon import daemon_status, refresh
 from indexer.workspace import default_database
+from tests.daemon.processes import Command
 from tests.sync.support import connect, git, read_graph, rebuilt_graph
 
 PATIENCE_SECONDS = 40
@@ -35,9 +32,7 @@ def has_ended(process):
         return True
 
 
-class Process(psutil.Popen):
-    log: Path
-
+class Process(Command):
     def output(self):
         return self.log.read_text(encoding="utf-8")
 
@@ -81,20 +76,8 @@ class Live:
 
     def start(self, *arguments, fault=None, folder=""):
         """Start the command; `fault` names a function of staged.py and its argument."""
-        staged = [Path(__file__).with_name("staged.py"), *fault] if fault else ["-m", "indexer"]
         log = self.outside / f"output-{next(self._numbers)}"
-        environment = {**os.environ, "PYTHONIOENCODING": "utf-8", "INDEXER_DEBUG": ""}
-        with log.open("wb") as stream:
-            process = Process(
-                [sys.executable, "-P", *map(str, (*staged, *arguments))],
-                cwd=self.root / folder,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=stream,
-                stderr=stream,
-                start_new_session=True,
-            )
-        process.log = log
+        process = Process(arguments, fault, self.root / folder, log)
         self._processes.append(process)
         return process
 

@@ -1,4 +1,4 @@
-"""Run the real command with one fault staged: `staged.py FAULT ARGUMENT COMMAND...`."""
+"""Run the real command with one fault staged, or with none."""
 
 import ctypes
 import errno
@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import sys
 import time
-from functools import partial
+from functools import partialmethod
 from itertools import count
 from pathlib import Path
 
@@ -53,9 +53,9 @@ def pause(folder):
 
 def pause_with_workers(folder):
     """As `pause`, with worker processes however small the workspace or the machine."""
-    from indexer import sync
+    from indexer.sync import Engine
 
-    sync.Engine = partial(sync.Engine, workers=2)
+    Engine.__init__ = partialmethod(Engine.__init__, workers=2)
     pause(folder)
 
 
@@ -138,6 +138,18 @@ def watch_whole_tree(_):
     loop.open_watcher = watchers.TreeWatcher
 
 
-if __name__ == "__main__":
-    globals()[sys.argv.pop(1)](sys.argv.pop(1))
+def run(arguments, fault, folder, log, environment):
+    """Be the command, in a new process. `fault` names a function above and its argument."""
+    if os.name == "posix":
+        os.setsid()
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment | {"INDEXER_DEBUG": ""})
+    with log.open("wb") as output:
+        for stream in sys.stdout, sys.stderr:
+            os.dup2(output.fileno(), stream.fileno())
+            stream.reconfigure(encoding="utf-8")
+    if fault:
+        globals()[fault[0]](fault[1])
+    sys.argv = ["indexer", *map(str, arguments)]
     main()

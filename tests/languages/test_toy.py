@@ -60,6 +60,7 @@ def indexed(folder):
     with pytest.MonkeyPatch.context() as patch, closing(Mixed(folder)) as mixed:
         patch.setenv("INDEXER_LANGUAGES", "toy_language")
         patch.setenv("PYTHONPATH", str(Path(__file__).with_name("toy")), prepend=os.pathsep)
+        patch.syspath_prepend(Path(__file__).with_name("toy"))
         write(mixed.root, FILES)
         mixed.commit()
         mixed.run("rebuild")
