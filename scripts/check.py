@@ -10,5 +10,5 @@ if __name__ == "__main__":
     python = str(prepare(dev=True))
     # Hundreds of tests start a process. Where Python may write no bytecode, each would compile it.
     subprocess.run([python, "-m", "compileall", "-q", "indexer", "migrations"], cwd=PROJECT)
-    command = [python, "-m", "pytest", "-q", "-n", "auto", *sys.argv[1:]]
+    command = [python, "-m", "pytest", "-q", "-n", "auto", "--dist=worksteal", *sys.argv[1:]]
     sys.exit(subprocess.run(command, cwd=PROJECT).returncode)

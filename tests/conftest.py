@@ -1,8 +1,16 @@
+import gc
 from contextlib import closing
 
 import pytest
 
 from tests.sync.support import Workspace
+
+# Most objects are modules and tests, which stay. Searching them for cycles is wasted time.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture

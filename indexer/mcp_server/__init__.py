@@ -17,6 +17,7 @@ def serve(workspace: Path | None, database: Path | None, *, is_compact: bool = F
     is_old = database is not None and is_old_index(database)
     with nullcontext() if is_old else background(index.root, index.database):
         # The SDK takes a second to import, which the first build can use.
-        from indexer.mcp_server.session import run_session
+        from indexer.mcp_server.session import open_server
 
-        run_session(index.root, database, is_compact)
+        with open_server(index.root, database, is_compact) as server:
+            server.run()

@@ -1,5 +1,7 @@
-"""Run the SDK's server with our tools."""
+"""The SDK's server, with our tools."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -51,7 +53,8 @@ class _Server(MCPServer[None]):
             return await super().call_tool(name, arguments, context)
 
 
-def run_session(root: Path, database: Path | None, is_compact: bool) -> None:
+@contextmanager
+def open_server(root: Path, database: Path | None, is_compact: bool) -> Iterator[MCPServer[None]]:
     replies = Replies(compact if is_compact else plain)
     # Naming the root lets a query build the index, and keeps every file read inside it.
     index = Index(root, database=database, progress=replies.progress)
@@ -66,6 +69,6 @@ def run_session(root: Path, database: Path | None, is_compact: bool) -> None:
         # Structured output would send every answer twice.
         server.add_tool(tool, annotations=hints, structured_output=False)
     try:
-        server.run()
+        yield server
     finally:
         replies.close()

@@ -1,4 +1,4 @@
-"""The server, as a real process, through the SDK's own client."""
+"""The server, through the SDK's own client. It is a real process wherever that matters."""
 
 import asyncio
 import json
@@ -7,7 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 from indexer import Index
 from indexer.daemon import daemon_status, writer_lock
 from indexer.mcp_server import replies
+from indexer.mcp_server.session import open_server
 from indexer.mcp_server.wording import Wording
 from indexer.query.plain import plain
 from tests.query.support import SHOP, commit, hub, indexed, replace, write
@@ -37,6 +38,14 @@ def connect(root, *arguments, **options) -> Client:
         command=sys.executable, args=[*SERVER, str(root), *arguments], env=dict(os.environ)
     )
     return Client(server, **options)
+
+
+@asynccontextmanager
+async def connect_within(root):
+    """To a server in this process, which has imported the SDK already. That takes a second."""
+    with open_server(root, None, False) as server:
+        async with Client(server, mode="legacy") as client:
+            yield client
 
 
 async def answer(client, tool, **arguments):
@@ -142,7 +151,7 @@ def test_five_thousand_callers_make_a_short_reply(tmp_path):
     indexed(tmp_path, hub(5000))
 
     async def session():
-        async with connect(tmp_path) as client:
+        async with connect_within(tmp_path) as client:
             for limit in 25, 5000:
                 result = await client.call_tool(
                     "find_connections", {"symbol": "hub.hub", "limit": limit}
@@ -189,29 +198,11 @@ def test_the_handshake_waits_for_no_index_and_closing_stdin_ends_the_server(tmp_
     assert all(json.loads(line)["jsonrpc"] == "2.0" for line in rest.splitlines())
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_a_client_connects_before_the_index_exists_and_is_told_its_mistakes(tmp_path, mode):
-    index = Index(write(tmp_path, SHOP))
-
-    async def session():
-        async with connect(tmp_path, mode=mode) as client:
-            assert client.server_info.version == version("callgraph-indexer")
-            for tool in (await client.list_tools()).tools:
-                assert tool.input_schema["additionalProperties"] is False
-                message = await refusal(client, tool.name, name="f")
-                assert "no argument 'name'" in message
-                assert ", ".join(tool.input_schema["properties"]) in message
-            assert "list_calls" in await refusal(client, "callers", symbol="f")
-
-    with writer_lock(index.database):
-        asyncio.run(session())
-
-
 def test_advice_names_tools_and_arguments_that_work(tmp_path):
     write(tmp_path, {**SHOP, "draft.py": "def f(:"})
 
     async def session():
-        async with connect(tmp_path) as client:
+        async with connect_within(tmp_path) as client:
             text = (await client.call_tool("find_impact", {"symbol": "Cart.total"})).content[0].text
             assert text == json.dumps(json.loads(text), separators=(",", ":"))
             notices = " ".join(json.loads(text)["notices"])
@@ -245,19 +236,37 @@ def running_statements():
     return found
 
 
+async def mistakes_are_told(client):
+    assert client.server_info.version == version("callgraph-indexer")
+    for tool in (await client.list_tools()).tools:
+        assert tool.input_schema["additionalProperties"] is False
+        message = await refusal(client, tool.name, name="f")
+        assert "no argument 'name'" in message
+        assert ", ".join(tool.input_schema["properties"]) in message
+    assert "list_calls" in await refusal(client, "callers", symbol="f")
+
+
+async def a_cancelled_statement_stops(client):
+    call = asyncio.create_task(answer(client, "run_sql", query=ENDLESS, timeout=45))
+    await until(running_statements)
+    call.cancel()
+    await until(lambda: not running_statements())
+    assert (await answer(client, "run_sql", query="SELECT 1"))["rows"] == [[1]]
+
+
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_a_cancelled_statement_stops(tmp_path, mode):
-    indexed(tmp_path, {"a.py": ""})
+def test_a_client_connects_before_the_index_exists_then_errs_and_cancels(tmp_path, mode):
+    index = Index(write(tmp_path, SHOP))
 
-    async def session():
+    async def session(lock):
         async with connect(tmp_path, mode=mode) as client:
-            call = asyncio.create_task(answer(client, "run_sql", query=ENDLESS, timeout=45))
-            await until(running_statements)
-            call.cancel()
-            await until(lambda: not running_statements())
-            assert (await answer(client, "run_sql", query="SELECT 1"))["rows"] == [[1]]
+            await mistakes_are_told(client)
+            lock.close()
+            await a_cancelled_statement_stops(client)
 
-    asyncio.run(session())
+    with ExitStack() as lock:
+        lock.enter_context(writer_lock(index.database))
+        asyncio.run(session(lock))
 
 
 def test_stray_output_stays_off_the_wire(tmp_path):

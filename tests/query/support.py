@@ -5,6 +5,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from indexer import Index
+from tests.sync.support import lay_tables
 
 SHOP = {
     "shop/__init__.py": """
@@ -150,6 +151,7 @@ def write(root: Path, files: dict[str, str]) -> Path:
 
 def indexed(root: Path, files: dict[str, str]) -> Index:
     index = Index(write(root, files))
+    lay_tables(index.database)
     index.rebuild()
     return index
 

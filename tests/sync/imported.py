@@ -34,7 +34,12 @@ class Imported:
 
     def check(self, rebuilt):
         """Require the data, and return the rest of the graph. `rebuilt` is the source's graph."""
-        rows = self._workspace.rows
+        with connect(self._workspace.database) as connection:
+            self._require(lambda query: connection.execute(query).fetchall(), rebuilt)
+        graph = self._workspace.graph()
+        return Counter({row: n for row, n in graph.items() if _file_of(row) not in self.paths})
+
+    def _require(self, rows, rebuilt):
         # A file is known by its old calls only until its source appears.
         self.paths -= {row[1] for row in rebuilt if row[0] == "files"}
         assert Counter(rows("SELECT path, line, target FROM imported_edges")) == self._edges
@@ -51,8 +56,6 @@ class Imported:
         assert set(rows(_LINKS)) == {
             link for link in self._links if link[0] in self.paths and link[-3:] in definitions
         }
-        graph = self._workspace.graph()
-        return Counter({row: n for row, n in graph.items() if _file_of(row) not in self.paths})
 
 
 def _file_of(row):

@@ -7,11 +7,13 @@ import subprocess
 import tempfile
 from collections import Counter
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
+from indexer.store.database import open_writer, prepare_folder
 from indexer.sync import Engine
 from indexer.workspace import default_database
 
@@ -46,6 +48,20 @@ def connect(database):
     return closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True))
 
 
+def lay_tables(database):
+    """Spare a new index the making of its tables, which takes as long as a small build."""
+    if not os.path.lexists(database):
+        prepare_folder(database)
+        database.write_bytes(_only_tables())
+
+
+@cache
+def _only_tables():
+    with tempfile.TemporaryDirectory() as folder:
+        open_writer(database := Path(folder, "tables.db")).close()
+        return database.read_bytes()
+
+
 def read_graph(database):
     """Every public row of one committed state. A dangling row fails the test."""
     graph = Counter()
@@ -56,14 +72,15 @@ def read_graph(database):
         for table in (*_TABLES, "chunk_search"):
             wanted = "rowid, *" if table == "chunk_search" else "*"
             cursor = connection.execute(f"SELECT {wanted} FROM {table}")
-            columns = [column for column, *_ in cursor.description]
-            for row in cursor:
-                named = (
-                    names[_REFERS_TO[column]][value] if value and column in _REFERS_TO else value
-                    for column, value in zip(columns, row, strict=True)
-                    if column not in ("id", "stamp")
-                )
-                graph[table, *named] += 1
+            compared = [
+                (position, names[_REFERS_TO[column]] if column in _REFERS_TO else None)
+                for position, (column, *_) in enumerate(cursor.description)
+                if column not in ("id", "stamp")
+            ]
+            graph.update(
+                (table, *[row[i] if by is None or not row[i] else by[row[i]] for i, by in compared])
+                for row in cursor
+            )
     return graph
 
 
@@ -71,6 +88,7 @@ def rebuilt_graph(root, workers=1):
     """The graph of a new index, which no earlier state can have influenced."""
     with tempfile.TemporaryDirectory() as folder:
         database = Path(folder, "fresh.db")
+        lay_tables(database)
         with closing(Engine(root, database, workers=workers)) as engine:
             engine.rebuild()
         return read_graph(database)
@@ -106,6 +124,7 @@ class Workspace:
         self.database = default_database(root)
         self.engine = Engine(root, self.database, workers=1)
         self._hints = set()
+        self._is_new = True
 
     def write(self, path, content):
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -143,6 +162,9 @@ class Workspace:
         self.engine = Engine(self.root, self.database, workers=1)
 
     def update(self):
+        if self._is_new:  # Later, a missing index is what a test is about.
+            lay_tables(self.database)
+            self._is_new = False
         hints, self._hints = self._hints, set()
         return self.engine.update(hints)
 

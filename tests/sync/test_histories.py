@@ -31,6 +31,15 @@ SETTINGS = (
     'import-roots = ["{folder}"]',
     'entry-points = ["main"]',
 )
+_CALLS_ELSEWHERE = """
+    SELECT path, line, col, callee_path, callee, confidence, reason, score
+    FROM call_edges WHERE path <> ?
+"""
+_USES_ELSEWHERE = """
+    SELECT f.path, u.line, u.col, u.name, u.confidence, v.file_id, v.qualified_name
+    FROM variable_uses u JOIN files f ON f.id = u.file_id
+    LEFT JOIN variables v ON v.id = u.variable_id WHERE f.path <> ?
+"""
 
 picks = st.integers(0, 255)
 projects = st.lists(st.sampled_from(list(PROJECTS)), min_size=1, max_size=3, unique=True)
@@ -38,11 +47,21 @@ projects = st.lists(st.sampled_from(list(PROJECTS)), min_size=1, max_size=3, uni
 moments = st.sampled_from(["warm", "cold", "warm", "later"])
 
 
+def on_disk(workspace):
+    """Every folder, and every file with its bytes, apart from the index."""
+    found = set()
+    for folder, folders, files in os.walk(workspace.root):
+        folders[:] = set(folders) - {workspace.database.parent.name}
+        found |= {folder, *((folder, name, Path(folder, name).read_bytes()) for name in files)}
+    return frozenset(found)
+
+
 class Editing(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.workspace = Workspace(Path(self.folder.name, "workspace"))
+        self.rebuilds = {}  # By what is on disk, as many steps leave that as it once was.
 
     @initialize(names=projects)
     def start(self, names):
@@ -137,7 +156,9 @@ class Editing(RuleBasedStateMachine):
             self.check()
 
     def check(self):
-        rebuilt = rebuilt_graph(self.workspace.root)
+        if (state := on_disk(self.workspace)) not in self.rebuilds:
+            self.rebuilds[state] = rebuilt_graph(self.workspace.root)
+        rebuilt = self.rebuilds[state]
         found = differences(self.imported.check(rebuilt), rebuilt)
         assert not found, "\n".join(("The index differs from a rebuild.", *found[:20]))
 
@@ -252,41 +273,19 @@ def test_random_histories(machine, share):
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_each_edit_and_its_undoing(workspace, name):
+    query = _USES_ELSEWHERE if name == "variables" else _CALLS_ELSEWHERE
     templates = lay_out(workspace, [name])
     workspace.update()
-    original = workspace.graph()
+    original, idle = workspace.graph(), []
     for path, template in templates.items():
+        before = set(workspace.rows(query, path))
         for edit in template.edits():
             put(workspace, path, template.render(edit))
             workspace.checked_update()
+            if set(workspace.rows(query, path)) == before:
+                idle += [(path, at, template.places[at][option]) for at, option in edit.items()]
             workspace.restart()
             put(workspace, path, template.render())
             workspace.update()
             assert workspace.graph() == original, f"after undoing:\n{template.render(edit)}"
-
-
-@pytest.mark.parametrize("name", PROJECTS)
-def test_each_edit_changes_the_calls_of_another_file(workspace, name):
-    """An edit that did not would put nothing to the test."""
-    query = """
-        SELECT path, line, col, callee_path, callee, confidence, reason, score
-        FROM call_edges WHERE path <> ?
-    """
-    if name == "variables":  # Its edits are to change their uses instead.
-        query = """
-            SELECT f.path, u.line, u.col, u.name, u.confidence, v.file_id, v.qualified_name
-            FROM variable_uses u JOIN files f ON f.id = u.file_id
-            LEFT JOIN variables v ON v.id = u.variable_id WHERE f.path <> ?
-        """
-    templates = lay_out(workspace, [name])
-    idle = []
-    for path, template in templates.items():
-        workspace.update()
-        before = set(workspace.rows(query, path))
-        for edit in template.edits():
-            put(workspace, path, template.render(edit))
-            workspace.update()
-            if set(workspace.rows(query, path)) == before:
-                idle += [(path, at, template.places[at][option]) for at, option in edit.items()]
-        put(workspace, path, template.render())
-    assert not idle, idle
+    assert not idle, f"These edits change no other file, so they put nothing to the test: {idle}"

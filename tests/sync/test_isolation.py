@@ -11,7 +11,7 @@ import pytest
 from indexer.errors import IndexerError
 from indexer.sync import Engine
 from tests.sync.samples import PROJECTS, lay_out, put
-from tests.sync.support import differences, read_graph, rebuilt_graph
+from tests.sync.support import Workspace, differences, read_graph, rebuilt_graph
 
 COMMAND = Path(sys.executable).with_name("indexer")
 PAIR = {"lib.py": "def helper(): ...\n", "app.py": "from lib import helper\nhelper()\n"}
@@ -28,26 +28,38 @@ def edit_everything(workspace, templates):
             put(workspace, path, template.render(dict.fromkeys(range(len(template.places)), 1)))
 
 
-def test_hash_seeds_make_no_difference(workspace):
+@pytest.fixture(scope="module")
+def rebuilt(tmp_path_factory):
+    """The graph of all the projects, before and after `edit_everything`."""
+    with closing(Workspace(tmp_path_factory.mktemp("projects") / "workspace")) as workspace:
+        templates = lay_out(workspace, PROJECTS)
+        before = rebuilt_graph(workspace.root)
+        edit_everything(workspace, templates)
+        return before, rebuilt_graph(workspace.root)
+
+
+def test_hash_seeds_make_no_difference(workspace, rebuilt):
     templates = lay_out(workspace, PROJECTS)
-    expected = rebuilt_graph(workspace.root)
+    before, after = rebuilt
     for seed in "1", "2":
         run(workspace, "rebuild", PYTHONHASHSEED=seed)
-        assert differences(workspace.graph(), expected) == []
+        assert differences(workspace.graph(), before) == []
     edit_everything(workspace, templates)
     run(workspace, "update", PYTHONHASHSEED="3")
-    assert differences(workspace.graph(), rebuilt_graph(workspace.root)) == []
+    assert differences(workspace.graph(), after) == []
 
 
 @pytest.mark.parametrize("workers", [2, 5])
-def test_worker_counts_make_no_difference(workspace, workers):
+def test_worker_counts_make_no_difference(workspace, rebuilt, workers):
     templates = lay_out(workspace, PROJECTS)
+    before, after = rebuilt
     with closing(Engine(workspace.root, workspace.database, workers=workers)) as engine:
         engine.rebuild()
-    assert differences(read_graph(workspace.database), rebuilt_graph(workspace.root)) == []
+    assert differences(read_graph(workspace.database), before) == []
     # What the workers recorded must serve an update too.
     edit_everything(workspace, templates)
-    assert workspace.checked_update().changed
+    assert workspace.update().changed
+    assert differences(workspace.graph(), after) == []
 
 
 def test_workspace_code_is_never_imported(workspace, tmp_path, monkeypatch):

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.sync.support import connect
+
 # Each `#` marks a line on which someone starts typing.
 SOURCE = '''\
 """A shop."""
@@ -45,7 +47,8 @@ EDGES = "SELECT line, callee FROM call_edges WHERE syntax = 'call' AND line <> ?
 
 
 def outside_of(workspace, line):
-    return [sorted(workspace.rows(query, line)) for query in (CALLS, DEFINITIONS, EDGES)]
+    with connect(workspace.database) as connection:
+        return [sorted(connection.execute(query, [line])) for query in (CALLS, DEFINITIONS, EDGES)]
 
 
 def problems_of_typing(workspace, typed, margin=None):

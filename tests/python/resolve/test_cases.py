@@ -7,7 +7,7 @@ import pytest
 
 from tests.python.resolve.marks import failures
 from tests.python.resolve.suites import all_cases
-from tests.sync.support import Workspace, differences
+from tests.sync.support import Workspace, differences, lay_tables
 
 
 @pytest.fixture(scope="module", params=all_cases(), ids=lambda case: case.name)
@@ -20,8 +20,14 @@ def rebuilt(case, tmp_path_factory):
     with closing(Workspace(tmp_path_factory.mktemp("case") / "workspace")) as workspace:
         for path, text in case.files.items():
             workspace.write(path, text)
+        lay_tables(workspace.database)
         workspace.engine.rebuild()
     return workspace
+
+
+@pytest.fixture(scope="module")
+def graph(rebuilt):
+    return rebuilt.graph()
 
 
 def test_marks_hold(case, rebuilt):
@@ -30,20 +36,20 @@ def test_marks_hold(case, rebuilt):
         pytest.fail("\n".join(found), pytrace=False)
 
 
-def test_adding_files_one_at_a_time_equals_a_rebuild(case, rebuilt, workspace):
+def test_adding_files_one_at_a_time_equals_a_rebuild(case, graph, workspace):
     workspace.update()
     write_one_at_a_time(workspace, case.files, Random(case.name))
-    assert differences(workspace.graph(), rebuilt.graph()) == []
+    assert differences(workspace.graph(), graph) == []
 
 
-def test_mending_a_damaged_copy_equals_a_rebuild(case, rebuilt, workspace):
+def test_mending_a_damaged_copy_equals_a_rebuild(case, graph, workspace):
     random = Random(case.name)
     for path, text in case.files.items():
         workspace.write(path, damaged := damage(text, random))
         print(f"--- {path}, damaged\n{damaged}")
     workspace.update()
     write_one_at_a_time(workspace, case.files, random)
-    assert differences(workspace.graph(), rebuilt.graph()) == []
+    assert differences(workspace.graph(), graph) == []
 
 
 def write_one_at_a_time(workspace, files, random):
