@@ -25,6 +25,7 @@ from indexer.cli.asking import (
     tests_option,
 )
 from indexer.cli.options import say
+from indexer.paths import parent
 from indexer.query.answers import Cycle, Dependency, Overview, Part, Relative, Relatives
 from indexer.query.wording import count, some
 
@@ -78,7 +79,7 @@ def _say_overview(limit: int | None, answer: Overview) -> None:
     whole = answer.whole
     few = limit and max(1, limit // 4)
 
-    name = _short_names(answer.parts).__getitem__
+    name = _short_names(answer).__getitem__
     sizes = count(whole.files, "file"), count(whole.definitions, "definition")
     heading(f"{whole.path or 'The workspace'}: {', '.join(sizes)}, {count(whole.lines, 'line')}")
     rows = []
@@ -111,14 +112,18 @@ def _say_overview(limit: int | None, answer: Overview) -> None:
     say_notices(answer.notices)
 
 
-def _short_names(parts: Sequence[Part]) -> dict[str, str]:
-    """Each part's last name, if no other has it."""
-    last = {part.path: part.path.rpartition("/")[2] for part in parts}
-    times = Counter(last.values())
+def _short_names(answer: Overview) -> dict[str, str]:
+    """Each part's path without the folder that it shares with others, if that leaves it unique."""
+    folders = Counter(parent(part.path) for part in answer.parts)
+    short = {}
+    for part in answer.parts:
+        shared = parent(part.path) if folders[parent(part.path)] > 1 else answer.whole.path
+        short[part.path] = part.path.removeprefix(f"{shared}/")
+    times = Counter(short.values())
     return {
-        part.path: (last[part.path] if times[last[part.path]] == 1 else part.path)
+        part.path: (short[part.path] if times[short[part.path]] == 1 else part.path)
         + "/" * (part.kind == "folder")
-        for part in parts
+        for part in answer.parts
     }
 
 

@@ -71,7 +71,13 @@ class Texts:
 
     def name(self, chunk: Chunk) -> Span | None:
         place = self.name_place(chunk)
-        return place and self.word(chunk.path, *place)
+        if not (span := place and self.word(chunk.path, *place)):
+            return None
+        # A name can be more than one word, as an operator's is.
+        text, whole = self._view(chunk.path)[0][span.start.line], span.start.before + chunk.name
+        return (
+            span._replace(end=span.end._replace(before=whole)) if text.startswith(whole) else span
+        )
 
     def assigned(self, path: str, line: int, name: str) -> Span | None:
         """A variable's name, on the line of its assignment."""
