@@ -24,6 +24,8 @@ _KINDS = {
     "function": types.SymbolKind.Function,
     "method": types.SymbolKind.Method,
     "lambda": types.SymbolKind.Function,
+    "namespace": types.SymbolKind.Namespace,
+    "macro": types.SymbolKind.Constant,
 }
 
 

@@ -158,6 +158,7 @@ def symbols(snapshot: Snapshot, texts: Texts, words: str) -> Found[Item]:
         for chunk in chunks
         if all(term in snapshot.conventions(chunk).full_name(chunk).lower() for term in terms)
     ]
+    named.sort(key=lambda chunk: not words.lower().endswith(chunk.name.lower()))
     return Found(list(map(texts.item, named[:_MAX_SYMBOLS])))
 
 

@@ -10,7 +10,7 @@ from indexer.query.editing.answers import Cursor, Item, Position, Span
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
 
-_WORD = re.compile(r"\w+|\S?")
+_WORD = re.compile(r"\w+|[-+*/%=<>!&|^]+|\S?")
 
 
 def split_lines(text: str) -> list[str]:

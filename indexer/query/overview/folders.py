@@ -29,7 +29,7 @@ def source_files(snapshot: Snapshot) -> list[File]:
         """
         SELECT f.id, f.path, f.is_test, coalesce(c.definitions, 0), coalesce(c.lines, 0)
         FROM files f LEFT JOIN (
-            SELECT file_id, sum(kind NOT IN ('module', 'lambda')) AS definitions,
+            SELECT file_id, sum(kind NOT IN ('module', 'namespace', 'lambda')) AS definitions,
                 max(end_line) AS lines
             FROM chunks GROUP BY file_id
         ) c ON c.file_id = f.id
