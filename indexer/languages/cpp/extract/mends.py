@@ -44,6 +44,7 @@ _TAKEN_OUT = [
         rb"\b(%s)\s+(?=(?:static|constexpr|inline|auto)\b)" % MACRO_WORD,
         rb"[;{}]\s*(%s)\s*(?=\{)" % MACRO_WORD,
         rb"(=\s*delete)\s*;",
+        rb"\b(Py(?:Var)?Object_HEAD_INIT\s*%s)(?!\s*,)" % _PARENTHESISED,
         rb'""\s*((?:\w+\s*)+)(?=""|[,)])',  # "%" PRId64
         rb'\b(%s)\s*(?="")' % MACRO_WORD,
         rb"\bnew\s+[\w:<> ]+?(\*+)\s*[\[(]",

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import decode_nodes, plain_name
-from indexer.languages.cpp.resolve import calls, flows, operators, values  # noqa: F401  Their rules.
+from indexer.languages.cpp.resolve import bindings, calls, flows, operators, values  # noqa: F401  Their rules.
 from indexer.languages.cpp.resolve.body import Body, File
 from indexer.languages.cpp.resolve.channels import Function, symbol_of
 from indexer.languages.cpp.resolve.functions import placed, signature
@@ -70,6 +70,7 @@ class _Scopes:
             )
         body.run()
         flows.conclude(body)
+        bindings.contribute(body, item)
 
     def _enter_function(self, body: Body, function: Function, item: Item) -> None:
         traits = function.spec.traits

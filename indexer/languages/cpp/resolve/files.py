@@ -16,6 +16,7 @@ from indexer.languages.cpp.facts.entries import Facts
 from indexer.languages.cpp.facts.written import joined
 from indexer.languages.cpp.paths import is_header
 from indexer.languages.cpp.resolve import channels, classes, code, flows
+from indexer.languages.cpp.resolve.bindings import extensions
 from indexer.languages.cpp.resolve.body import File
 from indexer.languages.cpp.resolve.channels import Class, Function, member_name, symbol_of
 from indexer.languages.cpp.resolve.conditions import likelihood
@@ -63,6 +64,7 @@ class FileResolution:
         return sites
 
     def directives(self) -> Iterator[Contribution]:
+        yield from extensions.contribute(self.path, self.facts, self.world.layout.defines)
         for include, paths in self._included:
             for path in paths or ([] if include.is_angled else [MISSING]):
                 yield channels.INCLUDED.at(self.path).put(path)

@@ -148,6 +148,8 @@ class Lookup:
             if found.entities:
                 return entity_type(self.world, self.path, found.entities, arguments)
             return library.named_type(holder.name, name, arguments)
+        if holder.sort == "outside" and holder.name and arguments and not holder.arguments:
+            return library.named_type(holder.name, name, arguments)  # `py::class_<T>`, by an alias.
         return classes.member_type(self.world, holder, name, arguments)
 
     def variable_type(self, name: Name) -> Type:

@@ -93,7 +93,7 @@ def contribute_registrations(world: World, path: str, facts: Facts) -> Iterator[
 @remembered
 def _used(world: World, root: str) -> InUse:
     names = channels.FRAMEWORKS.at(root).read(world)
-    return InUse([framework for name, framework in known().items() if name in names])
+    return InUse([one for name, one in known().items() if name in names or one.is_used_in(world)])
 
 
 def used(world: World) -> InUse:

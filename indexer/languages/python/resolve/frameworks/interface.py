@@ -46,6 +46,10 @@ class Framework(InferenceHooks):
         """One such file makes it count in all, since its objects are handed around."""
         return not imported.isdisjoint(self.packages)
 
+    def is_used_in(self, world: World) -> bool:
+        """Whether something other than an import makes it count."""
+        return False
+
     def contribute(self, world: World, path: str, facts: Facts) -> Iterable[Contribution]:
         """What a file declares. It may be read from the round after that of definitions."""
         return ()

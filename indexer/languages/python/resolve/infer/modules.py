@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from indexer.incremental.channels import Contribution
 from indexer.incremental.memo import remembered
+from indexer.languages import border
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts
@@ -128,6 +129,7 @@ def _relative(world: World, anchor: Atom, written: str, level: int) -> Value:
 def _below(world: World, packages: Value, words: tuple[str, ...]) -> Value:
     for word in words:
         below = [submodule(world, one, word) for one in packages if type(one) is Module]
+        below += [Outside(f"{one.name}.{word}") for one in packages if type(one) is Outside]
         packages = tuple(filter(None, below))
     return packages
 
@@ -155,8 +157,10 @@ def _package_at(world: World, folder: str) -> Module:
 
 
 @remembered
-def submodule(world: World, package: Module, name: str) -> Module | None:
+def submodule(world: World, package: Module, name: str) -> Module | Outside | None:
     module = _module_at(world, [join(folder, name) for folder in package.folders])
+    if not module.source and package.folders and border.extensions(world, name):
+        return Outside(name)  # A build puts it there.
     return module if module.source or module.folders else None
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 
 from indexer.graph import sites
 from indexer.graph.rows import BaseRow, Outcome, SymbolId, TriggerRow
+from indexer.languages import border
 from indexer.languages.faults import Faults
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts.model import MODULE, Facts, Operation
@@ -17,7 +18,7 @@ from ..infer import frames, hierarchy
 from ..model import channels
 from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
 from ..model.world import World
-from . import operations, templates, uses
+from . import native, operations, templates, uses
 
 
 class FileSites:
@@ -36,7 +37,8 @@ class FileSites:
         return {symbol_of(id_of(self._path, key)): packed for key, packed in callers if packed}
 
     def _resolved(self, frame: frames.Frame, own: list[Operation]) -> list[operations.Outcomes]:
-        kind = templates.TemplateSites if is_template(self._path) else operations.SiteResolver
+        kind = native.NativeSites if border.has_extensions(self._world) else operations.SiteResolver
+        kind = templates.TemplateSites if is_template(self._path) else kind
         resolver, outcomes = kind(frame), []
         for operation in own:
             try:

@@ -29,7 +29,7 @@ def _targets(
         if type(atom) is Module:
             # `from package import name` may name a submodule, and then runs both.
             below = modules.submodule(world, atom, node.name) if node.name else None
-            if source := (below and below.source) or atom.source:
+            if source := (below.source if type(below) is Module else "") or atom.source:
                 yield source, None
         elif type(atom) is Outside:
             yield None, atom.name
