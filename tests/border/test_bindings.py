@@ -58,7 +58,7 @@ PYBIND = {
         static void add_run(py::class_<Box, Shape>& cls) { cls.def("__call__", &Box::run); }
         PYBIND11_MODULE(_geo, m) {
           m.def("add", static_cast<int (*)(int, int)>(&add));
-          m.def("add_any", &add, "Adds.", py::arg("a"));
+          m.def("add_any", &add, "Adds.", "a"_a, "b"_a = 1);
           m.def("twice", [](int x) { return add(x, x); }); /*twice*/
           m.def("origin", []() { return Point(); }); /*origin*/
           m.attr("clear") = py::cpp_function(&reset);

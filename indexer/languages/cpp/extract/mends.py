@@ -66,6 +66,7 @@ _WRAPPED = re.compile(
     rb"(?:(?<=\.)|(?:^|[;{}(,]|\bconst|\bstatic)\s*)(%s\()\w+(\))(?=\s*(?:=[^=]|[*&]+\s*[\w)]|\w))"
     % MACRO_WORD
 )
+_KEYWORD_LITERAL = re.compile(rb'"" *_\w+(?=\s*=[^=])')  # `"name"_a = 1`
 _POINTER_TO_MEMBER = re.compile(rb"->\*|(?<=[\w)\]])\.\*")
 _MEMBER_POINTER_TYPE = re.compile(rb"((?:\w+(?:<[^<>()]*>)?::)+)\s*\*")
 _OPERATOR_CALL = re.compile(rb"\boperator\s*(?:\(\s*\)|\[\s*\]|[^\w\s(]+|[\w\s*&:]+?)\s*(?=\()")
@@ -88,6 +89,7 @@ def tidied(text: bytes, head: int, class_name: bytes) -> bytes:
 def mended(text: bytes, head: int, class_name: bytes) -> Iterator[bytes]:
     """Ever bolder versions of a piece that has errors. Its body, if any, starts at `head`."""
     text = blanked(text, (m.span(1) for pattern in _TAKEN_OUT for m in pattern.finditer(text)))
+    text = _KEYWORD_LITERAL.sub(lambda m: b"_".ljust(len(m[0])), text)
     text = _POINTER_TO_MEMBER.sub(lambda m: b"+".ljust(len(m[0])), text)
     text = blanked(text, (m.span(1) for m in _MEMBER_POINTER_TYPE.finditer(text)))
     text = blanked(text, (m.span(n) for m in _WRAPPED.finditer(text) for n in (1, 2)))
