@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from heapq import nlargest
 from typing import get_args
 
 from indexer.query.answers import (
@@ -30,6 +31,8 @@ from indexer.query.overview.folders import (
 from indexer.query.paging import Page
 from indexer.query.snapshot import Snapshot, as_symbol
 from indexer.query.wording import count
+
+_MAX_HOT_SPOTS = 100
 
 
 def overview(snapshot: Snapshot, path: str | None, page: Page) -> Overview:
@@ -149,12 +152,12 @@ def _hot_spots(snapshot: Snapshot, ties: Ties, files: list[File]) -> list[HotSpo
     for use in ties.uses:
         if use.used.id in wanted:
             users[use.user.is_test][use.definition_id] += 1
-    ids = id_list(users[False] + users[True])
-    found = [
-        HotSpot(as_symbol(chunk), users[False][chunk.id], users[True][chunk.id])
-        for chunk in snapshot.chunks(f"c.id IN {ids} AND c.kind != 'lambda'")
-    ]
-    return sorted(found, key=lambda one: (-one.files, -one.test_files))
+    counts = {one: (users[False][one], users[True][one]) for one in {*users[False], *users[True]}}
+    # Ids depend on the edit history, so all that tie for the last place are read.
+    least = min(nlargest(_MAX_HOT_SPOTS, counts.values()), default=(0, 0))
+    chunks = snapshot.chunks(f"c.id IN {id_list(one for one in counts if counts[one] >= least)}")
+    chunks.sort(key=lambda chunk: counts[chunk.id], reverse=True)
+    return [HotSpot(as_symbol(chunk), *counts[chunk.id]) for chunk in chunks[:_MAX_HOT_SPOTS]]
 
 
 def _ways_in(snapshot: Snapshot, files: list[File]) -> list[WayIn]:

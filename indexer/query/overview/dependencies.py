@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple, get_args
 
+from indexer.paths import parent
 from indexer.query.answers import Cycle, Dependency, Import
 from indexer.query.completeness import rely_on_newer_tables
 from indexer.query.overview.cycles import Pair, knots, loops
@@ -19,9 +21,11 @@ _USES = """
     SELECT s.file_id, coalesce(r.via_id, r.callee_id) AS used, c.file_id,
         count(DISTINCT CASE WHEN s.syntax != 'reference' THEN s.id END),
         max(r.confidence = 'certain')
-    FROM call_sites s CROSS JOIN resolutions r ON r.site_id = s.id JOIN chunks c ON c.id = used
+    FROM resolutions r CROSS JOIN call_sites s ON s.id = r.site_id
+    CROSS JOIN chunks c ON c.id = used
     WHERE s.syntax IN ('call', 'reference', 'decorator', 'raise') AND {accepted}
-        AND c.file_id != s.file_id AND (c.name = s.name OR r.confidence = 'certain')
+        AND c.file_id != s.file_id AND c.kind != 'lambda'
+        AND (c.name = s.name OR r.confidence = 'certain')
         AND (r.reason != 'interface_implementation' OR r.via_id IS NOT NULL)
     GROUP BY 1, 2
 """
@@ -60,12 +64,10 @@ class Ties:
     def cycles_by_folder(self) -> dict[str, int]:
         """How many cycles run on import between each folder's own parts."""
         pairs: dict[str, set[Pair]] = defaultdict(set)
-        for one, runs in self.imports:
-            if runs == "on_import":
-                folder = common_folder((one.path, one.imported))
-                pairs[folder].add(
-                    (step_towards(folder, one.path), step_towards(folder, one.imported))
-                )
+        folder_of = cache(common_folder)  # Far fewer folders than files import each other.
+        for user, used in {(i.path, i.imported) for i, runs in self.imports if runs == "on_import"}:
+            folder = folder_of((f"{parent(user)}/", f"{parent(used)}/"))
+            pairs[folder].add((step_towards(folder, user), step_towards(folder, used)))
         return {folder: len(found) for folder in pairs if (found := knots(pairs[folder]))}
 
 
