@@ -95,6 +95,8 @@ def rebuilt_graph(root, workers=1):
 
 
 def differences(graph, expected):
+    if graph.items() == expected.items():  # Much quicker than subtracting.
+        return []
     return [
         *(f"surplus: {row}" for row in graph - expected),
         *(f"missing: {row}" for row in expected - graph),

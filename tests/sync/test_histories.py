@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import count
 from math import ceil
 from pathlib import Path
+from typing import ClassVar
 
 import pytest
 from hypothesis import HealthCheck, seed, settings
@@ -31,6 +32,7 @@ SETTINGS = (
     'import-roots = ["{folder}"]',
     'entry-points = ["main"]',
 )
+_MOST_REBUILDS = 200
 _CALLS_ELSEWHERE = """
     SELECT path, line, col, callee_path, callee, confidence, reason, score
     FROM call_edges WHERE path <> ?
@@ -52,16 +54,19 @@ def on_disk(workspace):
     found = set()
     for folder, folders, files in os.walk(workspace.root):
         folders[:] = set(folders) - {workspace.database.parent.name}
-        found |= {folder, *((folder, name, Path(folder, name).read_bytes()) for name in files)}
+        inner = os.path.relpath(folder, workspace.root)
+        found |= {inner, *((inner, name, Path(folder, name).read_bytes()) for name in files)}
     return frozenset(found)
 
 
 class Editing(RuleBasedStateMachine):
+    # By what is on disk. Many steps leave that as it once was, in this history or an earlier one.
+    rebuilds: ClassVar = {}
+
     def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.workspace = Workspace(Path(self.folder.name, "workspace"))
-        self.rebuilds = {}  # By what is on disk, as many steps leave that as it once was.
 
     @initialize(names=projects)
     def start(self, names):
@@ -157,6 +162,8 @@ class Editing(RuleBasedStateMachine):
 
     def check(self):
         if (state := on_disk(self.workspace)) not in self.rebuilds:
+            if len(self.rebuilds) == _MOST_REBUILDS:
+                del self.rebuilds[next(iter(self.rebuilds))]
             self.rebuilds[state] = rebuilt_graph(self.workspace.root)
         rebuilt = self.rebuilds[state]
         found = differences(self.imported.check(rebuilt), rebuilt)

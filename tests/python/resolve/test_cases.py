@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from random import Random
+from shutil import copytree
 
 import pytest
 
@@ -30,14 +31,21 @@ def graph(rebuilt):
     return rebuilt.graph()
 
 
+@pytest.fixture(scope="session")
+def empty_index(tmp_path_factory):
+    with closing(Workspace(tmp_path_factory.mktemp("empty") / "workspace")) as workspace:
+        workspace.update()
+    return workspace.database.parent
+
+
 def test_marks_hold(case, rebuilt):
     assert dict(rebuilt.rows("SELECT path, status FROM files")) == case.statuses
     if found := list(failures(case, rebuilt.database)):
         pytest.fail("\n".join(found), pytrace=False)
 
 
-def test_adding_files_one_at_a_time_equals_a_rebuild(case, graph, workspace):
-    workspace.update()
+def test_adding_files_one_at_a_time_equals_a_rebuild(case, graph, empty_index, workspace):
+    copytree(empty_index, workspace.database.parent)
     write_one_at_a_time(workspace, case.files, Random(case.name))
     assert differences(workspace.graph(), graph) == []
 
