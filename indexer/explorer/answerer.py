@@ -30,7 +30,7 @@ class Answerer:
         is_trusted = work.is_watched and not work.problem and not question.reads_git
         given = tuple(sorted(parameters.items()))
         job = Job(str(self._root), self._named, not is_trusted, name, given)
-        if not question.is_slow:
+        if is_trusted and not question.is_slow:  # Catching up can be as slow as a rebuild.
             return await asyncio.to_thread(job.run)
         if not (is_trusted and (version := await asyncio.to_thread(self._version))):
             return await run_apart(job)

@@ -31,8 +31,8 @@ _STYLES = (
     (token.Name.Class, "defined"),
 )
 _LEXERS = {"template": "html+django"}  # Where Pygments has another name for a language.
-# The index gives where a call's name starts. An operator or a bracket can stand in its place.
-_NAME = re.compile(r"~?[\w$]+|[-+*/%^&|<>=!]+|.")
+# The index gives where a call's name starts. A string, an operator or a bracket can stand there.
+_NAME = re.compile(r"""~?[\w$]+|"[^"]+"|'[^']+'|[-+*/%^&|<>=!]+|.""")
 # Lexers take more than linear time on some generated text.
 _MAX_COLOURED_LINE = 2_000
 

@@ -9,7 +9,7 @@ def server(tmp_path_factory):
     """It starts with no index. A test that edits its workspace does so through `edit`."""
     root = write(tmp_path_factory.mktemp("explored"), FILES)
     commit(root)
-    started = Server(root)
+    started = Server(root, "--no-browser")
     try:
         started.wait_until(lambda pulse: pulse["is_watched"])
         yield started

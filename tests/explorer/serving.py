@@ -61,7 +61,7 @@ FILES = SHOP | {
 class Server:
     def __init__(self, root, *arguments):
         self.root = root
-        command = [sys.executable, "-m", "indexer", "explore", "--no-browser", "-C", root]
+        command = [sys.executable, "-m", "indexer", "explore", "-C", root]
         self.process = subprocess.Popen(
             [*command, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         )

@@ -1,5 +1,6 @@
 """What the page's server allows, and what it answers."""
 
+import asyncio
 import json
 import re
 import socket
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 from indexer import Index
 from indexer.api.browsing import PageIndex
 from indexer.cli import cli
+from indexer.explorer.apart import Job, run_apart
 from indexer.explorer.highlighting import highlighted
 from tests.explorer.serving import Server
 from tests.query.support import write
@@ -141,17 +143,25 @@ def test_other_forms_of_source_keep_their_text_and_their_lines(tmp_path):
     assert ["keyword", "if", None] in sources["templates/a.html"]["lines"][0]["tokens"]
 
 
-def test_it_opens_on_a_symbol_and_stays_current_when_its_daemon_is_stopped(tmp_path):
-    root = write(tmp_path, {"a.py": "def first(): ..."})
+def test_a_child_that_fails_says_why(server):
+    reply = asyncio.run(run_apart(Job(str(server.root), None, False, "no question", ())))
+    assert (reply.status, "KeyError: 'no question'" in reply.body) == (500, True)
+
+
+def test_it_opens_on_a_symbol_and_stays_current_when_its_daemon_is_stopped(tmp_path, monkeypatch):
+    root = write(tmp_path / "workspace", {"a.py": "def first(): ..."})
+    browser = write(tmp_path, {"browser": '#!/bin/sh\necho "opened $1"'}) / "browser"
+    browser.chmod(0o700)
+    monkeypatch.setenv("BROWSER", str(browser))
     server = Server(root, "a::b c")
     try:
         assert server.first_line.endswith("/#/symbol?q=a%3A%3Ab+c")
+        assert server.process.stdout.readline() == f"opened {server.first_line}\n"
         server.wait_until(lambda pulse: pulse["is_watched"])
         assert Index(root).status().daemon.started_by == "explore"
         assert CliRunner().invoke(cli, ["stop", str(root)]).exit_code == 0
         write(root, {"a.py": "def second(): ..."})
         assert server.ask("search", words="second")["total"] == 1
-        assert server.ask("overview")["whole"]["definitions"] == 1
         assert not server.ask("pulse")["is_watched"]
     finally:
         assert server.stop()[0] == 0

@@ -29,7 +29,8 @@ export function refresh({ indexChanged }) {
   if (!indexChanged && !(view.readsGit && shown.time < CHEAP)) return true;
   const active = document.activeElement;
   const isTyping = stage.contains(active) && isField(active);
-  if (isTyping || stage.querySelector(":popover-open")) return false;
+  // In another window, the reader is at the editor.
+  if (document.hasFocus() && (isTyping || stage.querySelector(":popover-open"))) return false;
   draw(() => {});
   return true;
 }

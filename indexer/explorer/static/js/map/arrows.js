@@ -4,6 +4,7 @@ import { svg } from "../dom.js";
 import { strengthOf } from "./parts.js";
 
 const FEW_ARROWS = 16; // More would hide the boxes. The others show when a box is pointed at.
+const FEW_CLOSING = 6; // Those that close a cycle are weak, and would else seldom be drawn.
 const SECOND_ARROW = 0.6; // How strong a box's second dependency must be, beside its first.
 export const MARGIN = 22; // Room for an arrow that bends over the top row.
 
@@ -21,6 +22,8 @@ export function mainLinks(links) {
     const best = own.find((link) => !link.user.part.is_test);
     if (best && !box.part.is_test && !chosen.some((link) => link.used === box)) chosen.push(best);
   }
+  const closing = links.filter((link) => closesCycle(link.dependency));
+  if (closing.length <= FEW_CLOSING) chosen.push(...closing);
   return links.filter((link) => chosen.includes(link));
 }
 
@@ -36,14 +39,17 @@ export function arrow({ user, used, dependency, isMain }) {
   const y1 = MARGIN + user.y + (isDown ? user.height : 0);
   const y2 = MARGIN + used.y + (isDown || isLevel ? -2 : used.height + 2);
   const bend = isLevel ? -MARGIN : Math.sign(y2 - y1) * Math.min(70, Math.abs(y2 - y1) / 2);
-  const isClosing = dependency.closes_cycle && dependency.cycle === "on_import";
   const element = svg("path.arrow", {
     d: `M${x1},${y1} C${x1},${y1 + bend} ${x2},${y2 + (isLevel ? bend : -bend)} ${x2},${y2}`,
-    class: isClosing && "closing",
+    class: closesCycle(dependency) && "closing",
     "stroke-width": 1 + Math.min(1.5, 0.6 * Math.log10(strengthOf(dependency))),
   });
   element.classList.toggle("is-minor", !isMain);
   return element;
+}
+
+function closesCycle(dependency) {
+  return dependency.closes_cycle && dependency.cycle === "on_import";
 }
 
 export function markers() {

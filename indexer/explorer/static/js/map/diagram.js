@@ -44,8 +44,8 @@ export function diagram({ whole, parts, dependencies }, inspect) {
     inspect(box?.part ?? null);
   };
   for (const box of boxes.values()) {
-    const isInCycle = links.some(
-      (link) => link.user === box && link.dependency.cycle === "on_import",
+    const isInCycle = dependencies.some(
+      (one) => one.user === box.part.path && one.cycle === "on_import",
     );
     box.element = boxElement(box, isInCycle, point);
   }

@@ -3,6 +3,7 @@
 import { fill, h } from "../dom.js";
 import { href } from "../location.js";
 import { tally } from "../parts/lists.js";
+import { place } from "../parts/names.js";
 import { count, number } from "../wording.js";
 import { describe, importsOf, linkTo } from "./parts.js";
 
@@ -39,32 +40,30 @@ function sizes(parts) {
     h(
       "li.sized",
       { style: { backgroundSize: `${(100 * part.lines) / (shown[0].lines || 1)}% 2px` } },
-      h("a", { href: linkTo(part), "data-item": true }, part.path),
+      pathLink(part.path, linkTo(part)),
       h("span.muted", number(part.lines)),
     );
   return shown.length > 1 && [h("h3", "Largest, in lines"), h("ul", shown.map(row))];
 }
 
 function ends(title, dependencies, end) {
-  const row = (dependency) => {
+  const rows = dependencies.map((dependency) => {
     const imports = importsOf(dependency);
-    const link = h(
-      "a",
-      { href: href("map", { path: dependency[end] }), "data-item": true },
-      dependency[end],
-    );
-    return h(
-      "li",
-      link,
-      h("span.muted", imports ? count(imports, "import") : count(dependency.calls, "call")),
-    );
-  };
-  const rest =
-    dependencies.length > SHOWN && h("li.muted", `and ${number(dependencies.length - SHOWN)} more`);
+    const strength = imports ? count(imports, "import") : count(dependency.calls, "call");
+    const path = dependency[end];
+    return h("li", pathLink(path, href("map", { path })), h("span.muted", strength));
+  });
+  const rest = rows.splice(SHOWN);
   return (
-    dependencies.length > 0 && [
+    rows.length > 0 && [
       h("h3", { class: end }, title, tally(dependencies.length)),
-      h("ul", dependencies.slice(0, SHOWN).map(row), rest),
+      h("ul", rows),
+      rest.length > 0 &&
+        h("details", h("summary.muted", `${number(rest.length)} more`), h("ul", rest)),
     ]
   );
+}
+
+function pathLink(path, link) {
+  return h("a", { href: link, "data-item": true }, place(path));
 }

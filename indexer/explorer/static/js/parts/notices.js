@@ -5,8 +5,8 @@ import { hrefWith } from "../location.js";
 
 // The options that the page has too: its words for each, and the parameters that turn it on.
 const OPTIONS = {
-  "--min-confidence possible": ["guesses", { confidence: "possible" }],
-  "--references": ["uses as a value", { references: "1" }],
+  "--min-confidence possible": ["“With guesses”", { confidence: "possible" }],
+  "--references": ["“Follow uses as a value”", { references: "1" }],
   "--no-tests": ["the filter on tests", { tests: "1" }],
 };
 const MARKED = new RegExp(`(\`[^\`]*\`|${Object.keys(OPTIONS).join("|")})`);

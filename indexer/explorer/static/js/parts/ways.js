@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { addressOf, nameLink, place } from "./names.js";
 
+export const PARTIAL = " (prefix unknown)"; // How the index ends the name of such a route.
 export const WAYS_IN = {
   route: "Routes",
   command: "Commands",
@@ -20,7 +21,15 @@ export function wayInRow({ kind, name, symbol }, end = null) {
   const [label, text] = route ? route.slice(1) : [kind, name];
   return h(
     "li.line.way",
-    h("div.what", h("span.kind", label), h("code", text)),
+    h(
+      "div.what",
+      h("span.kind", label),
+      h(
+        "div",
+        h("code", text.replace(PARTIAL, "")),
+        text.endsWith(PARTIAL) && h("span.muted", PARTIAL),
+      ),
+    ),
     h("div.runs", nameLink(addressOf(symbol)), place(symbol.path, symbol.start_line)),
     h("div.end", end),
   );

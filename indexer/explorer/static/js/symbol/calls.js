@@ -152,7 +152,7 @@ async function hidden(tree, trail, address, counts) {
     );
     const text = count(counts.unresolved, "unresolved call");
     button.dataset.item = "";
-    items.push(h("li", fill(button, tree.side === "callers" ? `${text} of this name` : text)));
+    items.push(h("li", fill(button, tree.side === "callers" ? `${text} that may run it` : text)));
     box = children;
   }
   return items.some(Boolean) && [h("div.hidden", "Not shown:", h("ul", items)), box];

@@ -6,7 +6,7 @@ import { heading, list, page, tabs } from "../parts/lists.js";
 import { narrowing } from "../parts/narrowing.js";
 import { notices } from "../parts/notices.js";
 import { empty } from "../parts/states.js";
-import { WAYS_IN, wayInRow } from "../parts/ways.js";
+import { PARTIAL, WAYS_IN, wayInRow } from "../parts/ways.js";
 
 export async function renderWaysIn({ params: { path, kind }, ask, memory }) {
   const answer = await ask("overview", { path, confidence: "probable" });
@@ -38,7 +38,9 @@ export async function renderWaysIn({ params: { path, kind }, ask, memory }) {
   return { title, content };
 }
 
-/** The methods of one route stand together. */
+/** The methods of one route stand together, and routes that are known in full come first. */
 function sortKey({ kind, name }) {
-  return kind === "route" ? name.slice(name.indexOf(" ")) : name;
+  return kind === "route"
+    ? `${Number(name.endsWith(PARTIAL))}${name.slice(name.indexOf(" "))}`
+    : name;
 }
