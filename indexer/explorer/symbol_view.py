@@ -21,6 +21,8 @@ def symbol_view(index: PageIndex, given: Parameters) -> dict[str, object]:
     callers = _calls(index, asked, "callers", given)
     if (symbol := callers.symbol) is None:
         return {"address": {"name": callers.name}, "enclosing": (), "callers": callers}
+    if asked != symbol.chunk_id:  # A typed name stands for all its overloads, and one is shown.
+        callers = _calls(index, symbol.chunk_id, "callers", given)
     line = given.number("line") or _line_in(given.text("q"))
     is_marked = symbol.start_line <= line <= symbol.end_line
     needed = line - symbol.start_line + _LINES_AFTER_MARKED if is_marked else 0

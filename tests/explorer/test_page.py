@@ -125,6 +125,17 @@ def test_a_symbol_has_callers_left_callees_right_and_links_in_its_source(page):
     expect(page.locator(".relatives .name")).to_have_text(["Backup.start", "Report.start"])
 
 
+def test_source_is_copied_as_it_is_written_and_a_nested_definition_is_a_link(page, server):
+    page.visit("symbol?path=main.py")
+    page.locator(".code").select_text()
+    assert (
+        page.evaluate("String(getSelection())").strip()
+        == (server.root / "main.py").read_text().strip()
+    )
+    page.locator(".code a.defined").click()
+    expect(title(page)).to_have_text("main")
+
+
 def test_a_call_of_outside_code_leads_to_its_callers(page):
     page.visit("symbol?q=Store.save")
     page.locator(".code a", has_text="run").click()
@@ -167,6 +178,23 @@ def test_a_save_refreshes_the_view_in_place_and_shows_as_impact(page, edit):
     page.get_by_label("Revision").fill("nowhere")
     page.keyboard.press("Enter")
     expect(page.locator(".failure")).to_contain_text("nowhere")
+
+
+def test_a_long_list_and_a_long_source_come_in_parts(page, edit):
+    callers = "".join(f"def user_{number}():\n    convert()\n\n" for number in range(110))
+    edit("odd/readings.py", "def label", f"{callers}def label")
+    page.visit("symbol?q=convert")
+    expect(names(page, "callers")).to_have_count(100)
+    page.get_by_role("button", name="Show 12 more").click()
+    expect(names(page, "callers")).to_have_count(112)
+    page.keyboard.press("u")
+    page.get_by_role("button", name="Show 45 more lines").click()
+    expect(page.locator(".code-line")).to_have_count(345)
+    page.keyboard.press("/")
+    page.keyboard.type("user")
+    page.get_by_text("See all 110 matches").click()
+    page.get_by_role("button", name="Show 60 more").click()
+    expect(page.locator(".line")).to_have_count(110)
 
 
 def test_the_ways_in(page):

@@ -36,7 +36,7 @@ export function source(context, answer, marked) {
               )
             : token(style, text, sites[site]),
         ),
-        "\n",
+        !tokens.length && "\n", // Or copying would drop the empty line.
       ),
     ),
   );
