@@ -41,6 +41,8 @@ class Index:
       One that is unknown or ambiguous raises `UnknownSymbolError` or `AmbiguousSymbolError`.
     - `min_confidence`: leave out candidates that are less sure.
     - `tests`: False leaves out test files.
+    - `language`: where a name is sought, or what a search or a report covers. It is a value of
+      `files.language`, or several with commas between.
     - `limit` and `offset`: the page of each list in the answer. A limit of None gives all.
     """
 
@@ -87,6 +89,7 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Calls:
         """The calls of a symbol, and to `depth` those of its callers.
 
@@ -97,7 +100,15 @@ class Index:
 
         page = Page(limit, offset)
         return self._ask(
-            min_confidence, tests, callers, symbol, depth, references, unresolved, page
+            min_confidence,
+            tests,
+            callers,
+            symbol,
+            depth,
+            references,
+            unresolved,
+            page,
+            language=language,
         )
 
     def callees(
@@ -111,6 +122,7 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Calls:
         """The calls that a symbol makes, those of outside code last.
 
@@ -120,7 +132,15 @@ class Index:
 
         page = Page(limit, offset)
         return self._ask(
-            min_confidence, tests, callees, symbol, depth, references, unresolved, page
+            min_confidence,
+            tests,
+            callees,
+            symbol,
+            depth,
+            references,
+            unresolved,
+            page,
+            language=language,
         )
 
     def references(
@@ -131,11 +151,14 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.References:
         """The reads, writes and calls of a constant, setting, field, function or class."""
         from indexer.query.references import references
 
-        return self._ask(min_confidence, tests, references, symbol, Page(limit, offset))
+        return self._ask(
+            min_confidence, tests, references, symbol, Page(limit, offset), language=language
+        )
 
     def connections(
         self,
@@ -146,11 +169,20 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Connections:
         """A symbol's callers to `depth`, their files and its own, and its direct callees."""
         from indexer.query.calls import connections
 
-        return self._ask(min_confidence, tests, connections, symbol, depth, Page(limit, offset))
+        return self._ask(
+            min_confidence,
+            tests,
+            connections,
+            symbol,
+            depth,
+            Page(limit, offset),
+            language=language,
+        )
 
     def path(
         self,
@@ -160,11 +192,14 @@ class Index:
         references: bool = False,
         min_confidence: Confidence = "probable",
         tests: bool = True,
+        language: str | None = None,
     ) -> answers.Chain:
         """The shortest chain of calls between two symbols; of several, the surest."""
         from indexer.query.chains import shortest_chain
 
-        return self._ask(min_confidence, tests, shortest_chain, start, end, references)
+        return self._ask(
+            min_confidence, tests, shortest_chain, start, end, references, language=language
+        )
 
     def graph(
         self,
@@ -175,6 +210,7 @@ class Index:
         min_confidence: Confidence = "probable",
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
+        language: str | None = None,
     ) -> answers.Graph:
         """The nearest `limit` definitions within `depth` calls, and the calls that lead there.
 
@@ -183,7 +219,9 @@ class Index:
         from indexer.query.neighbourhood import neighbourhood
 
         page = Page(limit, 0)
-        return self._ask(min_confidence, tests, neighbourhood, symbol, depth, direction, page)
+        return self._ask(
+            min_confidence, tests, neighbourhood, symbol, depth, direction, page, language=language
+        )
 
     def overview(
         self,
@@ -211,11 +249,14 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Relatives:
         """A class's bases and subclasses, or what a method overrides and what overrides it."""
         from indexer.query.relatives import relatives
 
-        return self._ask("probable", tests, relatives, symbol, depth, Page(limit, offset))
+        return self._ask(
+            "probable", tests, relatives, symbol, depth, Page(limit, offset), language=language
+        )
 
     def definition(
         self,
@@ -229,6 +270,7 @@ class Index:
         tests: bool = True,
         limit: int | None = 10,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Definitions:
         """The complete source of what a call runs.
 
@@ -239,14 +281,30 @@ class Index:
 
         page = Page(limit, offset)
         return self._ask(
-            min_confidence, tests, definitions, location, call, caller, depth, budget, page
+            min_confidence,
+            tests,
+            definitions,
+            location,
+            call,
+            caller,
+            depth,
+            budget,
+            page,
+            language=language,
         )
 
-    def show(self, symbol: str, *, limit: int | None = 200, offset: int = 0) -> answers.Source:
+    def show(
+        self,
+        symbol: str,
+        *,
+        limit: int | None = 200,
+        offset: int = 0,
+        language: str | None = None,
+    ) -> answers.Source:
         """A definition's source, decorators included. The page is one of lines."""
         from indexer.query.show import show
 
-        return self._ask("probable", True, show, symbol, Page(limit, offset))
+        return self._ask("probable", True, show, symbol, Page(limit, offset), language=language)
 
     def members(
         self,
@@ -255,11 +313,14 @@ class Index:
         kind: answers.MemberKind | None = None,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Matches:
         """A class's own and inherited members, or the definitions in a module or a function."""
         from indexer.query.show import members
 
-        return self._ask("probable", True, members, symbol, kind, Page(limit, offset))
+        return self._ask(
+            "probable", True, members, symbol, kind, Page(limit, offset), language=language
+        )
 
     def search(
         self,
@@ -268,11 +329,12 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Matches:
         """The definitions whose names, signatures and docstrings best match the words."""
         from indexer.query.search import search
 
-        return self._ask("probable", tests, search, words, Page(limit, offset))
+        return self._ask("probable", tests, search, words, Page(limit, offset), language=language)
 
     def impact(
         self,
@@ -284,13 +346,21 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Impact:
         """The triggers, callers, files and tests that a change to a symbol or variable affects."""
         from indexer.query.impact import impact_of_symbol
 
         page = Page(limit, offset)
         return self._ask(
-            min_confidence, tests, impact_of_symbol, symbol, depth, page, runner=runner
+            min_confidence,
+            tests,
+            impact_of_symbol,
+            symbol,
+            depth,
+            page,
+            runner=runner,
+            language=language,
         )
 
     def diff_impact(
@@ -336,6 +406,7 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         baseline: str | os.PathLike[str] | None = None,
+        language: str | None = None,
     ) -> answers.EntryPoints:
         """What has a trigger or no caller, largest call tree first. `unused` is the dead code.
 
@@ -344,15 +415,21 @@ class Index:
         from indexer.query.entry_points import entry_points
 
         page, path = Page(limit, offset), None if baseline is None else Path(baseline)
-        return self._ask(min_confidence, tests, entry_points, category, page, path)
+        return self._ask(
+            min_confidence, tests, entry_points, category, page, path, language=language
+        )
 
     def stats(
-        self, *, min_confidence: Confidence = "probable", tests: bool = True
+        self,
+        *,
+        min_confidence: Confidence = "probable",
+        tests: bool = True,
+        language: str | None = None,
     ) -> answers.Stats:
         """How many calls are resolved, and how."""
         from indexer.query.stats import stats
 
-        return self._ask(min_confidence, tests, stats)
+        return self._ask(min_confidence, tests, stats, language=language)
 
     def sql(
         self,
@@ -410,11 +487,14 @@ class Index:
         question: Callable[[Snapshot, *Arguments], A],
         *arguments: *Arguments,
         runner: Runner = "pytest",
+        language: str | None = None,
     ) -> A:
         if runner not in get_args(Runner):
             raise QueryError(f"The runner must be one of {', '.join(get_args(Runner))}.")
         with self._access.read(min_confidence, tests) as snapshot:
             snapshot.runner = runner
+            if language is not None:
+                snapshot.families.ask_for(language)
             try:
                 answer = question(snapshot, *arguments)
             except UnknownSymbolError as error:

@@ -1,6 +1,6 @@
 """The state of an index: what it holds, what it lacks, and who keeps it current."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from indexer.api.access import Access
 from indexer.daemon import DaemonStatus, daemon_status
@@ -40,6 +40,7 @@ class Status(Answer):
     environment: str | None = None  # The folder from which dependencies are read.
     not_installed: tuple[str, ...] = ()  # The third-party packages that it lacks.
     coverage: Coverage | None = None
+    languages: dict[str, int] = field(default_factory=dict)  # How many files each has.
 
 
 def status_of(access: Access) -> Status:
@@ -68,6 +69,13 @@ def status_of(access: Access) -> Status:
             "SELECT path, status, coalesce(detail, '') FROM files"
             " WHERE status IN ('partial', 'skipped') ORDER BY status, path"
         )
+        # Those of the main language come first, and alone make the status incomplete.
+        others = {
+            path
+            for path, _, _ in problems
+            if snapshot.language_at(path) not in snapshot.families.main
+        }
+        problems.sort(key=lambda row: row[0] in others)
         status = Status(
             root=None if snapshot.root is None else str(snapshot.root),
             database=str(access.database),
@@ -81,8 +89,9 @@ def status_of(access: Access) -> Status:
             problems=tuple(Problem(*row) for row in problems),
             environment=environment.folder if environment else None,
             not_installed=tuple(lacking),
+            languages=dict(snapshot.rows("SELECT language, count(*) FROM files GROUP BY 1")),
             coverage=summary_of(snapshot),
-            complete=is_current and not problems,
+            complete=is_current and len(problems) == len(others),
         )
         return conclude(snapshot, status)
 

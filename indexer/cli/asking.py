@@ -48,6 +48,11 @@ def combined(*decorators: Decorator) -> Decorator:
 
 
 index_options = combined(workspace_option, db_option, no_update_option, json_option)
+language_option = click.option(
+    "--language",
+    metavar="NAME",
+    help="Look only in python, template, c or cpp. Commas join several.",
+)
 quickfix_option = click.option(
     "--quickfix", is_flag=True, help="Print all places as path:line:col: text, for an editor."
 )

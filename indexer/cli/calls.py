@@ -13,6 +13,7 @@ from indexer.cli.asking import (
     filter_options,
     heading,
     index_options,
+    language_option,
     limit_option,
     page_options,
     place_of,
@@ -42,6 +43,7 @@ _references_option = click.option(
 @filter_options()
 @page_options
 @quickfix_option
+@language_option
 @index_options
 def callers(symbol: str, **options: Any) -> None:
     """List the calls of a symbol.
@@ -65,6 +67,7 @@ def callers(symbol: str, **options: Any) -> None:
 @filter_options()
 @page_options
 @quickfix_option
+@language_option
 @index_options
 def callees(symbol: str, **options: Any) -> None:
     """List the calls that a symbol makes.
@@ -82,6 +85,7 @@ def callees(symbol: str, **options: Any) -> None:
 @_references_option
 @filter_options()
 @quickfix_option
+@language_option
 @index_options
 def path(start: str, end: str, **options: Any) -> None:
     """Find the shortest chain of calls between two symbols.
@@ -112,6 +116,7 @@ def path(start: str, end: str, **options: Any) -> None:
 )
 @filter_options()
 @limit_option(what="definitions or parts")
+@language_option
 @index_options
 def graph(symbol: str, form: str, **options: Any) -> None:
     """Draw the calls around a symbol, or the parts of a folder or package.

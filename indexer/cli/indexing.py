@@ -104,6 +104,10 @@ def status(limit: int | None, workspace: Path | None, database: Path | None, as_
             f"{count(state.definitions, 'definition')}, {count(state.call_sites, 'call site')}",
         ),
     ]
+    if len(state.languages) > 1:
+        summary.append(
+            ("Languages", ", ".join(f"{n:,} {one}" for one, n in state.languages.items()))
+        )
     if state.coverage:
         summary.append(("Coverage", described(state.coverage)))
     table(summary, indent="")

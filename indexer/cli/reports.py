@@ -14,6 +14,7 @@ from indexer.cli.asking import (
     filter_options,
     heading,
     index_options,
+    language_option,
     one_line,
     page_options,
     place_of,
@@ -51,6 +52,7 @@ from indexer.vocabulary import Runner
 @filter_options()
 @page_options
 @quickfix_option
+@language_option
 @index_options
 def impact(
     symbol: str | None,
@@ -70,6 +72,8 @@ def impact(
     if (symbol is None) == (revision is None):
         raise click.UsageError("Give either SYMBOL or --diff.")
     question = Index.diff_impact if symbol is None else Index.impact
+    if symbol is None and options.pop("language") is not None:
+        raise click.UsageError("--language needs a SYMBOL. A diff is of every language.")
     subject = revision if symbol is None else symbol
     if is_for_pytest and runner not in (None, "pytest"):
         raise click.UsageError("Give either --pytest or --runner.")
@@ -88,6 +92,7 @@ def impact(
 
 @click.command()
 @filter_options()
+@language_option
 @index_options
 def stats(**options: Any) -> None:
     """Count the calls that are resolved, and say how.
@@ -160,7 +165,7 @@ def _say_impact(tests: bool, answer: Impact) -> None:
             heading(f"{name.replace('_', ' ').capitalize()} ({shown}{total:,})")
             table(rows)
     if answer.next_offset:
-        every_test = " Every test: --pytest." * tests
+        every_test = " Every test: --pytest." * bool(answer.totals["selection"])
         say(f"Next page: --offset {answer.next_offset}. All: --limit 0.{every_test}")
     say_notices(_widenings(answer) + answer.notices)
 

@@ -12,6 +12,7 @@ from indexer.cli.asking import (
     filter_options,
     heading,
     index_options,
+    language_option,
     limit_option,
     offset_option,
     page_options,
@@ -53,6 +54,7 @@ from indexer.query.wording import count
 @filter_options()
 @limit_option(10, "candidates")
 @offset_option
+@language_option
 @index_options
 def definition(location: str | None, explain: bool, **options: Any) -> None:
     """Print the source of what a call runs.
@@ -72,6 +74,7 @@ def definition(location: str | None, explain: bool, **options: Any) -> None:
 )
 @limit_option(200, "lines or members")
 @offset_option
+@language_option
 @index_options
 def show(symbol: str, members: bool, kind: MemberKind | None, **options: Any) -> None:
     """Print a definition, or list a class's members.
@@ -91,6 +94,7 @@ def show(symbol: str, members: bool, kind: MemberKind | None, **options: Any) ->
 @tests_option
 @page_options
 @quickfix_option
+@language_option
 @index_options
 def search(words: tuple[str, ...], **options: Any) -> None:
     """Search names, signatures and docstrings.

@@ -14,6 +14,7 @@ from indexer.cli.asking import (
     filter_options,
     heading,
     index_options,
+    language_option,
     limit_option,
     one_line,
     page_options,
@@ -64,6 +65,7 @@ def overview(path: str | None, limit: int | None, **options: Any) -> None:
 @tests_option
 @page_options
 @quickfix_option
+@language_option
 @index_options
 def hierarchy(symbol: str, **options: Any) -> None:
     """List a class's bases and subclasses, or what a method overrides and what overrides it.

@@ -11,6 +11,7 @@ from indexer.cli.asking import (
     filter_options,
     heading,
     index_options,
+    language_option,
     page_options,
     place_of,
     quickfix_option,
@@ -28,6 +29,7 @@ from indexer.query.wording import count, some
 @filter_options()
 @page_options
 @quickfix_option
+@language_option
 @index_options
 def references(symbol: str, **options: Any) -> None:
     """List the reads, writes and calls of a variable or a definition.

@@ -12,6 +12,7 @@ from indexer.cli.asking import (
     for_quickfix,
     heading,
     index_options,
+    language_option,
     one_line,
     page_options,
     place_of,
@@ -48,6 +49,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @filter_options("possible")
 @page_options
 @quickfix_option
+@language_option
 @index_options
 def entry_points(
     unused: bool,

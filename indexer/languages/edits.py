@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
+    from indexer.graph.rows import ChunkRow
     from indexer.languages.conventions import Chunk, IndexView
 
 FileKind = Literal["settings", "pins", "native", "translations", "tooling"]
@@ -35,12 +36,19 @@ class Edit:
 class Edits:
     """One is made for each question. Names are qualified ones, and texts are as parsed."""
 
+    # Its files are compiled with those that they include, and other languages may run them unseen.
+    is_native = False
+
     def __init__(self, index: IndexView) -> None:
         self.index = index
 
     def compare(self, path: str, old: str, new: str) -> Edit | None:
         """None if it cannot be told."""
         return None
+
+    def parameter_types(self, row: ChunkRow) -> str:
+        """As `Conventions.parameter_types`, for a version that the index need not hold."""
+        return ""
 
     def changed_variables(self, old: str, new: str) -> Collection[str] | None:
         """The variables and fields whose values an edit changes. None for all."""

@@ -19,10 +19,12 @@ from indexer.mcp_server.wording import Wording
 from indexer.query.plain import plain
 
 _INSTRUCTIONS = """\
-The call graph of a Python workspace, with each call resolved to its definitions. It is always \
-current: every answer includes all saved files.
+The call graph of a Python, C or C++ workspace, with each call resolved to its definitions. It \
+is always current: every answer includes all saved files.
 A `symbol` is a name (`Cart.total`), a dotted name, `path:name`, `path:line`, a `chunk_id`, or an \
-outside name (`subprocess.run`). A call's confidence is certain, probable (derived from types or \
+outside name (`subprocess.run`). In C++, parameter types pick an overload (`DB::Get(Slice, int)`). \
+`language` (python, c, cpp, or several with commas) says where to look.
+A call's confidence is certain, probable (derived from types or \
 flow) or possible (a guess by name, hidden unless `min_confidence` asks).
 Unless `complete` is true, read `hidden` and `notices` before concluding that nothing calls a \
 symbol. Pass `next_offset` as `offset` for the next page.\

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
@@ -45,6 +46,7 @@ class Tools:
         tests: bool = True,
         limit: int = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """Who calls a symbol and what it calls: direct_callers, indirect_callers (to `depth`),
         direct_callees and affected_files. Start here before changing a function or a class.
@@ -57,6 +59,7 @@ class Tools:
                 tests=tests,
                 limit=limit,
                 offset=offset,
+                language=language,
             ),
             limit,
         )
@@ -72,6 +75,7 @@ class Tools:
         tests: bool = True,
         limit: int = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """One side of a symbol's calls, as a tree to `depth`. `references` adds uses as a value,
         base class or annotation. `unresolved` lists instead the calls that could not be resolved
@@ -87,6 +91,7 @@ class Tools:
                 tests=tests,
                 limit=limit,
                 offset=offset,
+                language=language,
             ),
             limit,
         )
@@ -98,13 +103,19 @@ class Tools:
         tests: bool = True,
         limit: int = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """Every read, write and call of a constant, setting, field (`Cart.items`), function or
         class. Constructor keywords and ORM lookups count. Ask before renaming or removing one.
         `min_confidence` "possible" adds the uses of that name on objects of unknown class."""
         return await self._reply(
             lambda limit: self._index.references(
-                symbol, min_confidence=min_confidence, tests=tests, limit=limit, offset=offset
+                symbol,
+                min_confidence=min_confidence,
+                tests=tests,
+                limit=limit,
+                offset=offset,
+                language=language,
             ),
             limit,
         )
@@ -120,6 +131,7 @@ class Tools:
         tests: bool = True,
         limit: int = 10,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """The complete source of what a call runs. Give `location` (path:line or path:line:col),
         or the `call` as written (`self.store.save(row)`) and its `caller` (a symbol). `depth` adds
@@ -136,6 +148,7 @@ class Tools:
                 tests=tests,
                 limit=limit,
                 offset=offset,
+                language=language,
             ),
             limit,
         )
@@ -147,24 +160,36 @@ class Tools:
         kind: MemberKind | None = None,
         limit: int = 200,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """A definition's source, paged by lines. With `members` or `kind`, a class's own and
         inherited members with their signatures instead."""
         if members or kind:
             return await self._reply(
-                lambda limit: self._index.members(symbol, kind=kind, limit=limit, offset=offset),
+                lambda limit: self._index.members(
+                    symbol, kind=kind, limit=limit, offset=offset, language=language
+                ),
                 limit,
             )
         return await self._reply(
-            lambda limit: self._index.show(symbol, limit=limit, offset=offset), limit
+            lambda limit: self._index.show(symbol, limit=limit, offset=offset, language=language),
+            limit,
         )
 
     async def search_symbols(
-        self, words: str, tests: bool = True, limit: int = DEFAULT_LIMIT, offset: int = 0
+        self,
+        words: str,
+        tests: bool = True,
+        limit: int = DEFAULT_LIMIT,
+        offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """Find definitions by keywords in their names, signatures and docstrings."""
         return await self._reply(
-            lambda limit: self._index.search(words, tests=tests, limit=limit, offset=offset), limit
+            lambda limit: self._index.search(
+                words, tests=tests, limit=limit, offset=offset, language=language
+            ),
+            limit,
         )
 
     async def find_path(
@@ -174,11 +199,17 @@ class Tools:
         references: bool = False,
         min_confidence: Confidence = "probable",
         tests: bool = True,
+        language: str | None = None,
     ) -> str:
         """The shortest chain of calls from the symbol `start` to the symbol `end`."""
         return await self._reply(
             lambda _: self._index.path(
-                start, end, references=references, min_confidence=min_confidence, tests=tests
+                start,
+                end,
+                references=references,
+                min_confidence=min_confidence,
+                tests=tests,
+                language=language,
             )
         )
 
@@ -191,6 +222,7 @@ class Tools:
         tests: bool = True,
         limit: int = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """The triggers (routes, commands, tasks, signals), callers, files and tests (as pytest node
         ids) that a change can affect, and the calls that it leaves broken. Without `symbol`, the
@@ -198,7 +230,10 @@ class Tools:
         branch) and the working tree. `observed_tests` were seen to run it; others are inferred."""
         if symbol is not None and revision is not None:
             raise ToolError("Give either `symbol` or `revision`.")
-        question = self._index.diff_impact if symbol is None else self._index.impact
+        if symbol is None and language is not None:
+            raise ToolError("`language` needs a `symbol`. A diff is of every language.")
+        of_symbol = partial(self._index.impact, language=language)
+        question = self._index.diff_impact if symbol is None else of_symbol
         subject = (revision or "HEAD") if symbol is None else symbol
         return await self._reply(
             lambda limit: question(
@@ -219,6 +254,7 @@ class Tools:
         tests: bool = True,
         limit: int = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """The definitions that nothing calls or that have `triggers` (routes, commands, tasks,
         signals), largest call tree first, each with why it exists. The category `unused` is
@@ -232,6 +268,7 @@ class Tools:
                 tests=tests,
                 limit=limit,
                 offset=offset,
+                language=language,
             ),
             limit,
         )
@@ -261,12 +298,13 @@ class Tools:
         tests: bool = True,
         limit: int = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """A class's bases (`ancestors`) and subclasses (`descendants`), as trees to `depth`. For a
         method, those that it overrides and those that override it. Ask before changing one."""
         return await self._reply(
             lambda limit: self._index.hierarchy(
-                symbol, depth=depth, tests=tests, limit=limit, offset=offset
+                symbol, depth=depth, tests=tests, limit=limit, offset=offset, language=language
             ),
             limit,
         )
@@ -287,8 +325,8 @@ class Tools:
         """Run one read-only SQLite statement. The view call_edges has a row for each candidate of
         a call: path, line, col, name, syntax, kind, caller, callee_path, callee, confidence,
         reason, evidence. `SELECT sql FROM sqlite_master` describes the tables files, chunks,
-        call_sites, resolutions, bases, exports, triggers, variables, variable_uses and imports.
-        `timeout` is in seconds, 45 at most."""
+        call_sites, resolutions, bases, exports, triggers, variables, variable_uses, imports and
+        declarations. `timeout` is in seconds, 45 at most."""
         if timeout > _MOST_SQL_SECONDS:
             raise ToolError(f"`timeout` is {_MOST_SQL_SECONDS} at most. Narrow the query instead.")
         return await self._reply(

@@ -39,7 +39,7 @@ _MENTION = re.compile(
     r"""
     `indexer\ (?P<command>[a-z-]+)(?P<words>[^`]*)`
     | (?<![^\s(])(?P<tick>`)?--(?P<flag>[a-z]+(?:-[a-z]+)*)
-        (?:\ (?P<value>certain|probable|possible|\d+|[A-Z]+)\b)?
+        (?:\ (?P<value>certain|probable|possible|\d+|[A-Z]+|(?<=language\ )\w+(?:,\w+)*)\b)?
         (?(tick)`|(?=[.,:;)]*(?:\s|$)))
     | `[^`\n]*` | \ngit\ says:[\s\S]*  # Other programs' words, which are kept.
     """,

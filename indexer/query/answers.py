@@ -26,7 +26,14 @@ from indexer.vocabulary import (
 Direction = Literal["both", "callers", "callees"]
 WayInKind = Literal["script", TriggerKind, "export"]
 MemberKind = Literal[
-    "method", "constructor", "property", "classmethod", "staticmethod", "abstract", "class"
+    "method",
+    "constructor",
+    "destructor",
+    "property",
+    "classmethod",
+    "staticmethod",
+    "abstract",
+    "class",
 ]
 
 

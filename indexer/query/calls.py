@@ -42,7 +42,7 @@ def callers(
         target = find_symbol(snapshot, symbol)
     except UnknownSymbolError:
         # What was deleted has no definition, but may well have calls.
-        if not (unresolved and unresolved_named(snapshot, [last_name(snapshot, tidy(symbol))])):
+        if not (unresolved and unresolved_named(snapshot, [last_name(snapshot, tidy(symbol))], ())):
             raise
         target = Target(last_name(snapshot, tidy(symbol)), [])
     if unresolved:
@@ -101,7 +101,7 @@ def unresolved_calls_of(snapshot: Snapshot, chunks: Iterable[Chunk]) -> list[Edg
     chunks = list(chunks)
     targets = (Target(chunk.qualified_name, [chunk]) for chunk in chunks)
     names = {name for target in targets for name in written_names(snapshot, target)}
-    return unresolved_named(snapshot, names) + requests_that_may_reach(snapshot, chunks)
+    return unresolved_named(snapshot, names, chunks) + requests_that_may_reach(snapshot, chunks)
 
 
 def caller_tree(
@@ -232,7 +232,9 @@ def written_names(snapshot: Snapshot, target: Target) -> list[str]:
 
 
 def _unresolved_sites(snapshot: Snapshot, target: Target) -> list[Edge]:
-    named = unresolved_named(snapshot, written_names(snapshot, target))
+    # An outside name is of the languages that call it.
+    of = target.chunks or [snapshot.chunk(edge.caller_id) for edge in edges_to(snapshot, target)]
+    named = unresolved_named(snapshot, written_names(snapshot, target), of)
     return named + requests_that_may_reach(snapshot, target.chunks)
 
 

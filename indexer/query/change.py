@@ -12,6 +12,8 @@ class Removed(NamedTuple):
     label: str  # `path:qualified_name`, or as the user wrote it.
     name: str
     outside_names: frozenset[str]  # Once its file is gone, its calls look like outside ones.
+    language: str = ""  # Empty if it is not known.
+    prototype_ids: tuple[int, ...] = ()  # What is left of it, to which its calls now lead.
 
 
 @dataclass

@@ -7,7 +7,6 @@ from pathlib import Path
 from indexer.errors import IndexerError
 from indexer.graph.rows import ChunkRow
 from indexer.languages import language_of
-from indexer.languages.conventions import Conventions
 from indexer.languages.edits import Edit
 from indexer.paths import join
 from indexer.query.answers import Impact
@@ -16,13 +15,14 @@ from indexer.query.change import Change
 from indexer.query.disk import read_inside
 from indexer.query.ids import id_list
 from indexer.query.impact import impact_of_change, removed_from, with_contents
+from indexer.query.native_changes import compare_native
 from indexer.query.other_files import OtherFiles
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.variables import variables_where
+from indexer.query.versions import TOP_LEVEL, extracted, own_lines
 from indexer.query.widening import Widener
 
-_TOP_LEVEL = ""  # Stands among qualified names for the code outside every definition.
 # Whether the imports on some lines of a file lead back to that file.
 _IS_CYCLE = """
     WITH RECURSIVE reached(id) AS (
@@ -45,6 +45,10 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
     for difference in differences:
         path = difference.path
         is_docs = others.is_docs(path) and not widener.is_used(path)
+        if snapshot.conventions_at(path).edits.is_native:
+            if compare_native(widener, difference):
+                others.add_native(path)
+            continue
         if _Comparison(widener, difference, is_docs).run() or path not in indexed:
             others.add_source(path, is_docs)
         if path not in indexed and not is_docs:
@@ -88,9 +92,9 @@ class _Comparison:
             self._change.variables += (
                 one for one in variables if names is None or one.qualified_name in names
             )
-        old_rows = _extracted(path, old)
-        before = _own_lines(self._conventions, old_text, old_rows)
-        after = _own_lines(self._conventions, new_text, _extracted(path, new))
+        old_rows = extracted(path, old)
+        before = own_lines(self._conventions, old_text, old_rows)
+        after = own_lines(self._conventions, new_text, extracted(path, new))
         self._removed([row for row in old_rows if row.qualified_name in before], after, old_rows)
         edit = self._edits.compare(path, old_text, new_text)
         for chunk in self._chunks[1:]:
@@ -107,7 +111,7 @@ class _Comparison:
             self._widener.check_loaders(module)
         elif edit is not None:
             self._top_level(module, edit)
-        elif before.get(_TOP_LEVEL) != after.get(_TOP_LEVEL):
+        elif before.get(TOP_LEVEL) != after.get(TOP_LEVEL):
             self._whole(module)
         if edit is None or is_new or self._is_partial():
             self._widener.affect_importers(path)
@@ -221,28 +225,3 @@ def _deleted(widener: Widener, path: str, differences: list[Difference]) -> None
 
     if all(map(tells_nothing, importers)):
         widener.widen(path, "it is deleted, and may have been loaded by name")
-
-
-def _extracted(path: str, data: bytes) -> Sequence[ChunkRow]:
-    """The definitions in a version of a file. None are known if its language is not loaded."""
-    language = language_of(path)
-    return language.analysis().written_chunks(data, language.form_of(path)) if language else ()
-
-
-def _own_lines(
-    conventions: Conventions, text: str, rows: Sequence[ChunkRow]
-) -> dict[str, list[str]]:
-    """The lines of each definition, less those of the definitions inside it."""
-    lines = text.split("\n")
-    owners: list[ChunkRow | None] = [None] * len(lines)
-    definitions = [row for row in rows if row.kind not in ("module", "lambda")]
-    for row in sorted(definitions, key=lambda row: (row.start_line, -row.end_line)):
-        span = slice(row.start_line - 1, row.end_line)
-        owners[span] = [row] * len(owners[span])
-    own: dict[str, list[str]] = {}
-    for line, owner in zip(lines, owners, strict=True):
-        is_code = line.strip() and not line.lstrip().startswith(conventions.comment_starts)
-        # Adding a definition adds blank lines and comments to the scope around it.
-        if is_code or (owner and owner.kind != "class"):
-            own.setdefault(owner.qualified_name if owner else _TOP_LEVEL, []).append(line)
-    return own

@@ -25,7 +25,7 @@ _USED = """
 
 def conclude(snapshot: Snapshot, answer: A) -> A:
     """The answer with its notices, and with `complete` set."""
-    _note_unread_files(snapshot)
+    _note_unread_files(snapshot, snapshot.families.asked)
     values = (getattr(answer, field.name) for field in fields(answer))
     hides = any(isinstance(value, Hidden) and value != Hidden() for value in values)
     complete = answer.complete and not hides and snapshot.remarks.issuperset(snapshot.notices)
@@ -41,7 +41,7 @@ def why_unknown(snapshot: Snapshot, pending: list[str]) -> list[str]:
             "Run `indexer update`."
         )
     rely_on_all_files(snapshot)
-    _note_unread_files(snapshot)
+    _note_unread_files(snapshot, snapshot.families.asked or snapshot.languages)
     return snapshot.notices
 
 
@@ -86,7 +86,9 @@ def note_unseen_callers(
                 reasons[chunk.label] = "and more"
                 break
     if reasons:
-        snapshot.notice(f"Some calls may not be seen: {'; '.join(reasons.values())}.")
+        snapshot.notice(
+            f"Some calls may not be seen: {'; '.join(dict.fromkeys(reasons.values()))}."
+        )
 
 
 def note_unseen_users(snapshot: Snapshot, scopes: Iterable[Chunk]) -> None:
@@ -128,20 +130,25 @@ def stale_sources(snapshot: Snapshot, content_hash: Callable[[Path, str], str]) 
     ]
 
 
-def _note_unread_files(snapshot: Snapshot) -> None:
+def _note_unread_files(snapshot: Snapshot, languages: Iterable[str]) -> None:
+    """The answer is about these languages, and those of the files that it relies on."""
     if not (snapshot.relies_on_all or snapshot.relied_on):
         return
     rows = snapshot.rows(
-        "SELECT path, is_test FROM files WHERE status IN ('partial', 'skipped')"
+        "SELECT path, is_test, language FROM files WHERE status IN ('partial', 'skipped')"
         " ORDER BY is_test, path"
     )
     # The files of the answer itself come first, and are all that a narrow question names.
-    unread = [path for path, _ in rows if path in snapshot.relied_on]
-    if snapshot.relies_on_all:
+    unread = [path for path, _, _ in rows if path in snapshot.relied_on]
+    if snapshot.relies_on_all and rows:
+        callers = snapshot.families.up_to(
+            [*languages, *map(snapshot.language_at, snapshot.relied_on)]
+        )
         unread += [
             path
-            for path, is_test in rows
+            for path, is_test, language in rows
             if path not in snapshot.relied_on and (snapshot.tests or not is_test)
+            if language in callers
         ]
     if unread:
         snapshot.notice(

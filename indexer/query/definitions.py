@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from indexer.languages.conventions import Conventions
 from indexer.query.answers import Definition, Definitions
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.edges import Edge, as_call, edges_from, is_shown, one_per_site
 from indexer.query.errors import QueryError
+from indexer.query.families import Family
 from indexer.query.paging import Page
 from indexer.query.search import named_like, search_terms
 from indexer.query.sites import (
@@ -38,7 +38,7 @@ Found = dict[Chunk, Confidence]
 class _Located(NamedTuple):
     edges: list[Edge]
     expression: Expression | None
-    conventions: Conventions  # Of the file in which the call is sought.
+    languages: Family  # The first is that of the file in which the call is sought.
 
 
 def definitions(
@@ -51,7 +51,8 @@ def definitions(
     page: Page,
 ) -> Definitions:
     sources = Sources(snapshot)
-    edges, expression, conventions = _locate(snapshot, sources, location, call, caller)
+    edges, expression, languages = _locate(snapshot, sources, location, call, caller)
+    conventions = snapshot.conventions_of(languages[0])
     found = _fetch(snapshot, [edge for edge in edges if is_shown(snapshot, edge, references=True)])
     sites = one_per_site(edges)
     unknown = [edge for edge in sites if edge.unresolved]
@@ -62,10 +63,10 @@ def definitions(
         if not found:
             # Keywords are too weak a lead where the call has an outside name to go by.
             unnamed = [e for e in unknown if not e.outside_name and e.syntax != "indirect"]
-            questions = [(edge.name, receiver_of(sources, edge)) for edge in unnamed]
+            questions = [(edge.name, receiver_of(sources, edge, conventions)) for edge in unnamed]
             if expression and not sites:
                 questions = [(expression.name, expression.callee)]
-            found, terms = _guess(snapshot, conventions, questions)
+            found, terms = _guess(snapshot, languages, questions)
         rely_on_all_files(snapshot)
         snapshot.notice("What the call runs is not known, so it may be something else.")
     else:
@@ -127,8 +128,10 @@ def _locate(
     elif not call or location is not None:
         raise QueryError("Give PATH:LINE[:COL], or --call EXPRESSION with --in CALLER.")
     elif caller is None:
-        conventions = snapshot.conventions_of(snapshot.languages[0])
-        return _Located([], parse_expression(conventions, call), conventions)
+        languages = snapshot.families.surveyed()
+        return _Located(
+            [], parse_expression(snapshot.conventions_of(languages[0]), call), languages
+        )
     else:
         target = find_definition(snapshot, caller)
         edges = [
@@ -138,24 +141,25 @@ def _locate(
         ]
         path, place = target.main.path, target.name
     sources.lines(path)  # Reading the file gives a notice if the index's lines are stale.
-    conventions = snapshot.conventions_at(path)
-    expression = parse_expression(conventions, call) if call else None
+    language = snapshot.language_at(path)
+    expression = parse_expression(snapshot.conventions_of(language), call) if call else None
     if expression is not None:
         edges = sites_like(sources, edges, expression)
     if not edges:
         snapshot.remark(f"The index has no {'such ' if expression else ''}call in {place}.")
-    return _Located(edges, expression, conventions)
+    return _Located(edges, expression, (language, *snapshot.families.of(language)))
 
 
 def _guess(
-    snapshot: Snapshot, conventions: Conventions, questions: list[tuple[str, str]]
+    snapshot: Snapshot, languages: Family, questions: list[tuple[str, str]]
 ) -> tuple[Found, list[str]]:
     found: Found = {}
     terms: list[str] = []
+    conventions = snapshot.conventions_of(languages[0])
     for name, receiver in dict.fromkeys(questions):
         context = [term for term in search_terms(receiver) if term not in conventions.self_names]
         terms += search_terms(name) + context
-        chunks = named_like(snapshot, name, context)
+        chunks = named_like(snapshot, name, context, languages)
         for chunk in ([c for c in chunks if c.name == name] or chunks)[:_MAX_GUESSES]:
             construction = snapshot.conventions(chunk).construction
             parts = construction(chunk, chunk) if chunk.kind == "class" else [chunk]

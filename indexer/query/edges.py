@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from indexer.query.answers import Call
 from indexer.query.causes import NAME_IS_UNRESOLVED
+from indexer.query.families import name_list
 from indexer.query.ids import id_list
-from indexer.query.snapshot import DOUBT, Snapshot
+from indexer.query.snapshot import DOUBT, Chunk, Snapshot
 from indexer.query.symbols import Target
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
@@ -78,13 +79,18 @@ def edges_from(snapshot: Snapshot, ids: Iterable[int]) -> list[Edge]:
     return edges_where(snapshot, f"s.caller_id IN {id_list(snapshot.with_lambdas(ids))}")
 
 
-def unresolved_named(snapshot: Snapshot, names: Iterable[str]) -> list[Edge]:
-    """One edge, without its guesses, for each unresolved site that bears one of the names."""
+def unresolved_named(snapshot: Snapshot, names: Iterable[str], of: Iterable[Chunk]) -> list[Edge]:
+    """One edge, without its guesses, for each unresolved site that bears one of the names.
+
+    Only a language that can call the chunks counts. With none, any does.
+    """
+    languages = snapshot.families.up_to({one.language for one in of} or snapshot.languages)
     distinct = list(set(names))
     edges: list[Edge] = []
     for start in range(0, len(distinct), _MAX_PARAMETERS):
         batch = distinct[start : start + _MAX_PARAMETERS]
         condition = f"s.name IN ({','.join('?' * len(batch))}) AND {NAME_IS_UNRESOLVED}"
+        condition += f" AND f.language IN {name_list(languages)}"
         edges += edges_where(snapshot, condition, *batch)
     return sorted(map(bare, one_per_site(edges)), key=lambda edge: edge.order)
 

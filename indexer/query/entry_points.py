@@ -29,7 +29,8 @@ def entry_points(
         raise QueryError(f"The category must be one of {', '.join(get_args(Category))}.")
     accepted = baseline_file.read(baseline) if baseline else set()
     settings = load_settings(snapshot.root) if snapshot.root else Settings()
-    uses = Uses(snapshot)
+    languages = snapshot.families.surveyed()
+    uses = Uses(snapshot, (name for one in languages for name in snapshot.families.of(one)))
     triggers: dict[int, list[Trigger]] = {}
     for row_id, own in Triggers(snapshot).by_definition.items():
         if row_id in uses.symbol_of:
@@ -38,7 +39,12 @@ def entry_points(
     judge = Roles(snapshot, uses, projects, settings.entry_points, triggers)
     liveness = Liveness(snapshot, uses, judge)
     roles = _live_roles(snapshot, uses, judge, liveness, triggers)
-    findings = liveness.findings()
+    roles = {chunk: role for chunk, role in roles.items() if chunk.language in languages}
+    findings = {
+        node: users
+        for node, users in liveness.findings().items()
+        if uses.symbols[uses.owner(node) or node].language in languages
+    }
     users = {
         node: tuple(sorted(":".join(_name(uses, user)) for user in findings[node]))
         for node in _new(snapshot, uses, list(findings), accepted)

@@ -48,10 +48,11 @@ class Hierarchy:
     def members(self, cls: Chunk) -> dict[str, list[Chunk]]:
         """Each member's definitions, from the nearest class that has any."""
         members: dict[str, list[Chunk]] = {}
+        is_member = self._snapshot.conventions(cls).is_member
         for ancestor in self.lineage(cls):
             own: dict[str, list[Chunk]] = {}
             for child in self._snapshot.children(ancestor):
-                if child.name not in members:
+                if child.name not in members and is_member(child, ancestor != cls):
                     own.setdefault(child.name, []).append(child)
             members |= own
         return members

@@ -6,6 +6,7 @@ from typing import get_args
 
 from indexer.languages.conventions import Test
 from indexer.languages.edits import Edit
+from indexer.query import native
 from indexer.query.answers import AffectedTrigger, Dependent, Impact
 from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.change import Change, Removed
@@ -21,12 +22,14 @@ from indexer.query.edges import (
     Edge,
     as_call,
     bare,
+    edges_into,
     edges_to,
     edges_where,
     one_per_site,
     touches_hidden_test,
 )
 from indexer.query.errors import UnknownSymbolError
+from indexer.query.families import name_list
 from indexer.query.paging import Page
 from indexer.query.selection import static
 from indexer.query.selection.arguments import runner_arguments
@@ -55,7 +58,7 @@ def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: P
         return impact_of_change(snapshot, _reassigned(snapshot, target), depth, page)
     spread = Spread(snapshot)
     sites = [] if target.chunks else edges_to(snapshot, target)
-    contents = with_contents(snapshot, target.chunks)
+    contents = with_contents(snapshot, target.chunks + native.includers(snapshot, target.chunks))
     spread.run(contents, sites, target.name, depth)
     modules = [one for one in target.chunks if snapshot.conventions(one).runs_on_import(one)]
     change = Change(target.chunks, contents, on_import=modules)
@@ -88,12 +91,14 @@ def with_contents(snapshot: Snapshot, chunks: list[Chunk]) -> list[Chunk]:
     found = list(chunks)
     for chunk in found:
         found += snapshot.children(chunk)
-    return found
+    return list(dict.fromkeys(found))
 
 
 def removed_from(snapshot: Snapshot, path: str, qualified_name: str, name: str) -> Removed:
     outside_names = snapshot.conventions_at(path).names_once_removed(path, qualified_name)
-    return Removed(f"{path}:{qualified_name}", name, frozenset(outside_names))
+    return Removed(
+        f"{path}:{qualified_name}", name, frozenset(outside_names), snapshot.language_at(path)
+    )
 
 
 def _removed_as_written(snapshot: Snapshot, text: str) -> Removed:
@@ -110,7 +115,11 @@ def _broken_calls(snapshot: Snapshot, removed: list[Removed]) -> list[Edge]:
     gone = {name for one in removed for name in one.outside_names}
     sources = Sources(snapshot)
 
+    languages = snapshot.families.up_to(one.language or snapshot.languages[-1] for one in removed)
+
     def is_broken(edge: Edge) -> bool:
+        if snapshot.chunk(edge.caller_id).language not in languages:
+            return False
         if edge.outside_name:
             return edge.outside_name in gone
         if edge.name in names:
@@ -126,8 +135,10 @@ def _broken_calls(snapshot: Snapshot, removed: list[Removed]) -> list[Edge]:
     called = set(snapshot.column("SELECT DISTINCT outside_name FROM call_sites"))
     for name in sorted(gone & called):
         edges += edges_where(snapshot, "s.outside_name = ?", name)
+    edges = list(filter(is_broken, edges))
+    edges += edges_into(snapshot, (row_id for one in removed for row_id in one.prototype_ids))
     sites = map(bare, one_per_site(edges))
-    return [site for site in sites if is_broken(site) and not touches_hidden_test(snapshot, site)]
+    return [site for site in sites if not touches_hidden_test(snapshot, site)]
 
 
 def _answer(
@@ -150,6 +161,7 @@ def _answer(
     files = list(dict.fromkeys(paths))
     selection, observed = _selection(snapshot, change, sites, spread)
     tests, arguments = [test.id for test in selection.tests], runner_arguments(snapshot, selection)
+    tests += native.tests(snapshot, [one.chunk for one in arrivals], selection.widened)
     triggers = _triggers(spread)
     totals = {
         "triggers": len(triggers),
@@ -179,6 +191,7 @@ def _answer(
     note_unseen_callers(
         snapshot, (chunk for chunk in start + decorated + loaded if not chunk.is_test)
     )
+    native.note_unseen_tests(snapshot, change.changed, selection.widened)
     rely_on_files(snapshot, files)
     rely_on_all_files(snapshot)
     return Impact(
@@ -254,13 +267,14 @@ def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str)
     names = {chunk.name for chunk in reached if not snapshot.conventions(chunk).is_special(chunk)}
     names.update(one.name for one in change.removed)
     names.update([last_name(snapshot, outside_name)] if outside_name else ())
+    languages = name_list(snapshot.families.up_to(chunk.language for chunk in reached))
     unresolved = [
         (name, f"{path}:{line}")
         for site_id, name, path, line, caller_id in snapshot.rows(
             f"""
             SELECT s.id, s.name, f.path, s.line, s.caller_id
             FROM call_sites s JOIN files f ON f.id = s.file_id
-            WHERE {NAME_IS_UNRESOLVED} AND (? OR NOT f.is_test)
+            WHERE {NAME_IS_UNRESOLVED} AND (? OR NOT f.is_test) AND f.language IN {languages}
             ORDER BY f.is_test, f.path, s.line
             """,
             snapshot.tests,

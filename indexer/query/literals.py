@@ -68,6 +68,7 @@ class Literals:
             for path, language in snapshot.rows(
                 "SELECT path, language FROM files WHERE status != 'skipped' ORDER BY path"
             )
+            if language in snapshot.families.main  # Only its tests are selected.
         }
 
     def _matching(self, part: str, matches: Callable[[str], bool]) -> Iterator[tuple[Place, str]]:

@@ -1,7 +1,7 @@
 """Find what a name with no path means in one language."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from indexer.query.snapshot import Chunk, Snapshot
@@ -29,10 +29,19 @@ class Names:
         self._snapshot = snapshot
         self._language = language
         self._conventions = snapshot.conventions_of(language)
+        # Dialects with the same conventions share their names.
+        self.languages = [
+            one
+            for one in snapshot.families.of(language)
+            if snapshot.conventions_of(one) is self._conventions and snapshot.families.allows(one)
+        ]
 
     def definitions(self, text: str) -> list[Chunk]:
         """The definitions that the most exact reading of a name finds."""
-        return next(filter(None, self._readings(text)), [])
+        own = self._conventions.find(text, self._with_names, False)
+        if own is not None:
+            return own
+        return next(filter(None, self._readings(self._conventions.respell(text))), [])
 
     def ending_in(self, text: str) -> list[Chunk]:
         """What a name means as code writes it after an import, such as `models.CharField`."""
@@ -50,6 +59,9 @@ class Names:
 
     def among(self, chunks: list[Chunk], text: str) -> list[Chunk]:
         """What a name means among the chunks of a file."""
+        own = self._conventions.find(text, lambda n: [c for c in chunks if c.name in n], True)
+        if own is not None:
+            return own
         return (
             [chunk for chunk in chunks if chunk.qualified_name == text]
             or [chunk for chunk in chunks if self.has_tail(chunk.qualified_name, text)]
@@ -85,7 +97,9 @@ class Names:
 
     def _named(self, text: str) -> list[Chunk]:
         """The definitions whose own name ends the text."""
-        names = [cut.name for cut in self._cuts(text)]
+        return self._with_names([cut.name for cut in self._cuts(text)])
+
+    def _with_names(self, names: Collection[str]) -> list[Chunk]:
         return self._chunks(
             f"c.name IN ({','.join('?' * len(names))}) AND c.kind != 'module'", *names
         )
@@ -98,7 +112,7 @@ class Names:
 
     def _chunks(self, condition: str, *parameters: object) -> list[Chunk]:
         chunks = self._snapshot.chunks(condition, *parameters)
-        return [chunk for chunk in chunks if chunk.language == self._language]
+        return [chunk for chunk in chunks if chunk.language in self.languages]
 
     def _cuts(self, text: str) -> list[Cut]:
         return cuts(text, self._conventions.separators)

@@ -31,7 +31,7 @@ _KINDS: dict[FileKind, str] = {
 _WHY: dict[FileKind, str] = {
     "settings": "it sets how tests run",
     "pins": "it sets what is installed",
-    "native": "native code is not followed",
+    "native": "any test may run native code",
     "translations": "any text may be translated",
 }
 _ABOUT_THE_PROJECT = re.compile(
@@ -89,6 +89,13 @@ class OtherFiles:
             widener.widen_to(path, "it is named", self._by_name(path))
         else:
             self._as_data(path)
+
+    def add_native(self, path: str) -> None:
+        """Another language's tests may run it unseen, as part of a library that they load."""
+        if not self._edits[0].is_native:
+            self.add(OtherFile(path))
+        else:
+            self.follow_settings(path)
 
     def add_source(self, path: str, is_docs: bool) -> None:
         """A source file may also be read as text, or be run by a tool."""

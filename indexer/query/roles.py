@@ -10,11 +10,15 @@ from fnmatch import translate
 from indexer.languages.conventions import Role
 from indexer.query.dead.projects import ProjectKinds
 from indexer.query.dead.uses import Constant, Uses
+from indexer.query.families import name_list
 from indexer.query.seen import seen_to_run
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.sources import Sources
 
-_CALL_NAMED = "SELECT 1 FROM call_sites WHERE name = ? AND syntax = 'call' LIMIT 1"
+_CALL_NAMED = """
+    SELECT 1 FROM call_sites s CROSS JOIN files f ON f.id = s.file_id
+    WHERE name = ? AND syntax = 'call' AND f.language IN {} LIMIT 1
+"""
 _IMPORTERS = """
     SELECT DISTINCT f.path FROM variable_uses u JOIN files f ON f.id = u.file_id
     WHERE u.variable_id = ? AND u.access = 'import'
@@ -64,6 +68,8 @@ class Roles:
         conventions = self._snapshot.conventions(chunk)
         if role := conventions.declared_role(chunk):
             return role
+        if not conventions.can_be_dead(chunk):
+            return conventions.role(chunk)
         if chunk.id in uses.called:
             return doubt
         if chunk.id in uses.called_by_script:
@@ -152,7 +158,11 @@ class Roles:
     def _role_by_place(self, chunk: Chunk, parent: Chunk) -> Role | None:
         if chunk.id not in self._by_place:
             find = self._method_role if chunk.kind == "method" else self._definition_role
-            self._by_place[chunk.id] = find(chunk, parent)
+            conventions = self._snapshot.conventions(chunk)
+            role = find(chunk, parent) if conventions.can_be_dead(chunk) else PART_OF_OWNER
+            if role is None and self._is_library(chunk):
+                role = conventions.public_role(chunk)
+            self._by_place[chunk.id] = role
         return self._by_place[chunk.id]
 
     def _definition_role(self, chunk: Chunk, parent: Chunk) -> Role | None:
@@ -199,9 +209,12 @@ class Roles:
             return Role("framework", "seen to run in the imported coverage data")
         if self._has_old_data:
             return Role("uncertain", "an old index misses too many calls to tell")
+        if why := conventions.doubt(chunk):
+            return Role("uncertain", why)
         if chunk.kind != "method":
             return None
-        if chunk.is_test and self._snapshot.value(_CALL_NAMED, chunk.name):
+        sql = _CALL_NAMED.format(name_list(self._snapshot.families.of(chunk.language)))
+        if chunk.is_test and self._snapshot.value(sql, chunk.name):
             why = "calls bear its name, and a test's class may stand in for theirs"
             return Role("uncertain", why)
         if conventions.is_looked_up(chunk.name):

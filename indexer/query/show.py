@@ -40,7 +40,8 @@ def lines_of(snapshot: Snapshot, chunk: Chunk) -> list[Line]:
 def members(snapshot: Snapshot, symbol: str, kind: MemberKind | None, page: Page) -> Matches:
     if kind is not None and kind not in get_args(MemberKind):
         raise QueryError(f"The kind must be one of {', '.join(get_args(MemberKind))}.")
-    owner = find_definition(snapshot, symbol).main
+    target = find_definition(snapshot, symbol)
+    owner = target.main
     if owner.kind == "class":
         hierarchy, conventions = snapshot.hierarchy, snapshot.conventions(owner)
         found = [chunk for group in hierarchy.members(owner).values() for chunk in group]
@@ -48,9 +49,21 @@ def members(snapshot: Snapshot, symbol: str, kind: MemberKind | None, page: Page
         if bases := [b for b in hierarchy.outside_bases(owner) if conventions.has_members(b)]:
             names = [base or "an unknown base" for base in bases]
             snapshot.notice(f"Not listed: what it inherits from {some(names, 3)}.")
+        is_implicit = conventions.has_implicit_members and kind in ("constructor", "destructor")
+        if is_implicit and not any(_is(snapshot, one, kind) for one in found):
+            snapshot.remark(
+                f"{owner.qualified_name} defines no {kind}: it is implicit, or deleted."
+            )
     else:
-        rely_on_files(snapshot, [owner.path])
-        found = snapshot.children(owner)
+        blocks = target.chunks if owner.kind == "namespace" else [owner]
+        rely_on_files(snapshot, (block.path for block in blocks))
+        # A member that is defined out of line belongs to its class, and also to its file.
+        found = [
+            child
+            for block in blocks
+            for child in snapshot.children(block)
+            if block.kind != "namespace" or snapshot.parent(child) == block
+        ]
     found = [
         chunk for chunk in found if "overload" not in chunk.traits and _is(snapshot, chunk, kind)
     ]
@@ -61,6 +74,8 @@ def members(snapshot: Snapshot, symbol: str, kind: MemberKind | None, page: Page
 def _is(snapshot: Snapshot, chunk: Chunk, kind: MemberKind | None) -> bool:
     if kind == "constructor":
         return snapshot.conventions(chunk).is_constructor(chunk)
+    if kind == "destructor":
+        return snapshot.conventions(chunk).is_destructor(chunk)
     if kind == "method":
         return chunk.kind == "method" and "property" not in chunk.traits
     return kind is None or kind == chunk.kind or kind in chunk.traits

@@ -16,6 +16,7 @@ class Expression(NamedTuple):
     text: str  # Tidied.
     callee: str  # Without the last arguments, and squeezed.
     name: str  # The identifier to search for.
+    accessors: tuple[str, ...]  # What may stand between a receiver and its member.
 
 
 def parse_expression(conventions: Conventions, text: str) -> Expression:
@@ -23,7 +24,8 @@ def parse_expression(conventions: Conventions, text: str) -> Expression:
     call = conventions.parse_call(without_surrogates(text).strip().strip("`").strip().rstrip(";:,"))
     callee = _squeeze(call.callee)
     words = re.findall(r"[^\W\d]\w*", re.sub(r"\[[^]]*\]|\([^)]*\)", "", callee))
-    return Expression(call.text, callee, call.name or (words[-1] if words else ""))
+    name = call.name or (words[-1] if words else "")
+    return Expression(call.text, callee, name, conventions.accessors)
 
 
 def sites_between(snapshot: Snapshot, path: str, first: int, last: int) -> list[Edge]:
@@ -60,9 +62,11 @@ def sites_like(sources: Sources, edges: list[Edge], expression: Expression) -> l
     return _calls_first([edge for fit, edge in fits if fit == best and best])
 
 
-def receiver_of(sources: Sources, edge: Edge) -> str:
+def receiver_of(sources: Sources, edge: Edge, conventions: Conventions) -> str:
     """The dotted names written before a site's own name."""
     before, _ = _text_around(sources.lines(edge.path), edge)
+    for accessor in conventions.accessors:
+        before = before.replace(accessor, ".")
     match = re.match(r"\.[\w.]*", before[::-1])
     return match[0][::-1] if match else ""
 
@@ -71,7 +75,8 @@ def _fit(lines: list[str], edge: Edge, expression: Expression) -> int:
     """0 if the site is not the expression, and the higher the more of it agrees."""
     if not lines or edge.col is None:
         return int(edge.name == expression.name)
-    if edge.syntax in ("operator", "with", "iteration", "delete"):
+    is_unspelled = edge.kind == "call_operator" and edge.name.endswith(")")
+    if is_unspelled or edge.syntax in ("operator", "with", "iteration", "delete"):
         written = re.escape(_squeeze(expression.text))
         statement = _squeeze(" ".join(lines[edge.line - 1 : edge.end_line]))
         # A bare literal is an operand at most.
@@ -88,7 +93,7 @@ def _fit(lines: list[str], edge: Edge, expression: Expression) -> int:
         return 0
     if not re.search(rf"(?<!\w){re.escape(receiver)}$", before[-len(receiver) - 1 :]):
         return 0
-    is_whole = not before[: len(before) - len(receiver)].endswith(".")
+    is_whole = not before[: len(before) - len(receiver)].endswith(expression.accessors)
     return 2 + 2 * is_whole + _squeeze(expression.text).endswith(after)
 
 

@@ -13,6 +13,7 @@ from indexer.languages.conventions import Chunk as Chunk
 from indexer.languages.conventions import Conventions
 from indexer.query.answers import Symbol
 from indexer.query.errors import QueryError
+from indexer.query.families import Families, Family
 from indexer.query.hierarchy import Hierarchy
 from indexer.query.ids import id_list
 from indexer.query.view import SnapshotView
@@ -55,12 +56,14 @@ class Snapshot:
         self.relies_on_all = False
         self.sources_read: set[str] = set()
         self.hierarchy = Hierarchy(self)
-        self._view = SnapshotView(self)
+        self.families = Families(self)
+        self._views: dict[Family, SnapshotView] = {}
         self._conventions: dict[str, Conventions] = {}
         self._chunks: dict[int, Chunk] = {}
         self._by_chunk_id: dict[str, Chunk] = {}
         self._all: dict[int, Chunk] = {}
         self._children: dict[int, list[Chunk]] = {}
+        self._members: dict[int, list[Chunk]] = {}
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self.connection.execute(sql, parameters).fetchall()
@@ -86,6 +89,10 @@ class Snapshot:
         """False for an index of revision 0002 that is read as it is."""
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = 'triggers'"))
 
+    @cached_property
+    def has_declarations(self) -> bool:
+        return self.has_newer_tables and bool(self.value("SELECT 1 FROM declarations LIMIT 1"))
+
     def conventions(self, chunk: Chunk) -> Conventions:
         return self.conventions_of(chunk.language)
 
@@ -97,18 +104,22 @@ class Snapshot:
 
     def _new_conventions(self, name: str) -> Conventions:
         for language in languages():
-            if name == language.name:
-                return language.conventions(self._view)
-            if name in language.dialects:
-                return language.dialect_conventions(name, self._view)
-        return Conventions(self._view)
+            if name in (family := (language.name, *language.dialects)):
+                view = self._views.setdefault(family, SnapshotView(self, family))
+                if name == language.name:
+                    return language.conventions(view)
+                return language.dialect_conventions(name, view)
+        return Conventions(SnapshotView(self, (name,)))
 
     def conventions_at(self, path: str) -> Conventions:
         """Those of a file, which may be one that was deleted."""
+        return self.conventions_of(self.language_at(path))
+
+    def language_at(self, path: str) -> str:
         if stored := self.value("SELECT language FROM files WHERE path = ?", path):
-            return self.conventions_of(stored)
+            return str(stored)
         claimant = language_of(path)
-        return self.conventions_of(claimant.name_at(path) if claimant else "")
+        return claimant.name_at(path) if claimant else ""
 
     def notice(self, text: str) -> None:
         """Say that something may be stale or missing, which makes the answer incomplete."""
@@ -180,10 +191,33 @@ class Snapshot:
         return self._by_chunk_id[symbol.chunk_id]
 
     def parent(self, chunk: Chunk) -> Chunk | None:
-        return None if chunk.parent_id is None else self.chunk(chunk.parent_id)
+        """What holds it. For a member that is defined out of line, that is its class."""
+        parent = None if chunk.parent_id is None else self.chunk(chunk.parent_id)
+        if parent and chunk.kind == "method" and parent.kind != "class" and self.has_declarations:
+            declaring = "c.id IN (SELECT scope_id FROM declarations WHERE definition_id = ?)"
+            return next(iter(self.chunks(f"{declaring} AND c.kind = 'class'", chunk.id)), parent)
+        return parent
 
     def children(self, chunk: Chunk) -> list[Chunk]:
-        """The definitions directly inside a chunk, in order. Lambdas are left out."""
+        """The definitions directly inside a chunk, then a class's out-of-line ones. No lambdas."""
+        if chunk.kind != "class" or not self.has_declarations:
+            return self._written_in(chunk)
+        if chunk.id not in self._members:
+            declared = self.declared("d.scope_id = ?", chunk.id)
+            found = [*self._written_in(chunk), *(one for one in declared if one.kind == "method")]
+            self._members[chunk.id] = list(dict.fromkeys(found))
+        return self._members[chunk.id]
+
+    def declared(self, condition: str, *parameters: object) -> list[Chunk]:
+        """The definitions of the declarations `d`, in the files `m`, that meet a condition."""
+        ids = "SELECT definition_id FROM declarations d JOIN files m ON m.id = d.file_id"
+        sql = f"c.id IN ({ids} WHERE {condition})"
+        return self.chunks(sql, *parameters) if self.has_declarations else []
+
+    def declared_at(self, path: str, line: int) -> list[Chunk]:
+        return self.declared("m.path = ? AND ? BETWEEN d.line AND d.end_line", path, line)
+
+    def _written_in(self, chunk: Chunk) -> list[Chunk]:
         if chunk.id not in self._children:
             condition = "c.parent_id = ? AND c.kind != 'lambda'"
             self._children[chunk.id] = self.chunks(condition, chunk.id)
@@ -191,7 +225,7 @@ class Snapshot:
 
     def header_at(self, scope: Chunk, line: int) -> Chunk | None:
         """The definition whose decorators, defaults, annotations or bases are on this line."""
-        children = self.children(scope)
+        children = self._written_in(scope)
         position = bisect_right(children, line, key=attrgetter("start_line"))
         return (
             children[position - 1] if position and line <= children[position - 1].end_line else None
@@ -205,10 +239,11 @@ class Snapshot:
 
     def maker(self, chunk: Chunk) -> Chunk | None:
         """The function whose every call defines the chunk anew, if it is a local one."""
-        scope = self.parent(chunk)
-        while scope is not None and scope.kind == "class":
-            scope = self.parent(scope)
-        return None if scope is None or scope.kind == "module" else scope
+        while chunk.parent_id is not None:
+            chunk = self.chunk(chunk.parent_id)
+            if chunk.kind not in ("class", "namespace", "module"):
+                return chunk
+        return None
 
     def with_lambdas(self, ids: Iterable[int]) -> list[int]:
         """The chunks and the lambdas in them, whose calls a reader counts as theirs."""

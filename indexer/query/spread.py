@@ -198,6 +198,7 @@ class Spread:
         """What can run a chunk without a site that says so."""
         if chunk.kind == "class":
             yield from self._hierarchy.subclasses(chunk)
+        yield from self._snapshot.conventions(chunk).tests_served(chunk)
         parent = self._snapshot.parent(chunk)
         if parent is None or chunk.kind == "lambda":
             return

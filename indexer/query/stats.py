@@ -4,12 +4,14 @@ from typing import Any
 
 from indexer.query.answers import Stats
 from indexer.query.completeness import rely_on_all_files
+from indexer.query.families import name_list
 from indexer.query.snapshot import Snapshot
 
 
 def stats(snapshot: Snapshot) -> Stats:
     rely_on_all_files(snapshot)
-    files = f"(SELECT id FROM files WHERE {snapshot.tests:d} OR NOT is_test)"
+    is_wanted = f"language IN {name_list(snapshot.families.surveyed())}"
+    files = f"(SELECT id FROM files WHERE {is_wanted} AND ({snapshot.tests:d} OR NOT is_test))"
     sites = f"call_sites s WHERE s.file_id IN {files}"
     calls = f"{sites} AND s.syntax = 'call'"
     candidates = f"resolutions r JOIN {calls} AND s.id = r.site_id"

@@ -6,12 +6,14 @@ A path or a name may hold any character, so a colon ends a path only if the inde
 import os
 import posixpath
 import re
+from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
 from indexer.languages import language_of
 from indexer.query.answers import Symbol
 from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
+from indexer.query.families import Family, name_list
 from indexer.query.names import Cut, Names, cuts
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.surrogates import without_surrogates
@@ -20,6 +22,7 @@ from indexer.query.wording import count, some
 
 _CHUNK_ID = r"(?P<path>.+?):(?P<line>\d+)-\d+:\w+(?::(?P<name>.+))?"
 LOCATION = r"(?P<path>.+?):(?P<line>\d{1,9})(?::(?P<col>\d{1,9}))?:?"
+_ONLY_DECLARED = frozenset(("overload", "declaration"))
 _MAX_COLONS = 50
 _MAX_CHOICES = 25
 _MAX_SUGGESTIONS = 5
@@ -39,7 +42,7 @@ class Target(NamedTuple):
 
     @property
     def main(self) -> Chunk:
-        return min(self.chunks, key=lambda chunk: "overload" in chunk.traits)
+        return min(self.chunks, key=lambda chunk: not _ONLY_DECLARED.isdisjoint(chunk.traits))
 
     @property
     def symbol(self) -> Symbol | None:
@@ -75,7 +78,9 @@ def find_symbol_or_variable(snapshot: Snapshot, text: str) -> Target | list[Stor
     variables = _variables(snapshot, text)
     labels = list(dict.fromkeys(one.label for one in variables))
     try:
-        target = _find_symbol(snapshot, text)
+        # No definition in a later language takes a variable's name.
+        among = snapshot.families.up_to(one.scope.language for one in variables)
+        target = _find_symbol(snapshot, text, among if variables else ())
         if not variables or target.chunks or target.name == text:
             if others := [one for one in labels if not target.chunks or one != target.main.label]:
                 snapshot.remark(f"{text} is also a variable: {some(others, 3)}.")
@@ -86,7 +91,7 @@ def find_symbol_or_variable(snapshot: Snapshot, text: str) -> Target | list[Stor
     except AmbiguousSymbolError as error:
         if not variables:
             raise
-        if snapshot.chunks("c.name = ?", variables[0].name):
+        if snapshot.chunks(f"c.name = ? AND f.language IN {name_list(among)}", variables[0].name):
             message = f"{error}\nIt is also a variable: {some(labels, 3)}."
             raise AmbiguousSymbolError(message, (*error.choices, *labels[:3])) from None
     if len(labels) > 1:
@@ -108,7 +113,8 @@ def _variables(snapshot: Snapshot, text: str) -> list[StoredVariable]:
     for place, name in _at_colons(text):
         if (paths := _files(snapshot, place)) and (found := variables_named(snapshot, name, paths)):
             return found
-    return variables_named(snapshot, text, None)
+    found = variables_named(snapshot, text, None)
+    return [one for one in found if snapshot.families.allows(one.scope.language)]
 
 
 def _with_near_variables(
@@ -126,22 +132,26 @@ def _with_near_variables(
     return _unknown(message, [*error.choices[:3], *near, *error.choices])
 
 
-def _find_symbol(snapshot: Snapshot, text: str) -> Target:
+def _find_symbol(snapshot: Snapshot, text: str, among: Family = ()) -> Target:
+    """`among` are the languages in which a name with no path is sought, if not all."""
     chunk_id, location = re.fullmatch(_CHUNK_ID, text), re.fullmatch(LOCATION, text)
     if chunk_id and _files(snapshot, chunk_id["path"]):
         return _by_chunk_id(snapshot, chunk_id["path"], int(chunk_id["line"]), chunk_id["name"])
     if location and _files(snapshot, location["path"]):
         return _by_line(snapshot, find_file(snapshot, location["path"]), int(location["line"]))
     if _is_path(text) and _files(snapshot, text):
-        return _only(text, [one for one in _chunks_in(snapshot, text) if one.kind == "module"])
+        return _only(
+            snapshot, text, [one for one in _chunks_in(snapshot, text) if one.kind == "module"]
+        )
     for place, name in _at_colons(text):
         if _is_path(place) and _files(snapshot, place):
             return _in_file(snapshot, place, name)
         # With no suffix, `backup:main` may name a script, and otherwise names a module.
         if found := _among(snapshot, snapshot.chunks("f.path = ?", place), name):
-            return _only(text, found)
-    if target := _by_name(snapshot, text):
+            return _only(snapshot, text, found)
+    if target := _by_name(snapshot, text, among):
         return target
+    _check_overloads(snapshot, text, lambda name: _by_name(snapshot, name, among))
     if match := chunk_id or location:
         _raise_unknown_file(snapshot, match["path"])
     if written := path_and_name(text):
@@ -233,32 +243,41 @@ def _files(snapshot: Snapshot, text: str) -> list[str]:
 def _by_chunk_id(snapshot: Snapshot, place: str, line: int, name: str | None) -> Target:
     chunks = snapshot.chunks("f.path = ?", find_file(snapshot, place))
     if name is None:
-        return _only(place, [chunk for chunk in chunks if chunk.kind == "module"])
+        return _only(snapshot, place, [chunk for chunk in chunks if chunk.kind == "module"])
     # The ids of the oldest indexes hold a method's bare name.
     named = [chunk for chunk in chunks if chunk.qualified_name == name] or [
         chunk for chunk in chunks if chunk.name == name
     ]
     if not named:
         _raise_unknown_name(snapshot, name, f" in {place}")
-    return _with_namesakes(min(named, key=lambda chunk: abs(chunk.start_line - line)), chunks)
+    nearest = min(named, key=lambda chunk: abs(chunk.start_line - line))
+    return _with_namesakes(snapshot, nearest, chunks)
 
 
 def _by_line(snapshot: Snapshot, path: str, line: int) -> Target:
+    if declared := snapshot.declared_at(path, line):
+        own = [one for one in declared if one.qualified_name == declared[0].qualified_name]
+        return Target(own[0].qualified_name, own)
     chunks = snapshot.chunks("f.path = ? AND c.kind != 'lambda'", path)
     around = [chunk for chunk in chunks if chunk.start_line <= line <= chunk.end_line]
     if not around:
         raise UnknownSymbolError(f"{path} has no code at line {line}. Check the line number.")
-    innermost = max(around, key=lambda chunk: (chunk.kind != "module", len(chunk.qualified_name)))
-    return _with_namesakes(innermost, chunks)
+    innermost = max(
+        around, key=lambda c: (c.kind != "module", c.start_line - c.end_line, len(c.qualified_name))
+    )
+    return _with_namesakes(snapshot, innermost, chunks)
 
 
-def _with_namesakes(chunk: Chunk, chunks: list[Chunk]) -> Target:
+def _with_namesakes(snapshot: Snapshot, chunk: Chunk, chunks: list[Chunk]) -> Target:
+    """A place means one overload, in each of its conditional definitions."""
+    types = snapshot.conventions(chunk).parameter_types
     others = [
         other
         for other in chunks
         if other.qualified_name == chunk.qualified_name
         and other != chunk
         and chunk.kind != "lambda"
+        and types(other) == types(chunk)
     ]
     return Target(chunk.qualified_name, [chunk, *others])
 
@@ -275,13 +294,18 @@ def _chunks_in(snapshot: Snapshot, place: str) -> list[Chunk]:
 
 def _in_file(snapshot: Snapshot, place: str, name: str) -> Target:
     chunks = _chunks_in(snapshot, place)
+    declared = [
+        one for c in chunks if not c.parent_id for one in snapshot.declared("m.id = ?", c.file_id)
+    ]
+    chunks = list(dict.fromkeys(chunks + declared))
     found = _among(snapshot, chunks, name)
     conventions = snapshot.conventions(chunks[0])
     if not found and (tested := conventions.name_in_test_id(place, f"{place}:{name}")):
         name, found = tested, _among(snapshot, chunks, tested)
     if not found:
+        _check_overloads(snapshot, name, lambda bare: _in_file(snapshot, place, bare))
         _raise_unknown_name(snapshot, name, f" in {place}")
-    return _only(f"{place}:{name}", found)
+    return _only(snapshot, f"{place}:{name}", found)
 
 
 def _among(snapshot: Snapshot, chunks: list[Chunk], name: str) -> list[Chunk]:
@@ -289,27 +313,43 @@ def _among(snapshot: Snapshot, chunks: list[Chunk], name: str) -> list[Chunk]:
     return Names(snapshot, chunks[0].language).among(chunks, name) if chunks else []
 
 
-def _by_name(snapshot: Snapshot, text: str) -> Target | None:
+def _by_name(snapshot: Snapshot, text: str, among: Family) -> Target | None:
     """The first language that defines a name has it, so adding a language changes no meaning."""
-    meanings = [_meaning(snapshot, language, text) for language in snapshot.languages]
-    if defined := [meaning.chunks for meaning in meanings if meaning.chunks]:
-        first, *rest = defined
-        namesakes = [chunk for chunks in rest for chunk in chunks]
-        if len({chunk.label for chunk in first}) > 1:
-            first += namesakes  # It is ambiguous anyway, so offer every choice.
-        elif labels := list(dict.fromkeys(chunk.label for chunk in namesakes)):
+    families = snapshot.families
+    meanings = {
+        one: _meaning(snapshot, one, text) for one in snapshot.languages if families.allows(one)
+    }
+    defined = list(dict.fromkeys(chunk for one in meanings.values() for chunk in one.chunks))
+
+    def note_namesakes(chosen: list[Chunk]) -> None:
+        if others := [chunk for chunk in defined if chunk not in chosen]:
+            labels = list(dict.fromkeys(chunk.label for chunk in others))
             snapshot.remark(f"{text} is also defined in another language: {some(labels)}.")
-        return _only(text, first)
-    outside = next((meaning.outside_names for meaning in meanings if meaning.outside_names), [])
-    if len(outside) > 1:
+
+    outside: list[str] = []
+    for family in families.all:
+        own = [meanings[one] for one in family if one in meanings and (not among or one in among)]
+        if first := next((one.chunks for one in own if one.chunks), None):
+            if not _is_one(snapshot, first):
+                first = defined  # It is ambiguous anyway, so offer every choice.
+            note_namesakes(first)
+            return _only(snapshot, text, first)
+        names = sorted({name for one in own for name in one.outside_names})
+        if len(names) == 1 and not outside:
+            note_namesakes([])
+            return Target(names[0], [])
+        outside = outside or names
+    if outside:
         _raise_ambiguous(text, "outside name", {name: name for name in outside})
-    return Target(outside[0], []) if outside else None
+    if among:
+        note_namesakes([])
+    return None
 
 
 def _meaning(snapshot: Snapshot, language: str, written: str) -> _Meaning:
     names, conventions = Names(snapshot, language), snapshot.conventions_of(language)
     text = conventions.respell(written)
-    if chunks := names.definitions(text):
+    if chunks := names.definitions(written):
         return _Meaning(chunks, [])
     calls = "call_sites s JOIN files f ON f.id = s.file_id WHERE f.language = ?1"
     # The usual case, which the index of names answers without reading every call.
@@ -331,13 +371,42 @@ def _meaning(snapshot: Snapshot, language: str, written: str) -> _Meaning:
     return _Meaning(names.ending_in(text), outside)
 
 
-def _only(text: str, chunks: list[Chunk]) -> Target:
-    choices: dict[str, str] = {}
-    for chunk in chunks:
-        choices.setdefault(chunk.label, f"{chunk.label}  ({chunk.kind}, line {chunk.start_line})")
-    if len(choices) > 1:
+def _is_one(snapshot: Snapshot, chunks: list[Chunk]) -> bool:
+    is_apart = len({chunk.label for chunk in chunks}) > 1
+    return not is_apart or all(
+        one.are_one(chunks) for one in set(map(snapshot.conventions, chunks))
+    )
+
+
+def _only(snapshot: Snapshot, text: str, chunks: list[Chunk]) -> Target:
+    if not _is_one(snapshot, chunks):
+        choices: dict[str, str] = {}
+        for one in chunks:
+            choices.setdefault(one.label, f"{one.label}  ({one.kind}, line {one.start_line})")
         _raise_ambiguous(text, "definition", choices)
+    if len(overloads := _overloads(snapshot, chunks)) > 1:
+        snapshot.remark(
+            f"{text} has {len(overloads):,} overloads. Parameter types pick one: "
+            f"{some(overloads, 3)}."
+        )
     return Target(chunks[0].qualified_name, chunks)
+
+
+def _overloads(snapshot: Snapshot, chunks: list[Chunk]) -> list[str]:
+    """A name for each."""
+    typed = ((one, snapshot.conventions(one).parameter_types(one)) for one in chunks)
+    return list(dict.fromkeys(one.qualified_name + types for one, types in typed if types))
+
+
+def _check_overloads(snapshot: Snapshot, text: str, find: Callable[[str], Target | None]) -> None:
+    """Raise if a name is unknown only for its parameter types."""
+    for name in {snapshot.conventions_of(one).without_types(text) for one in snapshot.languages}:
+        notices = list(snapshot.notices)
+        target = find(name) if name != text else None
+        snapshot.notices = notices
+        if target and (overloads := _overloads(snapshot, target.chunks)):
+            heading = f"No overload of {target.name} has the parameters of {text}. There are:"
+            raise UnknownSymbolError("\n  ".join([heading, *overloads]), overloads)
 
 
 def _raise_ambiguous(
@@ -363,6 +432,8 @@ def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
     from difflib import SequenceMatcher, get_close_matches
 
     name = last_name(snapshot, text)
+    if snapshot.families.asked:
+        where += f" among the {' and '.join(snapshot.families.asked)} files"
     spellings: dict[str, list[str]] = {}
     sql = "SELECT DISTINCT name FROM chunks WHERE kind NOT IN ('module', 'lambda')"
     for known in snapshot.column(sql):

@@ -11,6 +11,7 @@ from indexer.incremental.keys import hashed
 from indexer.languages.conventions import Chunk, ClassHierarchy, Conventions, Hook, IndexView
 from indexer.paths import folders_above, join
 from indexer.query.disk import files_below, files_ending_in, is_file, read_inside
+from indexer.query.families import Family, name_list
 from indexer.store.dependencies import ACTIVE
 
 if TYPE_CHECKING:
@@ -18,13 +19,15 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_SITES = "call_sites s CROSS JOIN files f ON f.id = s.file_id"
 _UNREADABLE = "The index holds unreadable data. Run `indexer rebuild`."
 
 
 class SnapshotView:
     """An `IndexView`, which says what each method gives."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, family: Family) -> None:
+        self._is_own = f"f.language IN {name_list(family)}"
         self._snapshot = snapshot
         self._made: dict[Callable[[IndexView], Any], Any] = {}
         self._knows_hooks = cache(self._read_knows_hooks)
@@ -49,19 +52,31 @@ class SnapshotView:
         return next(iter(self._snapshot.chunks(condition, outside_name, "unknown_callee")), None)
 
     def has_call_named(self, name: str) -> bool:
-        return bool(self._snapshot.value("SELECT 1 FROM call_sites WHERE name = ? LIMIT 1", name))
+        sql = f"SELECT 1 FROM {_SITES} WHERE name = ? AND {self._is_own} LIMIT 1"
+        return bool(self._snapshot.value(sql, name))
 
     def uses(self, chunk: Chunk) -> list[tuple[Chunk, tuple[int, ...]]]:
-        sql = """
-            SELECT caller_id, line, col, end_line, end_col FROM call_sites
-            WHERE id IN (SELECT site_id FROM resolutions WHERE callee_id = ?1 OR via_id = ?1)
-                OR (name = ?2 AND unresolved IS NOT NULL)
+        sql = f"""
+            SELECT caller_id, line, col, end_line, end_col FROM {_SITES}
+            WHERE s.id IN (SELECT site_id FROM resolutions WHERE callee_id = ?1 OR via_id = ?1)
+                OR (name = ?2 AND unresolved IS NOT NULL AND {self._is_own})
         """
         rows = self._snapshot.rows(sql, chunk.id, chunk.name)
         return [(self._snapshot.chunk(row[0]), row[1:]) for row in rows]
 
     def signature(self, chunk: Chunk) -> str:
         return self._snapshot.value("SELECT signature FROM chunks WHERE id = ?", chunk.id) or ""
+
+    def prototypes(self, chunk: Chunk) -> list[tuple[str, int, int]]:
+        sql = """
+            SELECT f.path, d.line, d.end_line FROM declarations d JOIN files f ON f.id = d.file_id
+            WHERE d.definition_id = ? ORDER BY 1, 2
+        """
+        return self._snapshot.rows(sql, chunk.id) if self._snapshot.has_declarations else []
+
+    def chunks_starting(self, prefix: str) -> list[Chunk]:
+        condition = f"c.name BETWEEN ?1 AND ?1 || char(0x10FFFF) AND {self._is_own}"
+        return self._snapshot.chunks(condition, prefix)
 
     def importers(self, module: Chunk) -> list[str]:
         sql = """
@@ -83,7 +98,8 @@ class SnapshotView:
         return Hook(*rows[0]) if rows else None
 
     def modules(self, folder: str) -> list[Chunk]:
-        return self._snapshot.modules("substr(f.path, 1, length(?1)) = ?1", join(folder, ""))
+        condition = f"substr(f.path, 1, length(?1)) = ?1 AND {self._is_own}"
+        return self._snapshot.modules(condition, join(folder, ""))
 
     def chunks_in(self, module: Chunk) -> list[Chunk]:
         return self._snapshot.chunks("c.file_id = ?", module.file_id)
@@ -107,7 +123,7 @@ class SnapshotView:
         return bool(self._snapshot.value(sql, module.file_id))
 
     def paths(self) -> list[str]:
-        return self._snapshot.column("SELECT path FROM files")
+        return self._snapshot.column(f"SELECT path FROM files f WHERE {self._is_own}")
 
     def contributed(self, key: str) -> Collection[bytes]:
         from msgspec import DecodeError, msgpack

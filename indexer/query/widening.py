@@ -9,6 +9,7 @@ from indexer.paths import folders_above
 from indexer.query.answers import Widening
 from indexer.query.change import Change
 from indexer.query.disk import read_inside
+from indexer.query.families import name_list
 from indexer.query.selection.static import EVERYTHING, all_tests
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.variables import assigned_from, uses_of, variables_where
@@ -40,11 +41,12 @@ class Widener:
 
     @cached_property
     def imported(self) -> set[str]:
-        """The files that another imports."""
+        """The files of the main language that another imports."""
         if not self.snapshot.has_newer_tables:
             return set()
         sql = "SELECT DISTINCT f.path FROM imports i JOIN files f ON f.id = i.imported_id"
-        return set(self.snapshot.column(sql))
+        main = name_list(self.snapshot.families.main)
+        return set(self.snapshot.column(f"{sql} WHERE f.language IN {main}"))
 
     def is_used(self, path: str) -> bool:
         """Whether a file is imported, rendered or collected."""

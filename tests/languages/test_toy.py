@@ -146,7 +146,7 @@ def test_definition(unchanged, arguments, source):
 def test_search_and_entry_points_mix_languages(unchanged):
     matches = unchanged.ask("search", "helper")["matches"]
     assert {match["symbol"]["path"] for match in matches} == {"lib.py", NET}
-    listed = unchanged.ask("entry-points")["entry_points"]
+    listed = unchanged.ask("entry-points", "--language", "python,toy")["entry_points"]
     assert {one["symbol"]["qualified_name"]: one["category"] for one in listed} == {
         "main": "script",
         "Server::on:close": "unused",
@@ -164,7 +164,7 @@ def test_impact(unchanged):
 
 
 def test_stats_status_and_sql(unchanged):
-    stats = unchanged.ask("stats")
+    stats = unchanged.ask("stats", "--language", "python,toy")
     assert (stats["files"], stats["resolved"], stats["unresolved"]) == (6, 8, 1)
     status = unchanged.report()
     assert (status["files"], status["problems"]) == ({"indexed": 6}, [])

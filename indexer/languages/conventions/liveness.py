@@ -75,6 +75,18 @@ class LivenessConventions(SourceConventions):
 
     # Dead code
 
+    def can_be_dead(self, chunk: Chunk) -> bool:
+        """Whether enough of its uses are recorded to tell. If not, it lives as its owner does."""
+        return True
+
+    def public_role(self, chunk: Chunk) -> Role | None:
+        """Why code outside a library may call it, with no row in `exports`."""
+        return None
+
+    def doubt(self, chunk: Chunk) -> str | None:
+        """Why it may be used although nothing names it."""
+        return None
+
     def packaged_as(self, folder: str) -> tuple[ProjectKind, str] | None:
         """What a folder's packaging says that it is, and why. None if it has none."""
         return None

@@ -1,7 +1,7 @@
 """How a language writes its names, its source and its classes."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,9 +18,11 @@ T = TypeVar("T")
 class SourceConventions:
     # What can join the parts of a name. The first one follows a module's name.
     separators: tuple[str, ...] = (".", "::", ":", "#")
+    accessors: tuple[str, ...] = (".",)  # What code writes between a receiver and its member.
     builtins_prefix = ""  # Starts the outside names that code writes without it.
     self_names: tuple[str, ...] = ("self", "this")
     comment_starts: tuple[str, ...] = ("//",)
+    has_implicit_members = False  # A class may have a constructor and destructor with no source.
 
     def __init__(self, index: IndexView) -> None:
         self.index = index
@@ -36,6 +38,27 @@ class SourceConventions:
     def respell(self, name: str) -> str:
         """A name that a user gave, as `full_name` would write it."""
         return name
+
+    def find(
+        self, text: str, named: Callable[[Collection[str]], list[Chunk]], is_in_file: bool
+    ) -> list[Chunk] | None:
+        """What a user's name means, or None to go by modules and exports.
+
+        `named` gives the definitions, of one file or of all, that have one of some own names.
+        """
+        return None
+
+    def without_types(self, text: str) -> str:
+        """A user's name without the parameter types that pick an overload."""
+        return text
+
+    def parameter_types(self, chunk: Chunk) -> str:
+        """What tells it from its overloads, as a user may write it after the name."""
+        return ""
+
+    def are_one(self, chunks: list[Chunk]) -> bool:
+        """Whether what a name finds in several files is one symbol."""
+        return False
 
     def is_importable(self, chunk: Chunk) -> bool:
         """Whether other files can name it. Of two with one full name, such a one is meant."""
@@ -107,6 +130,13 @@ class SourceConventions:
     def is_constructor(self, chunk: Chunk) -> bool:
         """Whether constructing its class runs it."""
         return False
+
+    def is_destructor(self, chunk: Chunk) -> bool:
+        return "destructor" in chunk.traits
+
+    def is_member(self, child: Chunk, is_inherited: bool) -> bool:
+        """Whether what a class holds is its member or, if `is_inherited`, its subclasses'."""
+        return True
 
     def is_called_as_class(self, method: Chunk) -> bool:
         """Whether the calls of it bear the name of its class."""

@@ -32,6 +32,14 @@ class TestingConventions(LivenessConventions):
         """All that the workspace's runners collect in this language."""
         return ()
 
+    def native_test_id(self, chunk: Chunk) -> str | None:
+        """Its id, if it is a test that no `Runner` runs. `tests` leaves those out."""
+        return None
+
+    def tests_served(self, chunk: Chunk) -> Iterable[Chunk]:
+        """Those of such tests for which it runs with no call that says so."""
+        return ()
+
     def tests_starting_in(self, chunks: Sequence[Chunk]) -> Iterable[Test]:
         """At least the tests for which a runner calls one of these chunks."""
         return self.tests()

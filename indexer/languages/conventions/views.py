@@ -26,12 +26,16 @@ class ClassHierarchy(Protocol):
 
 
 class IndexView(Protocol):
-    """The index and the workspace's files, for the length of one question."""
+    """The index and the workspace's files, for the length of one question.
+
+    Its lists of files and calls hold only those of one language and its dialects.
+    """
 
     @property
     def hierarchy(self) -> ClassHierarchy: ...
 
-    def parent(self, chunk: Chunk) -> Chunk | None: ...
+    def parent(self, chunk: Chunk) -> Chunk | None:
+        """What holds it. For a member that is defined out of line, that is its class."""
 
     def children(self, chunk: Chunk) -> list[Chunk]:
         """The definitions directly inside a chunk, in order. Lambdas are left out."""
@@ -45,6 +49,12 @@ class IndexView(Protocol):
         """The sites that lead to it or, unresolved, bear its name: each one's caller and span."""
 
     def signature(self, chunk: Chunk) -> str: ...
+
+    def prototypes(self, chunk: Chunk) -> list[tuple[str, int, int]]:
+        """The path, first line and last line of each declaration of it."""
+
+    def chunks_starting(self, prefix: str) -> list[Chunk]:
+        """Those whose own names start so."""
 
     def importers(self, module: Chunk) -> list[str]:
         """The paths of the files that import it."""
@@ -67,7 +77,7 @@ class IndexView(Protocol):
         """Whether some of its file could not be read."""
 
     def paths(self) -> list[str]:
-        """Those of the index's files, in any language."""
+        """Those of the index's files."""
 
     def contributed(self, key: str) -> Collection[bytes]:
         """The encoded items that files put under a key while they were resolved."""

@@ -1,10 +1,13 @@
 """C and C++. They share headers and call each other, so they are one language with two names."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from indexer.languages.cpp import paths
 from indexer.languages.cpp.rounds import BODIES_ROUND
 from indexer.languages.interface import Analysis, Language
+
+if TYPE_CHECKING:
+    from indexer.languages.conventions import Conventions, IndexView
 
 
 class Cpp(Language):
@@ -30,6 +33,11 @@ class Cpp(Language):
         from indexer.languages.cpp.analysis import ANALYSIS
 
         return ANALYSIS
+
+    def conventions(self, index: "IndexView") -> "Conventions":
+        from indexer.languages.cpp.conventions import CppConventions
+
+        return index.once(CppConventions)  # Both dialects share it, and so share their names.
 
 
 LANGUAGE = Cpp()

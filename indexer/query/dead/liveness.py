@@ -107,17 +107,17 @@ class Liveness:
                 suspects += [(node, "unresolved calls bear its name") for node in named[name]]
 
     def _suspect_mentions(self) -> None:
-        uses, subjects = self._uses, defaultdict(list)
+        uses, subjects, conventions_of = self._uses, defaultdict(list), self._snapshot.conventions
         for node in self._left():
             scope = uses.symbols[uses.owner(node) or node]
             own = uses.symbols.get(node)
             name = own.name if own else uses.constants[node].variable.name
             may_be_public = self._roles.may_be_public(scope, name)
             subject = Subject(node, name, own.kind if own else "constant", scope, may_be_public)
-            subjects[scope.language].append(subject)
-        for language, left in subjects.items():
-            modules = [one for one in uses.modules.values() if one.language == language]
-            for mention in self._snapshot.conventions_of(language).mentions(left, modules):
+            subjects[conventions_of(scope)].append(subject)
+        for conventions, left in subjects.items():
+            modules = [one for one in uses.modules.values() if conventions_of(one) is conventions]
+            for mention in conventions.mentions(left, modules):
                 # A mention that is not in code has no user that could be dead.
                 user = uses.user_at(*mention.place) if mention.place else modules[0].id
                 self._suspected[user].append((mention.subject.node, mention.why))

@@ -5,9 +5,11 @@ Both are nodes: a definition by its chunk's id, and a constant by its variable's
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from indexer.query.families import name_list
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.variables import StoredVariable, variables_where
 
@@ -33,9 +35,11 @@ class Constant(NamedTuple):
 
 
 class Uses:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, languages: Iterable[str]) -> None:
         self._snapshot = snapshot
-        chunks = snapshot.chunks("? OR NOT f.is_test", snapshot.tests)
+        chunks = snapshot.chunks(
+            f"(? OR NOT f.is_test) AND f.language IN {name_list(languages)}", snapshot.tests
+        )
         self._chunks = {chunk.id: chunk for chunk in chunks}
         # Overloads, accessors and conditional definitions are one symbol, used if any part is.
         by_name: dict[tuple[int, str], Chunk] = {}

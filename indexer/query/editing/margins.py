@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from indexer.query.answers import Trigger
 from indexer.query.calls import written_names
-from indexer.query.causes import NAME_IS_UNRESOLVED
-from indexer.query.edges import edges_into, is_sure, one_per_site
+from indexer.query.edges import edges_into, is_sure, one_per_site, unresolved_named
 from indexer.query.editing.answers import Finding, Found, Item, Span, Usage
 from indexer.query.editing.navigation import incoming
 from indexer.query.editing.texts import Texts
@@ -25,11 +24,12 @@ def usages(
 
     `known` keeps them by chunk while the index stays the same: editors ask after every keystroke.
     """
-    namesakes: dict[str, list[Chunk]] = defaultdict(list)
+    namesakes: dict[tuple[str, str], list[Chunk]] = defaultdict(list)
     for chunk in snapshot.chunks("f.path = ? AND c.kind IN ('function', 'method')", path):
-        namesakes[chunk.qualified_name].append(chunk)
+        types = snapshot.conventions(chunk).parameter_types(chunk)
+        namesakes[chunk.qualified_name, types].append(chunk)
     found = []
-    for target in (Target(*pair) for pair in namesakes.items()):
+    for target in (Target(name, chunks) for (name, _), chunks in namesakes.items()):
         main = target.main
         if name := texts.name(main):
             usage = known[main.id] = known.get(main.id) or _usage(snapshot, target)
@@ -64,9 +64,8 @@ def _usage(snapshot: Snapshot, target: Target) -> Usage:
         surest.setdefault(caller, edge.confidence or "certain")
     tests = {caller for caller in surest if _is_test(snapshot, caller)}
     others = {edge.site_id for edge in calls}
-    sql = f"SELECT id FROM call_sites s WHERE name = ? AND {NAME_IS_UNRESOLVED}"
-    for written in set(written_names(snapshot, target)):
-        others.update(snapshot.column(sql, written))
+    named = unresolved_named(snapshot, written_names(snapshot, target), target.chunks)
+    others.update(edge.site_id for edge in named)
     sql = f"SELECT DISTINCT kind, name FROM triggers WHERE definition_id IN {id_list(target.ids)}"
     return Usage(
         as_symbol(target.main),

@@ -52,6 +52,9 @@ def meaning_at(snapshot: Snapshot, texts: Texts, cursor: Cursor) -> Meaning:
         own = texts.name_place(chunk)
         if own and own[0] == line and 0 <= col - own[1] < len(chunk.name.encode()):
             return Meaning(chunk)
+    for chunk in snapshot.declared_at(path, line):
+        if word in re.findall(r"\w+", chunk.name)[:1] and re.match(r"\w+[^\w(]*\(", rest):
+            return Meaning(chunk)
     edges = [edge for edge in sites_between(snapshot, path, line, line) if edge.col == col]
     # An operator's or a loop's site starts where its operand does, and may share a name's place.
     edges = [edge for edge in edges if edge.name == word] or edges

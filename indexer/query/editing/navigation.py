@@ -89,7 +89,7 @@ def implementations(snapshot: Snapshot, texts: Texts, cursor: Cursor) -> Found[S
     """What a call may run. Of a method, its overrides, and of a class, its subclasses."""
     meaning = meaning_at(snapshot, texts, cursor)
     if chunk := meaning.defined:
-        below = () if chunk.kind == "function" else _descendants(snapshot, chunk)
+        below = _descendants(snapshot, chunk) if chunk.kind in ("class", "method") else ()
         items = _items_of(snapshot, texts, below) or [texts.item(chunk)]
         return Found([Spot(item.name, "certain") for item in items])
     likely = meaning.likely(snapshot)

@@ -8,6 +8,8 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
+from indexer.languages.cpp.source import COMMENT_OR_LITERAL
+
 Span = tuple[int, int]
 
 # A word that is written as macros usually are.
@@ -15,18 +17,11 @@ MACRO_WORD = rb"_*[A-Z][A-Z0-9]*(?:_[A-Z0-9_]*|[A-Z0-9]{2})\b"
 
 _MAX_COMMENT = 2000
 _TO_SPACES = bytes(byte if byte == 10 else 32 for byte in range(256))
-_COMMENT_OR_LITERAL = (
-    rb"//(?:[^\n\\]+|\\.?)*"
-    rb"|/\*.*?(?:\*/|\Z)"
-    rb'|"(?<=R")(?P<tag>[^\s()\\"]{0,16})\(.*?(?:\)(?P=tag)"|\Z)'
-    rb'|"(?:[^"\\\n]++|\\.)*+"'
-    rb"|'(?:(?<![0-9a-fA-F]')|(?<=u8'))(?:[^'\\\n]|\\.){1,12}'"  # Not as in 1'000.
-)
-_INERT = re.compile(_COMMENT_OR_LITERAL, re.DOTALL)
+_INERT = re.compile(COMMENT_OR_LITERAL, re.DOTALL)
 _DIRECTIVE = (
     rb"""\#(?:[^\n\\/"]++|\\[ \t]*\n|/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:[^"\\\n]|\\.)*+"|[\\/"])*+"""
 )
-_INERT_OR_DIRECTIVE = re.compile(rb"%s|%s|\\\n" % (_COMMENT_OR_LITERAL, _DIRECTIVE), re.DOTALL)
+_INERT_OR_DIRECTIVE = re.compile(rb"%s|%s|\\\n" % (COMMENT_OR_LITERAL, _DIRECTIVE), re.DOTALL)
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?://[/!]*|/\*[*!]*|\*+(?!/))[ \t]?|[ \t]*\*+/\s*$", re.M)
 _PARENTHESES = re.compile(rb"[()]")
 _ANGLES = re.compile(rb"->|<[<=]|[<>(;{]")

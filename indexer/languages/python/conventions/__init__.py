@@ -170,6 +170,9 @@ class PythonConventions(Conventions):
     def is_constructor(self, chunk: Chunk) -> bool:
         return chunk.name in classes.CONSTRUCTORS
 
+    def is_destructor(self, chunk: Chunk) -> bool:
+        return chunk.name == "__del__"
+
     def is_called_as_class(self, method: Chunk) -> bool:
         return method.name in classes.CALLED_AS_CLASS
 
