@@ -32,7 +32,7 @@ _KINDS = {
 def label(item: Item) -> str:
     """Some editors show nothing of an item but its name, so any doubt stands there."""
     symbol = item.symbol
-    name = symbol.path if symbol.kind == "module" else symbol.qualified_name
+    name = symbol.path if symbol.kind == "module" else symbol.qualified_name + item.parameter_types
     name += f" (in {item.mixed_in})" if item.mixed_in else ""
     return name if item.confidence == "certain" else f"{name} ({item.confidence})"
 
@@ -75,6 +75,7 @@ class Translation:
         words = [
             _tally(usage.callers, "caller"),
             some([f"{one.kind} {one.name}" for one in usage.triggers], 2),
+            "may run with no written call" * usage.may_run_unseen,
             count(usage.references, "reference") if usage.references else "",
             count(usage.other_calls, "possible call") if usage.other_calls else "",
         ]

@@ -29,6 +29,25 @@ FILES = SHOP | {
 
         print(prix_réduit(1))
         """,
+    "shop/label.py": "class Label:\n    def __repr__(self): ...\n",
+    "native/till.h": """
+        namespace shop {
+        struct Till {
+          virtual int add(int cents);
+          virtual int add(const char* code);
+        };
+        }
+        """,
+    "native/till.cc": """
+        #include "till.h"
+        namespace shop {
+        int Till::add(int cents) { return cents; }
+        int Till::add(const char* code) { return 0; }
+        struct Spy : Till { int add(int cents) override { return 1; } };
+        int scan() { Till t; /* 🛒 */ return t.add("é") + t.add("x"); }
+        int pay() { Till till; return till.add(5); }
+        }
+        """,
 }
 BAD = "[tool.indexer]\nexclude = 1\n"
 CART, JOBS, SERVICE, TAGS = (f"shop/{name}.py" for name in ("cart", "jobs", "service", "tags"))
@@ -210,6 +229,8 @@ def test_a_lens_counts_callers_and_tests_and_leads_to_them(editor):
         (23, "no known caller, 1 reference"),
     } <= set(titles)
     assert not editor.lenses("tests/test_cart.py")
+    (special,) = editor.lenses("shop/label.py")
+    assert special.command.title == "no known caller, may run with no written call"
     for title, place in {
         "2 callers, 1 possible call": "shop/service.py:20 Service().add(cart.[total]())",
         "1 direct test": "tests/test_cart.py:5 assert Cart().[total]() == 0",
@@ -245,6 +266,21 @@ def test_unused_code_is_faded_and_follows_typing_and_saves(editor):
     # Another program's save, of which the editor says nothing.
     (editor.root / TAGS).write_bytes(original.encode())
     assert editor.incoming(TAGS, "def ne|ver") == {}
+
+
+def test_an_overload_is_one_symbol_with_its_declaration(editor):
+    header, source = "native/till.h", "native/till.cc"
+    assert list(editor.incoming(header, "int a|dd(int")) == ["shop::pay()"]
+    assert editor.references(source, 't.|add("x")', with_definition=True) == [
+        "native/till.cc:4 int Till::[add](const char* code) { return 0; }",
+        "native/till.h:4 virtual int [add](const char* code);",
+        'native/till.cc:6 int scan() { Till t; /* 🛒 */ return t.[add]("é") + t.add("x"); }',
+        'native/till.cc:6 int scan() { Till t; /* 🛒 */ return t.add("é") + t.[add]("x"); }',
+    ]
+    assert editor.implementations(source, "Till::a|dd(int") == [
+        "native/till.cc:5 struct Spy : Till { int [add](int cents) override { return 1; } };"
+    ]
+    assert [lens.command.title for lens in editor.lenses(source)][:2] == ["1 caller", "1 caller"]
 
 
 def test_another_servers_item_is_known_by_its_place(editor):

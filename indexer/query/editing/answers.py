@@ -39,6 +39,7 @@ class Item(NamedTuple):
     symbol: Symbol
     whole: Span
     name: Span
+    parameter_types: str  # In a language with overloads.
     confidence: Confidence = "certain"
     calls: tuple[Span, ...] = ()  # Those that link it to the definition that was asked about.
     mixed_in: str | None = None
@@ -53,6 +54,9 @@ class Usage(NamedTuple):
     other_calls: int  # Less sure ones, and unresolved ones of its name.
     references: int
     triggers: tuple[Trigger, ...]
+    may_run_unseen: (
+        bool  # It has no caller or trigger, but the language or outside code may be one.
+    )
 
 
 class Finding(NamedTuple):

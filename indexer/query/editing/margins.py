@@ -67,13 +67,17 @@ def _usage(snapshot: Snapshot, target: Target) -> Usage:
     named = unresolved_named(snapshot, written_names(snapshot, target), target.chunks)
     others.update(edge.site_id for edge in named)
     sql = f"SELECT DISTINCT kind, name FROM triggers WHERE definition_id IN {id_list(target.ids)}"
+    triggers = tuple(Trigger(*row) for row in sorted(snapshot.rows(sql)))
+    conventions, main = snapshot.conventions(target.main), target.main
+    is_called = bool(triggers) or len(surest) > len(tests)
     return Usage(
-        as_symbol(target.main),
+        as_symbol(main),
         dict(Counter(surest[caller] for caller in surest if caller not in tests)),
         dict(Counter(surest[caller] for caller in surest if caller in tests)),
         len(others.difference(edge.site_id for edge in sure)),
         len({edge.site_id for edge in edges if not edge.is_call and is_sure(snapshot, edge)}),
-        tuple(Trigger(*row) for row in sorted(snapshot.rows(sql))),
+        triggers,
+        not is_called and bool(conventions.unseen_caller(main) or conventions.role(main)),
     )
 
 

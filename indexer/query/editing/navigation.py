@@ -125,7 +125,13 @@ def references(
             # The uses of one of several meanings are no surer than that meaning.
             doubt = DOUBT[confidence] if len(named) > 1 or confidence == "possible" else 0
             answers.append((of_definition(snapshot, target, _ALL), doubt))
-        definitions = [texts.name(chunk) for target in targets for chunk in target.chunks]
+        chunks = [chunk for target in targets for chunk in target.chunks]
+        chunks += [
+            chunk._replace(path=path, start_line=first, end_line=last)
+            for chunk in chunks
+            for path, first, last in snapshot.conventions(chunk).index.prototypes(chunk)
+        ]
+        definitions = list(map(texts.name, chunks))
     spots += ((span, "certain") for span in definitions if with_definition)
     for answer, doubt in answers:
         spots += (

@@ -95,7 +95,9 @@ class Texts:
         start, end = Position(first, ""), Position(last, lines[last])
         name = self.name(chunk) or Span(path, start, start)
         # Editors refuse a name that lies outside its definition, as a moved line could.
-        return Item(as_symbol(chunk), Span(path, min(start, name.start), max(end, name.end)), name)
+        whole = Span(path, min(start, name.start), max(end, name.end))
+        types = self._snapshot.conventions(chunk).parameter_types(chunk)
+        return Item(as_symbol(chunk), whole, name, types)
 
     def _span(self, path: str, line: int, column: int) -> Span | None:
         lines, alignment = self._view(path)
