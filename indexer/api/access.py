@@ -106,6 +106,8 @@ class Access:
             properties = load_properties(connection)
             if not as_is and (git_failure := properties.get("git_failure")):
                 snapshot.notice(git_failure)
+            if build_notice := properties.get("build_notice"):
+                snapshot.notice(build_notice)
             if snapshot.value("SELECT 1 FROM files WHERE status = 'legacy' LIMIT 1"):
                 snapshot.notice(
                     "Calls with the reason bare_name come from an old index, which matched by "

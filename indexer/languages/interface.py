@@ -37,6 +37,14 @@ class TestSettings(NamedTuple):
     value: Any  # As `Language.test_settings` gives it.
 
 
+class Build(NamedTuple):
+    """What a build tool recorded. Its paths are absolute, and may be another checkout's."""
+
+    include_paths: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()  # Some of the files that it compiles.
+
+
 class Language(ABC):
     """Which files are a language's own. Scans ask this, so it must be quick to import."""
 
@@ -51,6 +59,9 @@ class Language(ABC):
     environment_folders: tuple[str, ...] = ()  # The usual names of a project's own, best first.
     environment_variables: tuple[str, ...] = ()  # Those that name the active one, best first.
     tool_folders: frozenset[str] = frozenset()  # Names that tools own. No scan enters them.
+    # A file's name, and that of the folder beside it which then holds installed code.
+    installed_folders: tuple[tuple[str, str], ...] = ()
+    build_files: tuple[str, ...] = ()  # Globs from the root for what `build` reads, best first.
 
     @abstractmethod
     def claims(self, path: str) -> bool:
@@ -63,6 +74,14 @@ class Language(ABC):
     def name_at(self, path: str) -> str:
         """The `files.language` of one of its files."""
         return self.name
+
+    def choices(self) -> tuple[str, ...]:
+        """The words for it in the `languages` setting."""
+        return (self.name,)
+
+    def is_chosen(self, path: str, chosen: Collection[str]) -> bool:
+        """Whether that setting keeps one of its files."""
+        return self.name in chosen
 
     def needs_first_line(self, path: str) -> bool:
         """Whether a file that it claims is source only if `accepts_first_line` says so."""
@@ -89,6 +108,10 @@ class Language(ABC):
         `read` gives the content of one of `test_settings_files`, or None if it is missing.
         """
         return None
+
+    def build(self, data: bytes, folder: str) -> Build:
+        """Read one of `build_files`, which lies in `folder`, or say why not in a ValueError."""
+        return Build()
 
     def environment(self, folder: str) -> Environment | None:
         """None unless the folder is one of its environments."""
@@ -158,7 +181,7 @@ class Tree(NamedTuple):
     entry_points: tuple[EntryPoint, ...] = ()
     test_settings: tuple[TestSettings, ...] = ()
     include_paths: tuple[str, ...] = ()
-    defines: tuple[str, ...] = ()  # `NAME` or `NAME=VALUE`, as a compiler's `-D` takes them.
+    defines: tuple[str, ...] = ()  # Each is `NAME=VALUE`. Of two for one name, the later counts.
 
 
 class Extraction(NamedTuple, Generic[F]):

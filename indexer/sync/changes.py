@@ -11,6 +11,7 @@ from indexer.languages.interface import Environment
 from indexer.store.database import explained, open_reader
 from indexer.store.dependencies import Lookup, load_lookups
 from indexer.store.files import FileRecord, load_files, load_properties
+from indexer.sync.builds import BuildOptions, build_options, read_build_file, remembered_build_file
 from indexer.sync.lookups import are_alike, environment_of, repeat
 from indexer.sync.version import engine_version
 from indexer.workspace import Scan, Scanner, is_racy
@@ -100,11 +101,11 @@ def find_changes(
     return found
 
 
-def fingerprint_of(root: Path, scan: Scan) -> str:
+def fingerprint_of(root: Path, scan: Scan, options: BuildOptions) -> str:
     """What no read records. If it changes, every file is resolved again."""
     own = [language.fingerprint(scan.files, root.name) for language in languages()]
     declared = scan.import_roots, scan.entry_points, *scan.test_settings
-    return ascii((sorted(scan.projects), *declared, own))
+    return ascii((sorted(scan.projects), *declared, own, *options))
 
 
 def pending(root: Path, database: Path, scan: Scan | None = None) -> list[str]:
@@ -116,11 +117,16 @@ def pending(root: Path, database: Path, scan: Scan | None = None) -> list[str]:
         lookups = load_lookups(connection)
     scan = scan or Scanner(root, database).scan()
     environment = environment_of(root, scan, properties)
-    now = engine_version(), fingerprint_of(root, scan)
+    before = remembered_build_file(properties)
+    file = read_build_file(root, scan, before)
+    now = engine_version(), fingerprint_of(root, scan, build_options(root, scan, file.build))
     if (properties.get("engine"), properties.get("fingerprint")) != now:
         return sorted(scan.files) or ["."]
     has_git_changed = properties.get("git_failure", "") != (scan.git_failure or "")
     found = find_changes(root, scan, known)
     found.repeat_lookups(environment, lookups)
     behind = found.paths + [f"{name} (dependency)" for name in found.installed]
+    # A new stamp counts too, or every query would read the file again.
+    if before.notice != file.notice or (before.stamp and file.stamp and before != file):
+        behind.append(file.path or before.path)
     return behind or ([".git"] if has_git_changed else [])

@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,13 @@ from indexer.store.files import put_properties
 from indexer.store.imported import keeping_links
 from indexer.store.origin import origin_properties
 from indexer.sync.batch import Batch, Mirror
+from indexer.sync.builds import (
+    BuildFile,
+    build_options,
+    find_build_file,
+    read_build_file,
+    remembered_build_file,
+)
 from indexer.sync.changes import ChangeSet, find_changes, fingerprint_of
 from indexer.sync.layouts import Layouts
 from indexer.sync.lookups import remembered_active, stamp_of_environment
@@ -48,6 +56,7 @@ class Engine:
         self._data_version = 0
         self._pool: WorkerPool | None = None
         self._active = ""  # The folder of the active environment, as the index remembers it.
+        self._build_file = BuildFile()
 
     def update(
         self, hints: Collection[str] | None = None, progress: Progress | None = None
@@ -66,12 +75,13 @@ class Engine:
         return self._run(None, progress, active, is_rebuild=True)
 
     def environment_stamp(self) -> list[str]:
-        """Something cheap that an install changes, as does the making of an environment."""
+        """Something cheap that an install changes, as does making an environment or a build."""
         try:
             found = find_environment(self._root, self.scan, self._active) if self.scan else None
         except IndexerError:
             return []
-        return stamp_of_environment(found)
+        build_file = find_build_file(self._root)
+        return [*stamp_of_environment(found), *(build_file[1:] if build_file else ())]
 
     def checkpoint(self) -> None:
         """Empty the WAL, unless a reader is using it."""
@@ -114,7 +124,7 @@ class Engine:
         changes = found.added, found.changed, found.removed
         seconds = round(time.monotonic() - started, 3)
         problems = dict(sorted(problems.items()))
-        notices = [scan.git_failure] if scan.git_failure else []
+        notices = [one for one in (scan.git_failure, self._build_file.notice) if one]
         return Update(*changes, resolved, problems, len(scan.files), seconds, notices)
 
     def _started_pool(self) -> "WorkerPool":
@@ -175,9 +185,13 @@ class Engine:
         progress: Progress,
         is_rebuild: bool,
     ) -> tuple[list[str], dict[str, str]]:
+        known = BuildFile() if is_rebuild else remembered_build_file(mirror.properties)
+        self._build_file = read_build_file(self._root, scan, known)
+        options = build_options(self._root, scan, self._build_file.build)
         properties = {
             "engine": engine_version(),
-            "fingerprint": fingerprint_of(self._root, scan),
+            "fingerprint": fingerprint_of(self._root, scan, options),
+            **self._build_file.properties(),
             "git_failure": scan.git_failure or "",
             ACTIVE: json.dumps(self._active),
             **origin_properties(self._root, self._database),
@@ -190,9 +204,10 @@ class Engine:
         if not (has_changes or is_touched or properties.items() - mirror.properties.items()):
             return [], {}
         connection.execute("BEGIN IMMEDIATE")
-        old = None if is_reshaped else mirror.layouts or self._layouts(_sources(mirror), scan)
+        layouts_of = partial(Layouts, scan=scan, root_name=self._root.name, options=options)
+        old = None if is_reshaped else mirror.layouts or layouts_of(_sources(mirror))
         is_same = not (found.added or found.removed)
-        layouts = mirror.layouts = old if old and is_same else self._layouts(scan.files, scan)
+        layouts = mirror.layouts = old if old and is_same else layouts_of(scan.files)
         batch = Batch(connection, mirror, layouts, environment, progress)
         mirror.dependencies.replace(found.lookups)
         for path, stamp in found.restamped.items():
@@ -238,9 +253,6 @@ class Engine:
         batch.graph.words.write_all()
         batch.drop_unused_facts()
         return resolved
-
-    def _layouts(self, paths: Collection[str], scan: Scan) -> Layouts:
-        return Layouts(paths, scan, self._root.name)
 
 
 def _sources(mirror: Mirror) -> list[str]:

@@ -8,6 +8,7 @@ from indexer.incremental.keys import Contributed
 from indexer.languages import language_of, language_of_source, languages
 from indexer.languages.interface import ChunkResolver, Dependency, Language, Resolver, Tree
 from indexer.paths import Projects
+from indexer.sync.builds import BuildOptions
 from indexer.sync.dependencies import DependencyReader
 from indexer.workspace import Scan
 
@@ -27,10 +28,12 @@ def _by_language(paths: Iterable[str]) -> dict[Language, list[str]]:
 class Layouts:
     """The layout of each language that has files."""
 
-    def __init__(self, paths: Collection[str], scan: Scan, root_name: str) -> None:
+    def __init__(
+        self, paths: Collection[str], scan: Scan, root_name: str, options: BuildOptions
+    ) -> None:
         self.paths = frozenset(paths)
         self.projects = Projects(scan.projects)
-        declared = scan.entry_points, scan.test_settings
+        declared = scan.entry_points, scan.test_settings, *options
         self._empty = Tree(frozenset(), self.projects, scan.import_roots, root_name, *declared)
         self._by_name = {
             language.name: language.analysis().layout(self._empty._replace(paths=frozenset(own)))

@@ -82,7 +82,11 @@ class Lister:
         for name, entry in entries.items():
             try:
                 if entry.is_dir(follow_symlinks=False):
-                    if name not in self._special.tool_folders:
+                    if self._special.installed_folders.get(name) in entries:
+                        self._add_folder(
+                            prefix + name, inherited._replace(standing="excluded"), listing
+                        )
+                    elif name not in self._special.tool_folders:
                         self._add_folder(prefix + name, inherited, listing)
                 elif (language := self._claimant(prefix, name)) or entry.is_symlink():
                     self._add_file(prefix + name, language, entry, inherited, listing)
@@ -94,7 +98,10 @@ class Lister:
 
     def _claimant(self, prefix: str, name: str) -> Language | None:
         language = self._language_of(name)
-        return language_of(prefix + name) if not language and self._needs_folder(name) else language
+        if not language and self._needs_folder(name):
+            language = language_of(prefix + name)
+        chosen = self.settings.languages
+        return None if language and chosen and not language.is_chosen(name, chosen) else language
 
     def _read_markers(
         self, folder: str, entries: dict[str, os.DirEntry[str]], listing: Listing

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,11 +10,20 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
 
 from indexer.errors import IndexerError
+from indexer.languages import languages
 from indexer.vocabulary import ProjectKind
 from indexer.workspace.patterns import parse_pattern
 
 SETTINGS_FILE = "pyproject.toml"
-_KEYS = ("include", "exclude", "import-roots", "entry-points")
+_KEYS = (
+    "include",
+    "exclude",
+    "import-roots",
+    "entry-points",
+    "include-paths",
+    "defines",
+    "languages",
+)
 
 
 class SettingsError(IndexerError):
@@ -30,6 +40,9 @@ class Settings:
     # Patterns for files, each with the files and folders whose tests a change to those selects.
     affects: tuple[tuple[str, tuple[str, ...]], ...] = ()
     project_kind: ProjectKind | None = None  # None leaves it to each project's packaging.
+    languages: tuple[str, ...] = ()  # None chosen means all.
+    include_paths: tuple[str, ...] = ()  # Normalised folders, in the order of search.
+    defines: tuple[str, ...] = ()  # Each is `NAME=VALUE`.
 
 
 def load_settings(root: Path) -> Settings:
@@ -85,24 +98,50 @@ def _validate(table: object) -> Settings:
             raise ValueError(f"[tool.indexer] has no setting {key!r}, only {known}")
         elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise ValueError(f'[tool.indexer] {key} must be a list of strings, such as ["name"]')
-    include, exclude, folders, entry_points = (tuple(table.get(key, ())) for key in _KEYS)
-    import_roots = []
-    for folder in folders:
-        if (inside := folder_inside("", folder)) is None:
-            raise ValueError(
-                f"[tool.indexer] import-roots holds {folder!r}, "
-                "which is not a relative path inside the workspace"
-            )
-        import_roots.append(inside)
+    include, exclude, roots, entry_points, headers, defines, chosen = (
+        tuple(table.get(key, ())) for key in _KEYS
+    )
     return Settings(
         _patterns("include", include),
         _patterns("exclude", exclude),
-        tuple(import_roots),
+        tuple(_folders("import-roots", roots)),
         entry_points,
         table.get("environment", ""),
         affects=tuple(_affects(table.get("affects", {}))),
         project_kind=table.get("project-kind"),
+        languages=_languages(chosen) if "languages" in table else (),
+        include_paths=tuple(_folders("include-paths", headers)),
+        defines=tuple(map(_define, defines)),
     )
+
+
+def _folders(key: str, folders: tuple[str, ...]) -> Iterator[str]:
+    for folder in folders:
+        if (inside := folder_inside("", folder)) is None:
+            raise ValueError(
+                f"[tool.indexer] {key} holds {folder!r}, "
+                "which is not a relative path inside the workspace"
+            )
+        yield inside
+
+
+def _languages(chosen: tuple[str, ...]) -> tuple[str, ...]:
+    known = [name for language in languages() for name in language.choices()]
+    unknown = [name for name in chosen if name not in known]
+    if unknown or not chosen:
+        fault = f"holds {unknown[0]!r}" if unknown else "is empty"
+        raise ValueError(
+            f"[tool.indexer] languages {fault}, but must list some of {', '.join(known)}"
+        )
+    return chosen
+
+
+def _define(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*(=.*)?", text):
+        raise ValueError(
+            f'[tool.indexer] defines holds {text!r}, which is not "NAME" or "NAME=VALUE"'
+        )
+    return text if "=" in text else f"{text}=1"
 
 
 def _affects(table: object) -> Iterator[tuple[str, tuple[str, ...]]]:
