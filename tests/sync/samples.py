@@ -36,7 +36,11 @@ def _load(path):
     return dict(zip(parts[::2], map(Template, parts[1::2]), strict=True))
 
 
-PROJECTS = {path.stem: _load(path) for path in sorted(Path(__file__).parent.glob("projects/*.txt"))}
+def _projects(pattern):
+    return {path.stem: _load(path) for path in sorted(Path(__file__).parent.glob(pattern))}
+
+
+PROJECTS, CPP_PROJECTS = _projects("projects/*.txt"), _projects("projects/cpp/*.txt")
 
 
 def put(workspace, path, text):
@@ -48,7 +52,8 @@ def put(workspace, path, text):
 
 def lay_out(workspace, names):
     """Write the first version of some projects into one workspace, and return their templates."""
-    templates = {path: template for name in names for path, template in PROJECTS[name].items()}
+    known = PROJECTS | CPP_PROJECTS
+    templates = {path: template for name in names for path, template in known[name].items()}
     for path, template in templates.items():
         put(workspace, path, template.render())
     return templates

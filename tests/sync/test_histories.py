@@ -62,6 +62,7 @@ def on_disk(workspace):
 class Editing(RuleBasedStateMachine):
     # By what is on disk. Many steps leave that as it once was, in this history or an earlier one.
     rebuilds: ClassVar = {}
+    suffixes = (".py", ".pyi")
 
     def __init__(self):
         super().__init__()
@@ -112,7 +113,7 @@ class Editing(RuleBasedStateMachine):
 
     @rule(pick=picks, over=picks, moment=moments)
     def rename_file(self, pick, over, moment):
-        paths = [path for path in self.templates if path.endswith((".py", ".pyi"))]
+        paths = [path for path in self.templates if path.endswith(self.suffixes)]
         self.workspace.rename(self.source(pick), paths[over % len(paths)])
         self.index(moment)
 
@@ -139,8 +140,8 @@ class Editing(RuleBasedStateMachine):
 
     def source(self, pick):
         root = self.workspace.root
-        paths = sorted(path.relative_to(root).as_posix() for path in root.rglob("*.py*"))
-        paths = [path for path in paths if path.endswith((".py", ".pyi"))]
+        paths = sorted(path.relative_to(root).as_posix() for path in root.rglob("*.*"))
+        paths = [path for path in paths if path.endswith(self.suffixes)]
         if not paths:
             self.workspace.write("last.py", "")
         return paths[pick % len(paths)] if paths else "last.py"
@@ -268,6 +269,10 @@ class Commanding(Editing):
 
 @pytest.mark.parametrize(("machine", "share"), [(Editing, 1), (Commanding, 0.5)])
 def test_random_histories(machine, share):
+    run_histories(machine, share)
+
+
+def run_histories(machine, share):
     limits = settings(
         max_examples=ceil(HISTORIES * share),
         stateful_step_count=15,
@@ -280,7 +285,11 @@ def test_random_histories(machine, share):
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_each_edit_and_its_undoing(workspace, name):
-    query = _USES_ELSEWHERE if name == "variables" else _CALLS_ELSEWHERE
+    check_each_edit(workspace, name, _USES_ELSEWHERE if name == "variables" else _CALLS_ELSEWHERE)
+
+
+def check_each_edit(workspace, name, query):
+    """Each must change what `query` gives for the edited path."""
     templates = lay_out(workspace, [name])
     workspace.update()
     original, idle = workspace.graph(), []
