@@ -6,13 +6,10 @@ says how the calls were recorded.
 """
 
 import argparse
-import gzip
 import json
 import os
-import shlex
 import sqlite3
 import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,6 +20,7 @@ from statistics import mean
 from typing import Any
 
 from benchmarks.corpus import set_environment, source_tree
+from benchmarks.truth import add_scoring_options, percentage, recordings, show_misses
 
 TRUTH = Path(__file__).parent / "accuracy"
 COLUMNS = ("found", "methods", "recall", "right", "precision", "certain", "orphans")
@@ -36,11 +34,6 @@ class Answers:
 
     targets: dict[Position, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     reached: set[str] = field(default_factory=set)
-
-
-def load_truth(path: Path) -> dict[str, Any]:
-    truth: dict[str, Any] = json.loads(gzip.decompress(path.read_bytes()))
-    return truth
 
 
 def read_index(database: Path, *, possible: bool) -> Answers:
@@ -83,10 +76,6 @@ def score(truth: dict[str, Any], answers: Answers) -> tuple[dict[str, float], li
     return {column: percentage(trials[column]) for column in COLUMNS}, misses
 
 
-def percentage(trials: list[bool]) -> float:
-    return 100 * sum(trials) / len(trials) if trials else 0.0
-
-
 def judge_guesses(truth: dict[str, Any], database: Path) -> Iterator[tuple[float, bool]]:
     """For each executed call and each score among its guesses: whether one of that score ran."""
     guesses: dict[Position, dict[float, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -118,21 +107,12 @@ def table(rows: dict[str, dict[str, float]]) -> str:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("projects", nargs="*", help="name prefixes; all projects by default")
-    parser.add_argument(
-        "--indexer",
-        type=shlex.split,
-        default=[sys.executable, "-P", "-m", "indexer"],
-        help="the command that runs the product",
-    )
+    add_scoring_options(parser)
     parser.add_argument("--apps", action="store_true", help="the applications, not the libraries")
     parser.add_argument("--bare", action="store_true", help="without their dependencies")
-    parser.add_argument("--possible", action="store_true", help="count `possible` edges too")
-    parser.add_argument("--misses", type=int, default=0, metavar="N", help="show N per project")
     parser.add_argument(
         "--calibration", action="store_true", help="also show how often guesses of each score ran"
     )
-    parser.add_argument("--json", action="store_true", help="print JSON")
     return parser.parse_args()
 
 
@@ -145,11 +125,7 @@ def main() -> None:
     options = parse_options()
     rows = {}
     guesses: dict[float, list[bool]] = defaultdict(list)
-    for path in sorted((TRUTH / "apps" if options.apps else TRUTH).glob("*.json.gz")):
-        project = path.name.removesuffix(".json.gz")
-        if options.projects and not project.startswith(tuple(options.projects)):
-            continue
-        truth = load_truth(path)
+    for project, truth in recordings(TRUTH / "apps" if options.apps else TRUTH, options.projects):
         requirements = [] if options.bare else truth.get("requirements", [])
         set_environment(source_tree(project), requirements)
         with tempfile.TemporaryDirectory() as folder:
@@ -160,11 +136,7 @@ def main() -> None:
             if options.calibration:
                 for guess_score, ran in judge_guesses(truth, database):
                     guesses[guess_score].append(ran)
-        if options.misses:
-            for miss in misses[:: max(1, len(misses) // options.misses)][: options.misses]:
-                print(project, miss, file=sys.stderr)
-    if not rows:
-        sys.exit(f"No such project. The recorded ones are in {TRUTH}.")
+        show_misses(project, misses, options.misses)
 
     rows["mean"] = {column: mean(row[column] for row in rows.values()) for column in COLUMNS}
     calibration = [

@@ -15,16 +15,33 @@ def source_tree(project: str) -> Path:
     tree = CORPUS / project
     if not tree.exists():
         name, version = project.rsplit("-", 1)
-        CORPUS.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=CORPUS) as folder:
-            pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
-            command = [*pip, "--no-binary", name, f"{name}=={version}"]
-            if subprocess.run(command, cwd=folder, stdout=sys.stderr).returncode:
-                raise RuntimeError(f"pip could not download {project}")
-            with tarfile.open(next(Path(folder).glob("*.tar.gz"))) as archive:
-                archive.extractall(folder, filter="data")
-            next(path for path in Path(folder).iterdir() if path.is_dir()).rename(tree)
+        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+        _unpack([*pip, "--no-binary", name, f"{name}=={version}"], tree)
     return tree
+
+
+def package_tree(registry: str, name: str, version: str) -> Path:
+    """The same for a package of "pypi" or "npm" that holds native code. None of it is run.
+
+    pip would run its `setup.py`, which may look for a compiler or start one.
+    """
+    tree = CORPUS / f"{registry}-{name}-{version}"
+    if not tree.exists():
+        unearth = [sys.executable, "-m", "unearth", "--no-binary", "--download", "."]
+        npm = ["npm", "pack", "--silent", "--ignore-scripts", f"{name}@{version}"]
+        _unpack(npm if registry == "npm" else [*unearth, f"{name}=={version}"], tree)
+    return tree
+
+
+def _unpack(download: list[str], tree: Path) -> None:
+    """Run a command that saves an archive in its folder, and make `tree` of that."""
+    CORPUS.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CORPUS) as folder:
+        if subprocess.run(download, cwd=folder, stdout=sys.stderr).returncode:
+            raise RuntimeError(f"Could not download {tree.name}")
+        with tarfile.open(next(Path(folder).glob("*gz"))) as archive:
+            archive.extractall(folder, filter="data")
+        next(path for path in Path(folder).iterdir() if path.is_dir()).rename(tree)
 
 
 def set_environment(tree: Path, requirements: list[str]) -> None:

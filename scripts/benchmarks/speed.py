@@ -16,13 +16,15 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from statistics import mean, median, quantiles
 
 from benchmarks.cases import CASES, Sources
-from benchmarks.corpus import DJANGO, source_tree
+from benchmarks.corpus import DJANGO, package_tree, source_tree
 from benchmarks.editor import Timing, reply_sizes, timings
 from benchmarks.edits import add_function, add_method, random_edit
+from benchmarks.native import body_edits, copy_native, native_files, native_floor
 from benchmarks.page import page_timings
 from benchmarks.tools import (
     INDEXER,
@@ -48,6 +50,7 @@ PARTS = (
     *GROUPS["daemon"],
     "copies",
     "homeassistant",
+    "grpcio",
     *CASES,
 )
 HOME_ASSISTANT = "homeassistant-2024.3.3"  # The last that pip fetches under Python 3.11.
@@ -72,6 +75,7 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", metavar="PART", help=choices)
     parser.add_argument("--django", type=Path, help="its unpacked source, in place of a download")
     parser.add_argument("--homeassistant", type=Path, help="likewise")
+    parser.add_argument("--grpcio", type=Path, help="likewise, or any other C and C++")
     in_place = f"a Django whose own index is used, for {', '.join(READING)}"
     parser.add_argument("--indexed", type=Path, metavar="FOLDER", help=in_place)
     parser.add_argument("--codegraph", default="codegraph", help="its command, if not on PATH")
@@ -87,7 +91,7 @@ def main() -> int:
         parser.error(f"there is no part {min(unknown)!r}")
     if options.edits < 2 or min(options.repeat, options.copies, options.idle) < 1:
         parser.error("--edits must be at least 2, and --repeat, --copies and --idle at least 1")
-    for source in options.django, options.homeassistant, options.indexed:
+    for source in options.django, options.homeassistant, options.grpcio, options.indexed:
         if source and not source.is_dir():
             parser.error(f"{source} is no folder")
     if options.codegraph != "codegraph" and not shutil.which(options.codegraph):
@@ -242,6 +246,52 @@ class Benchmark:
         ratio = f"{cost.seconds / floor:.2f} x its floor of {floor:.1f} s"
         self._row(f"{source.resolve().name}: {_contents(root)}", _describe(cost), ratio)
 
+    def grpcio(self) -> None:
+        """Its C and C++ alone. A rebuild takes minutes, so there is one, between two floors."""
+        source = (self._options.grpcio or package_tree("pypi", "grpcio", "1.74.0")).resolve()
+        root = copy_native(source, self._scratch / "native")
+        lines = sum(path.read_bytes().count(b"\n") for path in native_files(root))
+        if not lines:
+            raise RuntimeError(f"{source} holds no C or C++")
+        before = native_floor(root)
+        cost = measure([INDEXER, "rebuild"], root)
+        floor = self._reported_floor(
+            [before, native_floor(root)], f"{source.name}, {lines:,} lines"
+        )
+        self._ratio(
+            f"`rebuild`: {_contents(root)}", f"{cost.seconds:.1f} s", cost.seconds / floor, 8
+        )
+        self._row(
+            "Its CPU time", f"{cost.cpu_seconds:.1f} s", f"{cost.cpu_seconds / floor:.2f} x floor"
+        )
+        self._limit("Peak memory, all processes", cost.megabytes, 2000, "MB")
+        self._row("Size of `.indexer/`", f"{folder_megabytes(root / '.indexer'):,.0f} MB")
+        edits = list(islice(body_edits(root, self._chance), self._options.edits))
+        if len(edits) < 2:
+            raise RuntimeError(f"{source} has too few source files to edit")
+        with watching(root) as daemon:
+            saves = [(daemon.time_save(path, content), path) for path, content in edits]
+        times = [seconds for seconds, _ in saves]
+        name = f"Daemon, save to row over {len(saves)} edits of a body"
+        self._limit(f"{name}: median", 1000 * median(times), 300, "ms")
+        self._row(f"{name}: 95th percentile", _ms(quantiles(times, n=20, method="inclusive")[-1]))
+        self._row(f"{name}: slowest", f"{_ms(max(times))} (`{max(saves)[1]}`)")
+        self._native_peer(source, floor, edits[:3])
+
+    def _native_peer(self, source: Path, floor: float, edits: list[tuple[str, bytes]]) -> None:
+        if not self._peer:
+            self._row("codegraph", "not installed")
+            return
+        root = self._committed(copy_native(source, self._scratch / "native-peer"))
+        cost = measure([self._peer, "init", "-y"], root, self._peer_environment)
+        result = f"{_describe(cost)}, {folder_megabytes(root / '.codegraph'):.0f} MB on disk"
+        self._row("codegraph, full index", result, f"{cost.seconds / floor:.2f} x floor")
+        times = []
+        for path, content in edits:
+            (root / path).write_bytes(content)
+            times.append(run([self._peer, "sync"], root, self._peer_environment))
+        self._row("codegraph, `sync` after an edit of a body", _ms(median(times)))
+
     def worst(self, case: str) -> None:
         """Four times the input costs at most 4 x in linear time, and up to 16 x in quadratic."""
         name, generate, size = CASES[case]
@@ -268,9 +318,9 @@ class Benchmark:
     def _floor(self) -> float:
         return self._reported_floor([parse_floor(self._django) for _ in range(3)])
 
-    def _reported_floor(self, times: list[float]) -> float:
+    def _reported_floor(self, times: list[float], name: str = "") -> float:
         result = f"{median(times):.2f} s ({min(times):.2f} to {max(times):.2f})"
-        self._row(f"The floor on {self._django_source.name}", result)
+        self._row(f"The floor on {name or self._django_source.name}", result)
         return median(times)
 
     def _rebuild_django(self) -> Cost:
@@ -295,9 +345,11 @@ class Benchmark:
 
     @cached_property
     def _peer_root(self) -> Path:
-        root = copy_sources(self._django_source, self._scratch / "peer")
+        return self._committed(copy_sources(self._django_source, self._scratch / "peer"))
+
+    def _committed(self, root: Path) -> Path:
         git = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
-        for arguments in ["init"], ["add", "--all"], ["commit", "--message=Django"]:
+        for arguments in ["init"], ["add", "--all"], ["commit", "--message=Sources"]:
             run([*git, *arguments], root, self._peer_environment)
         return root
 
