@@ -14,7 +14,7 @@ from indexer.languages.cpp.extract.grammar import Syntax, text_of
 from indexer.languages.cpp.extract.mends import OPERATOR_STAND_IN
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import BOOL, INT, THIS, UNKNOWN, Ref, plain_name
-from indexer.languages.cpp.facts.written import Name, Part, Written
+from indexer.languages.cpp.facts.written import FUNCTION, Name, Part, Written
 
 _CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
 _NAMES = frozenset({"identifier", "qualified_identifier", "template_function", "operator_name"})
@@ -29,6 +29,9 @@ _CONSTANTS = {
     "raw_string_literal": nodes.STRING,
 }
 _NAME_IN_QUOTES = re.compile(rb'"([A-Za-z_][\w.]{0,80})"')
+# The grammar takes the declaration `void (*p)()` for a cast and a call.
+_POINTER_DECLARED = re.compile(rb"(?:void|int|bool|char|long|float|double)\s*\(\s*\*\s*(\w+)\s*\)")
+_ANY_FUNCTION = Written((Part(FUNCTION),), pointers=1)
 _STAND_IN = OPERATOR_STAND_IN.decode()
 
 
@@ -92,7 +95,7 @@ def _field(code: Code, syntax: Syntax) -> Ref:
     parts = syntax.children
     if parts[1].type == ".*":
         code.read(parts[0])
-        return code.read(parts[-1]) if parts[-1].type == "identifier" else UNKNOWN
+        return _identifier(code, parts[-1])
     name = text_of(last_name(parts[-1]))
     return code.add(nodes.Member(code.read(parts[0]), parts[1].type == "->", name))
 
@@ -103,7 +106,7 @@ def _call(code: Code, syntax: Syntax) -> Ref:
     callee, listed, base = parts[0], parts[-1], code.base
     end, kind, is_bare = base + syntax.end_byte, callee.type, True
     inner = callee.named_children if kind == "parenthesized_expression" else []
-    if len(inner) == 1 and (inner[0].type in _NAMES or inner[0].type == "field_expression"):
+    if len(inner) == 1 and (inner[0].type in _NAMES or _is_field(inner[0])):
         callee, kind, is_bare = inner[0], inner[0].type, False
     if kind == "field_expression":
         fields = callee.children
@@ -122,10 +125,17 @@ def _call(code: Code, syntax: Syntax) -> Ref:
     if kind == "primitive_type":
         refs = code.read_all(listed)
         return code.add(nodes.Cast(specifier_type(callee), refs[0] if refs else UNKNOWN))
+    if kind == "call_expression" and (pointer := _POINTER_DECLARED.fullmatch(callee.text or b"")):
+        code.bind(pointer[1].decode(), code.add(nodes.Local("", _ANY_FUNCTION, "none")))
+        return code.locals[pointer[1].decode()]
     value = code.read(callee)
     return code.add(
         nodes.ValueCall(value, "", _arguments(code, listed), base + listed.start_byte, end)
     )
+
+
+def _is_field(syntax: Syntax) -> bool:
+    return syntax.type == "field_expression" and syntax.children[1].type != ".*"
 
 
 def _callee_name(code: Code, syntax: Syntax) -> tuple[Name, int]:
@@ -158,7 +168,8 @@ def _binary(code: Code, syntax: Syntax) -> Ref:
     if symbol in _LOGICAL:
         return BOOL
     if (code.file.is_c and symbol != "=") or (left < THIS and right < THIS):
-        return BOOL if symbol in _COMPARISONS else left
+        is_wider = nodes.DOUBLE <= right < left < THIS  # Numbers are listed from narrow to wide.
+        return BOOL if symbol in _COMPARISONS else right if is_wider else left
     return _operator(code, symbol, [left, right], parts[1], syntax)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from indexer.languages.cpp.extract.code import Code
 from indexer.languages.cpp.extract.declarators import (
     Declared,
@@ -14,10 +16,12 @@ from indexer.languages.cpp.extract.declarators import (
 from indexer.languages.cpp.extract.grammar import Syntax
 from indexer.languages.cpp.extract.statements import read_parameters
 from indexer.languages.cpp.facts.entries import Function, Template, Trait
+from indexer.languages.cpp.facts.written import Written, named
 
 BODIES = ("compound_statement", "try_statement", "field_initializer_list")
 
 _DELETED = re.compile(rb"=\s*delete\b")  # The grammar knows it only in a class.
+_SIZED = re.compile(rb"\[\s*\d+\s*\]")
 _BY_KIND: dict[str, Trait] = {
     "virtual": "virtual",
     "virtual_specifier": "virtual",
@@ -76,13 +80,20 @@ def function_spec(
     return Function(
         last.name,
         None if traits & {"constructor", "destructor"} else result,
-        tuple([parameter(node).type for node in fixed]),
+        tuple(map(_parameter_type, fixed)),
         sum(node.type != "optional_parameter_declaration" for node in fixed),
         tuple(sorted(traits)),
         tuple(qualifier),
         template,
         last.arguments,
     )
+
+
+def _parameter_type(node: Syntax) -> Written:
+    written = parameter(node).type
+    # Types keep no bounds. With a name of its own, `T (&a)[3]` is an exact match for nothing.
+    is_sized = written.pointers and written.reference and _SIZED.search(node.text or b"")
+    return replace(named("[]"), is_const=True, reference="&") if is_sized else written
 
 
 def read_function(code: Code, syntax: Syntax, function: Syntax, spec: Function) -> None:

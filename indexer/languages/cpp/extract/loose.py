@@ -7,13 +7,16 @@ from indexer.languages.cpp.extract.text import after_parentheses
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.written import Part
 
-_CALL = re.compile(rb"(?<![\w:])((?:::\s*)?(?:\w++\s*::\s*)*)([A-Za-z_]\w*+)\s*\(")
+_CALL = re.compile(
+    rb"(?<![\w:])((?:::\s*)?(?:\w++\s*::\s*)*)([A-Za-z_]\w*+)(?:<[\w\s:,*&]*+>)?\s*\("
+)
 _BEFORE = re.compile(rb"(\w+|->|[.~>])?\s*\Z")
 _NAME = re.compile(rb"(?<![\w:.>])((?:\w++::)*)([A-Za-z_]\w*+)(?!\s*[(:<])")
 _KEYWORDS = frozenset(
     b"if for while switch catch return sizeof alignof alignas decltype typeid noexcept throw new"
     b" delete defined static_assert _Static_assert operator typeof __typeof__ __attribute__ asm"
     b" __asm__ __declspec volatile __volatile__ constexpr requires explicit void int char bool long"
+    b" static_cast const_cast dynamic_cast reinterpret_cast template"
     b" short unsigned float double const else do case _Pragma __pragma offsetof".split()
 )
 _BEFORE_EXPRESSIONS = frozenset(b"return else new throw case do co_return co_await".split())
@@ -22,7 +25,7 @@ _LONGEST_CALL = 4000
 
 def add_missed_calls(code: Code, text: bytes, base: int, *, only_macros: bool = False) -> None:
     """Add the calls in `text`, which starts at the offset `base`, that no node stands for."""
-    known = {getattr(node, "start", -1) for node in code.nodes}
+    known = {getattr(node, "start", -1) for node in code.nodes if type(node) is not nodes.Named}
     for call in _CALL.finditer(text):
         word, start = call[2], base + call.start(2)
         is_macro = word.isupper()

@@ -74,7 +74,7 @@ _TAKES_TYPES = re.compile(rb"\b(?:%s|va_arg|offsetof|\w+_(?:of|entry))\s*\(" % M
 _IS_NO_EXPRESSION = re.compile(
     rb"\s*(?:unsigned|signed|const|struct|union|enum|class|typename|long|short|int|char|bool|float"
     rb"|double|void|auto|return|goto|break|continue)\b(?!\s*\()|\s*[\w:<>]+[\s*&]*[*&>]\s*\Z"
-    rb"|\s*[^\w\s\"']+\s*\Z|\s*[\w:<>]+\s+\w+\s*\Z|[^{]*;|\s*\{\s*\{|\s*\Z"
+    rb"|\s*[^\w\s\"']+\s*\Z|\s*(?!new\b)[\w:<>]+(?:\s+\w+)+\s*\Z|[^{]*;|\s*\{\s*\{|\s*\Z"
 )
 OPERATOR_STAND_IN = b"operator_"  # Padded with `_`. The grammar cannot read `a.operator=(b)`.
 
@@ -90,7 +90,7 @@ def mended(text: bytes, head: int, class_name: bytes) -> Iterator[bytes]:
     """Ever bolder versions of a piece that has errors. Its body, if any, starts at `head`."""
     text = blanked(text, (m.span(1) for pattern in _TAKEN_OUT for m in pattern.finditer(text)))
     text = _KEYWORD_LITERAL.sub(lambda m: b"_".ljust(len(m[0])), text)
-    text = _POINTER_TO_MEMBER.sub(lambda m: b"+".ljust(len(m[0])), text)
+    text = _POINTER_TO_MEMBER.sub(lambda m: b",".ljust(len(m[0])), text)
     text = blanked(text, (m.span(1) for m in _MEMBER_POINTER_TYPE.finditer(text)))
     text = blanked(text, (m.span(n) for m in _WRAPPED.finditer(text) for n in (1, 2)))
     body = _OPERATOR_CALL.sub(lambda m: OPERATOR_STAND_IN.ljust(len(m[0]), b"_"), text[head:])

@@ -26,6 +26,7 @@ from indexer.languages.cpp.facts.written import Written
 _MAX_NESTING = 100
 _LARGE_TABLE = 400
 _HAS_NAME = re.compile(rb"(?<![\w.])[A-Za-z_]")
+_TAKES_FUNCTION = re.compile(rb"[(,]\s*[\w:]+[\s*]*\(\s*\*\s*\w*\)\s*\(")
 _NAMESPACE = re.compile(rb"(inline\s+)?namespace\s+(?:\[\[.*?\]\]\s*)?([\w:\s]*)")
 
 
@@ -118,7 +119,9 @@ class FileReader:
             inside = head + 1, self.cutter.closer(piece.body) - start
             text = blanked(text, [inside])
         written = text
-        wrapper = TOP_LEVEL if class_name is None else IN_CLASS
+        # Outside a class, the grammar would take such a prototype for an object with arguments.
+        is_prototype = not piece.body and _TAKES_FUNCTION.search(text)
+        wrapper = IN_CLASS if is_prototype or class_name is not None else TOP_LEVEL
         parsed = best_parse(tidied(text, head, name), start, head, wrapper, name, self._grammars)
         if parsed.has_error:
             self.unread.append(self.text.line(start))

@@ -12,13 +12,13 @@ from indexer.languages.cpp.facts.written import Name
 from indexer.languages.cpp.paths import is_header
 from indexer.languages.cpp.resolve import classes, flows, grading, library
 from indexer.languages.cpp.resolve.body import Body, effect_of
-from indexer.languages.cpp.resolve.functions import is_function
+from indexer.languages.cpp.resolve.functions import is_function, outside_overriders
 from indexer.languages.cpp.resolve.invoking import Site, add_outside, chosen, guess, invoke
 from indexer.languages.cpp.resolve.lifetimes import construct, destroy
 from indexer.languages.cpp.resolve.lookup import TYPE_SPECS, Found, associated
 from indexer.languages.cpp.resolve.macro_calls import aliased, call_macro
 from indexer.languages.cpp.resolve.objects import behind_arrow, field_type
-from indexer.languages.cpp.resolve.overloads import overload_set
+from indexer.languages.cpp.resolve.overloads import overload_set, takes
 from indexer.languages.cpp.resolve.types import BUILT_IN, UNKNOWN, Entity, Type, core
 from indexer.languages.cpp.resolve.world import MISSING
 from indexer.vocabulary import CallKind, Cause
@@ -206,7 +206,14 @@ def _call_outside_method(
         guess(body, site, "member_method", cause, trusts_name=is_one_class)
         return
     outside_name = f"{holder.name or '?'}::{site.name}"
-    if holder.name.startswith("std::") or library.is_known(holder):
+    below = outside_overriders(body.world, holder.name, site.name) if holder.category == "&" else ()
+    if below := tuple(one for one in below if takes(one, site.argument_count)):
+        reach = grading.reach_of(body.world, body.path, below, None, False)
+        reach = grading.with_reason(reach, "interface_implementation")
+        candidates = grading.graded(reach, False, "annotation")
+        outcome = Outcome(site.name, "call", "member_method", candidates, outside_name)
+        body.add_site(site.ref, outcome, site.start, site.end)
+    elif holder.name.startswith("std::") or library.is_known(holder):
         add_outside(body, site, "member_method", outside_name)
     else:
         guess(body, site, "member_method", "unknown_receiver", outside_name)

@@ -39,7 +39,9 @@ _OTHER_PLATFORMS = re.compile(
     r"|hpux|HAIKU|QNX\w*|Fuchsia|EMSCRIPTEN|wasm|arm|aarch64|i386|ppc\d*|powerpc\d*|mips|s390x?"
     r"|sparc|riscv|ia64|BORLANDC|WATCOMC|INTEL_COMPILER|CUDACC|NVCC|PGI|VMS|OS2)_*"
 )
-_COMPILER = re.compile(r"__(GNUC|GNUG|cplusplus|cpp_\w+|has_\w+|STDC_VERSION|GLIBCXX)_*")
+_COMPILER = re.compile(
+    r"__(GNUC|GNUG|clang|clang_major|cplusplus|cpp_\w+|has_\w+|STDC_VERSION|GLIBCXX)_*"
+)
 _TOKEN = re.compile(r"\w+|&&|\|\||[<>=!]=|<<|>>|\S")
 _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
     "|": (3, operator.or_),

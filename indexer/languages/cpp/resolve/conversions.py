@@ -57,6 +57,8 @@ def _standard(world: World, given: Type, wanted: Type) -> Rank:
         return IMPOSSIBLE if wanted.sort in ("class", "enum") else UNDECIDED
     if not _binds(given, wanted):
         return IMPOSSIBLE
+    if given.name == "lambda" and wanted.sort == "function":
+        return IMPOSSIBLE if wanted.is_dependent else USER_DEFINED
     if given.sort == "function" and wanted.sort == "function":
         return EXACT if len(given.arguments) in (0, len(wanted.arguments)) else IMPOSSIBLE
     if given.sort == "null" or (given == ZERO and wanted.pointers):

@@ -18,13 +18,20 @@ from indexer.languages.cpp.paths import is_header
 from indexer.languages.cpp.resolve import channels, classes, code, flows
 from indexer.languages.cpp.resolve.bindings import extensions
 from indexer.languages.cpp.resolve.body import File
-from indexer.languages.cpp.resolve.channels import Class, Function, member_name, symbol_of
+from indexer.languages.cpp.resolve.channels import (
+    Class,
+    Function,
+    member_name,
+    qualified_name,
+    symbol_of,
+)
 from indexer.languages.cpp.resolve.conditions import likelihood
 from indexer.languages.cpp.resolve.functions import definitions, has_chunk, is_virtual, placed
 from indexer.languages.cpp.resolve.layout import file_name_key
 from indexer.languages.cpp.resolve.lookup import class_of
 from indexer.languages.cpp.resolve.macros import Macros, headers_of
 from indexer.languages.cpp.resolve.sites import FileSites
+from indexer.languages.cpp.resolve.types import Type
 from indexer.languages.cpp.resolve.units import Preprocessor, Unit
 from indexer.languages.cpp.resolve.world import MISSING, World, declared
 from indexer.languages.faults import Faults
@@ -111,12 +118,17 @@ class FileResolution:
                 )
             elif isinstance(spec, specs.Class) and spec.bases:
                 cls = cast(Class, item.declaration)
-                for base in classes.bases(self.world, classes.own_type(cls)):
-                    if base.sort == "class":
-                        parent = classes.instance(self.world, base)[0]
-                        yield channels.DERIVED.at(parent.path, channels.qualified_name(parent)).put(
-                            cls
-                        )
+                for base, parent in self._bases_of(cls):
+                    if parent:
+                        yield channels.DERIVED.at(parent.path, qualified_name(parent)).put(cls)
+                    elif base.sort == "outside":
+                        yield channels.DERIVED.at("", base.name).put(cls)
+
+    def _bases_of(self, cls: Class) -> Iterator[tuple[Type, Class | None]]:
+        """Each with its definition, if the workspace has that."""
+        for base in classes.bases(self.world, classes.own_type(cls)):
+            parent = classes.instance(self.world, base)[0] if base.sort == "class" else None
+            yield base, parent if parent and parent.spec.is_defined else None
 
     def bodies(self) -> Iterator[Contribution]:
         yield from self._sites.stored
@@ -175,9 +187,8 @@ class FileResolution:
         for item in self.unit.items:
             if item.declaration and isinstance(item.declaration.spec, specs.Class):
                 cls = cast(Class, item.declaration)
-                for position, base in enumerate(classes.bases(self.world, classes.own_type(cls))):
-                    parent = classes.instance(self.world, base)[0] if base.sort == "class" else None
-                    if parent and parent.spec.is_defined:
+                for position, (base, parent) in enumerate(self._bases_of(cls)):
+                    if parent:
                         yield BaseRow(symbol_of(cls), position, symbol_of(parent))
                     else:
                         yield BaseRow(

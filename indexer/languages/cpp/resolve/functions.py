@@ -168,9 +168,12 @@ def specialised(world: World, template: Function, bindings: classes.Bindings) ->
         if one.spec.pattern:
             wanted, given = [context_of(world, one).type_of(p) for p in one.spec.pattern], values
         else:
-            wanted = list(signature(world, one).parameters)
-            generic = signature(world, template).parameters
-            given = [classes.substituted(world, p, bindings) for p in generic]
+            special, generic = signature(world, one), signature(world, template)
+            wanted = [special.result, *special.parameters]
+            given = [
+                classes.substituted(world, p, bindings)
+                for p in (generic.result, *generic.parameters)
+            ]
         if _outline(one.spec) == _outline(template.spec) and all(
             b is not None and _shape(a) == _shape(b) for a, b in zip(wanted, given, strict=False)
         ):
@@ -192,14 +195,27 @@ def is_virtual(world: World, owner: Type, method: Function) -> bool:
 
 
 @remembered
-def descendants(world: World, cls: Class) -> tuple[Class, ...]:
-    found, pending = {cls: None}, [cls]
+def descendants(world: World, path: str, name: str) -> tuple[Class, ...]:
+    """An outside class has no path."""
+    found: dict[Class, None] = {}
+    pending = [(path, name)]
     for one in pending:
-        for derived in channels.DERIVED.at(one.path, qualified_name(one)).read(world):
+        for derived in channels.DERIVED.at(*one).read(world):
             if derived not in found:
                 found[derived] = None
-                pending.append(derived)
-    return tuple(found)[1:]
+                pending.append((derived.path, qualified_name(derived)))
+    return tuple(found)
+
+
+@remembered
+def outside_overriders(world: World, base: str, name: str) -> tuple[Entity, ...]:
+    """The virtual methods of a name in the classes that derive from an outside one."""
+    return tuple(
+        Entity(one)
+        for cls in descendants(world, "", base)
+        for one in classes.own_members(world, cls, name)
+        if isinstance(one.spec, specs.Function) and "virtual" in one.spec.traits
+    )
 
 
 @remembered
@@ -212,7 +228,7 @@ def overriders(world: World, cls: Class, method: Function) -> tuple[Function, ..
     ]
     return tuple(
         one
-        for derived in descendants(world, cls)
+        for derived in descendants(world, cls.path, qualified_name(cls))
         for one in counterparts(world, method, _own_functions(world, derived, method), overloads)
     )
 

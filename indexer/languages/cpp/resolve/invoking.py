@@ -13,7 +13,14 @@ from indexer.languages.cpp.resolve.body import Body
 from indexer.languages.cpp.resolve.channels import NEVER
 from indexer.languages.cpp.resolve.functions import function_of, specialised
 from indexer.languages.cpp.resolve.guesses import guesses
-from indexer.languages.cpp.resolve.overloads import Choice, bindings_for, choose, result_of, takes
+from indexer.languages.cpp.resolve.overloads import (
+    Choice,
+    bindings_for,
+    choose,
+    is_constrained,
+    result_of,
+    takes,
+)
 from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type, core, guessed
 from indexer.vocabulary import CallKind, Cause, Evidence, Syntax
 
@@ -89,9 +96,11 @@ def _result(body: Body, site: Site, choice: Choice) -> Type:
     is_generic = any(function_of(one).spec.template for one in choice.functions)
     given = body.argument_types(site.arguments) if is_generic else ()
     results = [result_of(body.world, one, site.explicit or (), given) for one in choice.functions]
-    first = results[0]
-    if any(core(one) != core(first) or one.pointers != first.pointers for one in results[1:]):
-        return UNKNOWN
+    if any(core(one) != core(results[0]) or one.pointers != results[0].pointers for one in results):
+        plain = [
+            r for r, one in zip(results, choice.functions, strict=True) if not is_constrained(one)
+        ]
+        return guessed(plain[0]) if len(plain) == 1 else UNKNOWN
     is_guess = not choice.is_sure and (len(results) == 1 or len(set(results)) > 1)
     return guessed(min(results, key=lambda one: one.is_const), is_guess)
 

@@ -15,7 +15,13 @@ from indexer.languages.cpp.resolve.channels import symbol_of
 from indexer.languages.cpp.resolve.functions import destructors, function_of, signature
 from indexer.languages.cpp.resolve.invoking import Site, add_outside, chosen, invoke
 from indexer.languages.cpp.resolve.objects import element_of
-from indexer.languages.cpp.resolve.overloads import Choice, choose, overload_set, takes
+from indexer.languages.cpp.resolve.overloads import (
+    Choice,
+    choose,
+    is_constrained,
+    overload_set,
+    takes,
+)
 from indexer.languages.cpp.resolve.types import Entity, Type, core, plain, pointer_to
 
 
@@ -85,7 +91,11 @@ def _constructors(body: Body, site: Site, cls: Type, overloads: tuple[Entity, ..
             is_copy = given.sort == "class" and cls.name in {
                 one.name for one in classes.ancestors(body.world, core(given))
             }
-            if is_copy and not given.pointers and not choice.fits:
+            if (
+                is_copy
+                and not given.pointers
+                and (not choice.fits or all(map(is_constrained, choice.functions)))
+            ):
                 return Choice()
             return choice._replace(is_sure=choice.is_sure and not given.is_open)
     if not any(takes(one, site.argument_count) for one in overloads):

@@ -108,6 +108,10 @@ def _built_in(body: Body, ref: Ref, node: nodes.Operator) -> Type:
     if symbol.endswith("=") or symbol in ("++", "--"):
         return left
     right = left if is_unary else body.type(node.operands[1])
+    if library.is_string(right) and symbol == "+":
+        return plain(right)
+    if (left.name, left.pointers) == ("char", 1) and right.sort not in ("arithmetic", "enum"):
+        return UNKNOWN  # It may be joined to a string.
     if left.pointers or (right.pointers and symbol == "+" and left.sort == "arithmetic"):
         return LONG if left.pointers and right.pointers else plain(left if left.pointers else right)
     if {left.sort, right.sort} <= {"arithmetic", "enum"}:
@@ -115,8 +119,6 @@ def _built_in(body: Body, ref: Ref, node: nodes.Operator) -> Type:
         return plain(max(operands, key=lambda one: RANKS.get(one.name, 0)))
     if left.sort == "outside" and left.name:
         return replace(left, category="&") if symbol in ("<<", ">>") else plain(left)
-    if library.is_string(right) and symbol == "+":
-        return plain(right)
     return OUTSIDE if {left.sort, right.sort} <= {"arithmetic", "outside"} else UNKNOWN
 
 

@@ -81,6 +81,11 @@ def _is_repeat(world: World, one: Entity, other: Entity) -> bool:
     return first.path.endswith(".c") or second.path.endswith(".c") or are_same(world, first, second)
 
 
+def is_constrained(entity: Entity) -> bool:
+    """Whether it may drop out of its overload set, so that it rules out no other."""
+    return "constrained" in function_of(entity).spec.traits
+
+
 def takes(entity: Entity, count: int | None) -> bool:
     spec = function_of(entity).spec
     if count is None:
@@ -117,7 +122,7 @@ def choose(
     if len(pool) <= _MAX_COMPARED:
         pool = [one for one in pool if not any(_beats(world, other, one) for other in pool)] or pool
     usable = [one for one in pool if "deleted" not in function_of(one.entity).spec.traits] or pool
-    is_exact = all(fit.rank == EXACT for fit in usable[0].fits)
+    is_exact = not usable[0].is_template and all(fit.rank == EXACT for fit in usable[0].fits)
     is_sure = len(usable) == 1 and (len(likely or viable) == len(viable) or is_exact)
     is_sure = is_sure and (len(near) == 1 or not any(one.is_guess for one in given))
     return Choice(tuple([one.entity for one in usable]), is_sure, bool(likely))
@@ -168,7 +173,7 @@ def _beats(world: World, one: _Viable, other: _Viable) -> bool:
             if mine.binding > theirs.binding:
                 return False
             is_better = is_better or mine.binding < theirs.binding
-    if one.is_template and "constrained" in function_of(one.entity).spec.traits:
+    if is_constrained(one.entity):
         return False
     if is_better or one.is_template != other.is_template:
         return is_better or other.is_template
