@@ -19,7 +19,7 @@ from indexer.languages.cpp.extract.grammar import (
 from indexer.languages.cpp.extract.loose import add_missed_calls
 from indexer.languages.cpp.extract.mends import tidied
 from indexer.languages.cpp.extract.pieces import Cutter, Piece
-from indexer.languages.cpp.extract.text import Span, Text, after_parentheses, blanked
+from indexer.languages.cpp.extract.text import Span, Text, blanked
 from indexer.languages.cpp.facts.entries import Entry, MacroUse, Namespace, Stray
 from indexer.languages.cpp.facts.written import Written
 
@@ -27,6 +27,7 @@ _MAX_NESTING = 100
 _LARGE_TABLE = 400
 _HAS_NAME = re.compile(rb"(?<![\w.])[A-Za-z_]")
 _TAKES_FUNCTION = re.compile(rb"[(,]\s*[\w:]+[\s*]*\(\s*\*\s*\w*\)\s*\(")
+_FUNCTION_HEAD = re.compile(rb"\A[^=(]*(?:operator[^(]*)?\([^;]*\)")
 _NAMESPACE = re.compile(rb"(inline\s+)?namespace\s+(?:\[\[.*?\]\]\s*)?([\w:\s]*)")
 
 
@@ -151,11 +152,11 @@ class FileReader:
 
     def _despite_errors(self, parsed: Parsed, piece: Piece, class_name: str | None) -> Parsed:
         """If errors in its body hide that a piece is a function, parse its head alone."""
-        kinds = [syntax.type for syntax in parsed.nodes]
-        if kinds in (["function_definition"], ["template_declaration"], ["declaration"]):
-            return parsed
         head = parsed.text[: piece.body - piece.start]
-        if (opener := head.find(b"(")) < 0 or not after_parentheses(head, opener, len(head)):
+        last = parsed.nodes[-1] if len(parsed.nodes) == 1 else None
+        while last is not None and last.type in ("template_declaration", "friend_declaration"):
+            last = last.children[-1]
+        if (last and last.type == "function_definition") or not _FUNCTION_HEAD.search(head):
             return parsed
         text = (head + b"{").ljust(len(parsed.text) - 1) + b"}"
         wrapper = TOP_LEVEL if class_name is None else IN_CLASS
