@@ -47,7 +47,7 @@ def compare(
 
     definition = find_definition(Snapshot(connection, root), symbol).main
     name = definition.name
-    baseline, before = _old_graph(connection, old, name)
+    baseline, before = _old_graph(connection, old, name, _paths(connection, [definition.language]))
     now = NewGraph(connection, name)
     callee = now.chunks[definition.id]
     verdicts = _Judge(before, now).verdicts(callee)
@@ -78,13 +78,16 @@ def compare(
 
 def summarise(connection: sqlite3.Connection, old: Path | None = None) -> ComparisonSummary:
     """Compare the callers of every definition that has its source."""
-    baseline, before = _old_graph(connection, old, None)
+    paths = _paths(connection, [])
+    baseline, before = _old_graph(connection, old, None, paths)
     now = NewGraph(connection, None)
     judge = _Judge(before, now)
     definitions = {
         chunk.key: chunk
         for chunk in now.chunks.values()
         if chunk.has_source and chunk.kind not in ("module", "lambda")
+        # Another language counts only as far as the old index knows it.
+        if chunk.key.path in paths or chunk.key.path in before.paths
     }
     totals: Counter[str] = Counter()
     tallies = []
@@ -144,15 +147,24 @@ class _Judge:
         return self._with_known_callees[name]
 
 
+def _paths(connection: sqlite3.Connection, languages: list[str]) -> set[str]:
+    """The files that can call code in these languages. With none, those of the main one."""
+    from indexer.query.snapshot import Snapshot
+
+    callers = Snapshot(connection, None).families.up_to(languages)
+    rows = connection.execute("SELECT path, language FROM files")
+    return {path for path, language in rows if language in callers}
+
+
 def _old_graph(
-    connection: sqlite3.Connection, old: Path | None, name: str | None
+    connection: sqlite3.Connection, old: Path | None, name: str | None, paths: set[str]
 ) -> tuple[str, OldGraph]:
     if old is not None:
         with converted(old) as (copy, _), closing(sqlite3.connect(copy)) as other:
             return str(old), OldGraph(imported_edges(other, name))
     if connection.execute("SELECT 1 FROM imported_edges LIMIT 1").fetchall():
         return "the imported data", OldGraph(imported_edges(connection, name))
-    return "matching by name", OldGraph(edges_by_name(connection, name))
+    return "matching by name", OldGraph(edges_by_name(connection, name, paths))
 
 
 def _distinct(sites: list[Site]) -> tuple[str, ...]:

@@ -4,9 +4,10 @@ Callers and callees are (path, qualified name) pairs: that is all that an old in
 new one, as lines move. Definitions of one name in one file, such as overloads, count as one.
 """
 
+import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,16 +47,17 @@ class OldGraph:
 
     def __init__(self, edges: Iterable[OldEdge]) -> None:
         self._callers: dict[tuple[str, str | None], dict[Identity, int]] = defaultdict(dict)
+        self.paths: set[str] = set()
         for path, caller, line, target, target_path in edges:
+            self.paths.add(path)
             self._callers[target, target_path].setdefault(Identity(path, caller), line)
 
     def callers(self, callee: Chunk) -> dict[Identity, int]:
         """Each with the line of its call. A recorded name matches the end of the dotted name."""
         path, qualified_name = callee.key
         found = dict(self._callers.get((qualified_name, path), {}))
-        parts = callee.dotted_name.split(".")
-        for start in range(len(parts)):
-            found.update(self._callers.get((".".join(parts[start:]), None), {}))
+        for start in re.finditer(r"^|\.|::", callee.dotted_name):
+            found.update(self._callers.get((callee.dotted_name[start.end() :], None), {}))
         return found
 
 
@@ -136,12 +138,14 @@ def imported_edges(connection: sqlite3.Connection, name: str | None) -> list[Old
     return list(map(OldEdge._make, rows))
 
 
-def edges_by_name(connection: sqlite3.Connection, name: str | None) -> list[OldEdge]:
-    """The edges that a bare-name index of the same source would hold."""
+def edges_by_name(
+    connection: sqlite3.Connection, name: str | None, paths: Container[str]
+) -> list[OldEdge]:
+    """The edges that a bare-name index of these files would hold."""
     rows = connection.execute(
         "SELECT path, qualified_name, line, site.name, NULL FROM call_sites AS site"
         " JOIN chunks ON chunks.id = caller_id JOIN files ON files.id = site.file_id"
         f" WHERE syntax = 'call' {'AND site.name = :name' if name else ''} ORDER BY line",
         {"name": name},
     )
-    return list(map(OldEdge._make, rows))
+    return [edge for edge in map(OldEdge._make, rows) if edge.path in paths]

@@ -30,7 +30,8 @@ def entry_points(
     accepted = baseline_file.read(baseline) if baseline else set()
     settings = load_settings(snapshot.root) if snapshot.root else Settings()
     languages = snapshot.families.surveyed()
-    uses = Uses(snapshot, (name for one in languages for name in snapshot.families.of(one)))
+    asked = (family for family in snapshot.families.all if not set(family).isdisjoint(languages))
+    uses = Uses(snapshot, (name for family in asked for name in family))
     triggers: dict[int, list[Trigger]] = {}
     for row_id, own in Triggers(snapshot).by_definition.items():
         if row_id in uses.symbol_of:

@@ -79,8 +79,10 @@ class Roles:
             return Role("script", "called only from a script's top level") if is_main else None
         if chunk.kind == "class":
             return conventions.role(chunk) or doubt
-        role = self._own_role(chunk) or self._role_by_place(chunk, parent)
-        if role is None and doubt is None and (place := uses.referenced.get(chunk.id)):
+        own = self._own_role(chunk)
+        role = own or self._role_by_place(chunk, parent)
+        is_open = role is None or (own is None and role.category == "uncertain")
+        if is_open and doubt is None and (place := uses.referenced.get(chunk.id)):
             return Role("framework", f"used as a value at {place.path}:{place.line}")
         role = role or doubt or self._last_resort(chunk, parent)
         if role is PART_OF_OWNER or (role is None and self._holds_definitions(chunk)):

@@ -81,6 +81,17 @@ def test_search_puts_python_first_and_status_stays_complete(plain, mixed):
     assert status.languages == {"python": 3, "c": 2, "cpp": 2}
 
 
+def test_compare_keeps_to_python(plain, mixed):
+    assert mixed.compare_all() == plain.compare_all()
+    assert mixed.compare("parse").false == ()
+    assert [one.caller for one in mixed.compare("lib.cc:parse").agreed] == ["Lib.Parse"]
+
+
+def test_a_language_that_the_index_lacks_has_no_entry_points(plain):
+    answer = plain.entry_points(language="c")
+    assert (answer.total, answer.notices) == (0, ("The index has no c files.",))
+
+
 def test_a_language_asks_for_the_native_code(mixed):
     answer = mixed.callers("parse", language="cpp")
     assert answer.symbol.path == "vendor/lib.cc"

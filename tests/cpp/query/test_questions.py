@@ -62,6 +62,7 @@ def test_only_the_virtual_overload_is_overridden(store):
 
 
 def test_path_references_and_search(store):
+    assert store.compare("DB::Flush").agreed
     hops = store.path("server.cc:main", "Hash(int)").hops
     assert [hop.callee for hop in hops] == ["Server::Handle", "kv::MemoryDB::Get", "kv::Hash"]
     assert [use.user for use in store.references("DB::Flush").references] == ["Server::Handle"]
@@ -76,6 +77,7 @@ def test_path_references_and_search(store):
         ("Slice::Slice", "a conversion"),
         ("~Slice", "a member, a base"),
         ("operator bool", "is an operator"),
+        ("on_close", "HANDLER may paste"),
         ("HANDLER", "are not recorded"),
     ],
 )
@@ -112,6 +114,8 @@ def test_only_a_library_keeps_what_others_can_link_to(tmp_path):
             #include "a.h"
             int offered(void) { return sizeof(GET(size)); }
             int linkable(void) { return 0; }
+            int held(void) { return 0; }
+            int (*table[])(void) = {held};
             static int get_size(void) { return 0; }
             """,
     }
@@ -120,9 +124,10 @@ def test_only_a_library_keeps_what_others_can_link_to(tmp_path):
     def categories():
         return {e.symbol.qualified_name: e.category for e in index.entry_points().entry_points}
 
-    assert categories() == {"offered": "public", "linkable": "uncertain", "get_size": "uncertain"}
+    always = {"held": "framework", "get_size": "uncertain"}
+    assert categories() == {"offered": "public", "linkable": "uncertain", **always}
     write(tmp_path, {"pyproject.toml": '[tool.indexer]\nproject-kind = "application"\n'})
-    assert categories() == {"offered": "unused", "linkable": "unused", "get_size": "uncertain"}
+    assert categories() == {"offered": "unused", "linkable": "unused", **always}
 
 
 def test_a_cursor_on_a_prototype_leads_to_the_definition(store):

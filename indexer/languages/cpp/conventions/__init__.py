@@ -49,7 +49,7 @@ class CppConventions(Conventions):
         return without_comments(text_of(data))
 
     def parse_call(self, text: str) -> PastedCall:
-        from indexer.languages.cpp.conventions.pasted import parse_call
+        from indexer.languages.cpp.conventions.expressions import parse_call
 
         return parse_call(text)
 

@@ -4,6 +4,7 @@ import re
 
 from indexer.languages.conventions import Chunk, IndexView
 from indexer.languages.cpp.conventions.names import parameters_of
+from indexer.languages.cpp.conventions.pasting import Pasting
 
 # Range-based `for`, structured bindings, coroutines and well-known templates call these by name.
 _LOOKED_UP = re.compile(
@@ -55,6 +56,12 @@ def unseen_caller(index: IndexView, chunk: Chunk) -> str | None:
         return "is an operator, which a conversion or an outside template may run"
     if is_looked_up(chunk.name) and chunk.language != "c":
         return "has a name that the language or an outside template may look up"
+    # Every file is read for this, so it is only asked where the answer would be empty.
+    is_uncalled = chunk.kind in ("function", "method") and not (
+        chunk.decorators or index.uses(chunk)
+    )
+    if is_uncalled and (macro := index.once(Pasting).maker(chunk.name)):
+        return f"has a name that the macro {macro} may paste together"
     return None
 
 
