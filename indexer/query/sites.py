@@ -75,13 +75,17 @@ def _fit(lines: list[str], edge: Edge, expression: Expression) -> int:
     """0 if the site is not the expression, and the higher the more of it agrees."""
     if not lines or edge.col is None:
         return int(edge.name == expression.name)
-    is_unspelled = edge.kind == "call_operator" and edge.name.endswith(")")
-    if is_unspelled or edge.syntax in ("operator", "with", "iteration", "delete"):
+    if edge.syntax in ("operator", "with", "iteration", "delete"):
         written = re.escape(_squeeze(expression.text))
         statement = _squeeze(" ".join(lines[edge.line - 1 : edge.end_line]))
         # A bare literal is an operand at most.
         is_written = expression.name and re.search(rf"(?<!\w){written}(?!\w)", statement)
         return int(edge.name == expression.name or bool(is_written))
+    if not edge.name.isidentifier() and expression.callee:
+        # A call of what has no name may stand at its arguments.
+        before, after = _text_around(lines, edge)
+        if before.endswith(expression.callee) and after.startswith("("):
+            return 4 + _squeeze(expression.text).endswith(after)
     # A site's name can be more than one word, as `a#b` is.
     is_longer = edge.name.endswith(expression.name) and expression.callee.endswith(edge.name)
     if edge.name not in ("", expression.name) and not (expression.name and is_longer):

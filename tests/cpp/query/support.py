@@ -36,12 +36,15 @@ STORE = {
           int Get(const Slice& key, int tries);
           void Flush();
           void Missing();
+          virtual void Seek(int to) {}
           GETTER(version)
         };
 
         class MemoryDB : public DB {
          public:
           MemoryDB();
+          using Offset = int;
+          void Seek(Offset to) override {}
           int Get(const Slice& key);
         };
 
@@ -77,6 +80,10 @@ STORE = {
             Range* range = new Range();
             if (name == k) db->Flush();
             int found = db->Get(k);
+            Slice* next = &name;
+            (*next)(3);
+            int (*steps[])(int) = {Twice<int>};
+            steps[found](4);
             delete db;
             return found + Twice<int>(name[0]) + name(2);
           }

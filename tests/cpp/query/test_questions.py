@@ -19,6 +19,10 @@ from tests.query.support import place, write
     [
         ("db->Get(k)", ["int MemoryDB::Get(const Slice& key) {\n  return Hash(1);\n}"]),
         ("int found = db->Get(k);", ["int MemoryDB::Get("]),
+        ("db->Get(k);  // Twice (or so).", ["int MemoryDB::Get("]),
+        ('Slice name("a",', ["Slice::Slice(const char* text, int size)"]),
+        ("(*next)(3)", ["int operator()"]),
+        ("steps[found](4)", ["template <class T>"]),
         ("db->Flush", ["void DB::Flush() {}"]),
         ('Slice name("a", 1);', ["Slice::Slice(const char* text, int size)"]),
         ("Range* range = new Range();", ["struct Range { int first; };"]),
@@ -48,7 +52,7 @@ def test_members_are_found_in_and_out_of_line(store):
     assert members("Slice", "destructor") == [("kv::Slice::~Slice", "src/db.cc")]
     assert "kv::operator==" not in dict(members("Slice"))
     assert set(dict(members("MemoryDB"))) == {
-        *("kv::MemoryDB::MemoryDB", "kv::MemoryDB::Get"),
+        *("kv::MemoryDB::MemoryDB", "kv::MemoryDB::Get", "kv::MemoryDB::Seek"),
         *("kv::DB::Flush", "kv::DB::Missing", "kv::DB::version"),
     }
     assert "implicit" in store.members("MemoryDB", kind="destructor").notices[0]
@@ -59,6 +63,7 @@ def test_only_the_virtual_overload_is_overridden(store):
     above = store.hierarchy("MemoryDB::Get").ancestors
     assert [(one.name, one.symbol.path) for one in above] == [("kv::DB::Get", "include/db.h")]
     assert not store.hierarchy("DB::Get(Slice, int)").descendants
+    assert [one.name for one in store.hierarchy("DB::Seek").descendants] == ["kv::MemoryDB::Seek"]
 
 
 def test_path_references_and_search(store):

@@ -4,6 +4,7 @@ import re
 
 from indexer.languages.conventions import PastedCall
 from indexer.languages.cpp.conventions.names import respell
+from indexer.languages.cpp.source import without_comments
 
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)'""")
 _CONDITION = re.compile(r"(?:\}?\s*else\s+)?(?:if|while|switch)\s*\((.*)\)\s*\{?", re.DOTALL)
@@ -16,6 +17,7 @@ _DECLARATION = re.compile(rf"(?:(?:const|static)\s+)*((?:\w*::)*(\w+){_ARGUMENTS
 
 
 def parse_call(text: str) -> PastedCall:
+    text = without_comments(text).strip().rstrip(";")
     if condition := _CONDITION.fullmatch(text):
         text = condition[1].strip()
     if assignment := _ASSIGNMENT.search(_outermost(text)):
@@ -27,6 +29,8 @@ def parse_call(text: str) -> PastedCall:
         return PastedCall(text, "delete", "delete")
     masked = _outermost(text)
     end = max(masked.rfind("("), masked.rfind("{")) if masked.endswith((")", "}")) else len(text)
+    if masked.count("(") > masked.count(")"):  # The first line of a longer call.
+        end = masked.rfind("(")
     written = text[:end].rstrip()
     if declared := _DECLARATION.fullmatch(written):
         return PastedCall(text, declared[1], declared[2])
