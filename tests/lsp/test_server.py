@@ -270,7 +270,7 @@ def test_unused_code_is_faded_and_follows_typing_and_saves(editor):
 
 def test_an_overload_is_one_symbol_with_its_declaration(editor):
     header, source = "native/till.h", "native/till.cc"
-    assert list(editor.incoming(header, "int a|dd(int")) == ["shop::pay()"]
+    assert list(editor.incoming(header, "int a|dd(int")) == ["shop::pay(void)"]
     assert editor.references(source, 't.|add("x")', with_definition=True) == [
         "native/till.cc:4 int Till::[add](const char* code) { return 0; }",
         "native/till.h:4 virtual int [add](const char* code);",
