@@ -56,7 +56,13 @@ PYBIND = {
         void bind_points(py::module_& m);
         template <class C> void add_size(C& cls) { cls.def("__len__", &Box::size); }
         static void add_run(py::class_<Box, Shape>& cls) { cls.def("__call__", &Box::run); }
+        template <class T> struct Grid { void fill(T value) {} };
+        template <class T> void bind_grid(py::module& m, const std::string& name) {
+          using Bound = Grid<T>;
+          py::class_<Bound>(m, name.c_str()).def(py::init<>()).def("fill", &Bound::fill);
+        }
         PYBIND11_MODULE(_geo, m) {
+          bind_grid<int>(m, "IntGrid");
           m.def("add", static_cast<int (*)(int, int)>(&add));
           m.def("add_any", &add, "Adds.", "a"_a, "b"_a = 1);
           m.def("twice", [](int x) { return add(x, x); }); /*twice*/
@@ -115,6 +121,7 @@ PYBIND = {
             geo.reset()  # -> reset
             native.reset()
             native.lost()
+            native.IntGrid().fill(1)  # -> Grid fill
             numpy.add(1, 2)
             map(native.twice, items)  # -> twice
 
@@ -289,7 +296,15 @@ C_API = {
     "phased.cpp": """
         static PyObject *ping(PyObject *self) { return 0; }
         static PyMethodDef methods[] = {{"ping", ping, METH_NOARGS}, {NULL}};
-        static int run(PyObject *m) { return PyModule_AddFunctions(m, methods); }
+        struct Gauge { static PyType_Spec spec; static PyTypeObject *type; };
+        static PyType_Slot gauge_slots[] = {{Py_nb_true_divide, void_cast(ping)}, {0, 0}};
+        PyType_Spec Gauge::spec = {"wire.Gauge", 0, 0, 0, gauge_slots};
+        void ready() { Gauge::type = type_cast(PyType_FromSpec(&Gauge::spec)); }
+        static int run(PyObject *m) {
+          owned gauge(object_cast(Gauge::type));
+          PyModule_AddObject(m, "Gauge", gauge.get());
+          return PyModule_AddFunctions(m, methods);
+        }
         static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void *)run}, {0, NULL}};
         static PyModuleDef definition = {.m_base = PyModuleDef_HEAD_INIT, .m_name = "wire.phased",
                                          .m_slots = slots};
@@ -302,6 +317,7 @@ C_API = {
         wire.version()  # -> version
         wire.lost()
         phased.ping()  # -> ping
+        phased.Gauge() / 2  # -> ping
         reader = wire.Reader()  # -> init make
         reader.feed(b"")  # -> feed
         reader.late()  # -> late

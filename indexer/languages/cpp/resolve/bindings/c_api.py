@@ -48,6 +48,8 @@ _SPECIAL_METHODS = {
     "tp_richcompare": "eq ne lt le gt ge",
     "sq_contains": "contains",
     "nb_subtract": "sub",
+    "nb_true_divide": "truediv",
+    "nb_floor_divide": "floordiv",
     "nb_remainder": "mod",
     "nb_power": "pow",
     "nb_negative": "neg",
@@ -91,17 +93,31 @@ class CApi(Reader):
                 self._call(ref, node.name[-1].name, node.arguments)
 
     def _bare(self, ref: Ref) -> Ref:
-        """Without casts and `&`."""
-        node = self.node(ref)
-        if type(node) is nodes.Operator and len(node.operands) == 1:
-            return self._bare(node.operands[0])
-        return self._bare(node.operand) if type(node) is nodes.Cast else ref
+        """Without what only hands an object on: casts, `&`, `wrap(x)`, `x.get()` and locals."""
+        while True:
+            node, inner = self.node(ref), []
+            if type(node) is nodes.Cast:
+                inner = [node.operand]
+            elif type(node) is nodes.Operator:
+                inner = node.operands
+            elif type(node) is nodes.MethodCall and not node.arguments:
+                inner = [node.receiver]
+            elif type(node) is nodes.Call and node.name[-1].name not in _MAKERS:
+                inner = node.arguments or []
+            elif type(node) is nodes.Local and ref not in self.body.variables:
+                inner = node.arguments
+            if (
+                len(inner) != 1
+                or not 0 <= inner[0] < ref
+                or type(self.node(inner[0])) is nodes.Braces
+            ):
+                return ref
+            ref = inner[0]
 
     def _scope(self, ref: Ref) -> str:
         node = self.node(ref := self._bare(ref))
         if type(node) is nodes.Call:
-            name = node.name[-1].name
-            position = _MAKERS.get(name, 0 if name == "Py_NewRef" else None)
+            position = _MAKERS.get(node.name[-1].name)
             given = [] if position is None else (node.arguments or [])[position:]
             return self._scope(given[0]) if given else ""
         self.body.type(ref)  # That finds the variable which it names.
@@ -175,8 +191,8 @@ class CApi(Reader):
                 elif ref != nodes.STRING and not isinstance(node, nodes.Text | nodes.Named):
                     continue
             at = (names.index(name) if name in names else len(names)) if name else at
-            if at < len(names):
-                yield names[at], ref
+            if name or at < len(names):
+                yield name or names[at], ref
             at += 1
 
     def _field(self, scope: str, name: str, value: Ref) -> None:

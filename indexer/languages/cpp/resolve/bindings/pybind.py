@@ -74,6 +74,10 @@ class Pybind(Reader):
             self.put(
                 self._scopes.get(arguments[0], ""), self.text(arguments[1]), Bound("class", scope)
             )
+            name = self.node(arguments[1])
+            given = name.receiver if type(name) is nodes.MethodCall else arguments[1]  # `.c_str()`
+            if type(self.node(given)) is nodes.Local:
+                self.add_part(self.local_scope(given), scope)
             # The other options are a holder, and a subclass that lets Python override methods.
             above = classes.ancestors(self.body.world, core(cls)) if cls.sort == "class" else {}
             for one in options:
@@ -88,6 +92,10 @@ class Pybind(Reader):
         handed = [(at, one) for at, one in enumerate(arguments or ()) if one in self._scopes]
         for position, one in handed:
             self.hand_over(self._scopes[one], ref, position)
+        for position, one in enumerate(arguments or ()):
+            # A helper that is handed a name may give it to a class. If not, this scope stays empty.
+            for parameter in self.receivers(ref, position) if handed and self.text(one) else ():
+                self.put(self._scopes[handed[0][1]], self.text(one), Bound("class", parameter))
         result = self.body.type(ref) if handed else UNKNOWN
         is_class = library.last(result) == "class_" and result.arguments
         return self._class(ref, result, []) if is_class else ""

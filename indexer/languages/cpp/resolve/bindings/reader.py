@@ -60,9 +60,15 @@ class Reader:
         if scope and base:
             self._give(border.BASES.at("", scope).put(base))
 
+    def receivers(self, call: Ref, position: int) -> list[str]:
+        """The scopes of the parameters that a call's argument goes to."""
+        outcome = self.body.outcomes.get(call)
+        found = outcome.candidates if outcome and outcome.kind != "macro" else ()
+        return [
+            parameter_scope(one.callee, position) for one in found if one.confidence != "possible"
+        ]
+
     def hand_over(self, scope: str, call: Ref, position: int) -> None:
         """What the callee binds in its parameter, it binds in the scope."""
-        outcome = self.body.outcomes.get(call)
-        for one in outcome.candidates if outcome and outcome.kind != "macro" else ():
-            if one.confidence != "possible":
-                self.add_part(scope, parameter_scope(one.callee, position))
+        for parameter in self.receivers(call, position):
+            self.add_part(scope, parameter)
