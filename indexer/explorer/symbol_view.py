@@ -1,16 +1,17 @@
 """All that the view of one symbol shows, as one reply."""
 
 import re
+from pathlib import PurePath
 
 from indexer.api.browsing import PageIndex
 from indexer.explorer.addresses import addresses_of, symbol_at
 from indexer.explorer.highlighting import highlighted
 from indexer.explorer.parameters import Parameters
-from indexer.query.answers import Calls
+from indexer.query.answers import Calls, Symbol
 from indexer.query.errors import QueryError
 from indexer.query.symbols import LOCATION
 
-_CALLS = 100
+_CALLS = 60
 _LINES = 300
 _LINES_AFTER_MARKED = 50
 _RELATIVES = 500
@@ -23,7 +24,7 @@ def symbol_view(index: PageIndex, given: Parameters) -> dict[str, object]:
         return {"address": {"name": callers.name}, "enclosing": (), "callers": callers}
     if asked != symbol.chunk_id:  # A typed name stands for all its overloads, and one is shown.
         callers = _calls(index, symbol.chunk_id, "callers", given)
-    line = given.number("line") or _line_in(given.text("q"))
+    line = _line_in(symbol, given)
     is_marked = symbol.start_line <= line <= symbol.end_line
     needed = line - symbol.start_line + _LINES_AFTER_MARKED if is_marked else 0
     listing = index.listing(symbol.chunk_id, limit=max(given.number("lines", _LINES), needed))
@@ -68,7 +69,10 @@ def _calls(index: PageIndex, symbol: str, side: str, given: Parameters) -> Calls
     )
 
 
-def _line_in(typed: str) -> int:
-    """The line of a typed `path:line`."""
-    location = re.fullmatch(LOCATION, typed.strip())
-    return int(location["line"]) if location else 0
+def _line_in(symbol: Symbol, given: Parameters) -> int:
+    """The line that was asked for, unless it is a declaration's in another file."""
+    if typed := re.fullmatch(LOCATION, given.text("q").strip()):
+        path, line = typed["path"], int(typed["line"])
+    else:
+        path, line = given.text("path"), given.number("line")
+    return line if PurePath(path).name == PurePath(symbol.path).name else 0

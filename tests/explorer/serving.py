@@ -54,6 +54,16 @@ FILES = SHOP | {
         def markup():
             "</script>{MARKUP}\u202e"
         """,
+    "native/scale.h": "namespace units { double scale(double x); }\n",
+    "native/scale.cc": """
+        #include "scale.h"
+        namespace units {
+        int scale(int x) { return x; }
+        double scale(double x) { return x; }
+        int whole() { return scale(1); }
+        double part() { const char* unit = "µm²"; return scale(0.5); }
+        }
+        """,
     "secret.txt": "not source",
 }
 

@@ -125,6 +125,17 @@ def test_a_symbol_has_callers_left_callees_right_and_links_in_its_source(page):
     expect(page.locator(".relatives .name")).to_have_text(["Backup.start", "Report.start"])
 
 
+def test_each_overload_has_its_own_url_and_callers(page):
+    page.visit("symbol?q=units::part")
+    expect(page.locator(".code .keyword").first).to_have_text("double")
+    page.locator(".code .site", has_text=re.compile("^scale$")).click()
+    expect(page.locator(".code")).to_contain_text("double scale(double x)")
+    expect(names(page, "callers")).to_have_text(["units::part"])
+    page.get_by_role("link", name="scale(int x)").click()
+    expect(names(page, "callers")).to_have_text(["units::whole"])
+    assert "name=units::scale&overload=1-" in page.url
+
+
 def test_source_is_copied_as_it_is_written_and_a_nested_definition_is_a_link(page, server):
     page.visit("symbol?path=main.py")
     page.locator(".code").select_text()
@@ -184,8 +195,8 @@ def test_a_long_list_and_a_long_source_come_in_parts(page, edit):
     callers = "".join(f"def user_{number}():\n    convert()\n\n" for number in range(110))
     edit("odd/readings.py", "def label", f"{callers}def label")
     page.visit("symbol?q=convert")
-    expect(names(page, "callers")).to_have_count(100)
-    page.get_by_role("button", name="Show 12 more").click()
+    expect(names(page, "callers")).to_have_count(60)
+    page.get_by_role("button", name="Show 52 more").click()
     expect(names(page, "callers")).to_have_count(112)
     page.keyboard.press("u")
     page.get_by_role("button", name="Show 45 more lines").click()

@@ -120,6 +120,19 @@ def test_an_address_keeps_to_its_namesake_through_saves(server, edit):
     assert shown() == "def level(self, value):"
 
 
+def test_a_typed_place_or_name_gives_one_overload(server):
+    for typed, caller, line in (
+        ("scale.cc:4", "units::part", 4),
+        ("scale.h:1", "units::part", None),
+        ("units::scale", "units::whole", None),
+    ):
+        view = server.ask("symbol", q=typed)
+        assert ([one["caller"] for one in view["callers"]["calls"]], view["line"]) == (
+            [caller],
+            line,
+        )
+
+
 def test_a_search_puts_first_the_names_that_start_as_typed(server):
     names = [
         one["symbol"]["qualified_name"] for one in server.ask("search", words="cart t")["matches"]

@@ -17,13 +17,8 @@ export function svg(selector, ...content) {
 
 /** Replace an element's children. Lists are flattened, and `null`, `false` and "" left out. */
 export function fill(element, ...children) {
-  const fragment = document.createDocumentFragment();
-  for (const child of children.flat(Infinity)) {
-    if (child instanceof Node) fragment.append(child);
-    else if (child || child === 0) fragment.append(String(child).replace(UNSAFE, spelledOut));
-  }
-  element.replaceChildren(fragment);
-  return element;
+  element.replaceChildren();
+  return append(element, children);
 }
 
 export function byId(id) {
@@ -36,7 +31,7 @@ export function isField(element) {
 
 function build(element, classes, content) {
   const attributes = content[0]?.constructor === Object ? content.shift() : {};
-  element.classList.add(...classes);
+  if (classes.length) element.setAttribute("class", classes.join(" "));
   for (const [name, value] of Object.entries(attributes)) {
     if (value === null || value === undefined || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -45,7 +40,16 @@ function build(element, classes, content) {
     else if (name === "style") Object.assign(element.style, value);
     else element.setAttribute(name, value === true ? "" : value);
   }
-  return fill(element, content);
+  return append(element, content);
+}
+
+function append(element, children) {
+  for (const child of children) {
+    if (Array.isArray(child)) append(element, child);
+    else if (child instanceof Node) element.append(child);
+    else if (child || child === 0) element.append(String(child).replace(UNSAFE, spelledOut));
+  }
+  return element;
 }
 
 function spelledOut(character) {

@@ -2,10 +2,15 @@
 
 const DEFAULTS = { tests: "1", confidence: "probable" };
 
+let parsed = {}; // Every link asks, and a view can have thousands.
+
 export function current() {
-  const [, view, query] = /^#?\/?([^?]*)\??(.*)/s.exec(location.hash);
-  const params = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(query)) };
-  return { view: view || "map", params };
+  if (parsed.hash !== location.hash) {
+    const [hash, view, query] = /^#?\/?([^?]*)\??(.*)/s.exec(location.hash);
+    const params = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(query)) };
+    parsed = { hash, view: view || "map", params };
+  }
+  return parsed;
 }
 
 export function filters() {

@@ -1,7 +1,9 @@
 // Numbers and lists in sentences.
 
+const NUMBERS = new Intl.NumberFormat("en");
+
 export function number(value) {
-  return value.toLocaleString("en");
+  return NUMBERS.format(value);
 }
 
 export function count(value, noun, plural = `${noun}s`) {

@@ -43,7 +43,12 @@ export async function renderSymbol(context) {
       },
       middle,
     ),
-    side("callees", "Callees", answer.callees, callees),
+    side(
+      "callees",
+      symbol?.kind === "module" ? "Callees of its top level" : "Callees",
+      answer.callees,
+      callees,
+    ),
   );
   return {
     title: titleOf(address),
