@@ -208,6 +208,14 @@ def test_a_long_list_and_a_long_source_come_in_parts(page, edit):
     expect(page.locator(".line")).to_have_count(110)
 
 
+def test_the_impact_of_one_symbol(page):
+    page.visit("symbol?q=round_price")
+    page.locator(".symbol").get_by_role("link", name="Impact").click()
+    expect(page.locator("h1")).to_have_text("Impact of round_price")
+    page.get_by_text("Tests to run").click()
+    expect(page.get_by_text("tests/test_cart.py::test_total")).to_be_visible()
+
+
 def test_the_ways_in(page):
     page.visit("ways-in")
     expect(page.locator(".way .what")).to_have_text(["POST/checkout"])
