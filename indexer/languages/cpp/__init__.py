@@ -41,6 +41,12 @@ class Cpp(Language):
 
         return compile_commands.read(data, folder)
 
+    def needs_first_line(self, path: str) -> bool:
+        return path.endswith(".inc")
+
+    def accepts_first_line(self, data: bytes) -> bool:
+        return paths.starts_as_c(data)
+
     def form_of(self, path: str) -> str:
         return paths.form_of(path)
 

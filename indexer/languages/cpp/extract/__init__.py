@@ -55,7 +55,11 @@ def expanded_entries(expansion: str, class_name: str | None, is_c: bool) -> list
 
 
 def expression_nodes(body: str, is_c: bool) -> tuple[list[Node], Ref]:
-    """A macro's body as nodes, with the one that is its value. It must be one expression."""
+    """A macro's body as nodes, with the one that is its value. Statements have none.
+
+    In `else a = b`, that is `b`, as that is what an operator after the macro's use applies to.
+    """
+    body = body.rpartition(" else ")[2]
     if ";" in body or "{" in body or len(body) > _LONGEST_EXPRESSION:
         return [], UNKNOWN
     text = Text(without_pasting(body.encode())[0])
@@ -63,8 +67,10 @@ def expression_nodes(body: str, is_c: bool) -> tuple[list[Node], Ref]:
     if parsed.has_error or not parsed.nodes or parsed.nodes[0].type != "expression_statement":
         return [], UNKNOWN
     code = Code(FileReader(text, is_c, False, []), parsed.base, is_macro=True)
-    values = code.read_all(parsed.nodes[0])
-    return code.nodes, values[0] if values else UNKNOWN
+    value = parsed.nodes[0].children[0]
+    return code.nodes, code.read(
+        value.children[-1] if value.type == "assignment_expression" else value
+    )
 
 
 def _problem(reader: FileReader) -> str | None:

@@ -1,8 +1,9 @@
 """Turn one parsed piece into entries."""
 
 import re
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from indexer.languages.cpp.extract.code import Code, File
@@ -41,7 +42,7 @@ class Scopes(File, Protocol):
     def lines(self, start: int, end: int) -> tuple[int, int]: ...
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True, gc=False):
     start: int
     end: int
     base: int
@@ -93,7 +94,9 @@ class Declarations:
         *qualifier, last = name_of(name) if name else named(unnamed).name
         written = Written((*qualifier, last))
         if body is None:
-            if self._template and not (self._is_friend or last.arguments):
+            if specifier.type != "enum_specifier" and not (
+                self._is_friend or last.arguments or qualifier
+            ):
                 self._add(specs.Class(last.name, template=self._template, is_defined=False))
             return written
         start, end = base + body.start_byte, base + body.end_byte
@@ -140,7 +143,7 @@ class Declarations:
             first = declared(declarators[0], UNREAD).name if declarators else None
             name = first and (text_of(first) if is_typedef else f"<{text_of(first)}>")
             defined = self.defined_type(specifier, name or "")
-        elif specifier and not declarators and specifier.type in CLASS_SPECIFIERS:
+        elif specifier and (is_typedef or not declarators) and specifier.type in CLASS_SPECIFIERS:
             self.defined_type(specifier, "")
         base = base_type(syntax, defined)
         for declarator in declarators:

@@ -178,7 +178,7 @@ def _unary(code: Code, syntax: Syntax) -> Ref:
     first, last = syntax.children[0], syntax.children[-1]
     token, operand = (last, first) if first.is_named else (first, last)
     symbol, ref = token.type, code.read(operand)
-    if symbol in _LOGICAL:
+    if symbol in _LOGICAL and (code.file.is_c or operand.type != "identifier"):
         return BOOL
     if ref < THIS or (code.file.is_c and symbol not in "*&"):
         return ref

@@ -1,8 +1,8 @@
 """Parse one piece of a file, mending it if that leaves fewer errors."""
 
 from functools import cache
-from typing import NamedTuple
 
+from msgspec import Struct
 from tree_sitter import Language, Node, Parser
 
 from indexer.languages.cpp.extract.mends import mended
@@ -16,7 +16,7 @@ IN_CLASS: Wrapper = b"struct _{", b"};"
 IN_FUNCTION: Wrapper = b"void _(){", b";}"
 
 
-class Parsed(NamedTuple):
+class Parsed(Struct, frozen=True, gc=False):
     nodes: list[Syntax]
     base: int  # Add it to a node's offset to get the file's.
     text: bytes  # The piece, as the parser had it.

@@ -5,12 +5,14 @@ Each piece is parsed alone, so that an error costs its own declaration and no mo
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from indexer.languages.cpp.extract.text import MACRO_WORD, after_angles, after_parentheses
 
 
-class Piece(NamedTuple):
+class Piece(Struct, frozen=True, gc=False):
     kind: Literal["namespace", "linkage", "macro", "block", "class", "other"]
     start: int
     end: int

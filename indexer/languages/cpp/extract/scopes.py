@@ -109,7 +109,9 @@ class FileReader:
             code.read(syntax)
         if parsed.has_error:
             self.unread.append(entry.line)
-        add_missed_calls(code, self.text.code[piece.body : piece.end], piece.body)
+        written = self.text.code[piece.body : piece.end]
+        if parsed.has_error or not parsed.text.endswith(written):
+            add_missed_calls(code, written, piece.body)
         entry.code, entry.entries = code.encoded(), code.entries
 
     def _declarations(self, piece: Piece, class_name: str | None) -> list[Entry]:
@@ -160,7 +162,7 @@ class FileReader:
             return parsed
         text = (head + b"{").ljust(len(parsed.text) - 1) + b"}"
         wrapper = TOP_LEVEL if class_name is None else IN_CLASS
-        return parse(text, piece.start, wrapper, self.is_c)._replace(has_error=True)
+        return replace(parse(text, piece.start, wrapper, self.is_c), has_error=True)
 
     def _stray(self, code: Code, lines: tuple[int, int]) -> list[Entry]:
         return [Entry(Stray(), *lines, code.encoded(), entries=code.entries)] if code.nodes else []

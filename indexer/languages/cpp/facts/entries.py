@@ -63,7 +63,7 @@ class Class(_Spec, frozen=True, tag=1):
     template: Template = None
     pattern: tuple[Written, ...] | None = None
     qualifier: Name = ()
-    is_defined: bool = True  # Only a template is kept without a definition, for its defaults.
+    is_defined: bool = True
 
 
 class Variable(_Spec, frozen=True, tag=2):

@@ -84,6 +84,10 @@ class Body:
             if effect := EFFECTS.get(type(node)):
                 effect(self, ref, node)
 
+    def close(self) -> None:
+        """The types still to be worked out refer back to it, and no collector is running."""
+        self.types.clear()
+
     def type(self, ref: Ref) -> Type:
         if ref < 0:
             return (self.this or UNKNOWN) if ref == THIS else CONSTANTS[ref]

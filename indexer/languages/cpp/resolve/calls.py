@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from indexer.graph.rows import Outcome
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
@@ -36,7 +38,7 @@ def _call(body: Body, ref: Ref, node: nodes.Call) -> None:
     if len(name) == 1:
         if node.takes_macros and body.macros.has(site.name):
             name = aliased(body, name, node.start)
-            target = site._replace(name=name[-1].name)
+            target = replace(site, name=name[-1].name)
             if len(name) == 1 and call_macro(body, target):
                 return
         if site.name in body.parameters:
@@ -98,7 +100,7 @@ def _call_functions(
         dispatch = this if is_inherited and len(name) == 1 and not body.is_exact else None
         holder = body.lookup.named_type(name[:-1]) if len(name) > 1 else None
         is_unsure = holder is not None and _is_unsettled(body, holder)
-        choice = choice._replace(is_sure=False) if is_unsure else choice
+        choice = replace(choice, is_sure=False) if is_unsure else choice
         invoke(body, site, choice, "member_method", "scope" if holder else "self", dispatch)
         return
     kind: CallKind = "namespaced_function" if len(name) > 1 else "simple_function"
@@ -113,7 +115,7 @@ def _call_functions(
     if choice.fits and is_open and any(is_header(one.declaration.path) for one in overloads):
         owners = {one.declaration: one for one in choice.functions}
         nearest = tuple(owners[one] for one in world.preferred(body.path, list(owners)))
-        invoke(body, site, choice._replace(functions=nearest, is_sure=False), kind, "name")
+        invoke(body, site, replace(choice, functions=nearest, is_sure=False), kind, "name")
     else:
         guess(body, site, kind, "missing_name", site.name)
 
@@ -158,7 +160,7 @@ def _call_undeclared(body: Body, site: Site, name: Name) -> None:
 def _construct_inside(body: Body, site: Site, made: Type) -> None:
     """Outside code makes an object of the call's arguments."""
     if made.declaration:
-        construct(body, site._replace(name=made.declaration.spec.name), made, is_written=False)
+        construct(body, replace(site, name=made.declaration.spec.name), made, is_written=False)
 
 
 @effect_of(nodes.MethodCall)
@@ -188,7 +190,7 @@ def _call_method(body: Body, ref: Ref, node: nodes.MethodCall) -> None:
         _call_value(body, site, ref)
     elif overloads := overload_set(world, found):
         choice = chosen(body, site, overloads, holder)
-        choice = choice._replace(is_sure=False) if _is_unsettled(body, holder) else choice
+        choice = replace(choice, is_sure=False) if _is_unsettled(body, holder) else choice
         evidence = "self" if node.receiver == nodes.THIS else "annotation"
         invoke(body, site, choice, "member_method", evidence, holder if dispatches else None)  # type: ignore[arg-type]
     else:
@@ -238,15 +240,17 @@ def _call_value(body: Body, site: Site, callee: Ref) -> None:
     """`callee` may be the call's own node, whose type is then the callee's until this returns."""
     world, value = body.world, body.type(callee)
     is_wrapper = bool(value.arguments) and value.arguments[0].sort == "function"
-    is_object = value.sort == "class" and not value.pointers and not is_wrapper
+    is_object = value.sort == "class" and not value.pointers
     if is_object and (
         overloads := overload_set(world, classes.members(world, value, "operator()"))
     ):
-        site = site._replace(name=site.name or "operator()")
+        site = replace(site, name=site.name or "operator()")
         choice = chosen(body, site, overloads, value)
-        choice = choice._replace(is_sure=False) if _is_unsettled(body, value) else choice
+        choice = replace(choice, is_sure=False) if _is_unsettled(body, value) else choice
         dispatch = value if value.category == "&" else None
         invoke(body, site, choice, "call_operator", "annotation", dispatch)
+        if is_wrapper:  # It goes on to run what it holds.
+            body.add_pointer_call("", callee, site.argument_count, site.start, site.end)
         return
     function = value.arguments[0] if is_wrapper and value.sort != "function" else value
     result = (
@@ -263,7 +267,7 @@ def _call_value(body: Body, site: Site, callee: Ref) -> None:
     elif value.sort == "outside" and value.name.startswith("std::") and not is_wrapper:
         add_outside(
             body,
-            site._replace(name=site.name or "operator()"),
+            replace(site, name=site.name or "operator()"),
             "call_operator",
             f"{value.name}::operator()",
         )

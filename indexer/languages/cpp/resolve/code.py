@@ -14,7 +14,7 @@ from indexer.languages.cpp.resolve.body import Body, File
 from indexer.languages.cpp.resolve.channels import Function, symbol_of
 from indexer.languages.cpp.resolve.functions import placed, signature
 from indexer.languages.cpp.resolve.lookup import Lookup
-from indexer.languages.cpp.resolve.types import Entity, pointer_to
+from indexer.languages.cpp.resolve.types import Entity, Type, pointer_to
 from indexer.languages.cpp.resolve.units import Item
 from indexer.languages.faults import Faults
 
@@ -41,6 +41,7 @@ class _Scopes:
         body.macro = macro.name
         body.run()
         flows.conclude(body)
+        body.close()
 
     def run_item(self, item: Item) -> None:
         world, spec, scope = self._file.world, item.entry.spec, item.scope.name
@@ -71,6 +72,7 @@ class _Scopes:
         body.run()
         flows.conclude(body)
         bindings.contribute(body, item)
+        body.close()
 
     def _enter_function(self, body: Body, function: Function, item: Item) -> None:
         traits = function.spec.traits
@@ -101,13 +103,24 @@ class _Scopes:
     ) -> Body:
         file, listed = self._file, decode_nodes(code)
         has_classes = item and any(type(one.spec) is not specs.Lambda for one in item.entry.entries)
-        if has_classes or nodes.LocalAlias in map(type, listed):
+        instance = self._specialised(item) if item else None
+        if has_classes or instance or nodes.LocalAlias in map(type, listed):
             lookup = Lookup(file.world, file.unit.path, scope, template)
+            if instance:
+                lookup.specialise(instance)
             if item and has_classes:
                 lookup.enter(item.inner_scope)
         else:
             lookup = self._lookup(scope, template)
         return Body(file, lookup, listed, chunk)
+
+    def _specialised(self, item: Item) -> Type | None:
+        """The class in `template <> void Box<int>::put() {}`."""
+        spec = item.entry.spec
+        if not (isinstance(spec, specs.Function) and spec.template == () and spec.qualifier):
+            return None
+        found = self._lookup(item.scope.name, None).named_type(spec.qualifier)
+        return found if found.sort == "class" else None
 
     def _lookup(self, scope: str, template: specs.Template) -> Lookup:
         if (scope, template) not in self._lookups:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from indexer.incremental.memo import inferred, remembered
@@ -40,7 +40,7 @@ _OTHER_PLATFORMS = re.compile(
     r"|sparc|riscv|ia64|BORLANDC|WATCOMC|INTEL_COMPILER|CUDACC|NVCC|PGI|VMS|OS2)_*"
 )
 _COMPILER = re.compile(
-    r"__(GNUC|GNUG|clang|clang_major|cplusplus|cpp_\w+|has_\w+|STDC_VERSION|GLIBCXX)_*"
+    r"__(GNUC|GNUG|clang|clang_major|cplusplus|cpp_\w+|has_\w+|STDC_VERSION|GLIBCXX)_*|_POSIX_\w+"
 )
 _TOKEN = re.compile(r"\w+|&&|\|\||[<>=!]=|<<|>>|\S")
 _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
@@ -74,9 +74,13 @@ class _Value(NamedTuple):
 _BY_LIKELIHOOD = [_Value(0, True), _Value(0, False), _Value(1, False), _Value(1, True)]
 
 
-def likelihood(world: World, path: str, conditions: Iterable[str]) -> int:
-    origin = "" if is_header(path) else path
-    return min((_value(world, origin, text).likelihood for text in conditions), default=ALWAYS)
+def likelihood(world: World, path: str, conditions: tuple[str, ...]) -> int:
+    return _likelihood(world, "" if is_header(path) else path, conditions) if conditions else ALWAYS
+
+
+@remembered
+def _likelihood(world: World, origin: str, conditions: tuple[str, ...]) -> int:
+    return min(_value(world, origin, text).likelihood for text in conditions)
 
 
 @remembered
@@ -124,9 +128,10 @@ class _Expression(NamedTuple):
             return _Value(int(digits[0], 0) if digits else 0, True)
         if token == "defined":
             return _BY_LIKELIHOOD[self._definition(self._skip())[0]]
-        if self.tokens[-1:] == ["("]:
+        if self.tokens[-1:] == ["("]:  # A macro's arguments are ignored.
             self._skip()
-            return _Value(int(token.startswith("__has_") and token != "__has_feature"), False)
+            if token.startswith("__has_"):
+                return _Value(int(token != "__has_feature"), False)
         chance, text = self._definition(token)
         if chance == NEVER or text is None:
             return _Value(
@@ -155,10 +160,13 @@ class _Expression(NamedTuple):
             return ALWAYS, "1"
         if _OTHER_PLATFORMS.fullmatch(name) and (name.startswith(("_", "WIN"))):
             return NEVER, None
+        if name == "__cplusplus" and self.origin.endswith(".c"):
+            return NEVER, None
         if _COMPILER.fullmatch(name):
             return LIKELY, None
+        guard = f"!defined({name})"  # It held when the macro was defined, and now does not.
         rivals = [
-            (likelihood(world, one.path, one.conditions), one)
+            (likelihood(world, one.path, tuple(t for t in one.conditions if t != guard)), one)
             for one in macros_named(world, name)
             if one.path == self.origin or is_header(one.path)
         ]

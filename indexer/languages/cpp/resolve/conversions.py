@@ -34,7 +34,7 @@ def rank(world: World, given: Type, wanted: Type) -> Rank:
 
 def binding_rank(given: Type, wanted: Type) -> int | None:
     """Breaks a tie between two references. None for a parameter that is none."""
-    if not wanted.category:
+    if not wanted.category or wanted.pointers:
         return None
     if wanted.category == "&&":
         return 0
@@ -46,7 +46,15 @@ def _standard(world: World, given: Type, wanted: Type) -> Rank:
     if wanted.sort == "parameter":
         if wanted.pointers and (given.is_open or given.sort == "outside"):
             return EXACT if given.pointers >= wanted.pointers else _unless_alias(given)
-        is_bound = wanted.category != "&" or wanted.is_const or given.is_lvalue or given.is_open
+        if given.is_literal and wanted.pointers and wanted.category:
+            return IMPOSSIBLE
+        is_bound = (
+            wanted.category != "&"
+            or wanted.is_const
+            or wanted.pointers
+            or given.is_lvalue
+            or given.is_open
+        )
         fits = given.pointers >= wanted.pointers and given.sort != "braces" and is_bound
         return EXACT if fits else IMPOSSIBLE
     if wanted.is_open or (given.is_open and not given.pointers):

@@ -67,7 +67,7 @@ class FileResolution:
             File(self.world, self.unit, Macros(self.world, self.path, self.facts), sites),
             self.faults,
         )
-        sites.known.clear()
+        sites.close()
         return sites
 
     def directives(self) -> Iterator[Contribution]:
@@ -90,11 +90,13 @@ class FileResolution:
         }
         for path in {path for _, paths in self._included for path in paths} - used:
             yield channels.UNUSED_INCLUDES.at(self.path).put(path)
+        nominated: list[str] = []
         for item in unit.items:
             if (one := item.declaration) is None:
                 continue
             spec = one.spec
             if isinstance(spec, specs.Using) and spec.is_directive:
+                nominated.append("::".join(part.name for part in spec.target if part.name))
                 is_shared = is_header(self.path)
                 key = (
                     channels.DIRECTIVES.at("", one.scope)
@@ -105,7 +107,14 @@ class FileResolution:
             elif isinstance(spec, specs.Class) or not getattr(spec, "qualifier", None):
                 name = member_name(spec)
                 yield channels.DECLARED.at("", joined(one.scope, name)).put(one)
-                if isinstance(spec, specs.Class | specs.Function) and name.isidentifier():
+                if isinstance(spec, specs.Class) and spec.qualifier:
+                    # `class A::B {}` may mean the `A` of a namespace that is only used.
+                    for namespace in nominated:
+                        yield channels.DECLARED.at("", f"{namespace}::{one.scope}::{name}").put(one)
+                is_guessable = getattr(spec, "is_defined", False) or isinstance(
+                    spec, specs.Function
+                )
+                if is_guessable and name.isidentifier():
                     yield channels.DECLARERS.at("", name).put(one.scope)
 
     def members(self) -> Iterator[Contribution]:

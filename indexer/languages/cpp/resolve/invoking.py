@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from indexer.graph.rows import Outcome
 from indexer.languages.cpp.facts.nodes import Arguments, Ref
@@ -25,7 +27,7 @@ from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type, core, gue
 from indexer.vocabulary import CallKind, Cause, Evidence, Syntax
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True, gc=False):
     ref: Ref
     name: str
     arguments: Arguments
@@ -123,7 +125,7 @@ def guess(
     if found and is_sole and trusts_name:
         choice = chosen(body, site, found, None)
         if choice.fits:
-            invoke(body, site, choice._replace(is_sure=False), kind, "name", found[0].owner)
+            invoke(body, site, replace(choice, is_sure=False), kind, "name", found[0].owner)
             return
     key = site.name, kind, found, cause, outside_name
     if (outcome := body.sites.known.get(key)) is None:

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from indexer.languages.cpp.resolve.types import (
     BOOL,
     BUILT_IN,
+    C_STRING,
     CHAR,
     INT,
     OUTSIDE,
     SIZE,
-    STRING_LITERAL,
     UNKNOWN,
     Type,
     applied,
@@ -229,7 +229,7 @@ def method_result(holder: Type, name: str) -> Type:
     if name in ("empty", "has_value", "contains", "ok"):
         return BOOL
     if kind in _STRINGS and name in ("c_str", "data"):
-        return STRING_LITERAL
+        return C_STRING
     if kind in _STRINGS and name in ("substr", "append", "assign", "replace"):
         return plain(holder)
     if kind in STREAMS:

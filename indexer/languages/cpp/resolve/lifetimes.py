@@ -36,7 +36,7 @@ def construct(body: Body, site: Site, type_: Type, *, is_written: bool = True) -
         return
     world = body.world
     overloads = overload_set(world, classes.members(world, type_, specs.CONSTRUCTORS))
-    site = site._replace(arguments=_unbraced(body, site.arguments, overloads), explicit=None)
+    site = replace(site, arguments=_unbraced(body, site.arguments, overloads), explicit=None)
     choice = _constructors(body, site, type_, overloads)
     if not (choice.functions or is_written):
         return
@@ -97,7 +97,7 @@ def _constructors(body: Body, site: Site, cls: Type, overloads: tuple[Entity, ..
                 and (not choice.fits or all(map(is_constrained, choice.functions)))
             ):
                 return Choice()
-            return choice._replace(is_sure=choice.is_sure and not given.is_open)
+            return replace(choice, is_sure=choice.is_sure and not given.is_open)
     if not any(takes(one, site.argument_count) for one in overloads):
         return Choice()
     return chosen(body, site, overloads, None)
@@ -137,8 +137,8 @@ def _declare(body: Body, ref: Ref, node: nodes.Local) -> None:
     ):
         construct(body, site, type_, is_written=how in ("parentheses", "braces"))
     if type_.declaration:
-        ending = site._replace(
-            name=f"~{type_.declaration.spec.name}", arguments=[], syntax="delete"
+        ending = replace(
+            site, name=f"~{type_.declaration.spec.name}", arguments=[], syntax="delete"
         )
         destroy(body, ending, type_, dispatches=False)
     body.types[ref] = type_
@@ -158,7 +158,7 @@ def _local_type(body: Body, ref: Ref, node: nodes.Local) -> Type:
         found = replace(found, category="&") if written.reference else plain(found)
         if written.is_const and (written.pointers or not found.pointers):
             found = replace(found, is_const=True)
-    return replace(found, category="&" if found.category else "object", size=found.size or 1)
+    return replace(found, category="&" if found.category else "object", is_literal=False)
 
 
 @effect_of(nodes.Construct)

@@ -6,8 +6,9 @@ This and `classes` lead to each other: a name may be a base's member, and a base
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from indexer.incremental.memo import inferred, remembered
@@ -32,7 +33,7 @@ from indexer.languages.cpp.resolve.world import World, declared
 TYPE_SPECS = specs.Class, specs.Alias, specs.Enum, specs.Namespace
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True, gc=False):
     entities: tuple[Entity, ...] = ()
     is_visible: bool = True  # If not, no include is known to lead to them.
 
@@ -66,6 +67,10 @@ class Lookup:
     def enter(self, scope: str) -> None:
         """Look first among the classes that a function's body defines."""
         self._levels = ((scope, None), *self._levels)
+
+    def specialise(self, cls: Type) -> None:
+        """Take the innermost class to have these arguments, as in `void Box<int>::put() {}`."""
+        self._levels = tuple((s, cls if c and c.name == cls.name else c) for s, c in self._levels)
 
     def forget(self) -> None:
         """Call it after a change to the local names."""
@@ -133,7 +138,7 @@ class Lookup:
             return _type_in_scope(world, self.path, self.scope, target)
         if name != "std" and not library.is_type_name(name):
             # A macro that could not be expanded may have opened its namespace.
-            seen = [one for one in anywhere(world, name) if isinstance(one.spec, specs.Class)]
+            seen = [one for one in anywhere(world, name) if getattr(one.spec, "is_defined", False)]
             seen = [one for one in seen if world.sees(self.path, one.path)]
             if len({one.scope for one in seen}) == 1:
                 return guessed(entity_type(world, self.path, [*map(Entity, seen)], arguments))
@@ -204,10 +209,14 @@ class Lookup:
                     continue
                 is_seen = not one.path or world.sees(path, one.path)
                 if not is_using:
-                    if is_seen or is_header(one.path) or not (one.is_internal or wants_type):
+                    if is_seen or is_header(one.path) or not one.is_internal:
                         (seen if is_seen else hidden).append(Entity(one))
                 elif is_seen:
                     seen += _used(world, one, wants_type)
+        if hidden and seen and all(map(_is_forward, seen)):
+            seen += [one for one in hidden if isinstance(one.declaration.spec, specs.Class)]
+        elif wants_type:
+            hidden = [one for one in hidden if is_header(one.declaration.path)]
         return Found(tuple(seen)) if seen or not hidden else Found(tuple(hidden), False)
 
     def in_namespaces(self, scopes: Iterable[str], name: str) -> list[Entity]:
@@ -228,6 +237,11 @@ class Lookup:
         return ()
 
 
+def _is_forward(entity: Entity) -> bool:
+    spec = entity.declaration.spec
+    return isinstance(spec, specs.Class) and not (spec.is_defined and spec.pattern is None)
+
+
 def context_of(world: World, declaration: Declaration) -> Lookup:
     """Where the types in a declaration are looked up."""
     scope = declaration.scope if declaration.context is None else declaration.context
@@ -239,15 +253,17 @@ def entity_type(
 ) -> Type:
     """The type that a lookup from the file at `path` found."""
     if len(found) > 1:
-        best = min(_precedence(one.declaration.spec) for one in found)
-        owners = {
-            one.declaration: one for one in found if _precedence(one.declaration.spec) == best
-        }
+        best = min(_precedence(one.declaration) for one in found)
+        owners = {one.declaration: one for one in found if _precedence(one.declaration) == best}
         rivals = world.preferred(path, list(owners))
-        is_guess = len({one.path for one in rivals}) > 1
+        # Another configuration may have another type of this name.
+        others = {one.declaration.spec for one in found if _is_rival(one.declaration, rivals[0])}
+        is_guess = len({one.path for one in rivals}) > 1 or bool(others)
         return guessed(entity_type(world, path, [owners[rivals[0]]], arguments), is_guess)
     declaration, owner = found[0].declaration, found[0].owner
     spec = declaration.spec
+    if isinstance(spec, specs.Class) and not (spec.is_defined or spec.template):
+        return Type("outside", qualified_name(declaration))
     if isinstance(spec, specs.Class):
         template = Type("class", qualified_name(declaration), declaration=cast(Class, declaration))
         is_nested = owner is not None and bool(owner.arguments or owner.outer)
@@ -264,11 +280,18 @@ def entity_type(
     return Type("enum", qualified_name(declaration)) if isinstance(spec, specs.Enum) else UNKNOWN
 
 
-def _precedence(spec: specs.Spec) -> int:
+def _precedence(declaration: Declaration) -> tuple[int, int, bool]:
     """A template's name means its primary definition, and `struct a` outranks `typedef ... a`."""
+    spec = declaration.spec
+    form = 0
     if isinstance(spec, specs.Class):
-        return 3 if spec.pattern is not None else 0 if spec.is_defined else 2
-    return 1
+        form = 2 if spec.pattern is not None else 0 if spec.is_defined else 1
+    return form, -min(declaration.likelihood, channels.LIKELY), not isinstance(spec, specs.Class)
+
+
+def _is_rival(other: Declaration, chosen: Declaration) -> bool:
+    is_definition = _precedence(other)[0] == 0 and other.spec != chosen.spec
+    return is_definition and channels.NEVER < other.likelihood < channels.ALWAYS
 
 
 @remembered
@@ -314,7 +337,7 @@ def _used(world: World, using: Declaration, wants_type: bool) -> tuple[Entity, .
     assert isinstance(using.spec, specs.Using)
     target = using.spec.target
     found = context_of(world, using).find(target, wants_type=wants_type).entities
-    if found or not wants_type or library.is_type_name(target[-1].name):
+    if found or not (wants_type or library.is_type_name(target[-1].name)):
         return found
     return (Entity(replace(using, spec=specs.Alias(target[-1].name, Written(target)))),)
 

@@ -17,7 +17,7 @@ from indexer.languages.cpp.resolve.invoking import Site
 from indexer.languages.cpp.resolve.types import UNKNOWN, Type, guessed
 
 _MAX_ALIASES = 4
-_MAX_NESTING = 3  # Of macros whose values are those of other macros.
+_MAX_NESTING = 6  # Of macros whose values are those of other macros.
 
 
 def _in_force(body: Body, name: str, offset: int) -> list[tuple[int, MacroHeader]]:
@@ -69,12 +69,17 @@ def value_of(body: Body, site: Site) -> Type:
     macro = body_of(body.world, site.name, ranked[0][1])
     if (macro.parameters is None) != (site.syntax == "reference"):
         return UNKNOWN
-    nodes, value = _expression(macro.text, body.is_c)
-    inner = body.silent(nodes, site.name)
-    given = chain(body.argument_types(site.arguments), repeat(UNKNOWN))
-    inner.parameters = dict(zip(macro.parameters or (), given, strict=False))
-    inner.run()
-    return guessed(inner.type(value), len(ranked) > 1)
+    given = body.argument_types(site.arguments)
+    key = site.name, macro, given, body.lookup, body.this, body.nesting
+    if (known := body.sites.macro_types.get(key)) is None:
+        nodes, value = _expression(macro.text, body.is_c)
+        inner = body.silent(nodes, site.name)
+        padded = chain(given, repeat(UNKNOWN))
+        inner.parameters = dict(zip(macro.parameters or (), padded, strict=False))
+        inner.run()
+        known = body.sites.macro_types[key] = inner.type(value)
+        inner.close()
+    return guessed(known, len(ranked) > 1)
 
 
 @pure

@@ -6,16 +6,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from indexer.incremental.memo import pure
 from indexer.languages.cpp.facts.entries import Facts, Macro
 from indexer.languages.cpp.paths import is_header
-from indexer.languages.cpp.resolve.channels import LIKELY, NEVER, MacroBody, MacroHeader
+from indexer.languages.cpp.resolve.channels import LIKELY, UNLIKELY, MacroBody, MacroHeader
 from indexer.languages.cpp.resolve.conditions import body_of, likelihood, macros_named
+from indexer.languages.cpp.resolve.layout import nearest
 from indexer.languages.cpp.resolve.world import MISSING, World
 
 _ALIAS = re.compile(r"(?:::)?[A-Za-z_]\w*(?:::\w+)*")
 _TOKEN = re.compile(r'\w+|##|""|\.\.\.|\s+|.')
-_MAX_TOKENS = 30_000  # That one use may expand to.
+_MAX_TOKENS = 20_000  # That one use may expand to.
 _MAX_NESTING = 40
+_MAX_UNSEEN = 4  # Of the definitions in headers that a file is not known to include.
 
 
 def headers_of(path: str, facts: Facts) -> Iterator[tuple[Macro, MacroHeader]]:
@@ -55,7 +58,7 @@ class Macros:
         self._own: dict[str, list[tuple[Macro, MacroHeader]]] = {}
         for pair in headers_of(path, facts):
             self._own.setdefault(pair[0].name, []).append(pair)
-        self._included: dict[str, list[MacroHeader]] = {}
+        self._included: dict[str, list[tuple[int, MacroHeader]]] = {}
 
     def has(self, name: str) -> bool:
         """Whether any may be in force, somewhere in the file."""
@@ -68,33 +71,34 @@ class Macros:
 
         Line 0 stands for a macro's body, which may be used anywhere.
         """
-        if not self.has(name):
-            return []
-        found = self._included[name]
-        if name in self._own:
-            own = [
-                header
-                for macro, header in self._own[name]
-                if not line or macro.line <= line < (macro.removed_at or line + 1)
-            ]
-            last = max((at for at, one in enumerate(own) if not one.conditions), default=None)
-            found = [*own, *found] if last is None else own[last:]
-        ranked = [(likelihood(self._world, one.path, one.conditions), one) for one in found]
-        return sorted(ranked, key=lambda pair: -pair[0])
+        if not self.has(name) or name not in self._own:
+            return self._included[name]
+        own = [
+            header
+            for macro, header in self._own[name]
+            if not line or macro.line <= line < (macro.removed_at or line + 1)
+        ]
+        last = max((at for at, one in enumerate(own) if not one.conditions), default=None)
+        found = [*self._ranked(own[last:]), *(self._included[name] if last is None else ())]
+        return sorted(found, key=_likeliest_first)
 
-    def _from_headers(self, name: str) -> list[MacroHeader]:
+    def _ranked(self, macros: list[MacroHeader]) -> list[tuple[int, MacroHeader]]:
+        ranked = [(likelihood(self._world, one.path, one.conditions), one) for one in macros]
+        return sorted(ranked, key=_likeliest_first)
+
+    def _from_headers(self, name: str) -> list[tuple[int, MacroHeader]]:
         world, path = self._world, self._path
         others = [one for one in macros_named(world, name) if one.path != path]
+        if not others:
+            return []
         seen = [one for one in others if world.sees(path, one.path)]
-        if (
-            others
-            and not seen
-            and name.isupper()
-            and (is_header(path) or world.sees(path, MISSING))
-        ):
-            seen = [one for one in others if is_header(one.path)]  # Its includer may have them.
-            seen = [one for one in seen if not one.is_removed]
-        return [one for one in seen if not one.is_removed] or (seen if name.isupper() else [])
+        if not seen and name.isupper() and (is_header(path) or world.sees(path, MISSING)):
+            # What includes this file, or what is missing, may bring one in.
+            seen = [one for one in others if is_header(one.path) and not one.is_removed]
+            near = nearest({one.path for one in seen}, path)
+            seen = [one for one in seen if one.path in near][:_MAX_UNSEEN]
+        kept = [one for one in seen if not one.is_removed]
+        return self._ranked(kept or (seen if name.isupper() else []))
 
     def expansion(self, text: str, line: int) -> str | None:
         """None if it would be too long."""
@@ -105,6 +109,16 @@ class Macros:
             return None
 
 
+def _likeliest_first(pair: tuple[int, MacroHeader]) -> int:
+    return -pair[0]
+
+
+@pure
+def _tokens_of(body: str) -> list[str]:
+    """With no spaces around `##`, and an empty string for what `#` makes."""
+    return _TOKEN.findall(re.sub(r"\s*##\s*", "##", re.sub(r"(?<!#)#\s*\w+", '""', body)))
+
+
 class _TooLongError(Exception):
     pass
 
@@ -113,6 +127,7 @@ class _Expander:
     def __init__(self, macros: Macros, world: World, line: int) -> None:
         self._macros, self._world, self._line = macros, world, line
         self._budget = _MAX_TOKENS
+        self._bodies: dict[str, MacroBody | None] = {}
 
     def expanded(self, tokens: list[str], active: frozenset[str]) -> list[str]:
         """A macro that is `active` is being expanded, and so stays as it is."""
@@ -136,10 +151,12 @@ class _Expander:
         return out
 
     def _body(self, name: str) -> MacroBody | None:
-        found = self._macros.at(name, self._line)
-        if not found or found[0][0] == NEVER or (found[0][0] < LIKELY and not name.isupper()):
-            return None
-        return body_of(self._world, name, found[0][1])
+        if name not in self._bodies:
+            found = self._macros.at(name, self._line)
+            least = UNLIKELY if name.isupper() else LIKELY
+            is_used = found and found[0][0] >= least
+            self._bodies[name] = body_of(self._world, name, found[0][1]) if is_used else None
+        return self._bodies[name]
 
     def _filled(
         self, body: MacroBody, arguments: list[list[str]], active: frozenset[str]
@@ -151,9 +168,9 @@ class _Expander:
                 given[parameter.rstrip(". ") or "__VA_ARGS__"] = rest
             else:
                 given[parameter] = arguments[position] if position < len(arguments) else []
-        tokens = _TOKEN.findall(
-            re.sub(r"\s*##\s*", "##", re.sub(r"(?<!#)#\s*\w+", '""', body.text))
-        )
+        tokens = _tokens_of(body.text)
+        if not given and "##" not in tokens:
+            return tokens
         out: list[str] = []
         for at, token in enumerate(tokens):
             is_joined = at > 0 and tokens[at - 1] == "##"

@@ -57,7 +57,7 @@ def _operate(body: Body, ref: Ref, node: nodes.Operator) -> None:
     )
     dispatch = left if is_member and left.category == "&" else None
     kind = "member_method" if is_member else "simple_function"
-    invoke(body, site, choice._replace(is_sure=is_sure), kind, "annotation", dispatch)  # type: ignore[arg-type]
+    invoke(body, site, replace(choice, is_sure=is_sure), kind, "annotation", dispatch)  # type: ignore[arg-type]
 
 
 def _choice(body: Body, symbol: str, given: tuple[Type, ...]) -> Choice:
@@ -98,7 +98,7 @@ def _is_meant_for(body: Body, operator: Entity, given: tuple[Type, ...]) -> bool
 def _built_in(body: Body, ref: Ref, node: nodes.Operator) -> Type:
     """The type of one that is not the workspace's."""
     symbol, is_unary = node.symbol, len(node.operands) == 1
-    if symbol in _COMPARISONS:
+    if symbol in _COMPARISONS or symbol == "!":
         return BOOL
     left = body.type(node.operands[0])
     if symbol == "&" and is_unary:

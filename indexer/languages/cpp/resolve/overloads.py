@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from indexer.incremental.memo import remembered
@@ -33,13 +33,13 @@ from indexer.languages.cpp.resolve.world import World
 _MAX_COMPARED = 60  # Comparing is quadratic. With more viable overloads, all of them stay.
 
 
-class Choice(NamedTuple):
+class Choice(Struct, frozen=True, gc=False):
     functions: tuple[Entity, ...] = ()
     is_sure: bool = False  # No other overload could be the one, for all that source says.
     fits: bool = False  # They are viable. If not, they are only the nearest that there are.
 
 
-class _Fit(NamedTuple):
+class _Fit(Struct, frozen=True, gc=False):
     """One argument against one parameter."""
 
     rank: Rank
@@ -47,7 +47,7 @@ class _Fit(NamedTuple):
     wanted: Type | None
 
 
-class _Viable(NamedTuple):
+class _Viable(Struct, frozen=True, gc=False):
     entity: Entity
     fits: list[_Fit]
     is_template: bool
@@ -125,7 +125,13 @@ def choose(
     is_exact = not usable[0].is_template and all(fit.rank == EXACT for fit in usable[0].fits)
     is_sure = len(usable) == 1 and (len(likely or viable) == len(viable) or is_exact)
     is_sure = is_sure and (len(near) == 1 or not any(one.is_guess for one in given))
+    # Types do not tell an array from a pointer, and only a pointer binds to `T* const&`.
+    is_sure = is_sure and not (len(near) > 1 and any(map(_is_pointer_reference, usable[0].fits)))
     return Choice(tuple([one.entity for one in usable]), is_sure, bool(likely))
+
+
+def _is_pointer_reference(fit: _Fit) -> bool:
+    return bool(fit.wanted and fit.wanted.pointers and fit.wanted.category)
 
 
 def _fits(

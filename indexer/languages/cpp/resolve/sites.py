@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_right
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from indexer.graph.sites import Sites, pack
 from indexer.incremental.channels import Contribution
 from indexer.languages.cpp.facts.entries import Entry
 from indexer.languages.cpp.resolve.channels import Source
+from indexer.languages.cpp.resolve.types import Type
 from indexer.languages.cpp.resolve.units import Unit
 
 
@@ -28,10 +30,11 @@ class FileSites:
         self.pointer_calls: list[PointerCall] = []
         self.stored: set[Contribution] = set()
         self.known: dict[Any, Outcome] = {}  # By what a site asked. Many ask the same.
+        self.macro_types: dict[Any, Type] = {}
         self._unit = unit
         self._starts = memoryview(unit.facts.line_starts).cast("I").tolist()
         self._operations: dict[Outcome, int] = {}
-        self._places: dict[int, list[int]] = {}  # By the caller's chunk.
+        self._places: dict[int, array[int]] = {}  # By the caller's chunk.
 
     def line(self, offset: int, use: Entry | None) -> int:
         """Code that a macro's `use` expands to stands on the lines of that."""
@@ -54,7 +57,11 @@ class FileSites:
             line = bisect_right(starts, start)
             end_line = bisect_right(starts, end, line)
             place = operation, line, start - starts[line - 1], end_line, end - starts[end_line - 1]
-        self._places.setdefault(caller, []).extend(place)
+        (self._places.get(caller) or self._places.setdefault(caller, array("I"))).extend(place)
+
+    def close(self) -> None:
+        """Free all that only adding sites needs. Every file's are kept until the last round."""
+        self.known, self.macro_types, self._operations, self._starts = {}, {}, {}, []
 
     def packed(self) -> dict[SymbolId, Sites]:
         return {self._unit.symbol(chunk): pack(places) for chunk, places in self._places.items()}

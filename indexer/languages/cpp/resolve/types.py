@@ -41,6 +41,7 @@ class Type(Struct, frozen=True, gc=False, cache_hash=True):
     outer: Type | None = None  # The template's instance that it is nested in.
     is_dependent: bool = False
     is_guess: bool = False  # It rests on a choice that source did not decide.
+    is_literal: bool = False
     size: int = 1
 
     @property
@@ -68,8 +69,9 @@ UNKNOWN = Type("unknown")
 OUTSIDE = Type("outside")
 VOID, BOOL, CHAR, INT = map(arithmetic, ("void", "bool", "char", "int"))
 LONG, SIZE = arithmetic("long"), arithmetic("unsigned long")
-ZERO = Type("arithmetic", "int", size=0)  # The literal, which is also a null pointer.
-STRING_LITERAL = Type("arithmetic", "char", 1, is_const=True)
+ZERO = replace(INT, is_literal=True)  # It is also a null pointer.
+C_STRING = Type("arithmetic", "char", 1, is_const=True)
+STRING_LITERAL = replace(C_STRING, is_literal=True)  # An array, unless it is passed by value.
 
 CONSTANTS = {
     nodes.UNKNOWN: UNKNOWN,
@@ -135,9 +137,9 @@ def qualified(base: Type, pointers: int, is_const: bool, category: Category) -> 
 
 def plain(type_: Type) -> Type:
     """The type as a value, as `auto` takes it."""
-    if type_.category or (type_.is_const and not type_.pointers) or type_ is ZERO:
+    if type_.category or (type_.is_const and not type_.pointers) or type_.is_literal:
         is_const = type_.is_const and bool(type_.pointers)
-        return replace(type_, category="", is_const=is_const, size=type_.size or 1)
+        return replace(type_, category="", is_const=is_const, is_literal=False)
     return type_
 
 
@@ -153,7 +155,7 @@ def pointee(pointer: Type) -> Type:
 
 
 def pointer_to(type_: Type) -> Type:
-    return replace(type_, pointers=type_.pointers + 1, category="", size=type_.size or 1)
+    return replace(type_, pointers=type_.pointers + 1, category="", is_literal=False)
 
 
 def guessed(type_: Type, is_guess: bool = True) -> Type:
