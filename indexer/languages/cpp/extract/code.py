@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from indexer.languages.cpp.extract.grammar import Syntax
-from indexer.languages.cpp.extract.text import Text
+from indexer.languages.cpp.extract.text import Span, Text
 from indexer.languages.cpp.facts.entries import Entry
 from indexer.languages.cpp.facts.nodes import UNKNOWN, Node, Ref, encode_nodes
 from indexer.languages.cpp.facts.written import Written
@@ -42,6 +42,7 @@ class Code:
         self.is_macro = is_macro  # Its classes and lambdas are defined only where it is used.
         self.nodes: list[Node] = []
         self.entries: list[Entry] = []
+        self.classes: list[Span] = []  # Where its local classes stand, which are read apart.
         self.locals: dict[str, Ref] = {}
         self.lambdas: list[int] = []  # The numbers of those that are open.
         self.lambda_count = 0

@@ -120,4 +120,6 @@ def _test(ending: str, rest: bytes) -> str:
 def _is_whole(code: bytes) -> bool:
     """Whether another branch can follow it and still parse."""
     is_balanced = code.count(b"{") == code.count(b"}") and code.count(b"(") == code.count(b")")
+    if code.lstrip()[:1] in (b".", b"-", b"<", b"+", b"|", b"&", b"?", b":"):
+        return False  # It goes on with what stands above.
     return is_balanced and (code.rstrip()[-1:] in b";},:" or b";" in code)

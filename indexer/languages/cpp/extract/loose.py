@@ -3,7 +3,7 @@
 import re
 
 from indexer.languages.cpp.extract.code import Code
-from indexer.languages.cpp.extract.text import after_parentheses
+from indexer.languages.cpp.extract.text import after_parentheses, blanked
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.written import Part
 
@@ -26,6 +26,7 @@ _LONGEST_CALL = 4000
 def add_missed_calls(code: Code, text: bytes, base: int, *, only_macros: bool = False) -> None:
     """Add the calls in `text`, which starts at the offset `base`, that no node stands for."""
     known = {getattr(node, "start", -1) for node in code.nodes if type(node) is not nodes.Named}
+    text = blanked(text, [(max(0, a - base), max(0, b - base)) for a, b in code.classes])
     for call in _CALL.finditer(text):
         word, start = call[2], base + call.start(2)
         is_macro = word.isupper()

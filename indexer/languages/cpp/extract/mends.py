@@ -66,6 +66,8 @@ _WRAPPED = re.compile(
     rb"(?:(?<=\.)|(?:^|[;{}(,]|\bconst|\bstatic)\s*)(%s\()\w+(\))(?=\s*(?:=[^=]|[*&]+\s*[\w)]|\w))"
     % MACRO_WORD
 )
+# The grammar expects a fold expression after `(a = b,`.
+_ASSIGNMENT_BEFORE_COMMA = re.compile(rb"([?:(]\s*\(\s*\w+\s*)=(?!=)(?=[^;{]{0,200},)")
 _KEYWORD_LITERAL = re.compile(rb'"" *_\w+(?=\s*=[^=])')  # `"name"_a = 1`
 _POINTER_TO_MEMBER = re.compile(rb"->\*|(?<=[\w)\]])\.\*")
 _MEMBER_POINTER_TYPE = re.compile(rb"((?:\w+(?:<[^<>()]*>)?::)+)\s*\*")
@@ -94,6 +96,7 @@ def mended(text: bytes, head: int, class_name: bytes) -> Iterator[bytes]:
     text = blanked(text, (m.span(1) for m in _MEMBER_POINTER_TYPE.finditer(text)))
     text = blanked(text, (m.span(n) for m in _WRAPPED.finditer(text) for n in (1, 2)))
     body = _OPERATOR_CALL.sub(lambda m: OPERATOR_STAND_IN.ljust(len(m[0]), b"_"), text[head:])
+    body = _ASSIGNMENT_BEFORE_COMMA.sub(rb"\1,", body)
     body = _UNENDED.sub(lambda m: m[0][:-1] + b";", body)
     yield (text := _without_type_arguments(text[:head] + body))
     for is_macro in (_MACRO.fullmatch, bool):

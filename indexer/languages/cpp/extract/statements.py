@@ -83,6 +83,7 @@ def _local_type(code: Code, syntax: Syntax) -> Ref:
 def _defined_type(code: Code, specifier: Syntax) -> Written | None:
     if code.is_macro or not specifier.child_by_field_name("body"):
         return None
+    code.classes.append((code.base + specifier.start_byte, code.base + specifier.end_byte))
     return code.file.local_type(specifier, code.base, code.entries)
 
 

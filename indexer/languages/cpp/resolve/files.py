@@ -205,7 +205,8 @@ class FileResolution:
                         )
 
     def _declarations(self) -> Iterator[DeclarationRow]:
-        for item in self.unit.prototypes:
+        pure = [one for one in self.unit.items if "pure" in getattr(one.entry.spec, "traits", ())]
+        for item in (*self.unit.prototypes, *pure):
             place, scope = item.scope.use or item.entry, self.unit.symbol(item.scope.chunk)
             for one in definitions(self.world, cast(Function, item.declaration)):
                 yield DeclarationRow(scope, place.line, place.end_line, symbol_of(one))
