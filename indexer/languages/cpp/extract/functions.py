@@ -67,8 +67,10 @@ def function_spec(
     if last.name.startswith("~"):
         traits.add("destructor")
     elif last.name == (qualifier[-1].name if qualifier else class_name):
-        is_typed = syntax.child_by_field_name("type") and qualifier  # As `void log::log()` is.
-        traits.update(() if is_typed else ["constructor"])
+        # `void log::log()` is a function. With a word for a type, that word is more likely a macro.
+        specifier = syntax.child_by_field_name("type")
+        is_typed = specifier and (specifier.type != "type_identifier" or result.pointers)
+        traits.update(() if qualifier and is_typed else ["constructor"])
     elif last.name.startswith("operator ") and not syntax.child_by_field_name("type"):
         traits.add("conversion")
     if "defaulted" in traits:

@@ -43,6 +43,7 @@ _TAKEN_OUT = [
         rb"[;{}]\s*((?:(?:Py_)?%s%s\s*)+)" % (MACRO_WORD, _BEFORE_A_STATEMENT),
         rb"\b(%s)\s+(?=(?:static|constexpr|inline|auto)\b)" % MACRO_WORD,
         rb"[;{}]\s*(%s)\s*(?=\{)" % MACRO_WORD,
+        rb"[;{}]\s*(\w+_\w+)\s+(?=(?:bool|int|char|auto|const|size_t)\b)",
         rb"(=\s*delete)\s*;",
         rb"\b(Py(?:Var)?Object_HEAD_INIT\s*%s)(?!\s*,)" % _PARENTHESISED,
         rb'""\s*((?:\w+\s*)+)(?=""|[,)])',  # "%" PRId64
@@ -68,6 +69,7 @@ _WRAPPED = re.compile(
 )
 # The grammar expects a fold expression after `(a = b,`.
 _ASSIGNMENT_BEFORE_COMMA = re.compile(rb"([?:(]\s*\(\s*\w+\s*)=(?!=)(?=[^;{]{0,200},)")
+_OWN_MEMBER = re.compile(rb"\s*(?:\w+::)*(\w+)(?:<[^()]*>)?::~?\1\s*\(")  # It has no type.
 _KEYWORD_LITERAL = re.compile(rb'"" *_\w+(?=\s*=[^=])')  # `"name"_a = 1`
 _POINTER_TO_MEMBER = re.compile(rb"->\*|(?<=[\w)\]])\.\*")
 _MEMBER_POINTER_TYPE = re.compile(rb"((?:\w+(?:<[^<>()]*>)?::)+)\s*\*")
@@ -180,7 +182,9 @@ def _role(
         is_annotated_name = _MACRO.fullmatch(name) and (has_arguments or not _MACRO.fullmatch(word))
         return "" if is_annotated_name else "attribute"
     if name == b"operator":
-        return "attribute" if mark[-1:].isalpha() else ""
+        return "attribute" if mark[-1:].isalpha() or mark[-1:] == b"_" else ""
+    if _OWN_MEMBER.match(text, after, end):
+        return "attribute"
     starts_type = (
         name in _SPECIFIERS or name in _BUILT_IN_TYPES or name in (b"~", b"[[", class_name)
     )

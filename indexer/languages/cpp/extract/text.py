@@ -16,6 +16,7 @@ Span = tuple[int, int]
 MACRO_WORD = rb"_*[A-Z][A-Z0-9]*(?:_[A-Z0-9_]*|[A-Z0-9]{2})\b"
 
 _MAX_COMMENT = 2000
+_MAX_BRACKETS = 64  # That are open at once. It keeps a search short where none is closed.
 _TO_SPACES = bytes(byte if byte == 10 else 32 for byte in range(256))
 _INERT = re.compile(COMMENT_OR_LITERAL, re.DOTALL)
 _DIRECTIVE = (
@@ -103,6 +104,8 @@ def after_parentheses(code: bytes, start: int, limit: int) -> int:
         depth += 1 if mark[0] == b"(" else -1
         if not depth:
             return mark.end()
+        if depth > _MAX_BRACKETS:
+            break
     return 0
 
 
@@ -113,7 +116,7 @@ def after_angles(code: bytes, start: int, limit: int) -> int:
         at = mark.end()
         if mark[0] == b"(":
             at = after_parentheses(code, mark.start(), limit) or limit
-        elif mark[0] == b";":
+        elif mark[0] == b";" or depth > _MAX_BRACKETS:
             break
         elif mark[0] in (b"<", b">"):
             depth += 1 if mark[0] == b"<" else -1

@@ -20,7 +20,7 @@ from indexer.languages.cpp.resolve.lifetimes import construct, destroy
 from indexer.languages.cpp.resolve.lookup import TYPE_SPECS, Found, associated
 from indexer.languages.cpp.resolve.macro_calls import aliased, call_macro
 from indexer.languages.cpp.resolve.objects import behind_arrow, field_type
-from indexer.languages.cpp.resolve.overloads import overload_set, takes
+from indexer.languages.cpp.resolve.overloads import MAX_OVERLOADS, overload_set, takes
 from indexer.languages.cpp.resolve.types import BUILT_IN, UNKNOWN, Entity, Type, core
 from indexer.languages.cpp.resolve.world import MISSING
 from indexer.vocabulary import CallKind, Cause
@@ -49,6 +49,9 @@ def _call(body: Body, ref: Ref, node: nodes.Call) -> None:
     is_type = last in BUILT_IN or last in lookup.local_types or last in lookup.parameters
     found = Found() if is_type else lookup.find(name)
     entities = found.entities
+    if len(entities) > 2 * MAX_OVERLOADS:  # Each may have a prototype too.
+        _give_up(body, site, "simple_function")
+        return
     functions = tuple([one for one in entities if is_function(one)])
     if len(name) == 1 and not (
         body.is_c or is_type or (entities and (entities[0].owner or not functions))
@@ -68,6 +71,11 @@ def _call(body: Body, ref: Ref, node: nodes.Call) -> None:
         _convert(body, site, lookup.named_type(name))
     else:
         _call_undeclared(body, site, name)
+
+
+def _give_up(body: Body, site: Site, kind: CallKind) -> None:
+    outcome = Outcome(site.name, "call", kind, (), None, "unknown_callee")
+    body.add_site(site.ref, outcome, site.start, site.end)
 
 
 def _with_associated(
@@ -188,6 +196,8 @@ def _call_method(body: Body, ref: Ref, node: nodes.MethodCall) -> None:
         body.variables[ref] = found[0]
         body.types[ref] = field_type(body, holder, found[0])
         _call_value(body, site, ref)
+    elif len(found) > MAX_OVERLOADS:
+        _give_up(body, site, "member_method")
     elif overloads := overload_set(world, found):
         choice = chosen(body, site, overloads, holder)
         choice = replace(choice, is_sure=False) if _is_unsettled(body, holder) else choice

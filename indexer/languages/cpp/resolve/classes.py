@@ -90,6 +90,11 @@ def member_type(world: World, holder: Type, name: str, arguments: tuple[Type, ..
     return applied(Type("member", name), arguments, holder) if holder.is_dependent else UNKNOWN
 
 
+def field_named(world: World, cls: Type, name: str) -> Entity | None:
+    found = members(world, cls, name)
+    return next((one for one in found if isinstance(one.declaration.spec, specs.Variable)), None)
+
+
 def type_of_variable(world: World, variable: Entity) -> Type:
     found = _declared_type(world, variable.declaration)
     if found.is_dependent and variable.owner:

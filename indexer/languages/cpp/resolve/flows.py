@@ -28,6 +28,7 @@ from indexer.languages.cpp.resolve.sites import PointerCall
 from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type, pointee
 from indexer.languages.cpp.resolve.world import World
 
+_MAX_STEPS = 400  # Expressions that one value is traced through, inside its function.
 _RESULT = -1  # As a parameter's position.
 
 
@@ -115,9 +116,7 @@ def fills(body: Body, slot: str, type_: Type, value: Ref, table: str = "") -> It
         for position, item in enumerate(node.items):
             name = node.fields[position] if node.fields else ""
             at = fields.index(name) if name in fields else at
-            for field in (
-                classes.members(body.world, type_, fields[at])[:1] if at < len(fields) else ()
-            ):
+            if at < len(fields) and (field := classes.field_named(body.world, type_, fields[at])):
                 inner = classes.type_of_variable(body.world, field)
                 yield from fills(body, slot_of(field.declaration, True), inner, item, table)
             at += 1
@@ -161,7 +160,7 @@ def sources(
     body: Body, ref: Ref, seen: set[Ref] | None = None, table: str = ""
 ) -> Iterator[Source]:
     seen = set() if seen is None else seen
-    if ref < 0 or ref in seen:
+    if ref < 0 or ref in seen or len(seen) > _MAX_STEPS:
         return
     seen.add(ref)
     body.type(ref)  # That finds the variable which it names.

@@ -17,6 +17,8 @@ from indexer.languages.cpp.resolve.lookup import Lookup, context_of
 from indexer.languages.cpp.resolve.types import VOID, Entity, Type, core, plain
 from indexer.languages.cpp.resolve.world import World, declared
 
+_MANY = 64  # Among more functions of one name, only an equal signature is looked for.
+
 
 class Signature(NamedTuple):
     result: Type
@@ -74,9 +76,12 @@ def _shape(type_: Type) -> tuple[object, ...]:
     return name, type_.pointers, type_.is_const, type_.category, *map(_shape, type_.arguments)
 
 
-def _shapes(world: World, function: Function) -> list[tuple[object, ...]]:
+@remembered
+def shapes(world: World, function: Function) -> tuple[object, ...]:
+    """Equal for the declarations of one function, and different for its overloads."""
     parameters = signature(world, function).parameters
-    return [_shape(one if one.category else plain(one)) for one in parameters]
+    own = [_shape(one if one.category else plain(one)) for one in parameters]
+    return _outline(function.spec), *own
 
 
 def are_same(world: World, one: Function, other: Function) -> bool:
@@ -87,7 +92,7 @@ def are_same(world: World, one: Function, other: Function) -> bool:
     is_comparable = one.scope == other.scope and not (one.spec.qualifier or other.spec.qualifier)
     if is_comparable and bool(one.spec.template) != bool(other.spec.template):
         return False
-    return one.spec.parameters == other.spec.parameters or _shapes(world, one) == _shapes(
+    return one.spec.parameters == other.spec.parameters or shapes(world, one) == shapes(
         world, other
     )
 
@@ -126,14 +131,12 @@ def definitions(world: World, function: Function) -> tuple[Function, ...]:
     if "defined" in function.spec.traits:
         return (function,)
     name = member_name(function.spec)
-    beside = [
-        cast(Function, one)
-        for one in declared(world, function.scope, name)
-        if isinstance(one.spec, specs.Function)
-    ]
+    beside = _functions_named(world, function.scope, name)
+    if len(beside) > _MANY:
+        beside = _by_shapes(world, function.scope, name).get(shapes(world, function), ())
     pool = [
         one
-        for one in (*beside, *channels.DEFINED.at("", joined(function.scope, name)).read(world))
+        for one in beside
         if "defined" in one.spec.traits and one.spec.pattern is None
         if _can_link(world, function, one)
     ]
@@ -141,6 +144,21 @@ def definitions(world: World, function: Function) -> tuple[Function, ...]:
         return tuple(c_functions)  # C has no overloads.
     overloads = [one for one in beside if one.path == function.path and not has_chunk(one)]
     return tuple(counterparts(world, function, pool, overloads))
+
+
+@remembered
+def _functions_named(world: World, scope: str, name: str) -> Sequence[Function]:
+    """Their declarations and their definitions."""
+    found = *declared(world, scope, name), *channels.DEFINED.at("", joined(scope, name)).read(world)
+    return [cast(Function, one) for one in found if isinstance(one.spec, specs.Function)]
+
+
+@remembered
+def _by_shapes(world: World, scope: str, name: str) -> dict[object, list[Function]]:
+    found: dict[object, list[Function]] = {}
+    for one in _functions_named(world, scope, name):
+        found.setdefault(shapes(world, one), []).append(one)
+    return found
 
 
 def _can_link(world: World, declaration: Function, definition: Function) -> bool:
@@ -156,14 +174,9 @@ def _can_link(world: World, declaration: Function, definition: Function) -> bool
 
 def specialised(world: World, template: Function, bindings: classes.Bindings) -> Function:
     """The explicit specialisation of a function template for these arguments, or else itself."""
-    name = member_name(template.spec)
-    pool = (
-        *declared(world, template.scope, name),
-        *channels.DEFINED.at("", joined(template.scope, name)).read(world),
-    )
     values = [bindings.get(one.name) for one in template.spec.template or ()]
-    for one in cast(Sequence[Function], pool):
-        if getattr(one.spec, "template", None) != () or not isinstance(one.spec, specs.Function):
+    for one in _functions_named(world, template.scope, member_name(template.spec)):
+        if one.spec.template != ():
             continue
         if one.spec.pattern:
             wanted, given = [context_of(world, one).type_of(p) for p in one.spec.pattern], values
@@ -221,11 +234,8 @@ def outside_overriders(world: World, base: str, name: str) -> tuple[Entity, ...]
 @remembered
 def overriders(world: World, cls: Class, method: Function) -> tuple[Function, ...]:
     """Those in the classes that derive from `cls`, which has or inherits the method."""
-    overloads = [
-        cast(Function, one)
-        for one in declared(world, method.scope, member_name(method.spec))
-        if isinstance(one.spec, specs.Function) and one.path == method.path
-    ]
+    beside = _functions_named(world, method.scope, member_name(method.spec))
+    overloads = [one for one in beside if one.path == method.path and not one.spec.qualifier]
     return tuple(
         one
         for derived in descendants(world, cls.path, qualified_name(cls))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
@@ -17,6 +18,7 @@ from indexer.languages.cpp.resolve.world import MISSING, World
 _ALIAS = re.compile(r"(?:::)?[A-Za-z_]\w*(?:::\w+)*")
 _TOKEN = re.compile(r'\w+|##|""|\.\.\.|\s+|.')
 _MAX_TOKENS = 20_000  # That one use may expand to.
+_MAX_RIVALS = 16  # Definitions of one name that a use is linked to.
 _MAX_NESTING = 40
 _MAX_UNSEEN = 4  # Of the definitions in headers that a file is not known to include.
 
@@ -73,10 +75,12 @@ class Macros:
         """
         if not self.has(name) or name not in self._own:
             return self._included[name]
+        pairs = self._own[name]
+        end = bisect_right(pairs, line, key=lambda pair: pair[0].line) if line else len(pairs)
         own = [
             header
-            for macro, header in self._own[name]
-            if not line or macro.line <= line < (macro.removed_at or line + 1)
+            for macro, header in pairs[max(0, end - _MAX_RIVALS) : end]
+            if not line or line < (macro.removed_at or line + 1)
         ]
         last = max((at for at, one in enumerate(own) if not one.conditions), default=None)
         found = [*self._ranked(own[last:]), *(self._included[name] if last is None else ())]
@@ -98,7 +102,7 @@ class Macros:
             near = nearest({one.path for one in seen}, path)
             seen = [one for one in seen if one.path in near][:_MAX_UNSEEN]
         kept = [one for one in seen if not one.is_removed]
-        return self._ranked(kept or (seen if name.isupper() else []))
+        return self._ranked(kept or (seen if name.isupper() else []))[:_MAX_RIVALS]
 
     def expansion(self, text: str, line: int) -> str | None:
         """None if it would be too long."""

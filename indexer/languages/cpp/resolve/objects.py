@@ -71,10 +71,9 @@ def _member(body: Body, ref: Ref, node: nodes.Member) -> Type:
     holder = behind_arrow(body, holder) if node.is_arrow else holder
     if holder.sort == "outside":
         return library.field(holder, node.name)
-    for one in classes.members(body.world, holder, node.name) if holder.sort == "class" else ():
-        if isinstance(one.declaration.spec, specs.Variable):
-            body.variables[ref] = one
-            return field_type(body, holder, one)
+    if holder.sort == "class" and (field := classes.field_named(body.world, holder, node.name)):
+        body.variables[ref] = field
+        return field_type(body, holder, field)
     base = classes.outside_base(body.world, holder) if holder.sort == "class" else None
     return library.field(base, node.name) if base and library.is_known(base) else UNKNOWN
 
@@ -87,8 +86,6 @@ def _binding(body: Body, ref: Ref, node: nodes.Binding) -> Type:
     if whole.sort == "outside":
         return library.binding(whole, node.position)
     names = flows.fields_of(body.world, whole) if whole.sort == "class" else ()
-    for name in names[node.position : node.position + 1]:
-        for field in classes.members(body.world, whole, name):
-            if isinstance(field.declaration.spec, specs.Variable):
-                return field_type(body, whole, field)
-    return UNKNOWN
+    is_named = node.position < len(names)
+    field = classes.field_named(body.world, whole, names[node.position]) if is_named else None
+    return field_type(body, whole, field) if field else UNKNOWN

@@ -21,15 +21,16 @@ from indexer.languages.cpp.resolve.conversions import (
     rank,
 )
 from indexer.languages.cpp.resolve.functions import (
-    are_same,
     function_of,
     has_chunk,
     is_function,
+    shapes,
     signature,
 )
 from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type
 from indexer.languages.cpp.resolve.world import World
 
+MAX_OVERLOADS = 256  # A call of a name that has more is left unresolved.
 _MAX_COMPARED = 60  # Comparing is quadratic. With more viable overloads, all of them stay.
 
 
@@ -59,26 +60,23 @@ def overload_set(world: World, found: tuple[Entity, ...]) -> tuple[Entity, ...]:
     functions = [one for one in found if is_function(one) and function_of(one).spec.template != ()]
     if len(functions) < 2:
         return tuple(functions)
-    prototypes = [one for one in functions if not has_chunk(function_of(one))]
-    kept: list[Entity] = []
-    for one in sorted(prototypes, key=_precedence):
-        if not any(_is_repeat(world, one, other) for other in kept):
-            kept.append(one)
-    defined = [one for one in functions if has_chunk(function_of(one))]
-    return (*kept, *(one for one in defined if not any(_is_repeat(world, one, k) for k in kept)))
+    is_c = any(one.declaration.path.endswith(".c") for one in functions)  # It has no overloads.
+    kept, prototypes = [], dict[object, int]()  # The likelihood of each, by what it declares.
+    for entity in sorted(functions, key=_precedence):
+        one = function_of(entity)
+        if not entity.owner and "deleted" not in one.spec.traits:
+            key = one.scope, is_c or (bool(one.spec.template), shapes(world, one))
+            if prototypes.get(key, -1) >= one.likelihood:
+                continue
+            if not has_chunk(one):
+                prototypes[key] = one.likelihood
+        kept.append(entity)
+    return tuple(kept)
 
 
-def _precedence(prototype: Entity) -> tuple[int, int]:
-    return -prototype.declaration.likelihood, function_of(prototype).spec.required
-
-
-def _is_repeat(world: World, one: Entity, other: Entity) -> bool:
-    first, second = function_of(one), function_of(other)
-    if one.owner or first.scope != second.scope or "deleted" in second.spec.traits:
-        return False
-    if first.likelihood > second.likelihood:
-        return False
-    return first.path.endswith(".c") or second.path.endswith(".c") or are_same(world, first, second)
+def _precedence(entity: Entity) -> tuple[bool, int, int]:
+    function = function_of(entity)
+    return has_chunk(function), -function.likelihood, function.spec.required
 
 
 def is_constrained(entity: Entity) -> bool:
