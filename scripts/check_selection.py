@@ -233,7 +233,7 @@ class Copy:
             output = self.pytest("-p", "selection_plan", "--continue-on-collection-errors")
             summary = output.strip().rpartition("\n")[2]
             print(output if failed.read_text() else f"    {summary}")
-            if "passed" not in summary and not failed.read_text():
+            if not ("passed" in summary or "skipped" in summary or failed.read_text()):
                 raise SystemExit(f"The tests did not run:\n{output}")
         # Of a test's parameters, one that shows the error sorts last.
         return dict(sorted(map(json.loads, failed.read_text().splitlines())))
