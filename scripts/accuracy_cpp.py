@@ -99,16 +99,17 @@ def table(title: str, columns: tuple[str, ...], rows: dict[str, Row]) -> str:
     for name, row in rows.items():
         cells[name] = [f"{row[column]:.1f}" if column in row else "-" for column in columns]
     return "\n".join(
-        f"{name:20}" + "".join(map(str.rjust, texts, widths)) for name, texts in cells.items()
+        f"{name:22}" + "".join(map(str.rjust, texts, widths)) for name, texts in cells.items()
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add_scoring_options(parser)
+    parser.add_argument("--more", action="store_true", help="score the nine further projects")
     options = parser.parse_args()
     rows = {}
-    for project, truth in recordings(TRUTH, options.projects):
+    for project, truth in recordings(TRUTH / "more" if options.more else TRUTH, options.projects):
         source = truth["source"]
         tree = package_tree(source["registry"], source["package"], source["version"])
         with tempfile.TemporaryDirectory() as folder:
