@@ -31,6 +31,10 @@ _INDEXES_OF_REFILLED_TABLES = """
 """
 
 
+class NoSuchChunkError(LookupError):
+    """A resolver named a definition that its file does not have."""
+
+
 class GraphWriter:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
@@ -329,6 +333,8 @@ class GraphWriter:
         stored = self._db.execute(statements.CHUNK_IDS_AT_PATH, {"path": symbol.path})
         for chunk_id, name, ordinal in stored:
             self._ids[SymbolId(symbol.path, name, ordinal)] = chunk_id
+        if symbol not in self._ids:
+            raise NoSuchChunkError(symbol)
         return self._ids[symbol]
 
     def _ids_after(self, statement: str) -> Iterator[int]:

@@ -14,7 +14,7 @@ from indexer.progress import Progress
 from indexer.store.codec import decode
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import FileRecord, load_files, load_properties
-from indexer.store.graph import GraphWriter
+from indexer.store.graph import GraphWriter, NoSuchChunkError
 from indexer.store.imported import forget_words
 from indexer.store.records import Records
 from indexer.sync.dependencies import Dependencies
@@ -125,7 +125,14 @@ class Batch:
     def put_resolved(self, resolved: Resolved, *, keep_reads: bool = False) -> None:
         path = resolved.path
         record = self.mirror.files[path]
-        self.graph.add_sites(record.id, resolved)
+        try:
+            self.graph.add_sites(record.id, resolved)
+        except NoSuchChunkError as error:
+            # A fault of ours costs this file's sites, and not the whole batch.
+            self.graph.clear_sites(record.id)
+            resolved = Resolved(
+                path, {}, [], resolved.reads, fault=f"it unresolved ({error!r:.150})"
+            )
         self.mirror.readers.put(record.id, resolved.reads, keep_old=keep_reads)
         if record.status != "skipped":
             own = (record.detail or "").partition(_FAULT)[0].removesuffix("; ")

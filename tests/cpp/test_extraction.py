@@ -4,7 +4,9 @@ from random import Random
 
 import pytest
 
+from indexer.graph.rows import SymbolId
 from indexer.languages.cpp.extract import extract
+from indexer.languages.cpp.resolve import grading
 from tests.cpp.cases import all_cases
 
 SOURCE = """\
@@ -180,3 +182,12 @@ def test_no_damage_to_a_case_is_a_fault_of_ours(workspace):
             workspace.write(f"{number}/{path}", text)
     workspace.update()
     assert workspace.rows("SELECT path, detail FROM files WHERE detail LIKE '%fault%'") == []
+
+
+def test_a_candidate_that_is_no_chunk_costs_only_its_file(workspace, monkeypatch):
+    monkeypatch.setattr(grading, "symbol_of", lambda one: SymbolId(one.path, "lost"))
+    workspace.write("a.cc", "void f() { f(); }")
+    workspace.write("b.cc", "void g() { puts(0); }")
+    workspace.update()
+    assert workspace.rows("SELECT path FROM files WHERE detail LIKE 'a fault%'") == [("a.cc",)]
+    assert workspace.rows("SELECT name FROM call_sites") == [("puts",)]

@@ -160,7 +160,8 @@ def _instance(world: World, cls: Type) -> tuple[Class, Bindings] | None:
     around = bindings_of(world, cls.outer) if cls.outer else {}
     own = bound(world, primary, cls.arguments)
     best, best_weight = (primary, around | own), -1
-    if primary.spec.pattern is None:
+    is_inside = cls.arguments == own_type(primary).arguments
+    if primary.spec.pattern is None and not is_inside:
         given = (*own.values(), *cls.arguments[len(own) :])
         for special in _specialisations(world, primary):
             patterns = [
@@ -169,7 +170,11 @@ def _instance(world: World, cls: Type) -> tuple[Class, Bindings] | None:
             deduced: Bindings = {}
             fits = all(matches(a, b, deduced) for a, b in zip(patterns, given, strict=False))
             weight = sum(one.size + one.pointers + (not one.is_dependent) for one in patterns)
-            if fits and weight > best_weight and len(patterns) <= len(given) + 1:
+            if (
+                fits
+                and weight > best_weight
+                and len(cls.arguments) <= len(patterns) <= len(given) + 1
+            ):
                 best, best_weight = (special, around | deduced), weight
     return best
 

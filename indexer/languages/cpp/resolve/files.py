@@ -194,7 +194,7 @@ class FileResolution:
 
     def _bases(self) -> Iterator[BaseRow]:
         for item in self.unit.items:
-            if item.declaration and isinstance(item.declaration.spec, specs.Class):
+            if isinstance(item.entry.spec, specs.Class) and item.entry.spec.is_defined:
                 cls = cast(Class, item.declaration)
                 for position, (base, parent) in enumerate(self._bases_of(cls)):
                     if parent:
