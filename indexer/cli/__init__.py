@@ -120,7 +120,7 @@ def _report(error: Exception, *, as_json: bool) -> int:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="callgraph-indexer", prog_name="indexer")
 def cli() -> None:
-    """Index a Python workspace's call graph into SQLite, and ask it questions.
+    """Index the call graph of Python, C and C++ into SQLite, and ask it questions.
 
     \b
     indexer rebuild path/to/project

@@ -157,3 +157,4 @@ class Resolved(Struct, gc=False):
     uses: list[UseRow] = []
     imports: list[ImportRow] = []
     declarations: list[DeclarationRow] = []
+    limit: str | None = None  # What a stated limit left out.

@@ -23,7 +23,8 @@ from indexer.sync.readers import Readers
 from indexer.sync.reading import Extracted
 from indexer.vocabulary import FileStatus
 
-_FAULT = "a fault in indexer left "  # It starts the last part of a file's detail.
+_FAULT = "a fault in indexer left "
+_LIMIT = "past a limit, "  # Either starts the part of a file's detail that resolution adds.
 
 
 class Mirror:
@@ -135,9 +136,12 @@ class Batch:
             )
         self.mirror.readers.put(record.id, resolved.reads, keep_old=keep_reads)
         if record.status != "skipped":
-            own = (record.detail or "").partition(_FAULT)[0].removesuffix("; ")
+            own = (record.detail or "").partition(_FAULT)[0].partition(_LIMIT)[0].removesuffix("; ")
             fault = resolved.fault and f"{_FAULT}{resolved.fault}; please report it"
-            detail = "; ".join(filter(None, (own, fault))) or None
+            detail = (
+                "; ".join(filter(None, (own, resolved.limit and _LIMIT + resolved.limit, fault)))
+                or None
+            )
             if detail != record.detail:
                 status: FileStatus = "partial" if detail else "indexed"
                 self.put_file(path, record._replace(status=status, detail=detail))

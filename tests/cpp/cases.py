@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tests.sync.support import connect
 
-_MARK = re.compile(r"(call|operator|delete|reference) (\S+) -> (.+?)(?: \| (.+))?")
+_MARK = re.compile(r"(call|operator|delete|reference|iteration) (\S+) -> (.+?)(?: \| (.+))?")
 _SITES = """
     SELECT s.*, r.* FROM call_sites s JOIN files f ON f.id = s.file_id
     LEFT JOIN resolutions r ON r.site_id = s.id
@@ -70,7 +70,7 @@ def _labels(chunks):
     totals, seen, labels = Counter(name for _, name in chunks), Counter(), {None: None}
     for chunk_id, name in chunks:
         seen[name] += 1
-        labels[chunk_id] = f"{name}#{seen[name]}" if totals[name] > 1 else name
+        labels[chunk_id] = name.replace(", ", ",") + f"#{seen[name]}" * (totals[name] > 1)
     return labels
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from indexer.graph.rows import SymbolId
 from indexer.languages.cpp.extract import extract
-from indexer.languages.cpp.resolve import grading
+from indexer.languages.cpp.resolve.names import grading
 from tests.cpp.cases import all_cases
 
 SOURCE = """\

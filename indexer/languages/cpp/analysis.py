@@ -6,7 +6,7 @@ from typing import cast
 from indexer.graph.rows import ChunkRow
 from indexer.languages.cpp.facts.entries import Facts
 from indexer.languages.cpp.paths import Form
-from indexer.languages.cpp.resolve.layout import CppLayout
+from indexer.languages.cpp.resolve.model.layout import CppLayout
 from indexer.languages.interface import Analysis, Extraction, Inputs, Resolver, Tree
 
 
@@ -19,7 +19,7 @@ class CppAnalysis(Analysis[Facts, CppLayout]):
         return extract(data, cast(Form, form))
 
     def written_chunks(self, data: bytes, form: str) -> Sequence[ChunkRow]:
-        from indexer.languages.cpp.resolve.units import Unit
+        from indexer.languages.cpp.resolve.preprocessor.units import Unit
 
         facts = self.extract(data, form).facts
         return Unit("", facts, None).chunks if facts else ()

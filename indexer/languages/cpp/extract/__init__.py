@@ -44,6 +44,7 @@ def extract(data: bytes, form: Form) -> Extraction[Facts]:
         [macro for macro, _, _ in directives.macros],
         directives.branches,
         entries,
+        directives.removals,
     )
     return Extraction(facts, None, _problem(reader), dialect="c" if may_be_c else None)
 
@@ -78,5 +79,5 @@ def _problem(reader: FileReader) -> str | None:
     if lines := sorted(set(reader.unread)):
         more = f" and {len(lines) - _LINES_NAMED} more" if len(lines) > _LINES_NAMED else ""
         listed = ", ".join(map(str, lines[:_LINES_NAMED]))
-        problems.append(f"syntax not understood in what starts at line {listed}{more}")
+        problems.append(f"syntax not understood at line {listed}{more}")
     return "; ".join(problems) or None

@@ -5,10 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Protocol
 
+from msgspec import Struct
+
 from indexer.languages.cpp.extract.grammar import Syntax
 from indexer.languages.cpp.extract.text import Span, Text
 from indexer.languages.cpp.facts.entries import Entry
-from indexer.languages.cpp.facts.nodes import UNKNOWN, Node, Ref, encode_nodes
+from indexer.languages.cpp.facts.nodes import (
+    UNKNOWN,
+    Either,
+    EndOfAliases,
+    LocalAlias,
+    Node,
+    Ref,
+    encode_nodes,
+)
 from indexer.languages.cpp.facts.written import Written
 
 Handler = Callable[["Code", Syntax], Ref]
@@ -35,6 +45,13 @@ class File(Protocol):
         """Declare a class or an enum that a body defines."""
 
 
+class _Block(Struct, gc=False):
+    outer: _Block | None
+    first: Ref  # Its first node.
+    hidden: int  # How many bindings were made before it.
+    aliases: int = 0
+
+
 class Code:
     def __init__(self, file: File, base: int, *, is_macro: bool = False) -> None:
         self.file = file
@@ -47,6 +64,7 @@ class Code:
         self.lambdas: list[int] = []  # The numbers of those that are open.
         self.lambda_count = 0
         self.results: list[Ref] = []  # What the open lambda returns.
+        self._block = _Block(None, 0, 0)
         self._hidden: list[tuple[str, Ref | None]] = []
 
     def read(self, syntax: Syntax | None) -> Ref:
@@ -69,17 +87,31 @@ class Code:
         self._hidden.append((name, self.locals.get(name)))
         self.locals[name] = ref
 
-    def enter(self) -> int:
-        """Open a block. Give the result to `leave`."""
-        return len(self._hidden)
+    def declare(self, name: str, ref: Ref) -> None:
+        """Only another `#if` branch can declare a name that the block already has."""
+        if (earlier := self.locals.get(name, UNKNOWN)) >= self._block.first:
+            ref = self.add(Either(earlier, ref, are_rivals=True))
+        self.bind(name, ref)
 
-    def leave(self, mark: int) -> None:
-        while len(self._hidden) > mark:
+    def add_alias(self, alias: LocalAlias) -> Ref:
+        self._block.aliases += 1
+        return self.add(alias)
+
+    def enter(self) -> None:
+        """Open a block."""
+        self._block = _Block(self._block, len(self.nodes), len(self._hidden))
+
+    def leave(self) -> None:
+        block = self._block
+        while len(self._hidden) > block.hidden:
             name, ref = self._hidden.pop()
             if ref is None:
                 del self.locals[name]
             else:
                 self.locals[name] = ref
+        if block.aliases:
+            self.add(EndOfAliases(block.aliases))
+        self._block = block.outer or block
 
     def encoded(self) -> bytes:
         return encode_nodes(self.nodes) if self.nodes else b""

@@ -18,7 +18,7 @@ from indexer.languages.cpp.extract.declarators import (
     type_of,
 )
 from indexer.languages.cpp.extract.functions import BODIES, function_spec, read_function
-from indexer.languages.cpp.extract.grammar import Syntax, text_of
+from indexer.languages.cpp.extract.grammar import Syntax, spelling
 from indexer.languages.cpp.extract.loose import add_missed_calls
 from indexer.languages.cpp.extract.statements import add_local, misread_arguments, read_variable
 from indexer.languages.cpp.facts import entries as specs
@@ -69,9 +69,9 @@ class Declarations:
         elif kind in CLASS_SPECIFIERS or kind == "enum_specifier":
             self.defined_type(syntax, "")
         elif kind == "alias_declaration":
-            self._add(specs.Alias(text_of(children[0]), type_of(children[-1]), self._template))
+            self._add(specs.Alias(spelling(children[0]), type_of(children[-1]), self._template))
         elif kind == "namespace_alias_definition":
-            self._add(specs.Alias(text_of(children[0]), Written(name_of(children[-1]))))
+            self._add(specs.Alias(spelling(children[0]), Written(name_of(children[-1]))))
         elif kind == "using_declaration" and children:
             self._add(specs.Using(name_of(children[-1]), syntax.children[1].type == "namespace"))
         elif kind in (
@@ -141,7 +141,7 @@ class Declarations:
         defined = None
         if specifier and specifier.child_by_field_name("body"):
             first = declared(declarators[0], UNREAD).name if declarators else None
-            name = first and (text_of(first) if is_typedef else f"<{text_of(first)}>")
+            name = first and (spelling(first) if is_typedef else f"<{spelling(first)}>")
             defined = self.defined_type(specifier, name or "")
         elif specifier and (is_typedef or not declarators) and specifier.type in CLASS_SPECIFIERS:
             self.defined_type(specifier, "")
@@ -151,7 +151,7 @@ class Declarations:
             if found.name is None:
                 continue
             if is_typedef:
-                if found.type != named(name := text_of(found.name)):  # As in `typedef struct a a`.
+                if found.type != named(name := spelling(found.name)):  # As in `typedef struct a a`.
                     self._add(specs.Alias(name, found.type))
             elif found.function and not self._is_object(syntax, found.function):
                 self._function(syntax, found)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from indexer.languages.cpp.extract.grammar import Syntax, text_of
+from indexer.languages.cpp.extract.grammar import Syntax, spelling
 from indexer.languages.cpp.facts.entries import Template, TemplateParameter
 from indexer.languages.cpp.facts.written import (
     AUTO,
@@ -21,29 +21,15 @@ from indexer.languages.cpp.facts.written import (
 
 CLASS_SPECIFIERS = frozenset({"class_specifier", "struct_specifier", "union_specifier"})
 _TEMPLATES = frozenset({"template_type", "template_function", "template_method"})
-_NAMES = frozenset(
-    [
-        "identifier",
-        "field_identifier",
-        "type_identifier",
-        "qualified_identifier",
-        "operator_name",
-        "primitive_type",
-        "destructor_name",
-        "template_function",
-        "template_method",
-        "structured_binding_declarator",
-    ]
-)
-_POINTERS = frozenset(
-    [
-        "pointer_declarator",
-        "abstract_pointer_declarator",
-        "pointer_type_declarator",
-        "array_declarator",
-        "abstract_array_declarator",
-    ]
-)
+_NAMES = frozenset({
+    "identifier", "field_identifier", "type_identifier", "qualified_identifier", "operator_name",
+    "primitive_type", "destructor_name", "template_function", "template_method",
+    "structured_binding_declarator",
+})  # fmt: skip
+_POINTERS = frozenset({
+    "pointer_declarator", "abstract_pointer_declarator", "pointer_type_declarator",
+    "array_declarator", "abstract_array_declarator",
+})  # fmt: skip
 _CONSTRAINT = re.compile(rb"enable_if|EnableIf|\brequires\b|void_t")
 _MAX_CACHED = 1 << 16
 
@@ -78,7 +64,7 @@ def name_of(node: Syntax) -> Name:
         return (Part(f"operator {spelled_type(converted_type(node).type)}"),)
     if kind == "decltype":
         return _specified(node).name
-    text = text_of(node)
+    text = spelling(node)
     return (Part(compact(text) if kind in ("operator_name", "destructor_name") else text),)
 
 
@@ -140,14 +126,14 @@ def specifier_type(node: Syntax) -> Written:
 def _specified(node: Syntax) -> Written:
     kind = node.type
     if kind == "sized_type_specifier":
-        words = [word for word in text_of(node).split() if word not in ("int", "const")]
+        words = [word for word in spelling(node).split() if word not in ("int", "const")]
         words = words if "char" in words else [word for word in words if word != "signed"]
         return named(" ".join(sorted(words, key=lambda word: "signed" not in word)) or "int")
     if kind in CLASS_SPECIFIERS or kind == "enum_specifier":
         name = node.child_by_field_name("name")
         return Written(name_of(name)) if name else UNREAD
     if kind == "placeholder_type_specifier":
-        return named(AUTO)
+        return replace(named(AUTO), reference="&&" if b"decltype" in (node.text or b"") else "")
     if kind == "decltype":
         inner = node.named_children
         is_name = inner and inner[0].type in ("identifier", "qualified_identifier")
@@ -219,7 +205,7 @@ def _parameter(node: Syntax) -> Parameter:
     name, written, _ = declared(
         node.child_by_field_name("declarator"), base_type(node), is_entity=False
     )
-    return Parameter(text_of(name) if name else "", written)
+    return Parameter(spelling(name) if name else "", written)
 
 
 def template_of(listed: Syntax | None) -> Template:
@@ -237,7 +223,7 @@ def _template_parameter(node: Syntax) -> TemplateParameter:
     default = node.child_by_field_name("default_type")
     names = [one for one in node.named_children if one != default]
     return TemplateParameter(
-        text_of(names[0]) if names else "", default and specifier_type(default), is_pack
+        spelling(names[0]) if names else "", default and specifier_type(default), is_pack
     )
 
 

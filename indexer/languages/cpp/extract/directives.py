@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from indexer.languages.cpp.extract.text import Span, Text, without_comments
+from indexer.languages.cpp.extract.text import Span, Text, directive_code
 from indexer.languages.cpp.facts.entries import Branch, Include, Macro
 
 _DIRECTIVE = re.compile(rb"#\s*(\w*)\s*")
@@ -37,6 +37,7 @@ class Directives:
         self.includes: list[Include] = []
         self.macros: list[tuple[Macro, int, bytes]] = []  # With the offset and code of the body.
         self.branches: list[Branch] = []
+        self.removals: list[tuple[str, int]] = []
         self.dead: list[Span] = []  # Under `#if 0`.
         self.rivals: list[Span] = []  # Branches that are another version of half a construct.
         self._text = text
@@ -49,7 +50,7 @@ class Directives:
         self.branches.sort(key=lambda branch: (branch.line, -branch.end_line))
 
     def _read(self, start: int, end: int) -> None:
-        code = without_comments(self._text.source[start:end])
+        code = directive_code(self._text.source[start:end])
         head = _DIRECTIVE.match(code)
         assert head
         word, rest = head[1].decode(), code[head.end() :]
@@ -72,8 +73,14 @@ class Directives:
                 name = (found[1] or found[2]).decode(errors="replace").replace("\\", "/")
                 self.includes.append(Include(name, not found[1], self._text.line(start)))
         elif word == "undef" and not self._is_dead():
-            for macro in self._defined.pop(rest.strip().decode(errors="replace"), ()):
-                macro.removed_at = self._text.line(start)
+            self._remove(rest.strip().decode(errors="replace"), self._text.line(start))
+
+    def _remove(self, name: str, line: int) -> None:
+        for macro in self._defined.pop(name, ()):
+            macro.removed_at = line
+        conditions = self._open[-1].conditions() if self._open else ()
+        if set(conditions) <= {f"defined({name})"}:
+            self.removals.append((name, line))
 
     def _is_dead(self) -> bool:
         return bool(self._open) and "0" in self._open[-1].conditions()

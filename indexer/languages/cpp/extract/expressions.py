@@ -10,7 +10,7 @@ from indexer.languages.cpp.extract.declarators import (
     specifier_type,
     type_of,
 )
-from indexer.languages.cpp.extract.grammar import Syntax, text_of
+from indexer.languages.cpp.extract.grammar import Syntax, spelling
 from indexer.languages.cpp.extract.mends import OPERATOR_STAND_IN
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import BOOL, INT, THIS, UNKNOWN, Ref, plain_name
@@ -25,7 +25,6 @@ _CONSTANTS = {
     "false": BOOL,
     "null": nodes.NULL,
     "this": THIS,
-    "char_literal": nodes.CHAR,
     "raw_string_literal": nodes.STRING,
 }
 _NAME_IN_QUOTES = re.compile(rb'"([A-Za-z_][\w.]{0,80})"')
@@ -43,13 +42,20 @@ def _constant(code: Code, syntax: Syntax) -> Ref:
 @handles("number_literal")
 def _number(code: Code, syntax: Syntax) -> Ref:
     text = (syntax.text or b"").lower()
-    if text.isdigit():
+    if text.isdigit() and len(text) < 10:
         return nodes.ZERO if text == b"0" else INT
     if b"." in text or (b"e" in text and b"x" not in text):
-        return nodes.FLOAT if text.endswith(b"f") else nodes.DOUBLE
+        return {b"f": nodes.FLOAT, b"l": UNKNOWN}.get(text[-1:], nodes.DOUBLE)
+    if b"ll" in text or (len(text) > 9 and b"l" not in text):
+        return UNKNOWN  # Its type depends on its size.
     if b"u" in text:
         return nodes.SIZE if b"l" in text else nodes.UNSIGNED
     return nodes.LONG if b"l" in text else INT
+
+
+@handles("char_literal")
+def _character(code: Code, syntax: Syntax) -> Ref:
+    return nodes.CHAR if (syntax.text or b"").startswith(b"'") else UNKNOWN
 
 
 @handles("string_literal")
@@ -71,7 +77,7 @@ def _size(code: Code, syntax: Syntax) -> Ref:
 
 @handles("identifier")
 def _identifier(code: Code, syntax: Syntax) -> Ref:
-    name = text_of(syntax)
+    name = spelling(syntax)
     if (local := code.locals.get(name)) is not None:
         return local
     base = code.base
@@ -96,7 +102,7 @@ def _field(code: Code, syntax: Syntax) -> Ref:
     if parts[1].type == ".*":
         code.read(parts[0])
         return _identifier(code, parts[-1])
-    name = text_of(last_name(parts[-1]))
+    name = spelling(last_name(parts[-1]))
     return code.add(nodes.Member(code.read(parts[0]), parts[1].type == "->", name))
 
 
@@ -140,7 +146,7 @@ def _is_field(syntax: Syntax) -> bool:
 
 def _callee_name(code: Code, syntax: Syntax) -> tuple[Name, int]:
     if syntax.type in ("identifier", "field_identifier"):
-        name, last = plain_name(text_of(syntax)), syntax
+        name, last = plain_name(spelling(syntax)), syntax
     else:
         name, last = name_of(syntax), last_name(syntax)
     start = code.base + last.start_byte
@@ -169,7 +175,8 @@ def _binary(code: Code, syntax: Syntax) -> Ref:
         return BOOL
     if (code.file.is_c and symbol != "=") or (left < THIS and right < THIS):
         is_wider = nodes.DOUBLE <= right < left < THIS  # Numbers are listed from narrow to wide.
-        return BOOL if symbol in _COMPARISONS else right if is_wider else left
+        result = right if is_wider else left
+        return BOOL if symbol in _COMPARISONS else INT if result in (nodes.CHAR, BOOL) else result
     return _operator(code, symbol, [left, right], parts[1], syntax)
 
 
@@ -181,7 +188,7 @@ def _unary(code: Code, syntax: Syntax) -> Ref:
     if symbol in _LOGICAL and (code.file.is_c or operand.type != "identifier"):
         return BOOL
     if ref < THIS or (code.file.is_c and symbol not in "*&"):
-        return ref
+        return INT if ref in (nodes.CHAR, BOOL) else ref
     return _operator(code, symbol, [ref, INT] if first.is_named else [ref], token, syntax)
 
 
@@ -203,7 +210,7 @@ def _operator(code: Code, symbol: str, operands: list[Ref], token: Syntax, whole
 @handles("conditional_expression")
 def _conditional(code: Code, syntax: Syntax) -> Ref:
     refs = code.read_all(syntax)
-    return code.add(nodes.Either(*refs[-2:])) if len(refs) > 1 else UNKNOWN
+    return code.add(nodes.Either(refs[-2], refs[-1])) if len(refs) > 1 else UNKNOWN
 
 
 @handles("cast_expression")
@@ -228,7 +235,7 @@ def _braces(code: Code, syntax: Syntax) -> Ref:
         if child.type == "initializer_pair":
             parts = child.named_children
             child = parts[-1]
-            field = text_of(parts[0]).lstrip(". ") if parts[0].type.startswith("field") else ""
+            field = spelling(parts[0]).lstrip(". ") if parts[0].type.startswith("field") else ""
         items.append(code.read(child))
         fields.append(field)
     return code.add(nodes.Braces(items, fields if any(fields) else []))

@@ -18,6 +18,7 @@ IN_FUNCTION: Wrapper = b"void _(){", b";}"
 
 class Parsed(Struct, frozen=True, gc=False):
     nodes: list[Syntax]
+    start: int
     base: int  # Add it to a node's offset to get the file's.
     text: bytes  # The piece, as the parser had it.
     has_error: bool
@@ -37,7 +38,7 @@ def parse(text: bytes, start: int, wrapper: Wrapper, is_c: bool) -> Parsed:
     nodes = root.named_children
     if before and len(nodes) == 1 and (body := nodes[0].child_by_field_name("body")):
         nodes = body.named_children
-    return Parsed(nodes, start - len(before), text, root.has_error)
+    return Parsed(nodes, start, start - len(before), text, root.has_error)
 
 
 def best_parse(
@@ -62,6 +63,14 @@ def best_parse(
     return best
 
 
+def first_error(parsed: Parsed) -> int:
+    """Its offset in the file, or else that of the piece."""
+    nodes, offset = parsed.nodes, None
+    while damaged := next((node for node in nodes if node.has_error), None):
+        offset, nodes = damaged.start_byte, [] if damaged.is_error else damaged.children
+    return parsed.start if offset is None else max(parsed.start, parsed.base + offset)
+
+
 def _damage(nodes: list[Syntax]) -> int:
     """The bytes that the parser skipped, and one for each token that it made up."""
     pending, total = [node for node in nodes if node.has_error], 0
@@ -74,5 +83,5 @@ def _damage(nodes: list[Syntax]) -> int:
     return total
 
 
-def text_of(node: Syntax) -> str:
+def spelling(node: Syntax) -> str:
     return (node.text or b"").decode(errors="replace")

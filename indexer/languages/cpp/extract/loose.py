@@ -10,7 +10,7 @@ from indexer.languages.cpp.facts.written import Part
 _CALL = re.compile(
     rb"(?<![\w:])((?:::\s*)?(?:\w++\s*::\s*)*)([A-Za-z_]\w*+)(?:<[\w\s:,*&]*+>)?\s*\("
 )
-_BEFORE = re.compile(rb"(\w+|->|[.~>])?\s*\Z")
+_BEFORE = re.compile(rb"(\w+(?:[&*](?=\s))?|->|[.~>])?\s*\Z")
 _NAME = re.compile(rb"(?<![\w:.>])((?:\w++::)*)([A-Za-z_]\w*+)(?!\s*[(:<])")
 _KEYWORDS = frozenset(
     b"if for while switch catch return sizeof alignof alignas decltype typeid noexcept throw new"

@@ -8,7 +8,7 @@ from indexer.languages.cpp.extract.loose import add_missed_calls, add_names
 from indexer.languages.cpp.facts.entries import Macro
 from indexer.languages.cpp.facts.nodes import UNKNOWN, ValueCall
 
-_HAS_CALL = re.compile(rb"\w\s*\(")
+_HAS_CALL = re.compile(rb"[\w)\]]\s*\(")
 _PASTED = re.compile(rb"\w++(?:\s*##\s*\w+)+")
 _STRINGIFIED = re.compile(rb"(?<!#)#\s*\w+")
 _DECLARES_TEST = re.compile(r"(^|_)(TEST|SCENARIO)(_|$)|^Test$")

@@ -37,6 +37,11 @@ _NEXT = re.compile(
 
 _BEFORE_A_STATEMENT = rb"(?=[ \t]*\n\s*(?:[A-Za-z_~}]|\Z))"
 _PARENTHESISED = rb"\((?:[^()]++|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))*+\)"
+_BEFORE_A_TYPE = (
+    rb"(?:const|static|extern|inline|typedef|struct|union|enum|class|volatile|register|virtual"
+    rb"|return|case|else|do|new|sizeof)\b"
+)
+_KEYWORD = rb"(?:%s|(?:signed|unsigned|long|short|constexpr|mutable)\b)" % _BEFORE_A_TYPE
 _TAKEN_OUT = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
@@ -44,6 +49,13 @@ _TAKEN_OUT = [
         rb"\b(%s)\s+(?=(?:static|constexpr|inline|auto)\b)" % MACRO_WORD,
         rb"[;{}]\s*(%s)\s*(?=\{)" % MACRO_WORD,
         rb"[;{}]\s*(\w+_\w+)\s+(?=(?:bool|int|char|auto|const|size_t)\b)",
+        rb"[;{}]\s*(?!%s)(\w+)\s+(?=(?:unsigned|char|int)\b)" % _KEYWORD,
+        # A qualifier inside a type: `char FAR *`, `(WINAPI *f)(`, `z_const`.
+        rb"\b(?!%s)\w+\s+(?:const\s+)?(%s)\s*(?=\*)" % (_BEFORE_A_TYPE, MACRO_WORD),
+        rb"\*\s*(%s)\s*(?=\*)" % MACRO_WORD,
+        rb"\(\s*(%s)\s*(?=\*\s*\w*\s*\)\s*\()" % MACRO_WORD,
+        rb"\b(\w+_const)\s+(?=\w)",
+        rb"\}\s*(%s)\s+(?=\w+\s*;\Z)" % MACRO_WORD,
         rb"(=\s*delete)\s*;",
         rb"\b(Py(?:Var)?Object_HEAD_INIT\s*%s)(?!\s*,)" % _PARENTHESISED,
         rb'""\s*((?:\w+\s*)+)(?=""|[,)])',  # "%" PRId64
@@ -69,6 +81,10 @@ _WRAPPED = re.compile(
 )
 # The grammar expects a fold expression after `(a = b,`.
 _ASSIGNMENT_BEFORE_COMMA = re.compile(rb"([?:(]\s*\(\s*\w+\s*)=(?!=)(?=[^;{]{0,200},)")
+_TABLE_INSIDE = re.compile(rb"\s*\{\s*\{[^;]*\}\s*\)\Z")
+_REFERENCE_IN_PARENTHESES = re.compile(
+    rb"[;{}]\s*(?!return\b)(?:const\s+)?[\w:<>]+\s*&\s*\w+\s*(%s)\s*(?=;)" % _PARENTHESISED
+)
 _OWN_MEMBER = re.compile(rb"\s*(?:\w+::)*(\w+)(?:<[^()]*>)?::~?\1\s*\(")  # It has no type.
 _KEYWORD_LITERAL = re.compile(rb'"" *_\w+(?=\s*=[^=])')  # `"name"_a = 1`
 _POINTER_TO_MEMBER = re.compile(rb"->\*|(?<=[\w)\]])\.\*")
@@ -78,7 +94,7 @@ _TAKES_TYPES = re.compile(rb"\b(?:%s|va_arg|offsetof|\w+_(?:of|entry))\s*\(" % M
 _IS_NO_EXPRESSION = re.compile(
     rb"\s*(?:unsigned|signed|const|struct|union|enum|class|typename|long|short|int|char|bool|float"
     rb"|double|void|auto|return|goto|break|continue)\b(?!\s*\()|\s*[\w:<>]+[\s*&]*[*&>]\s*\Z"
-    rb"|\s*[^\w\s\"']+\s*\Z|\s*(?!new\b)[\w:<>]+(?:\s+\w+)+\s*\Z|[^{]*;|\s*\{\s*\{|\s*\Z"
+    rb"|\s*[^\w\s\"']+\s*\Z|\s*(?!new\b)[\w:<>]+(?:\s+\w+)+\s*\Z|[^{]*;|\s*\Z"
 )
 OPERATOR_STAND_IN = b"operator_"  # Padded with `_`. The grammar cannot read `a.operator=(b)`.
 
@@ -99,6 +115,7 @@ def mended(text: bytes, head: int, class_name: bytes) -> Iterator[bytes]:
     text = blanked(text, (m.span(n) for m in _WRAPPED.finditer(text) for n in (1, 2)))
     body = _OPERATOR_CALL.sub(lambda m: OPERATOR_STAND_IN.ljust(len(m[0]), b"_"), text[head:])
     body = _ASSIGNMENT_BEFORE_COMMA.sub(rb"\1,", body)
+    body = _with_plain_references(body)
     body = _UNENDED.sub(lambda m: m[0][:-1] + b";", body)
     yield (text := _without_type_arguments(text[:head] + body))
     for is_macro in (_MACRO.fullmatch, bool):
@@ -197,12 +214,23 @@ def _role(
     return "type" if has_arguments else "before a name"
 
 
+def _with_plain_references(body: bytes) -> bytes:
+    """Write `T& x(a.b);`, which the grammar cannot read, as `T& x = a.b;`."""
+    out = bytearray(body)
+    for found in _REFERENCE_IN_PARENTHESES.finditer(body):
+        out[found.start(1)], out[found.end(1) - 1] = b"= "
+    return bytes(out)
+
+
 def _without_type_arguments(text: bytes) -> bytes:
     """Put a 0 for each argument of a macro that is a type, an operator or a statement."""
     out = bytearray(text)
     for use in _TAKES_TYPES.finditer(text):
         end = after_parentheses(text, use.end() - 1, min(len(text), use.end() + 4000))
         if not end or out[use.start()] == 32:
+            continue
+        if _TABLE_INSIDE.match(text, use.end(), end):  # The table stands in for the macro.
+            out[use.start() : use.end()], out[end - 1] = b" " * len(use[0]), 32
             continue
         for start, stop in argument_spans(text, use.end() - 1, end):
             if stop > start and _IS_NO_EXPRESSION.match(text, start, stop):

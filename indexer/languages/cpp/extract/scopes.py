@@ -14,6 +14,7 @@ from indexer.languages.cpp.extract.grammar import (
     Parsed,
     Syntax,
     best_parse,
+    first_error,
     parse,
 )
 from indexer.languages.cpp.extract.loose import add_missed_calls
@@ -41,7 +42,7 @@ class FileReader:
     def __post_init__(self) -> None:
         self.code = blanked(self.text.code, self.rivals) if self.rivals else self.text.code
         self.cutter = Cutter(self.code)
-        self.unread: list[int] = []  # The first line of each piece that has errors.
+        self.unread: list[int] = []  # The line of the first error in each piece that has any.
         self._grammars = [self.is_c, True] if self.may_be_c else [self.is_c]
         self._depth = 0
 
@@ -67,7 +68,7 @@ class FileReader:
     def local_type(self, specifier: Syntax, base: int, entries: list[Entry]) -> Written:
         start, end = base + specifier.start_byte, base + specifier.end_byte
         return Declarations(self, Place(start, end, base, None), entries).defined_type(
-            specifier, ""
+            specifier, f"<unnamed {self.text.line(start)}>"
         )
 
     def lines(self, start: int, end: int) -> tuple[int, int]:
@@ -108,7 +109,7 @@ class FileReader:
         for syntax in parsed.nodes:
             code.read(syntax)
         if parsed.has_error:
-            self.unread.append(entry.line)
+            self.unread.append(self.text.line(first_error(parsed)))
         written = self.text.code[piece.body : piece.end]
         if parsed.has_error or not parsed.text.endswith(written):
             add_missed_calls(code, written, piece.body)
@@ -127,7 +128,7 @@ class FileReader:
         wrapper = IN_CLASS if is_prototype or class_name is not None else TOP_LEVEL
         parsed = best_parse(tidied(text, head, name), start, head, wrapper, name, self._grammars)
         if parsed.has_error:
-            self.unread.append(self.text.line(start))
+            self.unread.append(self.text.line(first_error(parsed)))
             if piece.kind == "other" and piece.body:
                 parsed = self._despite_errors(parsed, piece, class_name)
         is_exact = not parsed.has_error and parsed.text == written

@@ -12,7 +12,7 @@ from indexer.languages.cpp.extract.declarators import (
     parameter_nodes,
     type_of,
 )
-from indexer.languages.cpp.extract.grammar import IN_FUNCTION, Syntax, parse, text_of
+from indexer.languages.cpp.extract.grammar import IN_FUNCTION, Syntax, parse, spelling
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.entries import Entry, Lambda
 from indexer.languages.cpp.facts.nodes import UNKNOWN, Initialization, Ref
@@ -25,24 +25,24 @@ _ONLY_IN_PROTOTYPES = ("primitive_type", "sized_type_specifier", "struct_specifi
     *("compound_statement", "if_statement", "for_statement", "while_statement", "switch_statement")
 )
 def _block(code: Code, syntax: Syntax) -> Ref:
-    mark = code.enter()
+    code.enter()
     for child in syntax.named_children:
         code.read(child)
-    code.leave(mark)
+    code.leave()
     return UNKNOWN
 
 
 @handles("catch_clause", "function_definition")
 def _with_parameters(code: Code, syntax: Syntax) -> Ref:
     """A function inside another is a macro's loop, or part of a macro's body."""
-    mark = code.enter()
+    code.enter()
     if syntax.type == "catch_clause":
         read_parameters(code, syntax)
     elif code.is_macro:
         function = declared(syntax.child_by_field_name("declarator"), named(AUTO)).function
         read_parameters(code, function)
     code.read(syntax.child_by_field_name("body"))
-    code.leave(mark)
+    code.leave()
     return UNKNOWN
 
 
@@ -95,6 +95,8 @@ def _declaration(code: Code, syntax: Syntax) -> Ref:
     base = base_type(syntax, _defined_type(code, specifier))
     for declarator in syntax.children_by_field_name("declarator"):
         name, written, function = declared(declarator, base)
+        if declarator.type == "array_declarator":
+            code.read(declarator.child_by_field_name("size"))
         # In a condition, the value belongs to the declaration itself.
         holder = declarator if declarator.type == "init_declarator" else syntax
         value = holder.child_by_field_name("value")
@@ -134,9 +136,9 @@ def add_local(
 def _bind(code: Code, name: Syntax | None, ref: Ref) -> None:
     if name is not None and name.type == "structured_binding_declarator":
         for position, part in enumerate(name.named_children):
-            code.bind(text_of(part), code.add(nodes.Binding(ref, position)))
+            code.bind(spelling(part), code.add(nodes.Binding(ref, position)))
     elif name is not None:
-        code.bind(text_of(name), ref)
+        code.declare(spelling(name), ref)
 
 
 def misread_arguments(code: Code, function: Syntax) -> list[Ref] | None:
@@ -165,19 +167,21 @@ def misread_arguments(code: Code, function: Syntax) -> list[Ref] | None:
 
 @handles("for_range_loop")
 def _for_range(code: Code, syntax: Syntax) -> Ref:
-    mark = code.enter()
+    code.enter()
     code.read(syntax.child_by_field_name("initializer"))
-    whole = code.read(syntax.child_by_field_name("right"))
+    right = syntax.child_by_field_name("right") or syntax
+    whole = code.read(right) if right != syntax else UNKNOWN
+    start, end = code.base + right.start_byte, code.base + right.end_byte
     name, written, _ = declared(syntax.child_by_field_name("declarator"), base_type(syntax))
-    _bind(code, name, code.add(nodes.Local("", written, "element", [whole])))
+    _bind(code, name, code.add(nodes.Local("", written, "element", [whole], start, end)))
     code.read(syntax.child_by_field_name("body"))
-    code.leave(mark)
+    code.leave()
     return UNKNOWN
 
 
 @handles("lambda_expression")
 def _lambda(code: Code, syntax: Syntax) -> Ref:
-    mark = code.enter()
+    code.enter()
     for capture in syntax.named_children[0].named_children:
         if capture.type == "lambda_capture_initializer":
             value = code.read(capture.child_by_field_name("right"))
@@ -187,7 +191,7 @@ def _lambda(code: Code, syntax: Syntax) -> Ref:
     if code.is_macro or body is None:
         read_parameters(code, function)
         code.read(body)
-        code.leave(mark)
+        code.leave()
         return UNKNOWN
     text, start, end = code.file.text, code.base + syntax.start_byte, code.base + syntax.end_byte
     spec = Lambda(code.lambdas[-1] if code.lambdas else -1)
@@ -203,7 +207,7 @@ def _lambda(code: Code, syntax: Syntax) -> Ref:
     code.read(body)
     result, code.results = next(iter(code.results), UNKNOWN), outer_results
     code.lambdas.pop()
-    code.leave(mark)
+    code.leave()
     return code.add(nodes.LambdaEnd(parameters, result, start, end))
 
 
@@ -211,7 +215,7 @@ def _lambda(code: Code, syntax: Syntax) -> Ref:
 def _alias(code: Code, syntax: Syntax) -> Ref:
     name, target = syntax.named_children[0], syntax.named_children[-1]
     written = type_of(target) if target.type == "type_descriptor" else Written(name_of(target))
-    return code.add(nodes.LocalAlias(text_of(name), written))
+    return code.add_alias(nodes.LocalAlias(spelling(name), written))
 
 
 @handles("type_definition")
@@ -221,7 +225,7 @@ def _typedef(code: Code, syntax: Syntax) -> Ref:
     for declarator in syntax.children_by_field_name("declarator"):
         name, written, _ = declared(declarator, base, is_entity=False)
         if name:
-            code.add(nodes.LocalAlias(text_of(name), written))
+            code.add_alias(nodes.LocalAlias(spelling(name), written))
     return UNKNOWN
 
 
@@ -229,4 +233,4 @@ def _typedef(code: Code, syntax: Syntax) -> Ref:
 def _using(code: Code, syntax: Syntax) -> Ref:
     target = name_of(syntax.named_children[-1])
     name = "" if syntax.children[1].type == "namespace" else target[-1].name
-    return code.add(nodes.LocalAlias(name, Written(target), is_type=False))
+    return code.add_alias(nodes.LocalAlias(name, Written(target), is_type=False))

@@ -85,7 +85,7 @@ def _masked(match: re.Match[bytes]) -> bytes:
     return b"'0'" + blank[3:] if text[0] == 39 else blank
 
 
-def without_comments(directive: bytes) -> bytes:
+def directive_code(directive: bytes) -> bytes:
     """A directive's code, with its continued lines joined."""
     return re.sub(rb"\\(?=[ \t]*\n)", b" ", _INERT.sub(_masked, directive))
 

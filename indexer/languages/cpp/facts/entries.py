@@ -181,3 +181,4 @@ class Facts(Struct, gc=False):
     macros: list[Macro] = []
     branches: list[Branch] = []
     entries: list[Entry] = []
+    removals: list[tuple[str, int]] = []  # The name and line of each `#undef` that always holds.

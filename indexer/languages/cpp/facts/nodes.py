@@ -32,7 +32,7 @@ class Named(_Node, tag=0):
 
 
 class Local(_Node, tag=1):
-    """A variable. Its place is that of its type's last name."""
+    """A variable. Its place is that of its type's last name, or of the range that it runs over."""
 
     name: str
     type: Written
@@ -120,6 +120,7 @@ class Either(_Node, tag=11):
 
     first: Ref
     second: Ref
+    are_rivals: bool = False  # They are one local, as two `#if` branches declare it.
 
 
 class Braces(_Node, tag=12):
@@ -165,6 +166,12 @@ class Text(_Node, tag=18):
     value: str
 
 
+class EndOfAliases(_Node, tag=19):
+    """A block ends, and with it the latest `LocalAlias` nodes."""
+
+    count: int
+
+
 Node = (
     Named
     | Local
@@ -185,6 +192,7 @@ Node = (
     | Return
     | LocalAlias
     | Text
+    | EndOfAliases
 )
 
 # Code stays encoded until it is resolved: as objects it takes ten times the memory.

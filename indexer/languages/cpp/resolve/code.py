@@ -9,14 +9,16 @@ from msgspec.structs import replace
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import decode_nodes, plain_name
-from indexer.languages.cpp.resolve import bindings, calls, flows, operators, values  # noqa: F401  Their rules.
-from indexer.languages.cpp.resolve.body import Body, File
-from indexer.languages.cpp.resolve.channels import Function, symbol_of
-from indexer.languages.cpp.resolve.functions import placed, signature
-from indexer.languages.cpp.resolve.lookup import Lookup
-from indexer.languages.cpp.resolve.types import Entity, Type, pointer_to
-from indexer.languages.cpp.resolve.units import Item
 from indexer.languages.faults import Faults
+
+from . import bindings
+from .bodies import calls, flows, operators, values  # noqa: F401  Each registers its rules.
+from .bodies.body import Body, File
+from .model.channels import Function, symbol_of
+from .model.types import Entity, Type, pointer_to
+from .names.functions import signature
+from .names.lookup import Lookup
+from .preprocessor.units import Item
 
 
 def resolve(file: File, faults: Faults) -> None:
@@ -35,8 +37,8 @@ class _Scopes:
 
     def run_macro(self, macro: specs.Macro, chunk: int) -> None:
         """Its names are most likely meant in the namespace that its definition stands in."""
-        chunks = self._file.unit.namespaces
-        around = [name for first, last, name in chunks if first <= macro.line <= last]
+        namespaces = self._file.unit.namespaces
+        around = [name for first, last, name in namespaces if first <= macro.line <= last]
         body = self._body(around[-1] if around else "", None, macro.code, chunk)
         body.macro = macro.name
         body.run()
@@ -44,10 +46,10 @@ class _Scopes:
         body.close()
 
     def run_item(self, item: Item) -> None:
-        world, spec, scope = self._file.world, item.entry.spec, item.scope.name
+        spec, scope = item.entry.spec, item.scope.name
         function = None
         if isinstance(spec, specs.Function):
-            function = placed(world, cast(Function, item.declaration), scope)
+            function = cast(Function, item.declaration)
             scope = function.scope if function.context is None else function.context
         elif isinstance(spec, specs.Variable) and spec.qualifier:
             holder = self._lookup(scope, None).named_type(spec.qualifier)
@@ -76,7 +78,7 @@ class _Scopes:
 
     def _enter_function(self, body: Body, function: Function, item: Item) -> None:
         traits = function.spec.traits
-        body.is_exact = "constructor" in traits or "destructor" in traits
+        body.makes_or_ends_this = "constructor" in traits or "destructor" in traits
         if "defined" in traits:
             body.function = symbol_of(function)
             result = signature(body.world, function).result

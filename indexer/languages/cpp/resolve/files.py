@@ -15,26 +15,23 @@ from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts.entries import Facts
 from indexer.languages.cpp.facts.written import joined
 from indexer.languages.cpp.paths import is_header
-from indexer.languages.cpp.resolve import channels, classes, code, flows
-from indexer.languages.cpp.resolve.bindings import extensions
-from indexer.languages.cpp.resolve.body import File
-from indexer.languages.cpp.resolve.channels import (
-    Class,
-    Function,
-    member_name,
-    qualified_name,
-    symbol_of,
-)
-from indexer.languages.cpp.resolve.conditions import likelihood
-from indexer.languages.cpp.resolve.functions import definitions, has_chunk, is_virtual, placed
-from indexer.languages.cpp.resolve.layout import file_name_key
-from indexer.languages.cpp.resolve.lookup import class_of
-from indexer.languages.cpp.resolve.macros import Macros, headers_of
-from indexer.languages.cpp.resolve.sites import FileSites
-from indexer.languages.cpp.resolve.types import Type
-from indexer.languages.cpp.resolve.units import Preprocessor, Unit
-from indexer.languages.cpp.resolve.world import MISSING, World, declared
 from indexer.languages.faults import Faults
+
+from . import code
+from .bindings import extensions
+from .bodies import flows
+from .bodies.body import File
+from .bodies.sites import FileSites
+from .model import channels
+from .model.channels import Class, Function, member_name, qualified_name, symbol_of
+from .model.layout import file_name_key
+from .model.world import MISSING, World, declared
+from .names import classes
+from .names.functions import definitions, has_chunk, is_virtual, placed
+from .names.lookup import class_of
+from .preprocessor.conditions import likelihood
+from .preprocessor.macros import Macros, headers_of
+from .preprocessor.units import MODULE, Preprocessor, Unit
 
 
 class FileResolution:
@@ -53,16 +50,29 @@ class FileResolution:
 
     @cached_property
     def unit(self) -> Unit:
+        """After a fault of ours, it is the file as it is written."""
         expansion = Macros(self.world, self.path, self.facts).expansion
-        return Unit(
-            self.path,
-            self.facts,
-            Preprocessor(expansion, partial(likelihood, self.world, self.path)),
-        )
+        preprocessor = Preprocessor(expansion, partial(likelihood, self.world, self.path))
+        unit = self.faults.guarded(MODULE, Unit, self.path, self.facts, preprocessor)
+        return unit or Unit(self.path, self.facts, None)
+
+    @cached_property
+    def _placed(self) -> Unit:
+        """From the members' round on: each `A::f` is in the scope that a lookup of `A` finds."""
+        for item in self.unit.items:
+            function = cast(Function, item.declaration)
+            if function and isinstance(function.spec, specs.Function) and function.spec.qualifier:
+                found = placed(self.world, function, item.scope.name)
+                # A member's specialisation keeps its class's arguments in its name.
+                if found.label and has_chunk(found) and found.spec.template != ():
+                    self.unit.move(item, found)
+                else:
+                    item.declaration = found
+        return self.unit
 
     @cached_property
     def _sites(self) -> FileSites:
-        sites = FileSites(self.unit)
+        sites = FileSites(self._placed)
         code.resolve(
             File(self.world, self.unit, Macros(self.world, self.path, self.facts), sites),
             self.faults,
@@ -118,39 +128,52 @@ class FileResolution:
                     yield channels.DECLARERS.at("", name).put(one.scope)
 
     def members(self) -> Iterator[Contribution]:
-        for item in self.unit.items:
+        for item in self._placed.items:
             spec = item.declaration and item.declaration.spec
             if isinstance(spec, specs.Function) and spec.qualifier and "defined" in spec.traits:
-                function = placed(self.world, cast(Function, item.declaration), item.scope.name)
+                function = cast(Function, item.declaration)
                 yield channels.DEFINED.at("", joined(function.scope, member_name(spec))).put(
                     function
                 )
             elif isinstance(spec, specs.Class) and spec.bases:
                 cls = cast(Class, item.declaration)
-                for base, parent in self._bases_of(cls):
-                    if parent:
-                        yield channels.DERIVED.at(parent.path, qualified_name(parent)).put(cls)
-                    elif base.sort == "outside":
-                        yield channels.DERIVED.at("", base.name).put(cls)
+                yield from self._inheritance(cls)
 
-    def _bases_of(self, cls: Class) -> Iterator[tuple[Type, Class | None]]:
-        """Each with its definition, if the workspace has that."""
-        for base in classes.bases(self.world, classes.own_type(cls)):
-            parent = classes.instance(self.world, base)[0] if base.sort == "class" else None
-            yield base, parent if parent and parent.spec.is_defined else None
+    def _inheritance(self, cls: Class) -> Iterator[Contribution]:
+        world = self.world
+        # What a base derives from may depend on its arguments, so it does not know that itself.
+        for base, distance in classes.ancestors(world, classes.own_type(cls)).items():
+            parent = classes.instance(world, base)[0] if base.sort == "class" else None
+            if distance == 1 or (
+                distance and any(one.name[-1].arguments for one in cls.spec.bases)
+            ):
+                if parent:
+                    yield channels.DERIVED.at(parent.path, qualified_name(parent)).put(cls)
+                elif base.sort == "outside":
+                    yield channels.DERIVED.at("", base.name).put(cls)
+        if any(base.sort == "parameter" for base in classes.bases(world, classes.own_type(cls))):
+            for item in self.unit.items:
+                method = cast(Function, item.declaration)
+                overrides = "virtual" in getattr(item.entry.spec, "traits", ())
+                if (
+                    overrides
+                    and method.scope == qualified_name(cls)
+                    and method.spec.name.isidentifier()
+                ):
+                    yield channels.MIXED_IN.at("", method.spec.name).put(method)
 
     def bodies(self) -> Iterator[Contribution]:
         yield from self._sites.stored
 
     def chunks(self) -> list[ChunkRow]:
         """Those that are written, and the functions that are declared here and defined nowhere."""
-        world, unit = self.world, self.unit
+        world, unit = self.world, self._placed
         for item in unit.items:
             spec = item.declaration and item.declaration.spec
             if isinstance(spec, specs.Function) and has_chunk(cast(Function, item.declaration)):
                 self._describe(
                     unit.chunks[item.chunk],
-                    placed(world, cast(Function, item.declaration), item.scope.name),
+                    cast(Function, item.declaration),
                 )
         undefined = [
             one
@@ -190,14 +213,17 @@ class FileResolution:
             for path in cast(list[str | None], paths) or [None]
         ]
         found = Resolved(self.path, sites.packed(), sites.outcomes, {}, list(self._bases()))
+        if lines := self.unit.unexpanded:
+            found.limit = f"the macro at line {lines[0]} expands to too much, and defines nothing"
         return replace(found, imports=imports, declarations=list(self._declarations()))
 
     def _bases(self) -> Iterator[BaseRow]:
         for item in self.unit.items:
             if isinstance(item.entry.spec, specs.Class) and item.entry.spec.is_defined:
                 cls = cast(Class, item.declaration)
-                for position, (base, parent) in enumerate(self._bases_of(cls)):
-                    if parent:
+                for position, base in enumerate(classes.bases(self.world, classes.own_type(cls))):
+                    parent = classes.instance(self.world, base)[0] if base.sort == "class" else None
+                    if parent and parent.spec.is_defined:
                         yield BaseRow(symbol_of(cls), position, symbol_of(parent))
                     else:
                         yield BaseRow(

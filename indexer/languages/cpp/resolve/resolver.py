@@ -10,12 +10,13 @@ from indexer.incremental.channels import Contribution, encode_item
 from indexer.incremental.keys import ANYTHING, Contributed
 from indexer.languages.cpp import rounds
 from indexer.languages.cpp.facts.entries import Facts
-from indexer.languages.cpp.resolve.files import FileResolution
-from indexer.languages.cpp.resolve.layout import CppLayout
-from indexer.languages.cpp.resolve.units import MODULE
-from indexer.languages.cpp.resolve.world import World
 from indexer.languages.interface import Inputs
 from indexer.languages.recursion import deep_stack
+
+from .files import FileResolution
+from .model.layout import CppLayout
+from .model.world import World
+from .preprocessor.units import MODULE
 
 _CONTRIBUTORS: dict[int, Callable[[FileResolution], Iterator[Contribution]]] = {
     rounds.DIRECTIVES_ROUND: FileResolution.directives,
@@ -42,7 +43,7 @@ class CppResolver:
     def chunks(self, number: int, paths: Iterable[str]) -> Iterator[tuple[str, list[ChunkRow]]]:
         for file in self._each(number, paths):
             if self._facts(file.path):
-                yield file.path, file.chunks()
+                yield file.path, file.faults.guarded(MODULE, file.chunks) or file.unit.chunks
 
     def finish(self, number: int, paths: Iterable[str]) -> Iterator[Resolved]:
         world = self._world

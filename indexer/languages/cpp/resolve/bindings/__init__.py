@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from indexer.languages.cpp.facts.nodes import encode_nodes
-from indexer.languages.cpp.resolve.bindings.c_api import CApi
-from indexer.languages.cpp.resolve.bindings.pybind import Pybind
-from indexer.languages.cpp.resolve.body import Body
-from indexer.languages.cpp.resolve.units import Item
+
+from ..bodies.body import Body
+from ..preprocessor.units import Item
+from .c_api import CApi
+from .pybind import Pybind
 
 # Nearly all code binds nothing, and a search of its encoded nodes tells that at once.
 _PYBIND_WORDS = re.compile(re.escape(encode_nodes("def")) + rb"|def_|class_|module")

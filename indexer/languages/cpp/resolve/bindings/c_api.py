@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from indexer.languages.border import Bound
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Ref
-from indexer.languages.cpp.resolve import flows
-from indexer.languages.cpp.resolve.bindings import extensions
-from indexer.languages.cpp.resolve.bindings.callables import callables
-from indexer.languages.cpp.resolve.bindings.reader import Reader, parameter_scope
-from indexer.languages.cpp.resolve.body import Body
-from indexer.languages.cpp.resolve.units import Item
+
+from ..bodies import flows
+from ..bodies.body import Body
+from ..bodies.flows import parameter_slot
+from ..preprocessor.units import Item
+from . import extensions
+from .callables import callables
+from .reader import Reader
 
 # Each struct's fields in order, as far as they matter. An object's head is not among them.
 _FIELDS = {
@@ -207,6 +209,6 @@ class CApi(Reader):
                 self.add_part(extensions.claimed_scope(module), _by_own_name(scope))
         elif name == "mod_exec":
             for function, _ in callables(self.body, value):
-                self.add_part(scope, parameter_scope(function, 0))
+                self.add_part(scope, parameter_slot(function, 0))
         for method in _SPECIAL_METHODS.get(name, "").split():
             self.bind(scope, f"__{method}__", value)

@@ -9,12 +9,14 @@ from indexer.graph.rows import SymbolId
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Ref
-from indexer.languages.cpp.resolve import classes, grading, library
-from indexer.languages.cpp.resolve.body import Body
-from indexer.languages.cpp.resolve.channels import symbol_of
-from indexer.languages.cpp.resolve.functions import function_of, signature
-from indexer.languages.cpp.resolve.overloads import choose, overload_set
-from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type, core
+
+from ..bodies.body import Body
+from ..model import library
+from ..model.channels import symbol_of
+from ..model.types import UNKNOWN, Entity, Type, core
+from ..names import classes, grading
+from ..names.functions import function_of, signature
+from ..names.overloads import choose, overload_set
 
 _HOLDERS = ("shared_ptr", "unique_ptr", "optional", "ref")  # Python is given what they hold.
 

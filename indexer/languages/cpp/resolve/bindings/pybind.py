@@ -5,15 +5,17 @@ from __future__ import annotations
 from indexer.languages.border import Bound
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Ref
-from indexer.languages.cpp.resolve import classes, library
-from indexer.languages.cpp.resolve.bindings import extensions
-from indexer.languages.cpp.resolve.bindings.callables import class_scope, constructors, defined
-from indexer.languages.cpp.resolve.bindings.reader import Reader
-from indexer.languages.cpp.resolve.body import Body
-from indexer.languages.cpp.resolve.lookup import associated
-from indexer.languages.cpp.resolve.overloads import choose, overload_set, takes
-from indexer.languages.cpp.resolve.types import UNKNOWN, Type, core
-from indexer.languages.cpp.resolve.units import Item
+
+from ..bodies.body import Body
+from ..model import library
+from ..model.types import UNKNOWN, Type, core
+from ..names import classes
+from ..names.lookup import associated
+from ..names.overloads import choose, overload_set, takes
+from ..preprocessor.units import Item
+from . import extensions
+from .callables import class_scope, constructors, defined
+from .reader import Reader
 
 _MODULES = ("module", "module_")
 _UNTYPED = ("handle", "object")  # A helper may take a module or a class as one of these.

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from indexer.graph.rows import SymbolId
 from indexer.languages import border
 from indexer.languages.border import Bound, Role
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Node, Ref
-from indexer.languages.cpp.resolve.bindings.callables import callables
-from indexer.languages.cpp.resolve.body import Body
-from indexer.languages.cpp.resolve.units import Item
 
-
-def parameter_scope(function: SymbolId, position: int) -> str:
-    return f"{function.path}|{function.qualified_name}|{function.ordinal}|{position}"
+from ..bodies.body import Body
+from ..bodies.flows import parameter_slot, position_of
+from ..preprocessor.units import Item
+from .callables import callables
 
 
 class Reader:
@@ -32,17 +29,15 @@ class Reader:
 
     def local_scope(self, ref: Ref) -> str:
         """A parameter's is one that callers can name. Any other is this body's own."""
-        body, position = self.body, 0
+        body = self.body
         for end, node in enumerate(body.nodes[ref:], ref):
             if type(node) is nodes.LambdaEnd and ref in node.parameters:
                 function = body.held[end][0].function
-                return parameter_scope(function, node.parameters.index(ref)) if function else ""
+                return parameter_slot(function, node.parameters.index(ref)) if function else ""
         own, node = body.unit.symbol(self.item.chunk), body.nodes[ref]
         if type(node) is not nodes.Local or node.initialization != "parameter":
-            return f"{parameter_scope(own, ref)} local"
-        for node in body.nodes[:ref]:
-            position += type(node) is nodes.Local and node.initialization == "parameter"
-        return parameter_scope(own, position)
+            return f"{parameter_slot(own, ref)} local"
+        return parameter_slot(own, position_of(body, ref) or 0)
 
     def put(self, scope: str, name: str, bound: Bound) -> None:
         if scope and name and (bound.scope or bound.function):
@@ -65,7 +60,7 @@ class Reader:
         outcome = self.body.outcomes.get(call)
         found = outcome.candidates if outcome and outcome.kind != "macro" else ()
         return [
-            parameter_scope(one.callee, position) for one in found if one.confidence != "possible"
+            parameter_slot(one.callee, position) for one in found if one.confidence != "possible"
         ]
 
     def hand_over(self, scope: str, call: Ref, position: int) -> None:

@@ -10,21 +10,16 @@ from msgspec.structs import replace
 
 from indexer.graph.rows import Outcome
 from indexer.languages.cpp.facts.nodes import Arguments, Ref
-from indexer.languages.cpp.resolve import flows, grading
-from indexer.languages.cpp.resolve.body import Body
-from indexer.languages.cpp.resolve.channels import NEVER
-from indexer.languages.cpp.resolve.functions import function_of, specialised
-from indexer.languages.cpp.resolve.guesses import guesses
-from indexer.languages.cpp.resolve.overloads import (
-    Choice,
-    bindings_for,
-    choose,
-    is_constrained,
-    result_of,
-    takes,
-)
-from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type, core, guessed
 from indexer.vocabulary import CallKind, Cause, Evidence, Syntax
+
+from ..model.channels import NEVER
+from ..model.types import UNKNOWN, Entity, Type, core, guessed
+from ..names import grading
+from ..names.functions import function_of, specialisations, specialised
+from ..names.guesses import guesses
+from ..names.overloads import Choice, bindings_for, choose, is_constrained, result_of, takes
+from . import flows
+from .body import Body
 
 
 class Site(Struct, frozen=True, gc=False):
@@ -62,29 +57,29 @@ def invoke(
 ) -> None:
     """`dispatch` is the receiver, if it may be of a subclass."""
     functions, first = choice.functions, function_of(choice.functions[0])
-    if first.spec.template:
-        kind = "template_function" if kind.endswith(("function", "method")) else kind
-        if len(functions) == 1:
-            given = body.argument_types(site.arguments)
-            bindings = bindings_for(body.world, functions[0], site.explicit or (), given)
-            special = specialised(body.world, first, bindings)
-            functions = (Entity(special, functions[0].owner),)
+    if first.spec.template and kind.endswith(("function", "method")):
+        kind = "template_function"
     elif kind == "member_method" and "static" in first.spec.traits:
         kind = "static_method"
+    is_sure, owner = choice.is_sure, functions[0].owner
+    is_generic = first.spec.template or (owner and owner.arguments)
+    if is_generic and len(functions) == 1 and specialisations(body.world, first):
+        given = body.argument_types(site.arguments)
+        bindings = bindings_for(body.world, functions[0], site.explicit or (), given)
+        functions = (Entity(specialised(body.world, functions[0], bindings), owner),)
+        is_sure = is_sure and not any(one.is_open or one.is_dependent for one in bindings.values())
     is_foreign = body.is_foreign(site.start)
     dispatch = dispatch and core(dispatch)
-    key = site.name, site.syntax, kind, functions, choice.is_sure, dispatch, evidence, is_foreign
+    key = site.name, site.syntax, kind, functions, is_sure, dispatch, evidence, is_foreign
     if (outcome := body.sites.known.get(key)) is None:
         reach = grading.reach_of(body.world, body.path, functions, dispatch, is_foreign)
         outside_name = None
         if not is_foreign and all(one.declaration.likelihood == NEVER for one in functions):
-            reach, outside_name = (
-                grading.as_rivals(reach),
-                site.name,
-            )  # A stand-in for the system's.
+            # On another platform, it stands in for the system's function.
+            reach, outside_name = grading.as_rivals(reach), site.name
         if evidence == "name":
             reach = grading.with_reason(reach, "heuristic_match")
-        candidates = grading.graded(reach, choice.is_sure, evidence)
+        candidates = grading.graded(reach, is_sure, evidence)
         cause: Cause | None = None if candidates or outside_name else "missing_name"
         outcome = Outcome(site.name, site.syntax, kind, candidates, outside_name, cause)
         body.sites.known[key] = outcome
@@ -121,11 +116,14 @@ def guess(
     With `trusts_name`, the only function of that name that the file could mean is `probable`.
     """
     world, is_method = body.world, kind == "member_method"
-    found, is_sole = guesses(world, body.path, site.name, site.argument_count, is_method=is_method)
-    if found and is_sole and trusts_name:
-        choice = chosen(body, site, found, None)
+    is_generic = is_method and not (trusts_name or outside_name)
+    found, sole = guesses(
+        world, body.path, site.name, site.argument_count, is_method=is_method, is_generic=is_generic
+    )
+    if sole and trusts_name:
+        choice = chosen(body, site, sole, None)
         if choice.fits:
-            invoke(body, site, replace(choice, is_sure=False), kind, "name", found[0].owner)
+            invoke(body, site, replace(choice, is_sure=False), kind, "name", sole[0].owner)
             return
     key = site.name, kind, found, cause, outside_name
     if (outcome := body.sites.known.get(key)) is None:

@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from indexer.languages.cpp.facts import nodes
-from indexer.languages.cpp.resolve.channels import Class, Declaration
+
+from .channels import Class, Declaration
 
 Sort = Literal[
     "arithmetic",  # Also `void`.
@@ -48,6 +49,11 @@ class Type(Struct, frozen=True, gc=False, cache_hash=True):
     def is_open(self) -> bool:
         """Whether it could be any type at all."""
         return self.sort in ("unknown", "parameter", "member")
+
+    @property
+    def may_be_derived(self) -> bool:
+        """Whether its object could be of a subclass."""
+        return self.category in ("&", "&&")
 
     @property
     def is_lvalue(self) -> bool:

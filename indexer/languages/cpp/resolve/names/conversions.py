@@ -6,11 +6,13 @@ from msgspec.structs import replace
 
 from indexer.incremental.memo import remembered
 from indexer.languages.cpp.facts import entries as specs
-from indexer.languages.cpp.resolve import classes, library
-from indexer.languages.cpp.resolve.classes import Bindings
-from indexer.languages.cpp.resolve.functions import function_of, is_function, signature
-from indexer.languages.cpp.resolve.types import RANKS, ZERO, Type, core, plain
-from indexer.languages.cpp.resolve.world import World
+
+from ..model import library
+from ..model.types import RANKS, ZERO, Type, core, plain
+from ..model.world import World
+from . import classes
+from .classes import Bindings
+from .functions import function_of, is_function, signature
 
 # Lower is better. A step between two is for a tie-break, such as the distance to a base.
 Rank = int
@@ -91,8 +93,7 @@ def _binds(given: Type, wanted: Type) -> bool:
 
 
 def _unless_alias(*types: Type) -> Rank:
-    is_unread = any(one.sort == "outside" and not library.is_known(one) for one in types)
-    return DOUBTFUL if is_unread else IMPOSSIBLE
+    return DOUBTFUL if any(map(library.may_be_alias, types)) else IMPOSSIBLE
 
 
 def _between_numbers(given: Type, wanted: Type) -> Rank:

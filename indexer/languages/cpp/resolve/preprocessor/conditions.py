@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from indexer.incremental.memo import inferred, remembered
 from indexer.languages.cpp.paths import is_header
-from indexer.languages.cpp.resolve import channels
-from indexer.languages.cpp.resolve.channels import ALWAYS, LIKELY, NEVER, UNLIKELY, MacroHeader
-from indexer.languages.cpp.resolve.world import World
+
+from ..model import channels
+from ..model.channels import ALWAYS, LIKELY, NEVER, UNLIKELY, MacroHeader
+from ..model.world import World
 
 _NEWEST = 1 << 31  # What an unknown version is taken to be.
 _PLATFORM = dict.fromkeys(
@@ -42,6 +43,7 @@ _OTHER_PLATFORMS = re.compile(
 _COMPILER = re.compile(
     r"__(GNUC|GNUG|clang|clang_major|cplusplus|cpp_\w+|has_\w+|STDC_VERSION|GLIBCXX)_*|_POSIX_\w+"
 )
+_VERSION = re.compile(r"VER|MAJOR|MINOR|STD|LANG")
 _TOKEN = re.compile(r"\w+|&&|\|\||[<>=!]=|<<|>>|\S")
 _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
     "|": (3, operator.or_),
@@ -61,7 +63,7 @@ _MAX_TOKENS = 400
 
 
 class _Value(NamedTuple):
-    number: int | None  # None for a macro that nothing in the workspace defines.
+    number: int
     is_sure: bool
 
     @property
@@ -88,7 +90,7 @@ def macros_named(world: World, name: str) -> tuple[MacroHeader, ...]:
     return channels.MACROS.at("", name).read(world)
 
 
-@inferred(on_exhaustion=_Value(None, False), on_recursion=_Value(None, False))
+@inferred(on_exhaustion=_Value(0, False), on_recursion=_Value(0, False))
 def _value(world: World, origin: str, text: str) -> _Value:
     """`origin` is the one file besides headers whose macros count."""
     tokens = _TOKEN.findall(text)[:_MAX_TOKENS][::-1]
@@ -110,9 +112,9 @@ class _Expression(NamedTuple):
             if symbol in _LOGICAL:
                 left = _BY_LIKELIHOOD[rule[1](left.likelihood, right.likelihood)]
             else:
-                unknown = _NEWEST if symbol[0] in "<>" else 0
-                a, b = (unknown if one.number is None else one.number for one in (left, right))
-                left = _Value(int(rule[1](a, b)), left.is_sure and right.is_sure)
+                left = _Value(
+                    int(rule[1](left.number, right.number)), left.is_sure and right.is_sure
+                )
         return left
 
     def _operand(self) -> _Value:
@@ -134,9 +136,8 @@ class _Expression(NamedTuple):
                 return _Value(int(token != "__has_feature"), False)
         chance, text = self._definition(token)
         if chance == NEVER or text is None:
-            return _Value(
-                0 if chance == NEVER else _NEWEST if chance >= LIKELY else None, not chance
-            )
+            is_newest = chance >= LIKELY or (chance == UNLIKELY and _VERSION.search(token))
+            return _Value(_NEWEST if is_newest else 0, chance == NEVER)
         value = _value(self.world, self.origin, text or "1")
         return value._replace(is_sure=value.is_sure and chance == ALWAYS)
 
@@ -164,9 +165,8 @@ class _Expression(NamedTuple):
             return NEVER, None
         if _COMPILER.fullmatch(name):
             return LIKELY, None
-        guard = f"!defined({name})"  # It held when the macro was defined, and now does not.
         rivals = [
-            (likelihood(world, one.path, tuple(t for t in one.conditions if t != guard)), one)
+            (likelihood(world, one.path, one.conditions), one)
             for one in macros_named(world, name)
             if one.path == self.origin or is_header(one.path)
         ]

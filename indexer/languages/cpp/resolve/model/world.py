@@ -8,14 +8,17 @@ from typing import TypeVar
 from indexer.incremental.memo import Memo, remembered
 from indexer.incremental.reads import Read, Reads
 from indexer.languages.cpp.facts.written import joined
-from indexer.languages.cpp.resolve import channels
-from indexer.languages.cpp.resolve.channels import Declaration, Declared
-from indexer.languages.cpp.resolve.layout import CppLayout, nearest
+
+from . import channels
+from .channels import Declaration, Declared
+from .layout import CppLayout, nearest
 
 D = TypeVar("D", bound=Declared[object])
 
 MAX_DEPTH = 40  # Of aliases, bases and conditions that lead to further ones.
-MISSING = ""  # Stands among a file's includes for a header in quotes that the workspace lacks.
+MISSING = (
+    "<missing>"  # Stands among a file's includes for a header in quotes that the workspace lacks.
+)
 
 
 class World(Memo):

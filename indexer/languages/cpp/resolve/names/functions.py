@@ -11,11 +11,13 @@ from indexer.incremental.memo import remembered
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts.written import joined
 from indexer.languages.cpp.paths import is_header
-from indexer.languages.cpp.resolve import channels, classes
-from indexer.languages.cpp.resolve.channels import Class, Function, member_name, qualified_name
-from indexer.languages.cpp.resolve.lookup import Lookup, context_of
-from indexer.languages.cpp.resolve.types import VOID, Entity, Type, core, plain
-from indexer.languages.cpp.resolve.world import World, declared
+
+from ..model import channels, library
+from ..model.channels import Class, Function, member_name, qualified_name
+from ..model.types import UNKNOWN, VOID, Entity, Type, core, plain
+from ..model.world import World, declared
+from . import classes
+from .lookup import Lookup, context_of
 
 _MANY = 64  # Among more functions of one name, only an equal signature is looked for.
 
@@ -37,7 +39,6 @@ def has_chunk(function: Function) -> bool:
     return "defined" in function.spec.traits or "pure" in function.spec.traits
 
 
-@remembered
 def placed(world: World, function: Function, written_in: str) -> Function:
     """A definition of `A::f`, in the scope that a lookup of `A` finds."""
     if not function.spec.qualifier:
@@ -120,7 +121,7 @@ def counterparts(
 def _could_be_same(world: World, one: Function, other: Function) -> bool:
     pairs = zip(signature(world, one).parameters, signature(world, other).parameters, strict=True)
     return all(
-        a.name == b.name or a.is_open or b.is_open or "outside" in (a.sort, b.sort)
+        a.name == b.name or a.is_open or b.is_open or any(map(library.may_be_alias, (a, b)))
         for a, b in pairs
     )
 
@@ -134,16 +135,24 @@ def definitions(world: World, function: Function) -> tuple[Function, ...]:
     beside = _functions_named(world, function.scope, name)
     if len(beside) > _MANY:
         beside = _by_shapes(world, function.scope, name).get(shapes(world, function), ())
+    is_special = function.spec.template == ()
     pool = [
         one
         for one in beside
-        if "defined" in one.spec.traits and one.spec.pattern is None
+        if "defined" in one.spec.traits and (one.spec.template == ()) == is_special
         if _can_link(world, function, one)
     ]
-    if c_functions := [one for one in pool if one.path.endswith(".c")]:
-        return tuple(c_functions)  # C has no overloads.
     overloads = [one for one in beside if one.path == function.path and not has_chunk(one)]
-    return tuple(counterparts(world, function, pool, overloads))
+    in_cpp = [one for one in pool if not one.path.endswith(".c")]
+    # C has no overloads, and its empty list of parameters leaves them open.
+    in_c = [
+        one
+        for one in pool
+        if one.path.endswith(".c")
+        if not function.spec.parameters or _outline(one.spec) == _outline(function.spec)
+    ]
+    found = counterparts(world, function, in_cpp, overloads)
+    return (*found, *(one for one in in_c if not found or are_same(world, function, one)))
 
 
 @remembered
@@ -172,24 +181,31 @@ def _can_link(world: World, declaration: Function, definition: Function) -> bool
     return True
 
 
-def specialised(world: World, template: Function, bindings: classes.Bindings) -> Function:
-    """The explicit specialisation of a function template for these arguments, or else itself."""
-    values = [bindings.get(one.name) for one in template.spec.template or ()]
-    for one in _functions_named(world, template.scope, member_name(template.spec)):
-        if one.spec.template != ():
-            continue
-        if one.spec.pattern:
-            wanted, given = [context_of(world, one).type_of(p) for p in one.spec.pattern], values
+@remembered
+def specialisations(world: World, template: Function) -> tuple[Function, ...]:
+    """The explicit ones of a function template, or of a member of a class template."""
+    found = _functions_named(world, template.scope, member_name(template.spec))
+    outline = _outline(template.spec)
+    return tuple(one for one in found if one.spec.template == () and _outline(one.spec) == outline)
+
+
+def specialised(world: World, entity: Entity, bindings: classes.Bindings) -> Function:
+    """The explicit specialisation for these arguments, or else the template itself."""
+    template = function_of(entity)
+    for one in specialisations(world, template):
+        context, spec = context_of(world, one), one.spec
+        if spec.pattern:
+            wanted = [context.type_of(written) for written in spec.pattern]
+            given = [bindings.get(own.name, UNKNOWN) for own in template.spec.template or ()]
+        elif spec.qualifier and spec.qualifier[-1].arguments and entity.owner:
+            wanted = list(context.arguments_of(spec.qualifier[-1]))
+            given = list(entity.owner.arguments)
         else:
             special, generic = signature(world, one), signature(world, template)
             wanted = [special.result, *special.parameters]
-            given = [
-                classes.substituted(world, p, bindings)
-                for p in (generic.result, *generic.parameters)
-            ]
-        if _outline(one.spec) == _outline(template.spec) and all(
-            b is not None and _shape(a) == _shape(b) for a, b in zip(wanted, given, strict=False)
-        ):
+            own_types = generic.result, *generic.parameters
+            given = [classes.substituted(world, own, bindings) for own in own_types]
+        if all(_shape(a) == _shape(b) for a, b in zip(wanted, given, strict=False)):
             return one
     return template
 
@@ -236,11 +252,11 @@ def overriders(world: World, cls: Class, method: Function) -> tuple[Function, ..
     """Those in the classes that derive from `cls`, which has or inherits the method."""
     beside = _functions_named(world, method.scope, member_name(method.spec))
     overloads = [one for one in beside if one.path == method.path and not one.spec.qualifier]
-    return tuple(
-        one
-        for derived in descendants(world, cls.path, qualified_name(cls))
-        for one in counterparts(world, method, _own_functions(world, derived, method), overloads)
-    )
+    below = descendants(world, cls.path, qualified_name(cls))
+    pools = [_own_functions(world, derived, method) for derived in below]
+    pools += ([one] for one in channels.MIXED_IN.at("", member_name(method.spec)).read(world))
+    found = (one for pool in pools for one in counterparts(world, method, pool, overloads))
+    return tuple(dict.fromkeys(one for one in found if one != method))
 
 
 def _own_functions(world: World, cls: Class, like: Function) -> list[Function]:

@@ -8,27 +8,23 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from indexer.incremental.memo import remembered
-from indexer.languages.cpp.resolve import classes
-from indexer.languages.cpp.resolve.conversions import (
+
+from ..model.types import UNKNOWN, Entity, Type
+from ..model.world import World
+from . import classes
+from .conversions import (
     DOUBTFUL,
     ELLIPSIS,
     EXACT,
     IMPOSSIBLE,
+    PROMOTION,
     UNDECIDED,
     Rank,
     binding_rank,
     deduce,
     rank,
 )
-from indexer.languages.cpp.resolve.functions import (
-    function_of,
-    has_chunk,
-    is_function,
-    shapes,
-    signature,
-)
-from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type
-from indexer.languages.cpp.resolve.world import World
+from .functions import function_of, has_chunk, is_function, shapes, signature
 
 MAX_OVERLOADS = 256  # A call of a name that has more is left unresolved.
 _MAX_COMPARED = 60  # Comparing is quadratic. With more viable overloads, all of them stay.
@@ -37,7 +33,8 @@ _MAX_COMPARED = 60  # Comparing is quadratic. With more viable overloads, all of
 class Choice(Struct, frozen=True, gc=False):
     functions: tuple[Entity, ...] = ()
     is_sure: bool = False  # No other overload could be the one, for all that source says.
-    fits: bool = False  # They are viable. If not, they are only the nearest that there are.
+    fits: bool = False  # They take the arguments, by types that are understood.
+    is_viable: bool = True  # If not, they are only the nearest that there are.
 
 
 class _Fit(Struct, frozen=True, gc=False):
@@ -114,7 +111,7 @@ def choose(
             if all(fit.rank != IMPOSSIBLE for fit in fits):
                 viable.append(_Viable(entity, fits, bool(template)))
     if not viable:
-        return Choice(tuple(near))
+        return Choice(tuple(near), is_viable=False)
     likely = [one for one in viable if all(fit.rank != DOUBTFUL for fit in one.fits)]
     pool = likely or viable
     if len(pool) <= _MAX_COMPARED:
@@ -125,6 +122,10 @@ def choose(
     is_sure = is_sure and (len(near) == 1 or not any(one.is_guess for one in given))
     # Types do not tell an array from a pointer, and only a pointer binds to `T* const&`.
     is_sure = is_sure and not (len(near) > 1 and any(map(_is_pointer_reference, usable[0].fits)))
+    # Nor do they keep an enum's underlying type, which decides among the integers.
+    pairs = zip(reversed(given), reversed(usable[0].fits), strict=False)
+    is_promoted = any(one.sort == "enum" and fit.rank == PROMOTION for one, fit in pairs)
+    is_sure = is_sure and not (is_promoted and len(viable) > 1)
     return Choice(tuple([one.entity for one in usable]), is_sure, bool(likely))
 
 

@@ -7,11 +7,14 @@ from msgspec.structs import replace
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Ref
-from indexer.languages.cpp.resolve import classes, flows, library
-from indexer.languages.cpp.resolve.body import Body, type_of
-from indexer.languages.cpp.resolve.invoking import result_among
-from indexer.languages.cpp.resolve.overloads import overload_set
-from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type, guessed, pointee
+
+from ..model import library
+from ..model.types import UNKNOWN, Entity, Type, guessed, pointee
+from ..names import classes
+from ..names.overloads import overload_set
+from . import flows
+from .body import Body, type_of
+from .invoking import result_among
 
 _MAX_ARROWS = 4
 

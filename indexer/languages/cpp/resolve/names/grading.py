@@ -10,18 +10,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, cast
 
 from indexer.graph.rows import Candidate, SymbolId
-from indexer.languages.cpp.resolve import classes
-from indexer.languages.cpp.resolve.channels import LIKELY, Function, symbol_of
-from indexer.languages.cpp.resolve.functions import (
-    definitions,
-    function_of,
-    has_chunk,
-    is_virtual,
-    overriders,
-)
-from indexer.languages.cpp.resolve.types import Entity, Type, core
-from indexer.languages.cpp.resolve.world import World
 from indexer.vocabulary import Evidence, ReasonName
+
+from ..model.channels import LIKELY, Function, symbol_of
+from ..model.types import Entity, Type, core
+from ..model.world import World
+from . import classes
+from .functions import definitions, function_of, has_chunk, is_virtual, overriders
 
 _PROBABLE_SCORE = 0.95  # Shared among the probable candidates of a call.
 _POSSIBLE_SCORE = 0.1

@@ -10,9 +10,10 @@ from indexer.graph.rows import Outcome, SymbolId
 from indexer.graph.sites import Sites, pack
 from indexer.incremental.channels import Contribution
 from indexer.languages.cpp.facts.entries import Entry
-from indexer.languages.cpp.resolve.channels import Source
-from indexer.languages.cpp.resolve.types import Type
-from indexer.languages.cpp.resolve.units import Unit
+
+from ..model.channels import Source
+from ..model.types import Type
+from ..preprocessor.units import Unit
 
 
 class PointerCall(NamedTuple):

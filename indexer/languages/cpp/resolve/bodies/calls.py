@@ -9,21 +9,25 @@ from msgspec.structs import replace
 from indexer.graph.rows import Outcome
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
-from indexer.languages.cpp.facts.nodes import Ref
+from indexer.languages.cpp.facts.nodes import Ref, plain_name
 from indexer.languages.cpp.facts.written import Name
 from indexer.languages.cpp.paths import is_header
-from indexer.languages.cpp.resolve import classes, flows, grading, library
-from indexer.languages.cpp.resolve.body import Body, effect_of
-from indexer.languages.cpp.resolve.functions import is_function, outside_overriders
-from indexer.languages.cpp.resolve.invoking import Site, add_outside, chosen, guess, invoke
-from indexer.languages.cpp.resolve.lifetimes import construct, destroy
-from indexer.languages.cpp.resolve.lookup import TYPE_SPECS, Found, associated
-from indexer.languages.cpp.resolve.macro_calls import aliased, call_macro
-from indexer.languages.cpp.resolve.objects import behind_arrow, field_type
-from indexer.languages.cpp.resolve.overloads import MAX_OVERLOADS, overload_set, takes
-from indexer.languages.cpp.resolve.types import BUILT_IN, UNKNOWN, Entity, Type, core
-from indexer.languages.cpp.resolve.world import MISSING
 from indexer.vocabulary import CallKind, Cause
+
+from ..model import library
+from ..model.types import BUILT_IN, UNKNOWN, Entity, Type, core
+from ..model.world import MISSING
+from ..names import classes, grading
+from ..names.functions import is_function, outside_overriders
+from ..names.guesses import STANDARD_MEMBERS
+from ..names.lookup import TYPE_SPECS, Found, anywhere, associated
+from ..names.overloads import MAX_OVERLOADS, choose, overload_set, takes
+from . import flows
+from .body import Body, effect_of
+from .invoking import Site, add_outside, chosen, guess, invoke
+from .lifetimes import construct, destroy
+from .macro_calls import aliased, call_macro
+from .objects import behind_arrow, field_type
 
 
 def _site(body: Body, ref: Ref, node: nodes.Call | nodes.MethodCall) -> Site:
@@ -105,13 +109,16 @@ def _call_functions(
         is_inherited = this and any(
             a.name == owner.name for a in classes.ancestors(world, core(this))
         )
-        dispatch = this if is_inherited and len(name) == 1 and not body.is_exact else None
+        dispatch = this if is_inherited and len(name) == 1 and not body.has_exact_this else None
         holder = body.lookup.named_type(name[:-1]) if len(name) > 1 else None
-        is_unsure = holder is not None and _is_unsettled(body, holder)
+        is_unsure = holder is not None and not classes.is_settled(world, holder)
         choice = replace(choice, is_sure=False) if is_unsure else choice
         invoke(body, site, choice, "member_method", "scope" if holder else "self", dispatch)
         return
     kind: CallKind = "namespaced_function" if len(name) > 1 else "simple_function"
+    if is_visible and len(name) == 1:
+        _call_visible(body, site, overloads)
+        return
     if is_visible:
         invoke(body, site, chosen(body, site, overloads, None), kind, "scope")
         return
@@ -128,9 +135,27 @@ def _call_functions(
         guess(body, site, kind, "missing_name", site.name)
 
 
-def _is_unsettled(body: Body, cls: Type) -> bool:
-    """Whether its arguments could yet select another definition of the class."""
-    return cls.is_guess or (cls.is_dependent and classes.is_specialised(body.world, cls))
+def _call_visible(body: Body, site: Site, overloads: tuple[Entity, ...]) -> None:
+    """Call a free function by its bare name, which may mean one that lookup cannot see as well."""
+    world, lookup, line = body.world, body.lookup, body.line(site.start)
+    is_template = bool(lookup.parameters or (body.this and body.this.is_dependent))
+    lines = body.unit.first_lines if line and not (is_template or body.is_c) else {}
+    above = tuple([one for one in overloads if lines.get(one.declaration, 0) <= line])
+    choice = chosen(body, site, above or overloads, None)
+    given = () if body.is_c else body.argument_types(site.arguments)
+    if given and not choose(world, choice.functions, None, site.explicit, given, False).is_viable:
+        _call_undeclared(body, site, plain_name(site.name))
+        return
+    base = body.this and classes.outside_base(world, body.this)
+    may_be_member = (
+        base
+        and base.sort == "outside"
+        and (site.name in STANDARD_MEMBERS or not base.name.startswith("std::"))
+    )
+    # In a template or a macro, the name is looked up again where that is used.
+    is_late = (body.macro and not body.nesting) or any(one.is_dependent for one in given)
+    is_sure = choice.is_sure and bool(above) and not (may_be_member or is_late)
+    invoke(body, site, replace(choice, is_sure=is_sure), "simple_function", "scope")
 
 
 def _call_undeclared(body: Body, site: Site, name: Name) -> None:
@@ -176,7 +201,7 @@ def _call_method(body: Body, ref: Ref, node: nodes.MethodCall) -> None:
     site, world = _site(body, ref, node), body.world
     holder = body.type(node.receiver)
     holder = behind_arrow(body, holder) if node.is_arrow else holder
-    dispatches = holder.category == "&" and not (body.is_exact and node.receiver == nodes.THIS)
+    dispatches = holder.may_be_derived and not (body.has_exact_this and node.receiver == nodes.THIS)
     if site.name.startswith("~"):
         destroy(body, site, holder, dispatches=dispatches)
         return
@@ -200,7 +225,7 @@ def _call_method(body: Body, ref: Ref, node: nodes.MethodCall) -> None:
         _give_up(body, site, "member_method")
     elif overloads := overload_set(world, found):
         choice = chosen(body, site, overloads, holder)
-        choice = replace(choice, is_sure=False) if _is_unsettled(body, holder) else choice
+        choice = choice if classes.is_settled(world, holder) else replace(choice, is_sure=False)
         evidence = "self" if node.receiver == nodes.THIS else "annotation"
         invoke(body, site, choice, "member_method", evidence, holder if dispatches else None)  # type: ignore[arg-type]
     else:
@@ -211,6 +236,14 @@ def _call_method(body: Body, ref: Ref, node: nodes.MethodCall) -> None:
 def _call_outside_method(
     body: Body, site: Site, node: nodes.MethodCall, holder: Type | None
 ) -> None:
+    if (
+        holder
+        and holder.is_open
+        and (body.is_c or body.macro)
+        and not anywhere(body.world, site.name)
+    ):
+        body.add_pointer_call(site.name, site.ref, site.argument_count, site.start, site.end)
+        return
     if holder is None or holder.sort != "outside":
         # In a template, any class that has the method will do.
         is_one_class = not (holder and holder.is_dependent)
@@ -218,7 +251,7 @@ def _call_outside_method(
         guess(body, site, "member_method", cause, trusts_name=is_one_class)
         return
     outside_name = f"{holder.name or '?'}::{site.name}"
-    below = outside_overriders(body.world, holder.name, site.name) if holder.category == "&" else ()
+    below = outside_overriders(body.world, holder.name, site.name) if holder.may_be_derived else ()
     if below := tuple(one for one in below if takes(one, site.argument_count)):
         reach = grading.reach_of(body.world, body.path, below, None, False)
         reach = grading.with_reason(reach, "interface_implementation")
@@ -256,8 +289,8 @@ def _call_value(body: Body, site: Site, callee: Ref) -> None:
     ):
         site = replace(site, name=site.name or "operator()")
         choice = chosen(body, site, overloads, value)
-        choice = replace(choice, is_sure=False) if _is_unsettled(body, value) else choice
-        dispatch = value if value.category == "&" else None
+        choice = choice if classes.is_settled(world, value) else replace(choice, is_sure=False)
+        dispatch = value if value.may_be_derived else None
         invoke(body, site, choice, "call_operator", "annotation", dispatch)
         if is_wrapper:  # It goes on to run what it holds.
             body.add_pointer_call("", callee, site.argument_count, site.start, site.end)

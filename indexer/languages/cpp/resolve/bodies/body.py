@@ -12,13 +12,14 @@ from typing import Any, NamedTuple, TypeVar
 from indexer.graph.rows import Outcome, SymbolId
 from indexer.languages.cpp.facts.entries import Entry
 from indexer.languages.cpp.facts.nodes import THIS, Arguments, Node, Ref
-from indexer.languages.cpp.resolve.channels import ALWAYS, NEVER, Source
-from indexer.languages.cpp.resolve.lookup import Lookup
-from indexer.languages.cpp.resolve.macros import Macros
-from indexer.languages.cpp.resolve.sites import FileSites
-from indexer.languages.cpp.resolve.types import CONSTANTS, UNKNOWN, Entity, Type
-from indexer.languages.cpp.resolve.units import Unit
-from indexer.languages.cpp.resolve.world import World
+
+from ..model.channels import ALWAYS, NEVER, Source
+from ..model.types import CONSTANTS, UNKNOWN, Entity, Type
+from ..model.world import World
+from ..names.lookup import Lookup
+from ..preprocessor.macros import Macros
+from ..preprocessor.units import Unit
+from .sites import FileSites
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -62,7 +63,8 @@ class Body:
         self.nesting = 0  # Above 0, it is a macro's body that is only asked for its type.
         self.function: SymbolId | None = None
         self.returns_function = False
-        self.is_exact = False  # In a constructor or a destructor, `this` is of no subclass.
+        self.makes_or_ends_this = False
+        self._settled = 0
         self.parameters: dict[str, Type] = {}  # Those that a macro's head declares for a block.
         self.types: list[Type | Callable[[], Type] | None] = [None] * len(nodes)
         self.outcomes: dict[Ref, Outcome] = {}
@@ -98,6 +100,17 @@ class Body:
             known = known() if known else rule(self, ref, node) if rule else UNKNOWN
             self.types[ref] = known
         return known
+
+    def settle_types(self, end: Ref) -> None:
+        """Work out those of the nodes so far, before the names that they use change meaning."""
+        for ref in range(self._settled, end):
+            self.type(ref)
+        self._settled = end
+
+    @property
+    def has_exact_this(self) -> bool:
+        """In a constructor or a destructor it is of no subclass, but a lambda there runs later."""
+        return self.makes_or_ends_this and len(self.callers) == 1
 
     def argument_types(self, arguments: Arguments) -> tuple[Type, ...]:
         return tuple([self.type(one) for one in arguments or ()])

@@ -9,20 +9,17 @@ from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Ref
 from indexer.languages.cpp.facts.written import AUTO
-from indexer.languages.cpp.resolve import classes, flows, grading, library
-from indexer.languages.cpp.resolve.body import Body, effect_of, type_of
-from indexer.languages.cpp.resolve.channels import symbol_of
-from indexer.languages.cpp.resolve.functions import destructors, function_of, signature
-from indexer.languages.cpp.resolve.invoking import Site, add_outside, chosen, invoke
-from indexer.languages.cpp.resolve.objects import element_of
-from indexer.languages.cpp.resolve.overloads import (
-    Choice,
-    choose,
-    is_constrained,
-    overload_set,
-    takes,
-)
-from indexer.languages.cpp.resolve.types import Entity, Type, core, plain, pointer_to
+
+from ..model import library
+from ..model.channels import symbol_of
+from ..model.types import Entity, Type, core, plain, pointer_to
+from ..names import classes, grading
+from ..names.functions import destructors, function_of, signature
+from ..names.overloads import Choice, choose, is_constrained, overload_set, takes
+from . import flows
+from .body import Body, effect_of, type_of
+from .invoking import Site, add_outside, chosen, invoke
+from .objects import element_of
 
 
 def construct(body: Body, site: Site, type_: Type, *, is_written: bool = True) -> None:
@@ -119,6 +116,8 @@ def destroy(body: Body, site: Site, type_: Type, *, dispatches: bool) -> None:
 @effect_of(nodes.Local)
 def _declare(body: Body, ref: Ref, node: nodes.Local) -> None:
     how, arguments = node.initialization, node.arguments
+    if how == "element":
+        _iterate(body, ref, node)
     if how in ("parameter", "element"):
         return
     if len(arguments) == 1:
@@ -129,12 +128,11 @@ def _declare(body: Body, ref: Ref, node: nodes.Local) -> None:
     if type_.sort == "arithmetic" or type_.pointers or type_.category != "object":
         return
     name = node.type.name[-1].name
+    name = type_.declaration.spec.name if name == AUTO and type_.declaration else name
     site = Site(ref, name, arguments, node.start, node.end)
-    # A value of the same class is made in place.
     given = body.type(arguments[0]) if how == "copy" and type_.sort == "class" else None
-    if name != AUTO and not (
-        given and (given.is_open or (given.name, given.category) == (type_.name, ""))
-    ):
+    is_made_in_place = given and (given.is_open or (given.name, given.category) == (type_.name, ""))
+    if name != AUTO and not is_made_in_place:
         construct(body, site, type_, is_written=how in ("parentheses", "braces"))
     if type_.declaration:
         ending = replace(
@@ -142,6 +140,23 @@ def _declare(body: Body, ref: Ref, node: nodes.Local) -> None:
         )
         destroy(body, ending, type_, dispatches=False)
     body.types[ref] = type_
+
+
+def _iterate(body: Body, ref: Ref, node: nodes.Local) -> None:
+    whole = body.type(node.arguments[0])
+    for name in ("begin", "end") if whole.sort == "class" and not whole.pointers else ():
+        if found := overload_set(body.world, classes.members(body.world, whole, name)):
+            site = Site(ref, name, [], node.start, node.end, "iteration")
+            dispatch = whole if whole.may_be_derived else None
+            invoke(
+                body,
+                site,
+                chosen(body, site, found, whole),
+                "member_method",
+                "annotation",
+                dispatch,
+            )
+    body.types[ref] = None  # It is the element's, not that of these calls.
 
 
 @type_of(nodes.Local)

@@ -6,13 +6,9 @@ from msgspec.structs import replace
 
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Ref
-from indexer.languages.cpp.resolve import classes, flows, library
-from indexer.languages.cpp.resolve.body import Body, effect_of, type_of
-from indexer.languages.cpp.resolve.functions import function_of, signature
-from indexer.languages.cpp.resolve.invoking import Site, invoke
-from indexer.languages.cpp.resolve.lookup import associated
-from indexer.languages.cpp.resolve.overloads import Choice, choose, overload_set
-from indexer.languages.cpp.resolve.types import (
+
+from ..model import library
+from ..model.types import (
     BOOL,
     INT,
     LONG,
@@ -26,6 +22,13 @@ from indexer.languages.cpp.resolve.types import (
     pointee,
     pointer_to,
 )
+from ..names import classes
+from ..names.functions import function_of, signature
+from ..names.lookup import associated
+from ..names.overloads import Choice, choose, overload_set
+from . import flows
+from .body import Body, effect_of, type_of
+from .invoking import Site, invoke
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
 _ONLY_MEMBERS = frozenset({"=", "[]"})
@@ -55,7 +58,7 @@ def _operate(body: Body, ref: Ref, node: nodes.Operator) -> None:
     is_sure = choice.is_sure and not any(
         one.is_guess or one.is_open for one in given[: 2 - is_member]
     )
-    dispatch = left if is_member and left.category == "&" else None
+    dispatch = left if is_member and left.may_be_derived else None
     kind = "member_method" if is_member else "simple_function"
     invoke(body, site, replace(choice, is_sure=is_sure), kind, "annotation", dispatch)  # type: ignore[arg-type]
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from indexer.languages.cpp.resolve.types import (
+from .types import (
     BOOL,
     BUILT_IN,
     C_STRING,
@@ -27,61 +27,24 @@ from indexer.languages.cpp.resolve.types import (
     qualified,
 )
 
-_SEQUENCES = frozenset(
-    [
-        "vector",
-        "deque",
-        "list",
-        "forward_list",
-        "array",
-        "set",
-        "multiset",
-        "unordered_set",
-        "unordered_multiset",
-        "queue",
-        "stack",
-        "priority_queue",
-        "span",
-        "initializer_list",
-        "valarray",
-        "flat_hash_set",
-        "node_hash_set",
-        "btree_set",
-        "Span",
-        "InlinedVector",
-    ]
-)
-_MAPS = frozenset(
-    [
-        "map",
-        "multimap",
-        "unordered_map",
-        "unordered_multimap",
-        "flat_hash_map",
-        "node_hash_map",
-        "btree_map",
-    ]
-)
+_SEQUENCES = frozenset({
+    "vector", "deque", "list", "forward_list", "array", "set", "multiset", "unordered_set",
+    "unordered_multiset", "queue", "stack", "priority_queue", "span", "initializer_list",
+    "valarray", "flat_hash_set", "node_hash_set", "btree_set", "Span", "InlinedVector",
+})  # fmt: skip
+_MAPS = frozenset({
+    "map", "multimap", "unordered_map", "unordered_multimap", "flat_hash_map", "node_hash_map",
+    "btree_map",
+})  # fmt: skip
 _POINTERS = frozenset(
     ["unique_ptr", "shared_ptr", "weak_ptr", "auto_ptr", "scoped_ptr", "intrusive_ptr"]
 )
 _OPTIONALS = frozenset(["optional", "expected", "StatusOr"])
 _STRINGS = frozenset(["string", "basic_string", "string_view", "basic_string_view", "wstring"])
-STREAMS = frozenset(
-    [
-        "ostream",
-        "istream",
-        "iostream",
-        "ofstream",
-        "ifstream",
-        "fstream",
-        "ostringstream",
-        "istringstream",
-        "stringstream",
-        "basic_ostream",
-        "basic_istream",
-    ]
-)
+STREAMS = frozenset({
+    "ostream", "istream", "iostream", "ofstream", "ifstream", "fstream", "ostringstream",
+    "istringstream", "stringstream", "basic_ostream", "basic_istream",
+})  # fmt: skip
 _ITERATOR = "iterator"
 _OTHERS = frozenset(["pair", "tuple", "function", "atomic", "reference_wrapper", "thread"])
 _KNOWN = _SEQUENCES | _MAPS | _POINTERS | _OPTIONALS | _STRINGS | STREAMS | _OTHERS
@@ -91,22 +54,10 @@ _DECAYING = frozenset(["decay", "remove_reference", "remove_cv", "remove_const",
 _ELEMENT_METHODS = frozenset(
     ["operator[]", "at", "front", "back", "top", "emplace_back", "emplace_front"]
 )
-_ITERATOR_METHODS = frozenset(
-    [
-        "begin",
-        "end",
-        "cbegin",
-        "cend",
-        "rbegin",
-        "rend",
-        "crbegin",
-        "crend",
-        "find",
-        "lower_bound",
-        "upper_bound",
-        "erase",
-    ]
-)
+_ITERATOR_METHODS = frozenset({
+    "begin", "end", "cbegin", "cend", "rbegin", "rend", "crbegin", "crend", "find", "lower_bound",
+    "upper_bound", "erase",
+})  # fmt: skip
 _SIZE_METHODS = frozenset(["size", "length", "count", "capacity", "max_size", "use_count"])
 _INSERTIONS = frozenset(["insert", "emplace", "try_emplace", "insert_or_assign"])
 EMPLACEMENTS = frozenset(["emplace", "emplace_back", "emplace_front"])
@@ -114,25 +65,10 @@ MAKERS = {"make_unique": "unique_ptr", "make_shared": "shared_ptr", "WrapUnique"
 PASSING_ON = frozenset(
     ["move", "forward", "ref", "cref", "bind", "bind_front", "mem_fn", "exchange", "launder"]
 )
-_SEARCHES = frozenset(
-    [
-        "find",
-        "find_if",
-        "find_if_not",
-        "lower_bound",
-        "upper_bound",
-        "min_element",
-        "max_element",
-        "remove",
-        "remove_if",
-        "unique",
-        "next",
-        "prev",
-        "min",
-        "max",
-        "abs",
-    ]
-)
+_SEARCHES = frozenset({
+    "find", "find_if", "find_if_not", "lower_bound", "upper_bound", "min_element", "max_element",
+    "remove", "remove_if", "unique", "next", "prev", "min", "max", "abs",
+})  # fmt: skip
 _POINTER_CASTS = frozenset(["static_pointer_cast", "dynamic_pointer_cast", "const_pointer_cast"])
 
 STRING = Type("outside", "std::string")
@@ -155,6 +91,11 @@ def is_string(type_: Type) -> bool:
 def is_known(type_: Type) -> bool:
     """Whether its name surely means a class, and not an alias for who knows what."""
     return last(type_) in _KNOWN or type_.name == _ITERATOR
+
+
+def may_be_alias(type_: Type) -> bool:
+    """Whether it is an outside name that could stand for any type."""
+    return type_.sort == "outside" and not is_known(type_)
 
 
 def is_type_name(name: str) -> bool:
@@ -240,7 +181,7 @@ def method_result(holder: Type, name: str) -> Type:
         if name in _ELEMENT_METHODS:
             return element(holder)
         if name in _ITERATOR_METHODS:
-            return _iterator(holder)
+            return _iterator(replace(holder, is_const=holder.is_const or name[0] == "c"))
         if name in _INSERTIONS and (kind in _MAPS or "set" in kind):
             return _outside("pair", _iterator(holder), BOOL)
         if name == "data":
@@ -256,7 +197,7 @@ def method_result(holder: Type, name: str) -> Type:
         and name in ("load", "get", "exchange")
         and arguments
     ):
-        return arguments[0]
+        return qualified(arguments[0], 0, False, "" if kind == "atomic" else "&")
     return opaque(holder)
 
 

@@ -10,14 +10,16 @@ from collections.abc import Iterator
 from indexer.incremental.memo import pure
 from indexer.languages.cpp.facts.entries import Facts, Macro
 from indexer.languages.cpp.paths import is_header
-from indexer.languages.cpp.resolve.channels import LIKELY, UNLIKELY, MacroBody, MacroHeader
-from indexer.languages.cpp.resolve.conditions import body_of, likelihood, macros_named
-from indexer.languages.cpp.resolve.layout import nearest
-from indexer.languages.cpp.resolve.world import MISSING, World
+
+from ..model.channels import LIKELY, UNLIKELY, MacroBody, MacroHeader
+from ..model.layout import nearest
+from ..model.world import MISSING, World
+from .conditions import body_of, likelihood, macros_named
 
 _ALIAS = re.compile(r"(?:::)?[A-Za-z_]\w*(?:::\w+)*")
 _TOKEN = re.compile(r'\w+|##|""|\.\.\.|\s+|.')
-_MAX_TOKENS = 20_000  # That one use may expand to.
+# The tokens that a file's expansions may go through: so many, and more for each use.
+_FILE_TOKENS, _USE_TOKENS = 400_000, 5_000
 _MAX_RIVALS = 16  # Definitions of one name that a use is linked to.
 _MAX_NESTING = 40
 _MAX_UNSEEN = 4  # Of the definitions in headers that a file is not known to include.
@@ -33,6 +35,9 @@ def headers_of(path: str, facts: Facts) -> Iterator[tuple[Macro, MacroHeader]]:
             around.append(upcoming)
             upcoming = next(branches, None)
         around = [branch for branch in around if branch.end_line > macro.line]
+        # `#ifndef NAME` around it held when it was defined, though it does not afterwards.
+        guards = f"!defined({macro.name})", f"!defined {macro.name}"
+        conditions = tuple(t for t in around[-1].conditions if t not in guards) if around else ()
         # One that only stands for a constant is no chunk.
         is_function = macro.parameters is not None
         has_chunk = is_function or bool(macro.code)
@@ -42,7 +47,7 @@ def headers_of(path: str, facts: Facts) -> Iterator[tuple[Macro, MacroHeader]]:
                 path,
                 numbers[macro.name],
                 is_function,
-                around[-1].conditions if around else (),
+                conditions,
                 ordinals[macro.name] if has_chunk else -1,
                 macro.body if not is_function and _ALIAS.fullmatch(macro.body) else "",
                 bool(macro.removed_at),
@@ -57,6 +62,8 @@ class Macros:
 
     def __init__(self, world: World, path: str, facts: Facts) -> None:
         self._world, self._path = world, path
+        self._budget = _FILE_TOKENS
+        self._removals = dict(facts.removals)
         self._own: dict[str, list[tuple[Macro, MacroHeader]]] = {}
         for pair in headers_of(path, facts):
             self._own.setdefault(pair[0].name, []).append(pair)
@@ -73,8 +80,10 @@ class Macros:
 
         Line 0 stands for a macro's body, which may be used anywhere.
         """
-        if not self.has(name) or name not in self._own:
-            return self._included[name]
+        is_removed = self._removals.get(name, line) < line
+        included = self._included[name] if self.has(name) and not is_removed else []
+        if name not in self._own:
+            return included
         pairs = self._own[name]
         end = bisect_right(pairs, line, key=lambda pair: pair[0].line) if line else len(pairs)
         own = [
@@ -83,7 +92,7 @@ class Macros:
             if not line or line < (macro.removed_at or line + 1)
         ]
         last = max((at for at, one in enumerate(own) if not one.conditions), default=None)
-        found = [*self._ranked(own[last:]), *(self._included[name] if last is None else ())]
+        found = [*self._ranked(own[last:]), *(included if last is None else ())]
         return sorted(found, key=_likeliest_first)
 
     def _ranked(self, macros: list[MacroHeader]) -> list[tuple[int, MacroHeader]]:
@@ -106,11 +115,13 @@ class Macros:
 
     def expansion(self, text: str, line: int) -> str | None:
         """None if it would be too long."""
-        expander = _Expander(self, self._world, line)
+        expander = _Expander(self, self._world, line, self._budget + _USE_TOKENS)
         try:
             return "".join(expander.expanded(_TOKEN.findall(text), frozenset()))
         except _TooLongError:
             return None
+        finally:
+            self._budget = max(0, expander.budget)
 
 
 def _likeliest_first(pair: tuple[int, MacroHeader]) -> int:
@@ -128,15 +139,15 @@ class _TooLongError(Exception):
 
 
 class _Expander:
-    def __init__(self, macros: Macros, world: World, line: int) -> None:
+    def __init__(self, macros: Macros, world: World, line: int, budget: int) -> None:
         self._macros, self._world, self._line = macros, world, line
-        self._budget = _MAX_TOKENS
+        self.budget = budget
         self._bodies: dict[str, MacroBody | None] = {}
 
     def expanded(self, tokens: list[str], active: frozenset[str]) -> list[str]:
         """A macro that is `active` is being expanded, and so stays as it is."""
-        self._budget -= len(tokens) + 1
-        if self._budget < 0 or len(active) > _MAX_NESTING:
+        self.budget -= len(tokens) + 1
+        if self.budget < 0 or len(active) > _MAX_NESTING:
             raise _TooLongError
         out: list[str] = []
         pending = tokens[::-1]

@@ -10,18 +10,12 @@ from msgspec.structs import replace
 from indexer.incremental.memo import inferred, remembered
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts.written import Written
-from indexer.languages.cpp.resolve import library, lookup
-from indexer.languages.cpp.resolve.channels import Class, Declaration, qualified_name
-from indexer.languages.cpp.resolve.types import (
-    UNKNOWN,
-    Entity,
-    Type,
-    applied,
-    core,
-    guessed,
-    qualified,
-)
-from indexer.languages.cpp.resolve.world import World, declared
+
+from ..model import library
+from ..model.channels import Class, Declaration, qualified_name
+from ..model.types import UNKNOWN, Entity, Type, applied, core, guessed, qualified
+from ..model.world import World, declared
+from . import lookup
 
 Bindings = dict[str, Type]  # By the name of a template's parameter.
 
@@ -192,6 +186,29 @@ def is_specialised(world: World, cls: Type) -> bool:
     """Whether other arguments could select another definition."""
     primary = cls.declaration
     return bool(primary and primary.spec.pattern is None and _specialisations(world, primary))
+
+
+def is_settled(world: World, cls: Type) -> bool:
+    """Whether source decides which of a class's definitions its arguments select."""
+    if cls.is_guess or not (cls.declaration and is_specialised(world, cls)):
+        return not cls.is_guess
+    patterns = [
+        p for one in _specialisations(world, cls.declaration) for p in one.spec.pattern or ()
+    ]
+    is_unread = any(
+        one.is_dependent or one.is_open or library.may_be_alias(one) for one in cls.arguments
+    )
+    return not (is_unread or any(map(_is_computed, patterns)))
+
+
+def _is_computed(pattern: Written) -> bool:
+    """Whether it takes a compiler to tell what fits it."""
+    return any(
+        part.name == "?"
+        or part.name.endswith(("enable_if", "_if_t", "void_t"))
+        or any(map(_is_computed, part.arguments or ()))
+        for part in pattern.name
+    )
 
 
 def bound(world: World, template: Declaration, arguments: Sequence[Type]) -> Bindings:

@@ -13,32 +13,34 @@ from indexer.incremental.memo import remembered
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Arguments, Ref
-from indexer.languages.cpp.resolve import classes, library
-from indexer.languages.cpp.resolve.body import Body, Store
-from indexer.languages.cpp.resolve.channels import (
-    STORED,
-    Declaration,
-    Function,
-    Source,
-    qualified_name,
-)
-from indexer.languages.cpp.resolve.functions import function_of, signature
-from indexer.languages.cpp.resolve.grading import Reach, Target, graded
-from indexer.languages.cpp.resolve.sites import PointerCall
-from indexer.languages.cpp.resolve.types import UNKNOWN, Entity, Type, pointee
-from indexer.languages.cpp.resolve.world import World
+
+from ..model import library
+from ..model.channels import STORED, Declaration, Function, Source, qualified_name
+from ..model.types import UNKNOWN, Entity, Type, pointee
+from ..model.world import World
+from ..names import classes
+from ..names.functions import function_of, signature
+from ..names.grading import Reach, Target, graded
+from .body import Body, Store
+from .sites import PointerCall
 
 _MAX_STEPS = 400  # Expressions that one value is traced through, inside its function.
+_FIELD, _ANY_OBJECT = "field|", "any|"  # What these kinds of slot start with.
 _RESULT = -1  # As a parameter's position.
 
 
 def slot_of(variable: Declaration, is_member: bool) -> str:
     """A global's declarations in several files are one slot."""
     place = variable.path if variable.is_internal or is_member else ""
-    return f"{place}|{qualified_name(variable)}"
+    return f"{_FIELD * is_member}{place}|{qualified_name(variable)}"
 
 
-def _slot_in(function: SymbolId, position: int) -> str:
+def _namesakes(field: str) -> str:
+    """Holds the slots of all the fields of this name, for an object of unknown type."""
+    return f"{_ANY_OBJECT}{field}"
+
+
+def parameter_slot(function: SymbolId, position: int) -> str:
     return f"{function.path}|{function.qualified_name}|{function.ordinal}|{position}"
 
 
@@ -63,12 +65,12 @@ def passes(body: Body, chosen: Sequence[Entity], outcome: Outcome, arguments: Ar
     for position in _receiving(body.world, function_of(chosen[0])) if arguments else ():
         if arguments and position < len(arguments) and _is_function(body, arguments[position]):
             for one in outcome.candidates:
-                body.stores.append(Store(_slot_in(one.callee, position), arguments[position]))
+                body.stores.append(Store(parameter_slot(one.callee, position), arguments[position]))
 
 
 def returns(body: Body, value: Ref) -> None:
     if body.function and _is_function(body, value):
-        body.stores.append(Store(_slot_in(body.function, _RESULT), value))
+        body.stores.append(Store(parameter_slot(body.function, _RESULT), value))
 
 
 def _is_function(body: Body, ref: Ref) -> bool:
@@ -169,11 +171,14 @@ def sources(
         yield Source(one.function, "", one.arity, table)
     if variable := body.variables.get(ref):
         yield Source(None, slot_of(variable.declaration, variable.owner is not None))
+    elif isinstance(node, nodes.Member | nodes.MethodCall) and body.type(node.receiver).is_open:
+        name = node.name if isinstance(node.name, str) else node.name[-1].name
+        yield Source(None, _namesakes(name))
     for store in body.assigned.get(ref, ()):
         yield from sources(body, store.value, seen, store.collection or table)
     if isinstance(node, nodes.Local) and node.initialization == "parameter":
-        if body.function and (position := _position(body, ref)) is not None:
-            yield Source(None, _slot_in(body.function, position))
+        if body.function and (position := position_of(body, ref)) is not None:
+            yield Source(None, parameter_slot(body.function, position))
     elif isinstance(node, nodes.Local) and node.initialization == "element":
         yield from sources(body, node.arguments[0], seen, table)
     elif isinstance(node, nodes.Either):
@@ -181,11 +186,11 @@ def sources(
         yield from sources(body, node.second, seen, table)
     elif (outcome := body.outcomes.get(ref)) and ref not in body.held:
         for candidate in outcome.candidates if outcome.syntax == "call" else ():
-            yield Source(None, _slot_in(candidate.callee, _RESULT))
+            yield Source(None, parameter_slot(candidate.callee, _RESULT))
     yield from sources(body, _origin(body, ref), seen, table)
 
 
-def _position(body: Body, parameter: Ref) -> int | None:
+def position_of(body: Body, parameter: Ref) -> int | None:
     """None for a lambda's parameter."""
     position = 0
     for node in body.nodes[:parameter]:
@@ -201,6 +206,9 @@ def conclude(body: Body) -> None:
         for source in sources(body, store.value, table=store.collection):
             if source.slot != store.slot:
                 body.sites.stored.add(STORED.at("", store.slot).put(source))
+        if store.slot.startswith(_FIELD):
+            key = STORED.at("", _namesakes(store.slot.rpartition("::")[2]))
+            body.sites.stored.add(key.put(Source(None, store.slot)))
     for operation, name, callee, count in body.pointer_calls:
         found = tuple(dict.fromkeys(sources(body, callee)))
         body.sites.pointer_calls.append(PointerCall(operation, name, found, count))
@@ -217,7 +225,10 @@ def pointer_outcome(
 ) -> Outcome:
     pending, seen = list(start), set(start)
     for one in pending:
-        fresh = [more for more in _stored(world, one.slot) if more not in seen] if one.slot else []
+        held = _stored(world, one.slot) if one.slot else ()
+        if one.slot.startswith(_ANY_OBJECT) and len(held) > 1:
+            continue  # Several classes have such a field, and nothing says which is meant.
+        fresh = [more for more in held if more not in seen]
         seen.update(fresh)
         pending += fresh
     targets = [

@@ -98,7 +98,7 @@ class Source(Compact, frozen=True):
 
 
 # Directives.
-INCLUDED = Channel[str]("cpp included")  # By file. "" stands for a header that is missing.
+INCLUDED = Channel[str]("cpp included")  # By file.
 MACROS = FolderChannel[MacroHeader]("cpp macros")  # By name.
 MACRO_BODIES = Channel[MacroBody]("cpp macro bodies")  # By file and name.
 
@@ -112,6 +112,8 @@ UNUSED_INCLUDES = Channel[str]("cpp unused includes")  # By file: those for anot
 # Members.
 DEFINED = FolderChannel[Function]("cpp defined")  # As `DECLARED`: those defined as `A::f`.
 DERIVED = Channel[Class]("cpp derived")  # By a class's file and qualified name.
+# By name: the virtual methods of a class whose base is a template's parameter, and so any class.
+MIXED_IN = FolderChannel[Function]("cpp mixed in")
 
 # Bodies. A slot is a variable, a field, a parameter or a result that can hold a function.
 STORED = FolderChannel[Source]("cpp stored")

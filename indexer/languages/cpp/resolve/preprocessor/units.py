@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,9 +16,10 @@ from indexer.graph.rows import ChunkRow, SymbolId
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts.entries import Entry, Facts, Macro
 from indexer.languages.cpp.facts.written import Name, joined, spelled
-from indexer.languages.cpp.resolve.channels import ALWAYS, Declaration, Declared, own_name
-from indexer.languages.cpp.resolve.macros import headers_of
 from indexer.vocabulary import ChunkKind, Trait
+
+from ..model.channels import ALWAYS, Declaration, Declared, own_name, qualified_name
+from .macros import headers_of
 
 MODULE = "<module>"
 
@@ -64,6 +66,7 @@ class Unit:
         self.items: list[Item] = []
         self.prototypes: list[Item] = []  # Each becomes a chunk if nothing defines it.
         self.macros: list[tuple[Macro, int]] = []  # Those with code, each with its chunk.
+        self.unexpanded: list[int] = []  # The lines of the uses that passed the limit.
         self.namespaces: list[tuple[int, int, str]] = []  # Each one's lines and name.
         line_count = max(1, len(facts.line_starts) // 4 - 1)
         self.chunks = [ChunkRow(MODULE, MODULE, "module", 1, line_count)]
@@ -84,8 +87,26 @@ class Unit:
         row = self.chunks[chunk]
         return SymbolId(self.path, row.qualified_name, row.ordinal)
 
+    @cached_property
+    def first_lines(self) -> dict[Declaration, int]:
+        """Where each free function is declared."""
+        return {
+            item.declaration: (item.scope.use or item.entry).line
+            for item in reversed(self.items)
+            if item.declaration and item.scope.class_name is None
+            if isinstance(item.entry.spec, specs.Function)
+        }
+
     def likelihood(self, line: int) -> int:
         return self._likelihoods[bisect_right(self._lines, line) - 1]
+
+    def move(self, item: Item, function: Declaration) -> None:
+        """Name a definition by the scope that a lookup has found for it."""
+        old, new = self.chunks[item.chunk].qualified_name, qualified_name(function)
+        for row in (self.chunks[chunk] for chunk in (item.chunk, *item.lambdas)):
+            row.qualified_name = new + row.qualified_name.removeprefix(old)
+            row.ordinal = self._next_ordinal(row.qualified_name)
+        item.declaration = replace(function, ordinal=self.chunks[item.chunk].ordinal, label="")
 
     def prototype_chunk(self, item: Item) -> ChunkRow:
         assert item.declaration and isinstance(item.declaration.spec, specs.Function)
@@ -197,6 +218,7 @@ class Unit:
         text = None
         if self._preprocessor and not (use.test_name or scope.use):
             text = self._preprocessor.expansion(use.text, entry.line)
+            self.unexpanded += [entry.line] if text is None else []
         text = "" if text is None or text == use.text else text
         if text.count("{") != text.count("}") and not use.has_body:
             return self._follow_braces(entry, text, scope, opened)

@@ -4,26 +4,24 @@ from __future__ import annotations
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from indexer.graph.rows import Outcome
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts import nodes
 from indexer.languages.cpp.facts.nodes import Ref
-from indexer.languages.cpp.resolve import flows, grading, library
-from indexer.languages.cpp.resolve.body import Body, effect_of, type_of
-from indexer.languages.cpp.resolve.channels import Source
-from indexer.languages.cpp.resolve.functions import function_of, is_function, signature
-from indexer.languages.cpp.resolve.invoking import Site
-from indexer.languages.cpp.resolve.macro_calls import aliased, call_macro, value_of
-from indexer.languages.cpp.resolve.objects import field_type
-from indexer.languages.cpp.resolve.overloads import overload_set
-from indexer.languages.cpp.resolve.types import (
-    STRING_LITERAL,
-    UNKNOWN,
-    Entity,
-    Type,
-    applied,
-    plain,
-)
+
+from ..model import library
+from ..model.channels import Source
+from ..model.types import RANKS, STRING_LITERAL, UNKNOWN, Entity, Type, applied, guessed, plain
+from ..names import grading
+from ..names.functions import function_of, is_function, signature
+from ..names.overloads import overload_set
+from . import flows
+from .body import Body, effect_of, type_of
+from .invoking import Site
+from .macro_calls import aliased, call_macro, value_of
+from .objects import field_type
 
 _MAX_BRACED_TYPES = 8  # Only the first few items decide an overload.
 
@@ -107,14 +105,14 @@ def _return(body: Body, ref: Ref, node: nodes.Return) -> None:
 
 @effect_of(nodes.LocalAlias)
 def _alias(body: Body, ref: Ref, node: nodes.LocalAlias) -> None:
-    lookup = body.lookup
-    if node.is_type:
-        lookup.local_types[node.name] = lookup.type_of(node.target)
-    elif node.name:
-        lookup.local_usings[node.name] = node.target.name
-    elif (target := lookup.type_of(node.target)).sort == "namespace":
-        lookup.local_directives.append(target.name)
-    lookup.forget()
+    body.settle_types(ref)
+    body.lookup.add_alias(node.name, node.target, is_type=node.is_type)
+
+
+@effect_of(nodes.EndOfAliases)
+def _end_aliases(body: Body, ref: Ref, node: nodes.EndOfAliases) -> None:
+    body.settle_types(ref)
+    body.lookup.drop_aliases(node.count)
 
 
 @type_of(nodes.Cast)
@@ -125,12 +123,19 @@ def _cast(body: Body, ref: Ref, node: nodes.Cast) -> Type:
 @type_of(nodes.Either)
 def _either(body: Body, ref: Ref, node: nodes.Either) -> Type:
     first, second = body.type(node.first), body.type(node.second)
+    if node.are_rivals:
+        places = [getattr(body.nodes[one], "start", 0) for one in (node.first, node.second)]
+        likelier = first if body.likelihood(places[0]) > body.likelihood(places[1]) else second
+        return guessed(likelier, first != second)
+    if first.sort == second.sort == "arithmetic" and not (first.pointers or second.pointers):
+        return plain(max(first, second, key=lambda one: RANKS.get(one.name, 0)))
     if first.sort in ("null", "arithmetic") and second.sort not in ("null", "arithmetic"):
         first, second = second, first
-    is_same = first.name == second.name or second.sort in ("null", "arithmetic")
-    found = first if first.category == second.category else plain(first)
-    # Of two classes, the result is their common base, or either object at run time.
-    return found if is_same or first.sort != "class" else UNKNOWN
+    if first.name != second.name and second.sort not in ("null", "arithmetic"):
+        return UNKNOWN if first.sort == "class" else guessed(plain(first))  # Perhaps their base.
+    if first.category == second.category:
+        return first
+    return replace(first, category="&") if first.is_lvalue and second.is_lvalue else plain(first)
 
 
 @type_of(nodes.Braces)

@@ -9,12 +9,13 @@ from indexer.graph.rows import Outcome, SymbolId
 from indexer.incremental.memo import pure
 from indexer.languages.cpp.facts.nodes import Node, Ref
 from indexer.languages.cpp.facts.written import Name, Part
-from indexer.languages.cpp.resolve.body import Body
-from indexer.languages.cpp.resolve.channels import LIKELY, NEVER, MacroHeader
-from indexer.languages.cpp.resolve.conditions import body_of
-from indexer.languages.cpp.resolve.grading import Reach, Target, graded
-from indexer.languages.cpp.resolve.invoking import Site
-from indexer.languages.cpp.resolve.types import UNKNOWN, Type, guessed
+
+from ..model.channels import LIKELY, NEVER, MacroHeader
+from ..model.types import UNKNOWN, Type, guessed
+from ..names.grading import Reach, Target, graded
+from ..preprocessor.conditions import body_of
+from .body import Body
+from .invoking import Site
 
 _MAX_ALIASES = 4
 _MAX_NESTING = 6  # Of macros whose values are those of other macros.

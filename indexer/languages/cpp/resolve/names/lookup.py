@@ -15,20 +15,13 @@ from indexer.incremental.memo import inferred, remembered
 from indexer.languages.cpp.facts import entries as specs
 from indexer.languages.cpp.facts.written import AUTO, FUNCTION, TYPE_OF, Name, Part, Written, joined
 from indexer.languages.cpp.paths import is_header
-from indexer.languages.cpp.resolve import channels, classes, library
-from indexer.languages.cpp.resolve.channels import Class, Declaration, own_name, qualified_name
-from indexer.languages.cpp.resolve.conditions import macros_named
-from indexer.languages.cpp.resolve.types import (
-    BUILT_IN,
-    UNKNOWN,
-    Entity,
-    Type,
-    applied,
-    core,
-    guessed,
-    qualified,
-)
-from indexer.languages.cpp.resolve.world import World, declared
+
+from ..model import channels, library
+from ..model.channels import Class, Declaration, own_name, qualified_name
+from ..model.types import BUILT_IN, UNKNOWN, Entity, Type, applied, core, guessed, qualified
+from ..model.world import World, declared
+from ..preprocessor.conditions import macros_named
+from . import classes
 
 TYPE_SPECS = specs.Class, specs.Alias, specs.Enum, specs.Namespace
 
@@ -55,6 +48,7 @@ class Lookup:
         self.local_types: dict[str, Type] = {}
         self.local_usings: dict[str, Name] = {}
         self.local_directives: list[str] = []
+        self._outer_names: list[tuple[dict[str, Type], dict[str, Name], list[str]]] = []
         self._levels = _levels(world, path, scope)
         self._types: dict[Written, Type] = {}
         self._found: dict[tuple[Name, bool], Found] = {}
@@ -72,10 +66,22 @@ class Lookup:
         """Take the innermost class to have these arguments, as in `void Box<int>::put() {}`."""
         self._levels = tuple((s, cls if c and c.name == cls.name else c) for s, c in self._levels)
 
-    def forget(self) -> None:
-        """Call it after a change to the local names."""
-        self._types.clear()
-        self._found.clear()
+    def add_alias(self, name: str, target: Written, *, is_type: bool) -> None:
+        """A `using` or `typedef` in a body. `using namespace` has no name."""
+        self._outer_names.append((self.local_types, self.local_usings, self.local_directives))
+        if is_type:
+            self.local_types = self.local_types | {name: self.type_of(target)}
+        elif name:
+            self.local_usings = self.local_usings | {name: target.name}
+        elif (namespace := self.type_of(target)).sort == "namespace":
+            self.local_directives = [*self.local_directives, namespace.name]
+        self._types, self._found = {}, {}
+
+    def drop_aliases(self, count: int) -> None:
+        """The latest ones, at the end of their block."""
+        self.local_types, self.local_usings, self.local_directives = self._outer_names[-count]
+        del self._outer_names[-count:]
+        self._types, self._found = {}, {}
 
     def type_of(self, written: Written) -> Type:
         if (known := self._types.get(written)) is None:
@@ -182,7 +188,10 @@ class Lookup:
         hidden = NOTHING
         for scope, cls in self._levels:
             found = self._at_level(scope, cls, last, wants_type)
-            if found.entities and found.is_visible:
+            owner = found.entities[0].owner if found.entities else None
+            # A base that depends on a parameter is searched only if nothing else has the name.
+            is_deferred = cls and owner and owner.is_dependent and owner.name != cls.name
+            if found.entities and found.is_visible and not is_deferred:
                 return found
             hidden = hidden if hidden.entities else found
         return hidden

@@ -1,0 +1,1 @@
+"""What the other parts share: the channels, the workspace as they show it, and types."""

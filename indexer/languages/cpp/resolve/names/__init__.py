@@ -1,0 +1,1 @@
+"""What a name means: lookup, classes, overloads, and the definitions that they lead to."""

@@ -1,0 +1,1 @@
+"""Conditions and macros, and a file's declarations once its macros have been expanded."""
