@@ -214,7 +214,7 @@ class Index:
     ) -> answers.Graph:
         """The nearest `limit` definitions within `depth` calls, and the calls that lead there.
 
-        Of a folder or a package, it is the largest `limit` parts and their dependencies.
+        A folder or a package also has its largest `limit` parts and their dependencies.
         """
         from indexer.query.neighbourhood import neighbourhood
 

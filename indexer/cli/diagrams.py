@@ -70,12 +70,14 @@ def as_dot(graph: Graph) -> str:
 
 
 def _drawing(graph: Graph) -> _Drawing:
-    if graph.parts:
-        positions = {part.path: number for number, part in enumerate(graph.parts)}
-        arrows = [_of_dependency(one, positions) for one in graph.dependencies]
-        return _Drawing(list(map(_of_part, graph.parts)), arrows, has_centre=False)
-    boxes = [(node.qualified_name, place_of(node)) for node in graph.nodes]
-    return _Drawing(boxes, list(map(_of_link, graph.links)), has_centre=bool(boxes))
+    # A package's module with no calls would only repeat one of the parts.
+    nodes = graph.nodes if graph.links or not graph.parts else ()
+    positions = {part.path: number for number, part in enumerate(graph.parts, len(nodes))}
+    boxes = [(node.qualified_name, place_of(node)) for node in nodes]
+    boxes += map(_of_part, graph.parts)
+    arrows = list(map(_of_link, graph.links))
+    arrows += (_of_dependency(one, positions) for one in graph.dependencies)
+    return _Drawing(boxes, arrows, has_centre=bool(nodes))
 
 
 def _of_link(link: Link) -> _Arrow:

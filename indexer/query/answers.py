@@ -413,8 +413,8 @@ class Link:
 class Graph(Answer):
     nodes: tuple[Symbol, ...]  # The symbol asked for comes first.
     links: tuple[Link, ...]
-    total: int  # The nodes within the depth, or the parts, drawn or not.
-    # What is drawn of a folder or a package, which has no links.
+    total: int  # The nodes within the depth, drawn or not. With no nodes, the parts.
+    # Those of a folder or a package. A package's nodes and links are its own module's.
     parts: tuple[Part, ...] = ()
     dependencies: tuple[Dependency, ...] = ()
 

@@ -1,14 +1,14 @@
 """What to draw: the definitions within a few calls of a symbol, or the parts of a folder."""
 
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from indexer.paths import parent
-from indexer.query.answers import Direction, Graph, Link, Symbol
+from indexer.query.answers import Direction, Graph, Link
 from indexer.query.calls import bodies, unresolved_calls_of
 from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
 from indexer.query.edges import Edge, bare, edges_from, edges_into, is_shown
-from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
-from indexer.query.overview import graph_of_parts
+from indexer.query.errors import QueryError, UnknownSymbolError
+from indexer.query.overview import with_parts
 from indexer.query.overview.folders import find_folder, is_named
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
@@ -16,19 +16,19 @@ from indexer.query.symbols import Target, find_definition
 from indexer.query.wording import count
 
 
-class _Folder(NamedTuple):
-    path: str
-    nodes: tuple[Symbol, ...] = ()  # A package's own module.
-
-
 def neighbourhood(
     snapshot: Snapshot, symbol: str, depth: int, direction: Direction, page: Page
 ) -> Graph:
     if direction not in get_args(Direction):
         raise QueryError(f"The direction must be one of {', '.join(get_args(Direction))}.")
-    target = _definition_or_folder(snapshot, symbol)
-    if isinstance(target, _Folder):
-        return graph_of_parts(snapshot, target.path, target.nodes, page)
+    target, folder = _definition_and_folder(snapshot, symbol)
+    graph = _around(snapshot, target, depth, direction, page) if target else Graph((), (), 0)
+    return graph if folder is None else with_parts(snapshot, graph, folder, page)
+
+
+def _around(
+    snapshot: Snapshot, target: Target, depth: int, direction: Direction, page: Page
+) -> Graph:
     centre = target.main.id
     # A class is drawn as one node with its methods, and a lambda with its host.
     merged = bodies(snapshot, target)
@@ -101,22 +101,16 @@ def neighbourhood(
     return Graph(nodes, tuple(links), len(nearest))
 
 
-def _definition_or_folder(snapshot: Snapshot, text: str) -> Target | _Folder:
-    """A definition comes before a folder of its name, unless a slash follows."""
+def _definition_and_folder(snapshot: Snapshot, text: str) -> tuple[Target | None, str | None]:
+    """A definition comes before a folder of its name, unless a slash follows. A package is both."""
     try:
         if text.strip().endswith(("/", "\\")) or text.strip() in (".", ".."):
             raise UnknownSymbolError(f"The index has no folder {text}. See `indexer overview`.")
         target = find_definition(snapshot, text)
-    except (UnknownSymbolError, AmbiguousSymbolError) as error:
-        try:
-            folder = find_folder(snapshot, text)
-        except AmbiguousSymbolError as among_folders:
-            raise error if isinstance(error, AmbiguousSymbolError) else among_folders from None
-        if folder is None:
+    except UnknownSymbolError:
+        if (folder := find_folder(snapshot, text)) is None:
             raise
-        return _Folder(folder)
-    module = target.main
-    folder = parent(module.path)
-    if module.kind == "module" and is_named(folder, text.strip()):
-        return _Folder(folder, (as_symbol(module),))
-    return target
+        return None, folder
+    folder = parent(target.main.path)
+    is_package = target.main.kind == "module" and is_named(folder, text.strip())
+    return target, folder if is_package else None

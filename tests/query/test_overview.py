@@ -4,6 +4,7 @@ from dataclasses import astuple
 import pytest
 
 from indexer import AmbiguousSymbolError, Import, UnknownSymbolError
+from indexer.cli.diagrams import as_mermaid
 from indexer.query.overview.cycles import knots, loops
 from tests.query.support import indexed
 
@@ -180,6 +181,23 @@ def test_a_graph_of_a_folder_or_package_has_its_parts(town):
         town.graph("store/")
     with pytest.raises(AmbiguousSymbolError, match="2 folders"):
         town.graph("util")
+
+
+def test_a_package_keeps_the_calls_of_its_module_and_an_unclear_name_its_choices(tmp_path):
+    files = {
+        "kit/__init__.py": "from kit.tools import load\n\nload()\n",
+        "kit/tools.py": "def load(): ...\ndef jobs(): ...\n",
+        "jobs/nightly.py": "def jobs(): ...\n",
+    }
+    index = indexed(tmp_path, files)
+    package, module = index.graph("kit"), index.graph("kit/__init__.py")
+    assert (package.nodes, package.links, package.total) == (module.nodes, module.links, 2)
+    drawn = as_mermaid(package)
+    assert 'n0 -->|"certain"| n1' in drawn
+    assert 'n2 -->|"1 import"| n3' in drawn
+    with pytest.raises(AmbiguousSymbolError, match="2 definitions"):
+        index.graph("jobs")
+    assert paths(index.graph("jobs/")) == ["jobs/nightly.py"]
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from heapq import nlargest
 from typing import get_args
 
@@ -11,7 +12,6 @@ from indexer.query.answers import (
     HotSpot,
     Overview,
     Part,
-    Symbol,
     WayIn,
     WayInKind,
 )
@@ -67,7 +67,7 @@ def overview(snapshot: Snapshot, path: str | None, page: Page) -> Overview:
     )
 
 
-def graph_of_parts(snapshot: Snapshot, folder: str, nodes: tuple[Symbol, ...], page: Page) -> Graph:
+def with_parts(snapshot: Snapshot, graph: Graph, folder: str, page: Page) -> Graph:
     survey = _Survey(snapshot, folder, is_opened=False)
     parts = page.of(survey.parts)
     if len(parts) < len(survey.parts):
@@ -77,7 +77,8 @@ def graph_of_parts(snapshot: Snapshot, folder: str, nodes: tuple[Symbol, ...], p
         )
     drawn = {part.path for part in parts}
     dependencies = (one for one in survey.between.all() if drawn.issuperset((one.user, one.used)))
-    return Graph(nodes, (), len(survey.parts), parts, tuple(dependencies))
+    total = graph.total or len(survey.parts)
+    return replace(graph, total=total, parts=parts, dependencies=tuple(dependencies))
 
 
 class _Survey:
