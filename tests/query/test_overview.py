@@ -3,7 +3,7 @@ from dataclasses import astuple
 
 import pytest
 
-from indexer import AmbiguousSymbolError, Import, UnknownSymbolError
+from indexer import AmbiguousSymbolError, Import, Index, UnknownSymbolError
 from indexer.cli.diagrams import as_mermaid
 from indexer.query.overview.cycles import knots, loops
 from tests.query.support import indexed
@@ -128,6 +128,47 @@ def test_dependencies_count_each_kind_of_import_and_no_call_of_an_override(town)
         (CORE, MAIL, 0, 1, 0, 1, "later", True),
         (CORE, ADMIN, 0, 0, 1, 0, "typing", True),
     ]
+
+
+def test_code_does_not_depend_on_what_its_subclasses_or_its_tests_hand_to_it(tmp_path):
+    files = {
+        "base.py": """
+            class Rows:
+                def __init__(self): ...
+
+            class Field:
+                iterator = Rows
+
+                def choices(self):
+                    return self.iterator()
+
+            class Storage:
+                def save(self):
+                    self.write()
+            """,
+        "sorting.py": """
+            from base import Field as Plain, Rows
+
+            class SortedRows(Rows): ...
+
+            class SortedField(Plain):
+                iterator = SortedRows
+
+            Plain()
+            """,
+        "test_base.py": """
+            from base import Storage
+
+            class Fake(Storage):
+                def write(self): ...
+            """,
+    }
+    answer = indexed(tmp_path, files).overview()
+    assert [(one.user, one.used, one.calls) for one in answer.dependencies] == [
+        ("sorting.py", "base.py", 1),
+        ("test_base.py", "base.py", 0),
+    ]
+    assert not Index(tmp_path).overview("test_base.py").hot_spots
 
 
 def test_lazy_and_typing_imports_make_cycles_of_their_own(town):

@@ -17,15 +17,16 @@ from indexer.vocabulary import ImportTime
 _ORDER = {runs: at for at, runs in enumerate(get_args(ImportTime))}
 # Code depends on what it names: the class that it constructs, or the declared method that it
 # dispatches through. An override or a callback is handed to it, so there it is depended on.
+# Only an import gives a definition another name, and only by one can other code name a test's.
 _USES = """
     SELECT s.file_id, coalesce(r.via_id, r.callee_id) AS used, c.file_id,
         count(DISTINCT CASE WHEN s.syntax != 'reference' THEN s.id END),
-        max(r.confidence = 'certain')
+        max(r.confidence = 'certain'), max(r.evidence = 'import')
     FROM resolutions r CROSS JOIN call_sites s ON s.id = r.site_id
     CROSS JOIN chunks c ON c.id = used
     WHERE s.syntax IN ('call', 'reference', 'decorator', 'raise') AND {accepted}
         AND c.file_id != s.file_id AND c.kind != 'lambda'
-        AND (c.name = s.name OR r.confidence = 'certain')
+        AND (c.name = s.name OR r.confidence = 'certain' AND r.evidence = 'import')
         AND (r.reason != 'interface_implementation' OR r.via_id IS NOT NULL)
     GROUP BY 1, 2
 """
@@ -57,8 +58,9 @@ class Ties:
         sql = _USES.format(accepted=snapshot.accepted_sql())
         self.uses = [
             Use(by_id[user], definition_id, by_id[used], calls, is_certain)
-            for user, definition_id, used, calls, is_certain in snapshot.rows(sql)
+            for user, definition_id, used, calls, is_certain, is_imported in snapshot.rows(sql)
             if user in by_id and used in by_id
+            if is_imported or by_id[user].is_test or not by_id[used].is_test
         ]
 
     def cycles_by_folder(self) -> dict[str, int]:
