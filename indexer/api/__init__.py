@@ -231,6 +231,7 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
+        language: str | None = None,
     ) -> answers.Overview:
         """The parts of a folder or package, their dependencies and cycles, and its ways in.
 
@@ -239,7 +240,9 @@ class Index:
         """
         from indexer.query.overview import overview
 
-        return self._ask(min_confidence, tests, overview, path, Page(limit, offset))
+        return self._ask(
+            min_confidence, tests, overview, path, Page(limit, offset), language=language
+        )
 
     def hierarchy(
         self,

@@ -43,6 +43,7 @@ _CYCLES = {
 @filter_options()
 @limit_option(_PARTS_ON_A_SCREEN, "parts, and fewer of the rest")
 @quickfix_option
+@language_option
 @index_options
 def overview(path: str | None, limit: int | None, **options: Any) -> None:
     """Show a folder's parts, their dependencies and cycles, its hot spots and the ways in.

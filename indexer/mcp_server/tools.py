@@ -280,13 +280,19 @@ class Tools:
         tests: bool = True,
         limit: int = 12,
         offset: int = 0,
+        language: str | None = None,
     ) -> str:
         """Start here in an unfamiliar workspace: its parts (folders and files) by size, their
         dependencies, import cycles with the lines that close them, the most depended-on
         definitions and the ways in. Give a part's `path`, or a package's name, to descend."""
         return await self._reply(
             lambda limit: self._index.overview(
-                path, min_confidence=min_confidence, tests=tests, limit=limit, offset=offset
+                path,
+                min_confidence=min_confidence,
+                tests=tests,
+                limit=limit,
+                offset=offset,
+                language=language,
             ),
             limit,
         )

@@ -210,6 +210,17 @@ def test_it_says_what_it_left_out(town):
     assert "only test files" in town.overview("tests", tests=False).notices[0]
 
 
+def test_it_covers_every_language_or_the_one_asked_for(tmp_path):
+    files = {"app/main.py": "def f(): ...\n", "native/a.c": "int f(void) { return 1 +; }}} (\n"}
+    index = indexed(tmp_path, files)
+    for answer in index.overview(""), index.overview("native"):
+        assert "read in full: native/a.c" in answer.notices[0]
+    python = index.overview("", language="python")
+    assert (paths(python), python.complete) == (["app"], True)
+    assert paths(index.graph(f"{tmp_path}/", language="c")) == ["native"]
+    assert "no c files" in index.overview("app", language="c").notices[0]
+
+
 def test_a_graph_of_a_folder_or_package_has_its_parts(town):
     for name in "town", "src/town/":
         graph = town.graph(name, limit=2)

@@ -15,7 +15,7 @@ from indexer.query.answers import (
     WayIn,
     WayInKind,
 )
-from indexer.query.completeness import rely_on_all_files
+from indexer.query.completeness import rely_on_all_files, rely_on_files
 from indexer.query.ids import id_list
 from indexer.query.overview.dependencies import Dependencies, Ties
 from indexer.query.overview.folders import (
@@ -99,7 +99,11 @@ class _Survey:
         part_of = {file.path: path for path, files in divided.items() for file in files}
         self.between = Dependencies(self.ties, part_of)
         rely_on_all_files(snapshot)
-        if not self.files and not snapshot.tests:
+        rely_on_files(snapshot, (file.path for file in self.files))  # In whatever language.
+        if not self.files and (asked := snapshot.families.asked):
+            outside_tests = "" if snapshot.tests else " outside tests"
+            snapshot.notice(f"It holds no {' or '.join(asked)} files{outside_tests}.")
+        elif not self.files and not snapshot.tests:
             snapshot.notice("It holds only test files, which --no-tests leaves out.")
         _note_unknown_imports(snapshot, self.files)
 

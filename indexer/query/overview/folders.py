@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from indexer.paths import folders_above, parent
 from indexer.query.errors import AmbiguousSymbolError, UnknownSymbolError
+from indexer.query.families import name_list
 from indexer.query.snapshot import Snapshot
 from indexer.query.surrogates import without_surrogates
 from indexer.query.symbols import find_definition
@@ -25,15 +26,16 @@ class File(NamedTuple):
 
 
 def source_files(snapshot: Snapshot) -> list[File]:
+    languages = filter(snapshot.families.allows, snapshot.languages)
     rows = snapshot.rows(
-        """
+        f"""
         SELECT f.id, f.path, f.is_test, coalesce(c.definitions, 0), coalesce(c.lines, 0)
         FROM files f LEFT JOIN (
             SELECT file_id, sum(kind NOT IN ('module', 'namespace', 'lambda')) AS definitions,
                 max(end_line) AS lines
             FROM chunks GROUP BY file_id
         ) c ON c.file_id = f.id
-        WHERE ? OR NOT f.is_test ORDER BY f.path
+        WHERE (? OR NOT f.is_test) AND f.language IN {name_list(languages)} ORDER BY f.path
         """,
         snapshot.tests,
     )
