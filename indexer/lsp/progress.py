@@ -19,14 +19,14 @@ class ProgressBar:
         self._is_begun = False
         self._last: tuple[str, int] | None = None
 
-    def advance(self, stage: str, done: int, total: int, *, is_first_build: bool) -> None:
+    def advance(self, stage: str, done: int, total: int, *, at_once: bool = False) -> None:
         self._since = self._since or time.monotonic()
         window = self._server.client_capabilities.window
         if not (window and window.work_done_progress):
             return
         state = stage, 100 * done // total if total else 0
         if self._token is None:
-            if is_first_build or time.monotonic() - self._since > _QUIET_SECONDS:
+            if at_once or time.monotonic() - self._since > _QUIET_SECONDS:
                 self._token = token = uuid4().hex
                 self._server.work_done_progress.create(token, lambda _: self._begin(token, stage))
         elif self._is_begun and state != self._last:

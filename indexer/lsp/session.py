@@ -87,9 +87,7 @@ class Session:
 
     def _advance(self, stage: str, done: int, total: int) -> None:
         """Called on the thread that waits for the index."""
-        self._loop.call_soon_threadsafe(
-            lambda: self._bar.advance(stage, done, total, is_first_build=self._version is None)
-        )
+        self._loop.call_soon_threadsafe(self._bar.advance, stage, done, total)
 
     async def _catch_up(self) -> None:
         try:
@@ -101,11 +99,13 @@ class Session:
     async def _follow(self) -> None:
         """Other clients, and git, change the index too."""
         root, database = self.workspace.index.root, self.workspace.index.database
+        # Requests wait from now on, and the daemon may finish before it reports any stage.
+        self._bar.advance("Starting", 0, 0, at_once=True)
         await self._catch_up()
         while True:
             self._wake.clear()
             if (work := work_on(database)).stage:
-                self._bar.advance(work.stage, work.done, work.total, is_first_build=False)
+                self._bar.advance(work.stage, work.done, work.total)
             else:
                 self._bar.end()
                 self._note_version(await asyncio.to_thread(version_of, root, database))

@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from indexer import Index
+from indexer.api.pulse import work_on
 from indexer.daemon import daemon_status
 from tests.lsp.editor import Editor
 from tests.query.support import SHOP, write
@@ -56,8 +57,11 @@ CART, JOBS, SERVICE, TAGS = (f"shop/{name}.py" for name in ("cart", "jobs", "ser
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     editor = Editor(write(tmp_path_factory.mktemp("a shop é"), FILES))
-    yield editor
+    editor.first_answer = editor.prepare(CART, "def to|tal")
+    # Whichever test comes first, it finds an index and this server's daemon.
     database = Index(editor.root).database
+    editor.wait_until(lambda: work_on(database).is_watched)
+    yield editor
     assert daemon_status(database).started_by == "lsp"
     code, complaints = editor.quit()
     assert (code, daemon_status(database)) == (0, None), complaints
@@ -71,7 +75,7 @@ def editor(running):
 
 
 def test_the_first_build_is_shown_and_a_question_waits_for_it(editor):
-    assert editor.prepare(CART, "def to|tal")[0].name == "Cart.total"
+    assert editor.first_answer[0].name == "Cart.total"
     editor.wait_until(lambda: "end" in [one.value["kind"] for one in editor.heard[types.PROGRESS]])
     assert editor.heard[types.PROGRESS][0].value["title"] == "Indexing"
 
