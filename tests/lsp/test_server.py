@@ -56,7 +56,7 @@ CART, JOBS, SERVICE, TAGS = (f"shop/{name}.py" for name in ("cart", "jobs", "ser
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    editor = Editor(write(tmp_path_factory.mktemp("a shop é"), FILES))
+    editor = Editor(write(tmp_path_factory.mktemp("a shop é #%41"), FILES))
     editor.first_answer = editor.prepare(CART, "def to|tal")
     # Whichever test comes first, it finds an index and this server's daemon.
     database = Index(editor.root).database
