@@ -43,6 +43,11 @@ class EditorIndex(Index):
         self._version: str | None = None
         self._usages: dict[int, Usage] = {}  # Those of that version.
 
+    @property
+    def is_stale(self) -> bool:
+        """The last attempt to catch up failed."""
+        return self._staleness is not None
+
     def catch_up(self) -> None:
         """Include every save made so far."""
         self._staleness = catch_up(self._access.root_to_index(), self.database, self._progress)
@@ -98,7 +103,7 @@ class EditorIndex(Index):
                 if stale_sources(snapshot, content_hash_of):
                     raise _Behind
                 snapshot.sources_read.clear()  # They need no second check.
-            return replace(answer, is_stale=bool(self._staleness))
+            return replace(answer, is_stale=self.is_stale)
 
         try:
             return self._ask(self._min_confidence, True, ask, False)

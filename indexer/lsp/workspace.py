@@ -75,7 +75,8 @@ class Workspace:
         """While a daemon follows the disk and is idle, only the editor's own saves need a scan."""
         async with self._lock:
             work = work_on(self.index.database)
-            if self._is_behind or work.stage or work.problem or not work.is_watched:
+            is_followed = work.is_watched and not (work.stage or work.problem)
+            if self._is_behind or self.index.is_stale or not is_followed:
                 self._is_behind = False
                 try:
                     await asyncio.to_thread(self._catch_up)

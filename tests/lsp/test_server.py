@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from indexer import Index
-from indexer.api.pulse import work_on
+from indexer.api.pulse import Work, work_on
 from indexer.daemon import daemon_status
 from tests.lsp.editor import Editor
 from tests.query.support import SHOP, write
@@ -270,6 +270,21 @@ def test_unused_code_is_faded_and_follows_typing_and_saves(editor):
     # Another program's save, of which the editor says nothing.
     (editor.root / TAGS).write_bytes(original.encode())
     assert editor.incoming(TAGS, "def ne|ver") == {}
+
+
+def test_a_stale_index_is_said_until_the_daemon_has_recovered(editor):
+    """The editor reports no save of the settings, which are in another language."""
+    database, settings = Index(editor.root).database, editor.root / "pyproject.toml"
+    settings.write_text(BAD)
+    try:
+        editor.wait_until(lambda: work_on(database).problem)
+        assert editor.prepare(CART, "def to|tal")
+        assert "may be stale" in editor.shown
+    finally:
+        settings.unlink()
+    editor.wait_until(lambda: work_on(database) == Work(is_watched=True))
+    assert editor.prepare(CART, "def to|tal")
+    assert editor.shown == ""
 
 
 def test_an_overload_is_one_symbol_with_its_declaration(editor):
