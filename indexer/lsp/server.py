@@ -45,7 +45,7 @@ class Server(LanguageServer):
         """Serve the editor's folders as they now are."""
         roots = {folder.resolve(): folder for folder in self._roots()}
         for root in self._sessions.keys() - roots.keys():
-            self._sessions.pop(root).close()
+            self._sessions.pop(root).withdraw()
         for root in roots.keys() - self._sessions.keys():
             self._sessions[root] = Session(
                 self, self.messages, roots[root], self._database, self._min_confidence

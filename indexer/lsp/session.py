@@ -52,6 +52,13 @@ class Session:
             task.cancel()
         self.workspace.close()
 
+    def withdraw(self) -> None:
+        """Close while the editor stays, and take back what it shows of this workspace."""
+        self.close()
+        self._bar.end()
+        for path in self._hinted:
+            self._send_hints(path, [])
+
     async def ask(self, question: Callable[..., T], *arguments: object) -> T:
         """`question` is a method of `EditorIndex`. It sees the buffers as they are now."""
         buffers = self._buffers()
@@ -136,6 +143,9 @@ class Session:
             hints = [self.translation.hint(*pair) for pair in found.items]
         if hints or path in self._hinted:
             (self._hinted.add if hints else self._hinted.discard)(path)
-            self._server.text_document_publish_diagnostics(
-                types.PublishDiagnosticsParams(self.workspace.uri_of(path), hints)
-            )
+            self._send_hints(path, hints)
+
+    def _send_hints(self, path: str, hints: list[types.Diagnostic]) -> None:
+        self._server.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(self.workspace.uri_of(path), hints)
+        )

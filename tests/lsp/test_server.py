@@ -347,11 +347,14 @@ def test_folders_come_and_go_and_the_server_ends_with_its_input(running, tmp_pat
     assert len([text for text in editor.warnings if "exclude" in text]) == 1
     (other / "pyproject.toml").unlink()
     assert folders() == {"link", "other"}
+    editor.open(other / "a.py")
+    editor.wait_until(lambda: editor.hints(other / "a.py"))
     change = types.WorkspaceFoldersChangeEvent([], [types.WorkspaceFolder(other.as_uri(), "other")])
     editor.notify(
         types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, types.DidChangeWorkspaceFoldersParams(change)
     )
     assert folders() == {"link"}
+    assert not editor.hints(other / "a.py")
     children = psutil.Process(editor.process.pid).children()
     editor.process.stdin.close()
     assert editor.end() == (1, "")
