@@ -6,7 +6,7 @@ from pathlib import Path
 
 from indexer.api import Index
 from indexer.api.pulse import version_of, work_on
-from indexer.explorer.apart import Job, run_apart
+from indexer.explorer.jobs import Job, run_apart
 from indexer.explorer.questions import QUESTIONS, Reply, as_reply
 
 _KEPT_REPLIES = 50

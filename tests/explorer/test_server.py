@@ -13,8 +13,8 @@ from click.testing import CliRunner
 from indexer import Index
 from indexer.api.browsing import PageIndex
 from indexer.cli import cli
-from indexer.explorer.apart import Job, run_apart
 from indexer.explorer.highlighting import highlighted
+from indexer.explorer.jobs import Job, run_apart
 from tests.explorer.serving import Server
 from tests.query.support import write
 
