@@ -9,6 +9,12 @@ from tests.sync.support import Workspace
 gc.set_threshold(50_000)
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """xdist steals from the end of a worker's queue, so the tests at its head share one browser."""
+    items.sort(key=lambda item: item.path.parent.name != "explorer")
+
+
 def pytest_collection_finish():
     gc.freeze()
 

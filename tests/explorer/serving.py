@@ -103,7 +103,10 @@ class Server:
     def save(self, path, text):
         """Write a file, and return once the index has it."""
         version = self.ask("pulse")["version"]
-        (self.root / path).write_text(text, encoding="utf-8")
+        # At one stroke, or the new version could be that of an empty file.
+        draft = self.root / "draft.tmp"
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(self.root / path)
         self.wait_until(lambda pulse: pulse["version"] != version and not pulse["stage"])
 
     def stop(self):

@@ -28,7 +28,7 @@ def tab(server):
         tab.on("dialog", lambda dialog: tab.faults.append(dialog.message))
         tab.on("console", lambda said: "Policy" in said.text and tab.faults.append(said.text))
         tab.on("request", lambda one: one.url.startswith(server.url) or tab.faults.append(one.url))
-        tab.goto(server.url)
+        tab.version = None
         yield tab
         browser.close()
 
@@ -38,6 +38,11 @@ def page(tab, server):
     def visit(view):
         # By way of an empty view, so that no test sees what the last one left.
         tab.goto(f"{server.url}#/search")
+        # Or the page would notice an earlier edit, and redraw, in the middle of the test.
+        if (version := server.ask("pulse")["version"]) != tab.version:
+            tab.version = version
+            tab.reload()
+            expect(tab.locator("#workspace")).to_have_text(server.root.name)
         expect(tab.locator("h1")).to_have_text("Search for “”")
         tab.goto(f"{server.url}#/{view}")
         expect(tab.get_by_text("Search for “”")).to_have_count(0)

@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 import socket
-from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -66,7 +65,7 @@ def test_only_indexed_files_are_served(server):
     for path in "secret.txt", "../outside.py", str(outside), ".indexer/index.db", ".git/config":
         for address in {"path": path}, {"path": path, "name": "<module>"}, {"q": f"{path}:1"}:
             assert "source" not in server.ask("symbol", 404, **address)
-    for path in "../app.py", "%2e%2e/app.py", "shop/cart.py":
+    for path in "../app.py", "%2e%2e/app.py", "%00", "shop/cart.py":
         assert server.request(path)[0] == 404
 
 
@@ -178,7 +177,7 @@ def test_it_opens_on_a_symbol_and_stays_current_when_its_daemon_is_stopped(tmp_p
         assert not server.ask("pulse")["is_watched"]
     finally:
         assert server.stop()[0] == 0
-    with socket.create_server(("127.0.0.1", urlsplit(server.url).port)) as taken:
+    with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
         result = CliRunner().invoke(cli, ["explore", "-C", str(root), "--port", port])
     assert (result.exit_code, f"Cannot listen on port {port}" in result.stderr) == (1, True)
