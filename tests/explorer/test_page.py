@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -194,6 +195,20 @@ def test_a_save_refreshes_the_view_in_place_and_shows_as_impact(page, edit):
     page.get_by_label("Revision").fill("nowhere")
     page.keyboard.press("Enter")
     expect(page.locator(".failure")).to_contain_text("nowhere")
+
+
+def test_a_view_that_opened_in_the_background_shows_a_save_made_meanwhile(page, server, edit):
+    hidden = page.context.browser.new_page()
+    hidden.add_init_script(
+        "Object.defineProperty(document, 'hidden', { value: true, writable: true })"
+    )
+    with closing(hidden):
+        hidden.goto(f"{server.url}#/symbol?q=Store.save")
+        expect(hidden.locator(".code")).to_contain_text('"save"')
+        expect(hidden.locator("#workspace")).to_have_text(server.root.name)
+        edit("shop/service.py", '"save"', '"keep"')
+        hidden.evaluate("document.hidden = false")
+        expect(hidden.locator(".code")).to_contain_text('"keep"')
 
 
 def test_a_long_list_and_a_long_source_come_in_parts(page, edit):

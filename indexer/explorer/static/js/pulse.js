@@ -20,7 +20,8 @@ export async function startPulse(refresh) {
   // A commit changes the working tree's impact, and nothing in the index.
   addEventListener("focus", () => version && refresh({ indexChanged: false }));
   for (;;) {
-    if (!document.hidden) await beat(refresh);
+    // A tab that opens in the background must still learn which version it has drawn.
+    if (!document.hidden || version === undefined) await beat(refresh);
     await new Promise((resolve) => setTimeout(resolve, PAUSE));
   }
 }
