@@ -50,6 +50,15 @@ FILES = SHOP | {
             def level(self, value):
                 convert()
         """,
+    "odd/bells.py": """
+        class Bell:
+            def ring(self): ...
+
+
+        def ring_both(thing):
+            Bell().ring()
+            thing.ring()
+        """,
     f"odd/{MARKUP}.py": f"""
         def markup():
             "</script>{MARKUP}\u202e"

@@ -178,6 +178,13 @@ def test_hidden_calls_are_counted_and_the_filters_are_in_the_url(page):
     expect(page.locator(".callees .confidence")).to_have_text(["unresolved", "possible"])
 
 
+def test_a_guess_does_not_share_the_row_of_a_certain_call(page):
+    page.visit("symbol?q=Bell.ring")
+    expect(page.locator(".callers .row .facts")).to_have_text(
+        ["certainthis file:6", "probablethis file:7"]
+    )
+
+
 def test_a_save_refreshes_the_view_in_place_and_shows_as_impact(page, edit):
     page.visit("impact")
     expect(page.locator(".state h2")).to_have_text("No changes")

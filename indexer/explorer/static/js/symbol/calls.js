@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { href, hrefWith } from "../location.js";
-import { badge, surest } from "../parts/confidence.js";
+import { badge, confidenceOf } from "../parts/confidence.js";
 import { moreButton } from "../parts/lists.js";
 import { calleeOf, callerOf, nameLink, nameOf, place } from "../parts/names.js";
 import { notices, prose } from "../parts/notices.js";
@@ -53,13 +53,13 @@ async function level(tree, trail, address, known = null, unresolved = false) {
   return element;
 }
 
-/** The calls of each definition at the far end. */
+/** The calls of each definition at the far end, by confidence: none may seem surer than it is. */
 function grouped(side, calls, unresolved) {
   const keyOfCall = (call) => {
     if (side === "callers") return keyOf(callerOf(call));
     return `${keyOf(calleeOf(call))}:${unresolved ? call.unresolved : call.callee_line}`;
   };
-  return [...Map.groupBy(calls, keyOfCall).values()];
+  return [...Map.groupBy(calls, (call) => `${keyOfCall(call)} ${confidenceOf(call)}`).values()];
 }
 
 function keyOf({ path, name }) {
@@ -74,7 +74,7 @@ async function branch(tree, trail, calls, unresolved) {
     isCaller || unresolved ? [call.path, lineLinks(calls)] : [address.path, address.line];
   const isHere = path === tree.root.symbol?.path;
   const facts = [
-    badge(surest(calls)),
+    badge(confidenceOf(call)),
     manner(call) && h("span", manner(call)),
     !isCaller && !unresolved && calls.length > 1 && h("span", `${number(calls.length)}×`),
     path && (isHere ? h("span.place", { title: path }, "this file:", lines) : place(path, lines)),
@@ -94,7 +94,8 @@ async function branch(tree, trail, calls, unresolved) {
   const below = [...trail, keyOf(address)];
   const load = () => level(tree, below, address);
   const label = `${isCaller ? "Callers" : "Callees"} of ${address.name}`;
-  const [twist, children] = await expander(tree, [tree.side, ...below].join("\n"), load);
+  const key = [tree.side, ...below, confidenceOf(call)].join("\n");
+  const [twist, children] = await expander(tree, key, load);
   twist.classList.add("twist");
   Object.assign(twist, { ariaLabel: label, title: label, tabIndex: -1 });
   row.prepend(twist);
