@@ -218,6 +218,17 @@ def test_a_view_that_opened_in_the_background_shows_a_save_made_meanwhile(page, 
         expect(hidden.locator(".code")).to_contain_text('"keep"')
 
 
+def test_an_empty_hierarchy_or_search_says_what_it_could_not_see(page, edit):
+    edit("odd/bells.py", "thing.ring()", "thing.ring(")
+    page.visit("symbol?q=Bell.ring")
+    page.get_by_text("Overridden by").click()
+    expect(page.locator(".relatives .notices")).to_contain_text("read in full: odd/bells.py")
+    page.keyboard.press("/")
+    page.keyboard.type("zzz")
+    expect(page.locator(".menu .none")).to_contain_text("read in full: odd/bells.py")
+    page.keyboard.press("Escape")
+
+
 def test_a_long_list_and_a_long_source_come_in_parts(page, edit):
     callers = "".join(f"def user_{number}():\n    convert()\n\n" for number in range(110))
     edit("odd/readings.py", "def label", f"{callers}def label")

@@ -48,7 +48,7 @@ export function picker({ label, placeholder, value = "", listsAll = false, onCho
     }
   }
 
-  function open(words, { matches, total }) {
+  function open(words, { matches, total, notices }) {
     const found = matches.map(({ symbol, signature }) => {
       const isOverload = matches.some(({ symbol: other }) => isNamesake(symbol, other));
       return choiceOf(addressOf(symbol), [
@@ -63,7 +63,7 @@ export function picker({ label, placeholder, value = "", listsAll = false, onCho
       const content = h("span.all", `See all ${count(total, "match", "matches")}`);
       found.push({ link: href("search", { words }), content });
     }
-    offer(found, `No definition matches “${words}”.`);
+    offer(found, [`No definition matches “${words}”. `, prose(notices.join(" "))]);
   }
 
   function offer(found, otherwise) {

@@ -16,7 +16,8 @@ const TITLES = {
 export function relatives(memory, { symbol, namesakes, hierarchy, members }) {
   const section = (title, items, total, toRow, said = []) => {
     const content = [list(memory, title, items, toRow, total), notices(said)];
-    return total > 0 && fold(memory, title, total, content, total <= OPEN_UP_TO);
+    const isOpen = total > 0 && total <= OPEN_UP_TO;
+    return (total > 0 || said.length > 0) && fold(memory, title, total, content, isOpen);
   };
   const sections = [
     namesakes.length > 1 &&
