@@ -38,6 +38,7 @@ from indexer.store.schema import (
     facts,
     files,
     hooks,
+    imported_edges,
     imports,
     observed_definitions,
     observed_files,
@@ -96,13 +97,14 @@ def _given(column: ColumnElement[Any]) -> ColumnElement[bool]:
 def _statements() -> dict[str, ClauseElement]:
     legacy_files = select(files.c.id).where(files.c.status == _word("legacy"))
     has_source = chunks.c.file_id.not_in(legacy_files)
+    is_old_chunk, is_old_site = (t.c.file_id.in_(legacy_files) for t in (chunks, call_sites))
     chunks_of_file = select(chunks.c.id).where(_given(chunks.c.file_id))
     sites_of_file = select(call_sites.c.id).where(_given(call_sites.c.file_id))
     is_module = chunks.c.kind == _word("module")
     files_chunks = files.join(chunks)
     link_columns = {column.name: column for column in (*files.c, *chunks.c, *resolutions.c)}
     with_ids = files, chunks, call_sites, variables
-    emptied = *_BY_FILE, resolutions, facts, dependencies, *_OBSERVED
+    emptied = *_BY_FILE, resolutions, facts, dependencies, imported_edges, *_OBSERVED
     return {
         **{f"LAST_ID_IN_{t.name.upper()}": select(func.max(t.c.id)) for t in with_ids},
         **{
@@ -182,6 +184,16 @@ def _statements() -> dict[str, ClauseElement]:
         "OLD_SITE": select(call_sites.c.id).where(
             _given(call_sites.c.id), call_sites.c.unresolved == _word("bare_name")
         ),
+        # Imported data.
+        "DELETE_LEGACY_RESOLUTIONS": delete(resolutions).where(
+            resolutions.c.site_id.in_(select(call_sites.c.id).where(is_old_site))
+        ),
+        "DELETE_LEGACY_CALL_SITES": delete(call_sites).where(is_old_site),
+        "DELETE_LEGACY_WORDS": delete(chunk_search).where(
+            chunk_search.c.rowid.in_(select(chunks.c.id).where(is_old_chunk))
+        ),
+        "DELETE_LEGACY_CHUNKS": delete(chunks).where(is_old_chunk),
+        "DELETE_LEGACY_FILES": delete(files).where(files.c.status == _word("legacy")),
         # The record of what tests ran.
         **{t.name.upper(): select(t) for t in _OBSERVED},
         # What makes an update incremental.

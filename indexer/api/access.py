@@ -1,7 +1,7 @@
 """Find an index, bring it up to date, and open it for one question."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from indexer.store.database import explained, open_reader, refuse_foreign
 from indexer.store.files import load_properties
 from indexer.store.origin import fits, origin_of
 from indexer.vocabulary import Confidence
-from indexer.workspace import default_database, find_root
+from indexer.workspace import default_database, find_root, neighbours_of
 
 if TYPE_CHECKING:
     from indexer.sync import Update
@@ -74,20 +74,29 @@ class Access:
 
         return is_old_index(self.database)
 
-    def require_index(self) -> None:
-        """A question indexes only a folder that was named, never one that it is asked from."""
-        if not (self._names_workspace or self._names_database or self.database.exists()):
+    def require_index(self, *, will_update: bool = True) -> None:
+        """A question indexes only a folder that was named, or that another worktree has indexed."""
+        if self._names_workspace or self._names_database or self.database.exists():
+            return
+        if not neighbours_of(self.root):
             raise IndexerError(
                 f"There is no index in {self.root} or above it. "
                 "Run `indexer rebuild` in the workspace's top folder."
+            )
+        if not will_update:
+            raise IndexerError(
+                f"There is no index in {self.root} yet. "
+                "Run `indexer update`, which starts from that of another worktree."
             )
 
     @contextmanager
     def read(
         self, min_confidence: Confidence = "probable", tests: bool = True, *, as_is: bool = False
     ) -> Iterator[Snapshot]:
-        self.require_index()
+        will_update = self._auto_update and not as_is
+        self.require_index(will_update=will_update)
         notice = None
+        updates: list[Update] = []
         root: Path | None = self.root
         if self.is_old():
             from indexer.legacy import open_old_index
@@ -95,14 +104,18 @@ class Access:
             connection = open_old_index(self.database)
         else:
             root = self._described_root()
-            if self._auto_update and not as_is:
-                notice = self._catch_up(root)
+            if will_update:
+                notice = self._catch_up(root, updates.append)
             connection = open_reader(self.database)
         with closing(connection), explained(self.database):
             connection.execute("BEGIN")  # Every statement of the question sees the same graph.
             snapshot = Snapshot(connection, root, min_confidence, tests)
             if notice:
                 snapshot.notice(notice)
+            if updates and (neighbour := updates[0].started_from):
+                from indexer.sync import start_notice
+
+                snapshot.remark(start_notice(neighbour))
             properties = load_properties(connection)
             if not as_is and (git_failure := properties.get("git_failure")):
                 snapshot.notice(git_failure)
@@ -156,7 +169,7 @@ class Access:
         origin = self._origin()
         return origin if origin and os.path.isdir(origin) else None
 
-    def _catch_up(self, root: Path | None) -> str | None:
+    def _catch_up(self, root: Path | None, on_update: Callable[["Update"], None]) -> str | None:
         if root is None:
             return (
                 "The index's workspace is gone or has moved, so this answer may be stale. "
@@ -168,4 +181,4 @@ class Access:
             return f"This answer may be stale. {error}"
         from indexer.daemon import catch_up
 
-        return catch_up(root, self.database, self._progress)
+        return catch_up(root, self.database, self._progress, on_update)

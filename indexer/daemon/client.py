@@ -52,14 +52,21 @@ def refresh(
     return update
 
 
-def catch_up(root: Path, database: Path, progress: Progress | None = None) -> str | None:
+def catch_up(
+    root: Path,
+    database: Path,
+    progress: Progress | None = None,
+    on_update: Callable[["Update"], None] = lambda _: None,
+) -> str | None:
     """Include every save made so far. Return a notice if that failed and an older graph serves.
 
     The disk is compared with the index even beside a daemon, as file events can be late or lost.
     """
     try:
-        while _is_behind(root, database) and not _try_refresh(root, database, False, progress):
-            pass
+        while _is_behind(root, database):
+            if update := _try_refresh(root, database, False, progress):
+                on_update(update)
+                break
     except IndexerError as error:
         if not _is_readable(database):
             raise

@@ -17,7 +17,7 @@ from indexer.daemon.mailbox import Mailbox
 from indexer.daemon.watchers import Watcher, open_watcher
 from indexer.errors import IndexerError
 from indexer.progress import Progress
-from indexer.sync import Engine, Update
+from indexer.sync import Engine, Update, start_notice
 from indexer.workspace import identity_of
 
 # How often an idle daemon looks at its mailbox and its lock.
@@ -217,6 +217,8 @@ class _Session:
         if update.added or update.changed or update.removed or update.resolved:
             self._plan.report(update)
             self._checkpoint_at = time.monotonic() + CHECKPOINT_SECONDS
+        elif update.started_from:
+            self._plan.report(start_notice(update.started_from))
         elif was_full:
             self._idle_scan_seconds = update.seconds
         if was_full:

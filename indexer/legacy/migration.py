@@ -27,15 +27,6 @@ if TYPE_CHECKING:
 WriterLock = Callable[[Path], AbstractContextManager[None]]
 
 _LEGACY_FILES = "SELECT id FROM main.files WHERE status = 'legacy'"
-_REMOVE = (
-    f"""DELETE FROM main.resolutions
-    WHERE site_id IN (SELECT id FROM main.call_sites WHERE file_id IN ({_LEGACY_FILES}))""",
-    f"DELETE FROM main.call_sites WHERE file_id IN ({_LEGACY_FILES})",
-    f"""DELETE FROM main.chunk_search
-    WHERE rowid IN (SELECT id FROM main.chunks WHERE file_id IN ({_LEGACY_FILES}))""",
-    f"DELETE FROM main.chunks WHERE file_id IN ({_LEGACY_FILES})",
-    "DELETE FROM main.files WHERE status = 'legacy'",
-)
 
 # Copied rows keep their ids, shifted past those in use. Only files that the index lacks are copied.
 _COPY = (
@@ -176,13 +167,10 @@ def _transaction(database: Path, attached: Path | None = None) -> Iterator[sqlit
 
 
 def _remove(connection: sqlite3.Connection) -> int:
-    for statement in _REMOVE:
-        connection.execute(statement)
     # Every query with --db imports this module, and should not wait for the writer's rows.
-    from indexer.store.imported import forget_links
+    from indexer.store.imported import forget_imported
 
-    forget_links(connection)
-    return connection.execute("DELETE FROM main.imported_edges").rowcount
+    return forget_imported(connection)
 
 
 def _report(

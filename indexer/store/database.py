@@ -28,6 +28,7 @@ __all__ = [
     "BARE_REVISION",
     "REVISION",
     "REVISIONS",
+    "connect",
     "connect_read_only",
     "explained",
     "open_reader",
@@ -36,6 +37,7 @@ __all__ = [
     "refuse_foreign",
     "revision_of",
     "stored_revision",
+    "verify",
 ]
 
 REVISIONS = ("0001", "0002", "0003")
@@ -69,7 +71,7 @@ def open_writer(path: Path, *, reset: bool = False) -> sqlite3.Connection:
     """
     prepare_folder(path)
     try:
-        return _open_writer(path, verify=reset)
+        return _open_writer(path, is_checked=reset)
     except DamagedIndexError:
         if not reset:
             raise
@@ -77,7 +79,7 @@ def open_writer(path: Path, *, reset: bool = False) -> sqlite3.Connection:
 
     copy = _unused_name(path, "damaged")
     empty_damaged(path, copy)
-    connection = _open_writer(path, verify=False)
+    connection = _open_writer(path, is_checked=False)
     salvage(connection, copy)
     return connection
 
@@ -101,7 +103,7 @@ def connect_read_only(path: Path) -> sqlite3.Connection:
     """Connect without regard to the revision, even in a folder that cannot be written to."""
     if not _exists(path):
         raise MissingIndexError(path)
-    connection = _connect(path, "mode=ro")
+    connection = connect(path, "mode=ro")
     try:
         connection.execute("PRAGMA schema_version").fetchall()
     except sqlite3.Error as error:
@@ -112,7 +114,7 @@ def connect_read_only(path: Path) -> sqlite3.Connection:
         )
         if unwritable and not any(os.path.exists(f"{path}-{log}") for log in ("wal", "journal")):
             connection.close()
-            return _connect(path, "mode=ro&immutable=1")
+            return connect(path, "mode=ro&immutable=1")
     return connection
 
 
@@ -173,13 +175,13 @@ def _stand_in_for_new_tables(connection: sqlite3.Connection) -> None:
             connection.execute(f"CREATE TEMP TABLE {name} {columns}")
 
 
-def _open_writer(path: Path, *, verify: bool) -> sqlite3.Connection:
+def _open_writer(path: Path, *, is_checked: bool) -> sqlite3.Connection:
     _exists(path)
     with explained(path), ExitStack() as on_failure:
-        connection = on_failure.enter_context(closing(_connect(path, "mode=rwc")))
+        connection = on_failure.enter_context(closing(connect(path, "mode=rwc")))
         revision = revision_of(connection, path)
-        if verify and revision is not None:
-            _verify(connection, path)
+        if is_checked and revision is not None:
+            verify(connection, path)
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA journal_mode = WAL").fetchall()
         connection.execute(f"PRAGMA journal_size_limit = {JOURNAL_LIMIT_BYTES}").fetchall()
@@ -192,12 +194,12 @@ def _open_writer(path: Path, *, verify: bool) -> sqlite3.Connection:
     return connection
 
 
-def _connect(path: Path, options: str) -> sqlite3.Connection:
+def connect(path: Path, options: str, patience: float = BUSY_SECONDS) -> sqlite3.Connection:
     require_sqlite()
     return sqlite3.connect(
         f"{path.absolute().as_uri()}?{options}",
         uri=True,
-        timeout=BUSY_SECONDS,
+        timeout=patience,
         isolation_level=None,
         check_same_thread=False,
     )
@@ -240,7 +242,7 @@ def _upgrade(connection: sqlite3.Connection, path: Path, revision: str) -> None:
         ) from error
 
 
-def _verify(connection: sqlite3.Connection, path: Path) -> None:
+def verify(connection: sqlite3.Connection, path: Path) -> None:
     if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
         raise DamagedIndexError(path, "it fails SQLite's integrity check")
 

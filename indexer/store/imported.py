@@ -57,8 +57,15 @@ def keeping_links(db: sqlite3.Connection, paths: Collection[str]) -> Iterator[No
     put_properties(db, {_SET_ASIDE: json.dumps(aside)})
 
 
-def forget_links(db: sqlite3.Connection) -> None:
+def forget_imported(db: sqlite3.Connection) -> int:
+    """Delete all imported data, and return how many edges that was."""
+    db.execute(statements.DELETE_LEGACY_RESOLUTIONS)
+    db.execute(statements.DELETE_LEGACY_CALL_SITES)
+    db.execute(statements.DELETE_LEGACY_WORDS)
+    db.execute(statements.DELETE_LEGACY_CHUNKS)
+    db.execute(statements.DELETE_LEGACY_FILES)
     db.execute(statements.DELETE_PROPERTY, {"name": _SET_ASIDE})
+    return db.execute(statements.DELETE_ALL_IMPORTED_EDGES).rowcount
 
 
 def forget_words(db: sqlite3.Connection, file_id: int) -> None:

@@ -30,14 +30,18 @@ def load_record(connection: sqlite3.Connection) -> Record | None:
     )
 
 
+def forget_record(connection: sqlite3.Connection) -> None:
+    connection.execute(statements.DELETE_ALL_OBSERVED_RECORD)
+    connection.execute(statements.DELETE_ALL_OBSERVED_TESTS)
+    connection.execute(statements.DELETE_ALL_OBSERVED_FILES)
+    connection.execute(statements.DELETE_ALL_OBSERVED_DEFINITIONS)
+
+
 def replace_record(database: Path, record: Record | None) -> None:
     """No update writes these tables, so SQLite's own lock is enough, even beside a daemon."""
     with explained(database), closing(open_writer(database)) as connection, connection:
         connection.execute("BEGIN IMMEDIATE")
-        connection.execute(statements.DELETE_ALL_OBSERVED_RECORD)
-        connection.execute(statements.DELETE_ALL_OBSERVED_TESTS)
-        connection.execute(statements.DELETE_ALL_OBSERVED_FILES)
-        connection.execute(statements.DELETE_ALL_OBSERVED_DEFINITIONS)
+        forget_record(connection)
         if record:
             insert(connection, statements.INSERT_OBSERVED_RECORD, [record.origin])
             insert(connection, statements.INSERT_OBSERVED_TESTS, record.tests)

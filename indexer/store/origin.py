@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,17 @@ _ESCAPED = "hex:"  # Starts a root whose name is not UTF-8, and so cannot be SQL
 
 
 def origin_properties(root: Path, database: Path) -> dict[str, str]:
-    try:
-        name = str(root).encode().decode()
-    except UnicodeEncodeError:
-        name = _ESCAPED + os.fsencode(root).hex()
-    return {"root": name, "place": "default" if _folder_of(database) == root else "named"}
+    place = "default" if is_in_default_place(database, root) else "named"
+    return {"root": _as_text(root), "place": place}
+
+
+def is_in_default_place(database: Path, root: Path) -> bool:
+    return _folder_of(database) == root
+
+
+def has_moved(properties: Mapping[str, str], root: Path) -> bool:
+    """Whether the index was last updated for a workspace at another path."""
+    return properties.get("root") != _as_text(root)
 
 
 def origin_of(database: Path) -> Path | None:
@@ -41,6 +48,13 @@ def fits(database: Path, root: Path) -> bool:
     """Whether most of the indexed files are in a folder, as after a move or in a second clone."""
     paths = [path for (path,) in _rows(database, statements.PATHS_WITH_SOURCE)]
     return not paths or 2 * sum(os.path.isfile(root / path) for path in paths) > len(paths)
+
+
+def _as_text(root: Path) -> str:
+    try:
+        return str(root).encode().decode()
+    except UnicodeEncodeError:
+        return _ESCAPED + os.fsencode(root).hex()
 
 
 def _folder_of(database: Path) -> Path | None:

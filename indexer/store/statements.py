@@ -165,6 +165,9 @@ DELETE_ALL_FACTS = """
 DELETE_ALL_DEPENDENCIES = """
     DELETE FROM dependencies
 """
+DELETE_ALL_IMPORTED_EDGES = """
+    DELETE FROM imported_edges
+"""
 DELETE_ALL_OBSERVED_RECORD = """
     DELETE FROM observed_record
 """
@@ -286,6 +289,25 @@ OLD_LINKS_INTO_PATH = """
 OLD_SITE = """
     SELECT call_sites.id FROM call_sites WHERE call_sites.id = :id AND call_sites.unresolved =
     'bare_name'
+"""
+DELETE_LEGACY_RESOLUTIONS = """
+    DELETE FROM resolutions WHERE resolutions.site_id IN (SELECT call_sites.id FROM call_sites WHERE
+    call_sites.file_id IN (SELECT files.id FROM files WHERE files.status = 'legacy'))
+"""
+DELETE_LEGACY_CALL_SITES = """
+    DELETE FROM call_sites WHERE call_sites.file_id IN (SELECT files.id FROM files WHERE
+    files.status = 'legacy')
+"""
+DELETE_LEGACY_WORDS = """
+    DELETE FROM chunk_search WHERE chunk_search.rowid IN (SELECT chunks.id FROM chunks WHERE
+    chunks.file_id IN (SELECT files.id FROM files WHERE files.status = 'legacy'))
+"""
+DELETE_LEGACY_CHUNKS = """
+    DELETE FROM chunks WHERE chunks.file_id IN (SELECT files.id FROM files WHERE files.status =
+    'legacy')
+"""
+DELETE_LEGACY_FILES = """
+    DELETE FROM files WHERE files.status = 'legacy'
 """
 OBSERVED_RECORD = """
     SELECT observed_record.source, observed_record.recorded_at FROM observed_record

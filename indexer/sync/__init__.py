@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from indexer.sync.changes import pending
 from indexer.sync.lookups import environment_of
-from indexer.sync.update import Update
+from indexer.sync.update import Update, start_notice
 
 if TYPE_CHECKING:
     from indexer.sync.engine import Engine
 
-__all__ = ["Engine", "Update", "environment_of", "pending"]
+__all__ = ["Engine", "Update", "environment_of", "pending", "start_notice"]
 
 
 def __getattr__(name: str) -> object:

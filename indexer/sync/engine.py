@@ -6,7 +6,8 @@ import os
 import sqlite3
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -15,12 +16,13 @@ from typing import TYPE_CHECKING
 from indexer.errors import IndexerError
 from indexer.languages.interface import Environment
 from indexer.progress import Progress
+from indexer.store.copies import discard_draft, drafted_from
 from indexer.store.database import BUSY_SECONDS, explained, open_writer
 from indexer.store.dependencies import ACTIVE
 from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import put_properties
 from indexer.store.imported import keeping_links
-from indexer.store.origin import origin_properties
+from indexer.store.origin import is_in_default_place, origin_properties
 from indexer.sync.batch import Batch, Mirror
 from indexer.sync.builds import (
     BuildFile,
@@ -32,10 +34,18 @@ from indexer.sync.builds import (
 from indexer.sync.changes import ChangeSet, find_changes, fingerprint_of
 from indexer.sync.layouts import Layouts
 from indexer.sync.lookups import remembered_active, stamp_of_environment
+from indexer.sync.neighbours import UNUSABLE, best_neighbours
 from indexer.sync.readers import Readers
-from indexer.sync.update import Update
+from indexer.sync.update import Update, start_notice
 from indexer.sync.version import engine_version
-from indexer.workspace import Scan, Scanner, active_environment, find_environment, identity_of
+from indexer.workspace import (
+    Scan,
+    Scanner,
+    active_environment,
+    default_database,
+    find_environment,
+    identity_of,
+)
 
 if TYPE_CHECKING:
     from indexer.sync.pool import WorkerPool
@@ -63,7 +73,8 @@ class Engine:
     ) -> Update:
         """Index what changed. Hints, if given, must cover every change since the last batch."""
         import_module("indexer.sync.partial")  # A daemon's first edit should not wait for this.
-        return self._run(hints, progress, None, is_rebuild=False)
+        first = self._start_from_neighbour(progress)
+        return first or self._run(hints, progress, None, is_rebuild=False)
 
     def rebuild(self, progress: Progress | None = None, active: str | None = None) -> Update:
         """Index everything afresh, and repair a damaged index.
@@ -71,6 +82,7 @@ class Engine:
         `active` is the active environment of whoever asks, if that is another process.
         """
         self.close()
+        discard_draft(self._database)
         active = active_environment() if active is None else active
         return self._run(None, progress, active, is_rebuild=True)
 
@@ -98,6 +110,32 @@ class Engine:
         connection, self._connection, self._mirror = self._connection, None, None
         if connection:
             connection.close()  # This also rolls an open transaction back.
+
+    def _start_from_neighbour(self, progress: Progress | None) -> Update | None:
+        """Make a missing index from another worktree's. It appears only once it is in step."""
+        if os.path.lexists(self._database) or not is_in_default_place(self._database, self._root):
+            return None
+        started = time.monotonic()
+        self.close()
+        discard_draft(self._database)
+        for neighbour in best_neighbours(self._root, self._scanner):
+            source = default_database(neighbour)
+            try:
+                with (
+                    drafted_from(source, self._database, progress or _ignore) as draft,
+                    closing(Engine(self._root, draft, workers=self._workers)) as engine,
+                ):
+                    first = engine.update(None, progress)
+            except UNUSABLE:
+                continue
+            self._run(None, progress, None, is_rebuild=False)  # This records its final place.
+            return replace(
+                first,
+                seconds=round(time.monotonic() - started, 3),
+                notices=[start_notice(str(neighbour)), *first.notices],
+                started_from=str(neighbour),
+            )
+        return None
 
     def _run(
         self,
@@ -146,7 +184,8 @@ class Engine:
                 connection, mirror = self._open(reset=is_rebuild)
                 is_rebuild = is_rebuild or mirror.properties.get("engine") != engine_version()
                 found = find_changes(self._root, scan, mirror.files, afresh=is_rebuild)
-                self._active = remembered_active(mirror.properties) if active is None else active
+                remembered = remembered_active(self._root, mirror.properties)
+                self._active = remembered if active is None else active
                 environment = find_environment(self._root, scan, self._active)
                 if not is_rebuild:
                     found.repeat_lookups(environment, mirror.dependencies.lookups)
@@ -220,6 +259,7 @@ class Engine:
                 batch.graph.clear_search()
             with keeping_links(connection, found.paths):
                 resolved = self._index(batch, scan, found, old)
+        if has_changes or "updated_at" not in mirror.properties:
             properties["updated_at"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         put_properties(connection, properties)
         mirror.properties |= properties

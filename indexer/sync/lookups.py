@@ -8,6 +8,7 @@ from pathlib import Path
 
 from indexer.languages.interface import Environment
 from indexer.store.dependencies import ACTIVE, Lookup
+from indexer.store.origin import has_moved
 from indexer.workspace import Scan, active_environment, find_environment, is_racy, stamp_of
 
 UNREAD = ""  # The hash of what has no source to read: it is compiled, too large, or a folder.
@@ -15,8 +16,13 @@ UNREAD = ""  # The hash of what has no source to read: it is compiled, too large
 _MAX_BYTES = 4 * 1024 * 1024
 
 
-def remembered_active(properties: Mapping[str, str]) -> str:
-    """The environment that was active at the last rebuild. Before the first, this process's."""
+def remembered_active(root: Path, properties: Mapping[str, str]) -> str:
+    """The environment that was active at the last rebuild. Before the first, this process's.
+
+    So it is for an index that was restored to another path, if this process has one.
+    """
+    if has_moved(properties, root) and (active := active_environment()):
+        return active
     try:
         return str(json.loads(properties[ACTIVE]))
     except (KeyError, ValueError):
@@ -24,7 +30,7 @@ def remembered_active(properties: Mapping[str, str]) -> str:
 
 
 def environment_of(root: Path, scan: Scan, properties: Mapping[str, str]) -> Environment | None:
-    return find_environment(root, scan, remembered_active(properties))
+    return find_environment(root, scan, remembered_active(root, properties))
 
 
 def look_up(

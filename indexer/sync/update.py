@@ -15,3 +15,8 @@ class Update:
     files: int  # How many source files the workspace has.
     seconds: float
     notices: list[str] = field(default_factory=list)  # What else the user should be shown.
+    started_from: str | None = None  # The other worktree whose index a first update began with.
+
+
+def start_notice(neighbour: str) -> str:
+    return f"Started from a copy of the index of {neighbour}."

@@ -5,7 +5,7 @@ anything. Every query scans, so imports stay light.
 """
 
 from indexer.workspace.environment import active_environment, find_environment
-from indexer.workspace.location import default_database, find_root
+from indexer.workspace.location import default_database, find_root, neighbours_of
 from indexer.workspace.names import is_relevant
 from indexer.workspace.scanner import Scan, Scanner
 from indexer.workspace.settings import Settings, load_settings
@@ -23,6 +23,7 @@ __all__ = [
     "is_racy",
     "is_relevant",
     "load_settings",
+    "neighbours_of",
     "size_of",
     "stamp_of",
 ]

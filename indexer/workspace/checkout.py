@@ -1,6 +1,7 @@
 """What the git checkout around a workspace adds: outer ignore rules, and the tracked files."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,9 +62,7 @@ class Checkout:
         None asks for a full walk. git can fail or recover with no change to the checkout's files,
         so nothing is kept `afresh` or after a failure.
         """
-        lineage = [self._root]
-        while not os.path.lexists(lineage[0] / ".git") and lineage[0].parent != lineage[0]:
-            lineage.insert(0, lineage[0].parent)
+        lineage = lineage_of(self._root)
         git_folder = _git_folder(lineage[0])
         self.rules = _outer_rules(lineage, git_folder) if git_folder else ()
         old_stamps, self._stamps = self._stamps, _stamps_of(git_folder) if git_folder else None
@@ -90,6 +89,35 @@ class Checkout:
                 self.failure = f"Files that git tracks but ignores may be missing: {error}"
             self._tracked = frozenset(paths)
         return self._tracked
+
+
+def lineage_of(folder: Path) -> list[Path]:
+    """The folders from the top of the checkout, or else of the disk, down to this one."""
+    lineage = [folder]
+    while not os.path.lexists(lineage[0] / ".git") and lineage[0].parent != lineage[0]:
+        lineage.insert(0, lineage[0].parent)
+    return lineage
+
+
+def other_worktrees(top: Path) -> list[Path]:
+    """The tops of the repository's other checkouts, the main one first. git is not run."""
+    if (shared := _repository_of(top)) is None:
+        return []
+    tops = [shared.parent]
+    with suppress(OSError):
+        for entry in sorted((shared / "worktrees").iterdir()):
+            marker = os.fsdecode(read_if_regular(entry / "gitdir")).rstrip("\r\n")
+            tops.append((entry / marker).parent)
+    # A bare repository has no main checkout, and a removed worktree's path may be another's now.
+    found = (Path(os.path.realpath(one)) for one in tops if _repository_of(one) == shared)
+    return [one for one in dict.fromkeys(found) if one != top]
+
+
+def _repository_of(top: Path) -> Path | None:
+    git_folder = _git_folder(top)
+    if git_folder and os.path.isdir(shared := _shared_folder(git_folder)):
+        return Path(os.path.realpath(shared))
+    return None
 
 
 def _stamps_of(git_folder: Path) -> tuple[str | None, ...] | None:

@@ -82,11 +82,9 @@ def test_a_nested_worktree_has_its_own_index(live):
     live.watch()
     live.git("worktree", "add", "trees/feature")
     live.write_caller("trees/feature/app.py", "on_branch")
-    refusal = live.start("callers", "helper", folder="trees/feature")
-    assert refusal.finish() != 0
-    assert "indexer rebuild" in refusal.output()
-    live.run("update", folder="trees/feature")
-    assert "on_branch" in live.run("callers", "helper", folder="trees/feature")
+    answer = live.run("callers", "helper", folder="trees/feature")
+    assert "on_branch" in answer
+    assert f"Started from a copy of the index of {live.root}." in answer
     live.index()
     assert live.callers() == {"app.py:main"}
 
