@@ -13,7 +13,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
@@ -46,6 +46,8 @@ PARTS = (
     "rebuild",
     "update",
     "query",
+    "worktree",
+    "restored",
     *READING,
     *GROUPS["daemon"],
     "copies",
@@ -82,7 +84,7 @@ def main() -> int:
     parser.add_argument("--edits", type=int, default=200, help="saves under the daemon")
     parser.add_argument("--copies", type=int, default=10, help="copies of Django in one workspace")
     parser.add_argument("--idle", type=float, default=IDLE_SECONDS, help="seconds to idle for")
-    parser.add_argument("--repeat", type=int, default=5, help="rebuilds to take the median of")
+    parser.add_argument("--repeat", type=int, default=5, help="runs to take the median of")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a new folder to work in, kept for profiling")
     options = parser.parse_args()
@@ -173,6 +175,23 @@ class Benchmark:
             command = [self._peer, "callers", "slugify"]
             seconds = median(run(command, root, self._peer_environment) for _ in range(5))
             self._row("codegraph, callers", _ms(seconds))
+
+    def worktree(self) -> None:
+        root = self._committed(self._indexed_django)
+
+        def add(target: Path) -> None:
+            run(["git", "worktree", "add", "--detach", str(target)], root, self._peer_environment)
+
+        self._first_updates("A second worktree's first `update`", add)
+
+    def restored(self) -> None:
+        root = self._indexed_django
+
+        def restore(target: Path) -> None:
+            no_git = shutil.ignore_patterns(".git")
+            shutil.copytree(root, target, ignore=no_git, copy_function=shutil.copyfile)
+
+        self._first_updates("The first `update` of an index restored to another path", restore)
 
     def editor(self) -> None:
         self._timings(timings(self._django_to_read, self._chance))
@@ -346,6 +365,19 @@ class Benchmark:
     @cached_property
     def _peer_root(self) -> Path:
         return self._committed(copy_sources(self._django_source, self._scratch / "peer"))
+
+    def _first_updates(self, name: str, check_out: Callable[[Path], None]) -> None:
+        """Each is in a new folder, and takes turns with the floor."""
+        floors, costs = [], []
+        for _ in range(self._options.repeat):
+            root = self._scratch / f"checkout-{self._new_name()}"
+            check_out(root)
+            floors.append(parse_floor(root))
+            costs.append(measure([INDEXER, "update"], root))
+            contents = _contents(root)
+            shutil.rmtree(root)
+        floor, cost = self._reported_floor(floors), _middle(costs)
+        self._ratio(f"{name}: {contents}", _describe(cost), cost.seconds / floor, 1.5)
 
     def _committed(self, root: Path) -> Path:
         git = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
