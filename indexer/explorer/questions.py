@@ -48,12 +48,16 @@ def as_reply(value: object, status: int = 200) -> Reply:
 
 
 def _search(index: PageIndex, given: Parameters) -> answers.Matches:
-    """Half a name is typed before the whole, so the names that start so come first."""
+    """Half a name is typed before the whole, so the names that start so follow the exact ones."""
     words, limit = given.text("words"), given.number("limit", _ROWS)
     found = index.search(words, tests=given.tests, limit=max(limit, _RERANKED))
     typed = r"\W*".join(map(re.escape, re.findall(r"\w+", words)))
+    exact = re.compile(rf"(?<!\w){typed}$")
     start = re.compile(rf"(?<!\w){typed}\w*$", re.IGNORECASE)
-    matches = sorted(found.matches, key=lambda one: not start.search(one.symbol.qualified_name))
+    matches = sorted(
+        found.matches,
+        key=lambda one: [not fit.search(one.symbol.qualified_name) for fit in (exact, start)],
+    )
     return replace(found, matches=tuple(matches[:limit]))
 
 

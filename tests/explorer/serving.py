@@ -73,6 +73,17 @@ FILES = SHOP | {
         double part() { const char* unit = "µm²"; return scale(0.5); }
         }
         """,
+    "native/dial.h": "namespace units { struct Dial { ~Dial() {} void turn(); }; }\n",
+    "native/dial.cc": """
+        #include "dial.h"
+        namespace units {
+        void Dial::turn() { Dial spare; }
+        struct Motor {
+          struct Runner {};
+          void Run(int speed, int seconds, bool is_reversed, const char* reason) {}
+        };
+        }
+        """,
     "secret.txt": "not source",
 }
 

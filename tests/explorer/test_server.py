@@ -132,11 +132,11 @@ def test_a_typed_place_or_name_gives_one_overload(server):
         )
 
 
-def test_a_search_puts_first_the_names_that_start_as_typed(server):
-    names = [
-        one["symbol"]["qualified_name"] for one in server.ask("search", words="cart t")["matches"]
-    ]
-    assert names[0] == "Cart.total"
+@pytest.mark.parametrize(
+    ("words", "first"), [("cart t", "Cart.total"), ("Motor::Run", "units::Motor::Run")]
+)
+def test_a_search_puts_first_the_names_that_are_or_start_as_typed(server, words, first):
+    assert server.ask("search", words=words)["matches"][0]["symbol"]["qualified_name"] == first
 
 
 def test_other_forms_of_source_keep_their_text_and_their_lines(tmp_path):
