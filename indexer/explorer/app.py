@@ -12,7 +12,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -75,7 +75,11 @@ class _Guard:
         app = self._app
         if not secrets.compare_digest(scope["raw_path"][1:].partition(b"/")[0], self._token):
             message = "This URL lacks the token. Open the one that `indexer explore` last printed."
-            app = _response(refusal(message, 403))
+            # A browser shows this reply as it is, unless the page's own script asked.
+            is_question = "/api/" in scope["path"]
+            app = (
+                _response(refusal(message, 403)) if is_question else PlainTextResponse(message, 403)
+            )
         await app(scope, receive, send_confined)
 
 

@@ -37,7 +37,8 @@ def test_it_listens_on_loopback_alone_and_prints_its_url_first(server):
 @pytest.mark.parametrize("path", ["/", "/api/pulse", "/js/main.js", "/guess/api/pulse", "/%C3%A9/"])
 def test_nothing_is_served_without_the_token(server, path):
     status, _, body = server.request(path)
-    assert (status, "lacks the token" in body) == (403, True)
+    message = json.loads(body)["error"] if "/api/" in path else body
+    assert (status, message.startswith("This URL lacks the token.")) == (403, True)
 
 
 @pytest.mark.parametrize(
