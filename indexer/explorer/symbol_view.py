@@ -9,6 +9,7 @@ from indexer.explorer.highlighting import highlighted
 from indexer.explorer.parameters import Parameters
 from indexer.query.answers import Calls, Symbol
 from indexer.query.errors import QueryError
+from indexer.query.listing import Listing
 from indexer.query.symbols import LOCATION
 
 _CALLS = 60
@@ -41,7 +42,7 @@ def symbol_view(index: PageIndex, given: Parameters) -> dict[str, object]:
         "address": next(own, {"path": symbol.path, "name": symbol.qualified_name}),
         "symbol": listing.symbol,
         "line": line if is_marked else None,
-        "enclosing": listing.enclosing,
+        "enclosing": _enclosing(index, listing),
         "namesakes": [vars(one) | {"address": address} for one, address in namesakes],
         "source": highlighted(listing),
         "callers": callers,
@@ -67,6 +68,14 @@ def _calls(index: PageIndex, symbol: str, side: str, given: Parameters) -> Calls
         limit=given.number("limit", _CALLS),
         **given.filters,
     )
+
+
+def _enclosing(index: PageIndex, listing: Listing) -> tuple[Symbol, ...]:
+    """A method's class may lie in a header, but the file to name is the one that is shown."""
+    path, around = listing.symbol.path, listing.enclosing
+    if not around or around[0].path == path:
+        return around
+    return index.listing(path, limit=1).symbol, *around[1:]
 
 
 def _line_in(symbol: Symbol, given: Parameters) -> int:

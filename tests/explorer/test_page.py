@@ -142,6 +142,19 @@ def test_each_overload_has_its_own_url_and_callers(page):
     assert "name=units::scale&overload=1-" in page.url
 
 
+def test_a_view_names_the_file_that_it_shows_and_what_it_counts(page):
+    page.visit("symbol?q=Dial::turn")
+    expect(page.locator(".crumbs a")).to_have_text(
+        ["Workspace", "native", "dial.cc", "units", "Dial"]
+    )
+    destructor = page.locator(".callees .row", has_text="~Dial")
+    expect(destructor.locator(".facts > *")).to_have_text(["certain", "native/dial.h:1"])
+    page.get_by_role("link", name="dial.cc").click()
+    expect(page.locator(".callers .tally")).to_have_text("0 calls")
+    page.locator(".callers").get_by_role("link", name="the map").click()
+    expect(page.locator("h1")).to_have_text("native")
+
+
 def test_source_is_copied_as_it_is_written_and_a_nested_definition_is_a_link(page, server):
     page.visit("symbol?path=main.py")
     page.locator(".code").select_text()

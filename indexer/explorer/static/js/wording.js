@@ -36,6 +36,8 @@ const SYNTAXES = { call: "", reference: "as a value", with: "with block" };
 
 /** How a call is made, unless it is written as one. */
 export function manner(call) {
+  // A local's destructor runs with no `delete` written, and its name says enough.
+  if (call.syntax === "delete" && call.callee.includes("::~")) return "";
   return SYNTAXES[call.syntax] ?? call.syntax;
 }
 

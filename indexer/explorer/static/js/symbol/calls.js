@@ -4,7 +4,7 @@ import { fill, h } from "../dom.js";
 import { href, hrefWith } from "../location.js";
 import { badge, confidenceOf } from "../parts/confidence.js";
 import { moreButton } from "../parts/lists.js";
-import { calleeOf, callerOf, nameLink, nameOf, place } from "../parts/names.js";
+import { calleeOf, callerOf, foldersAbove, nameLink, nameOf, place } from "../parts/names.js";
 import { notices, prose } from "../parts/notices.js";
 import { count, explanation, joined, manner, number } from "../wording.js";
 import { lightUp } from "./source.js";
@@ -36,9 +36,10 @@ async function level(tree, trail, address, known = null, unresolved = false) {
     element.replaceWith(await level(tree, trail, address, null, unresolved).catch(trouble));
   };
   const none = answer.complete ? `No ${side}.` : `No ${side} are seen.`;
+  const isFile = answer.symbol?.kind === "module";
   const element = h(
     "div.level",
-    !rows.length && h("p.none", none),
+    !rows.length && h("p.none", none, isFile && side === "callers" && importsHint(address)),
     // Above the list, which can be long.
     !unresolved && (await hidden(tree, trail, address, answer.hidden)),
     h("ul", rows),
@@ -51,6 +52,12 @@ async function level(tree, trail, address, known = null, unresolved = false) {
     ),
   );
   return element;
+}
+
+/** With no more said, a file that much code imports would seem unused. */
+function importsHint({ path }) {
+  const [, folder] = foldersAbove(path).at(-1);
+  return [" An import is no call: ", h("a", { href: folder }, "the map"), " has those."];
 }
 
 /** The calls of each definition at the far end, by confidence: none may seem surer than it is. */

@@ -13,11 +13,14 @@ const TITLES = {
   method: { ancestors: "Overrides", descendants: "Overridden by" },
 };
 
-export function relatives(memory, { symbol, namesakes, hierarchy, members }) {
+export function relatives(memory, { symbol, namesakes, hierarchy, members, callers }) {
+  const isNew = (notice) => !callers.notices.includes(notice); // The source must stay in sight.
   const section = (title, items, total, toRow, said = []) => {
-    const content = [list(memory, title, items, toRow, total), notices(said)];
+    // An empty section starts closed, and must say what it could not see.
+    const kept = total > 0 ? said.filter(isNew) : said;
+    const content = [list(memory, title, items, toRow, total), notices(kept)];
     const isOpen = total > 0 && total <= OPEN_UP_TO;
-    return (total > 0 || said.length > 0) && fold(memory, title, total, content, isOpen);
+    return (total > 0 || kept.length > 0) && fold(memory, title, total, content, isOpen);
   };
   const sections = [
     namesakes.length > 1 &&

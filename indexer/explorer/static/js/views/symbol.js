@@ -2,13 +2,13 @@
 
 import { h } from "../dom.js";
 import { href, hrefWith } from "../location.js";
-import { tally } from "../parts/lists.js";
 import { addressOf, crumbs, foldersAbove, nameOf, ownName, titleOf } from "../parts/names.js";
 import { notices } from "../parts/notices.js";
 import { empty } from "../parts/states.js";
 import { callTree } from "../symbol/calls.js";
 import { relatives } from "../symbol/relatives.js";
 import { source } from "../symbol/source.js";
+import { count } from "../wording.js";
 import { asEnd } from "./path.js";
 
 export async function renderSymbol(context) {
@@ -28,10 +28,11 @@ export async function renderSymbol(context) {
   const middle = symbol
     ? [notices(answer.notices), relatives(memory, answer), listing]
     : empty("Outside the workspace", "The index has its callers, but not its source.");
+  const noun = params.references ? "use" : "call"; // What is counted: a row can stand for several.
   const content = h(
     "div.symbol",
     header(answer, params),
-    side("callers", "Callers", answer.callers, callers),
+    side("callers", "Callers", answer.callers, callers, noun),
     h(
       "section.middle",
       {
@@ -48,6 +49,7 @@ export async function renderSymbol(context) {
       symbol?.kind === "module" ? "Callees of its top level" : "Callees",
       answer.callees,
       callees,
+      noun,
     ),
   );
   return {
@@ -58,11 +60,11 @@ export async function renderSymbol(context) {
   };
 }
 
-function side(name, title, calls, tree) {
+function side(name, title, calls, tree, noun) {
   return h(
     "section.side",
     { class: name, "aria-label": title, "data-pane": true, "data-scroll": name },
-    h("h2", title, calls && tally(calls.total)),
+    h("h2", title, calls && h("span.tally", count(calls.total, noun))),
     tree ?? h("p.none", "Not known."),
   );
 }
