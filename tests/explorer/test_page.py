@@ -68,6 +68,7 @@ def test_the_map_shows_sizes_dependencies_and_cycles_and_descends(page):
     shop, web = (page.locator(".box", has_text=name) for name in ("shop", "web"))
     assert shop.bounding_box()["width"] > web.bounding_box()["width"]
     assert shop.bounding_box()["y"] > web.bounding_box()["y"]
+    expect(page.locator(".inspector")).to_contain_text("1 import cycle at any depth")
     web.hover()
     expect(page.locator(".inspector")).to_contain_text(
         re.compile("1 import cycle inside.*Uses.*shop")
@@ -265,6 +266,15 @@ def test_the_impact_of_one_symbol(page):
     expect(page.locator("h1")).to_have_text("Impact of round_price")
     page.get_by_text("Tests to run").click()
     expect(page.get_by_text("tests/test_cart.py::test_total")).to_be_visible()
+
+
+def test_many_notices_fold_so_that_the_impact_stays_in_sight(page, server):
+    answer = server.ask("impact", q="round_price") | {"notices": ["One.", "Two.", "Three."]}
+    page.route("**/api/impact?*", lambda route: route.fulfill(json=answer), times=1)
+    page.visit("impact?q=round_price")
+    expect(page.get_by_text("Three.")).to_be_hidden()
+    page.get_by_text("Limits of this answer").click()
+    expect(page.get_by_text("Three.")).to_be_visible()
 
 
 def test_the_ways_in(page):

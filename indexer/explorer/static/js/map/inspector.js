@@ -20,7 +20,8 @@ export function inspector(answer) {
       element,
       h("h2", path || "Workspace"),
       h("p.muted", describe(part ?? answer.whole)),
-      cycles > 0 && h("p.muted", `${count(cycles, "import cycle")} inside`),
+      // The list below the map has only the cycles between the parts that are drawn.
+      cycles > 0 && h("p.muted", count(cycles, "import cycle"), part ? " inside" : " at any depth"),
       !part && h("p.hint", "Point at a part to see its dependencies. Click it to go inside."),
       ends("Uses", uses, "used"),
       ends("Used by", users, "user"),

@@ -56,8 +56,8 @@ export function nameOf(address) {
   ];
 }
 
-function breakable(name) {
-  return name.split(/(?<=[^_]_)(?=[^_])/).map((word, at) => [at > 0 && h("wbr"), word]);
+export function breakable(name, between = /(?<=[^_]_)(?=[^_])/) {
+  return name.split(between).map((word, at) => [at > 0 && h("wbr"), word]);
 }
 
 /** `path:line`. Where room is short, the start of the path gives way first. */

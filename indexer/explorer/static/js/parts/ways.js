@@ -1,7 +1,7 @@
 // A way in from outside, with the definition that it runs.
 
 import { h } from "../dom.js";
-import { addressOf, nameLink, place } from "./names.js";
+import { addressOf, breakable, nameLink, place } from "./names.js";
 
 export const PARTIAL = " (prefix unknown)"; // How the index ends the name of such a route.
 export const WAYS_IN = {
@@ -26,7 +26,7 @@ export function wayInRow({ kind, name, symbol }, end = null) {
       h("span.kind", label),
       h(
         "div",
-        h("code", text.replace(PARTIAL, "")),
+        h("code", breakable(text.replace(PARTIAL, ""), /(?<=\/)/)),
         text.endsWith(PARTIAL) && h("span.muted", PARTIAL),
       ),
     ),

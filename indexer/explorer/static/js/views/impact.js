@@ -11,6 +11,7 @@ import { wayInRow } from "../parts/ways.js";
 import { count, joined } from "../wording.js";
 
 const FIRST = 8;
+const NOTICES_IN_SIGHT = 2; // More would push the answer off the screen.
 // Each list of the answer: its title, its row, and whether it starts open.
 const SECTIONS = {
   changed: ["Changed definitions", (symbol) => symbolRow(symbol), true],
@@ -50,10 +51,13 @@ export async function renderImpact({ params, ask, memory, redraw }) {
   });
   const widened = answer.widened.map(({ why }) => `More tests are selected: ${why}`);
   const isEmpty = !sections.some(Boolean) && !widened.length;
+  const said = [...new Set([...widened, ...answer.notices])];
   const content = page(
     top,
     isEmpty ? unchanged(revision) : summary(answer),
-    notices([...widened, ...answer.notices]),
+    said.length > NOTICES_IN_SIGHT
+      ? fold(memory, "Limits of this answer", said.length, notices(said), false)
+      : notices(said),
     sections,
   );
   return { title, content };
