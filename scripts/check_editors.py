@@ -23,18 +23,27 @@ def launch(job: Job):
 def spare(): ...
 launch(Backup()), launch(Job())
 """
+CALLER = "from jobs import Job, launch\n\n\ndef again():\n    launch(Job())\n"
 # Each step calls what a user's key would, and reads the quickfix list that the user would see.
 STEPS = """
 local seen = {}
 local function wait(condition) assert(vim.wait(60000, condition), "timed out") end
-local function ask(name, line, col, request)
-  vim.cmd("cclose | buffer jobs.py")
+local function ask(name, line, col, request, file)
+  vim.cmd("cclose | buffer " .. (file or "jobs.py"))
   vim.api.nvim_win_set_cursor(0, { line, col })
   vim.fn.setqflist({}, "f")
   request()
   wait(function() return #vim.fn.getqflist() > 0 end)
-  seen[name] = vim.tbl_map(
-    function(one) return ("%d:%d %s"):format(one.lnum, one.col, one.text) end, vim.fn.getqflist())
+  seen[name] = vim.tbl_map(function(one)
+    local place = ("%s:%d:%d"):format(vim.fn.bufname(one.bufnr), one.lnum, one.col)
+    return place:gsub("^jobs.py:", "") .. " " .. one.text
+  end, vim.fn.getqflist())
+end
+local function lenses()
+  local titles = vim.tbl_map(
+    function(one) return one.lens.command.title end, vim.lsp.codelens.get({ bufnr = 0 }))
+  table.sort(titles)
+  return titles
 end
 vim.cmd("edit jobs.py")
 wait(function() return #vim.diagnostic.get(0) > 0 end)
@@ -44,13 +53,19 @@ ask("outgoing", 5, 5, vim.lsp.buf.outgoing_calls)
 ask("subtypes", 1, 7, function() vim.lsp.buf.typehierarchy("subtypes") end)
 ask("implementations", 6, 24, vim.lsp.buf.implementation)
 vim.cmd("cclose | buffer jobs.py")
-vim.lsp.codelens.enable()
-wait(function() return #vim.lsp.codelens.get({ bufnr = 0 }) > 0 end)
-seen.lenses = vim.tbl_map(
-  function(one) return one.lens.command.title end, vim.lsp.codelens.get({ bufnr = 0 }))
-table.sort(seen.lenses)
+wait(function() return #lenses() > 0 end)
+seen.lenses = lenses()
 vim.api.nvim_buf_set_lines(0, 0, 0, true, { "# Not saved.", "" })
 ask("incoming, unsaved", 7, 5, vim.lsp.buf.incoming_calls)
+vim.cmd("cclose | buffer jobs.py")
+vim.api.nvim_buf_set_lines(0, -1, -1, true, { "spare()" })
+vim.wait(1000) -- Neovim asks for lenses after an edit. Here it must do so before the save.
+vim.cmd("silent write")
+vim.wait(10000, function() return #lenses() > 0 and not vim.deep_equal(lenses(), seen.lenses) end)
+seen["lenses, saved"] = lenses()
+vim.cmd("edit again.py")
+wait(function() return #vim.lsp.get_clients({ bufnr = 0 }) > 0 end)
+ask("outgoing, to another file", 4, 5, vim.lsp.buf.outgoing_calls, "again.py")
 vim.fn.writefile({ vim.json.encode(seen) }, "seen.json")
 """
 EXPECTED = {
@@ -59,16 +74,19 @@ EXPECTED = {
     "outgoing": ["6:24 Job.start (probable)", "6:24 Backup.start (probable)"],
     "subtypes": ["3:1 Backup jobs.py"],  # Here Neovim goes to the definition, not its name.
     "implementations": ["2:9     def start(self): ...", "4:9     def start(self): ..."],
-    "lenses": ["1 caller", "1 caller (probable)", "1 caller (probable)", "no known caller"],
-    "incoming, unsaved": ["10:1 jobs.py", "10:19 jobs.py"],
+    "lenses": ["1 caller (probable)", "1 caller (probable)", "2 callers", "no known caller"],
+    "incoming, unsaved": ["again.py:5:5 again", "10:1 jobs.py", "10:19 jobs.py"],
+    "lenses, saved": ["1 caller", "1 caller (probable)", "1 caller (probable)", "2 callers"],
+    "outgoing, to another file": ["again.py:5:5 launch", "again.py:5:12 Job"],
 }
 
 
 def main() -> int:
-    (settings,) = re.findall(r"```lua\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S)
+    settings = "".join(re.findall(r"```lua\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.S))
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         files = {"jobs.py": SOURCE, "pyproject.toml": "", "init.lua": settings, "steps.lua": STEPS}
+        files["again.py"] = CALLER
         for name, text in files.items():
             (root / name).write_text(text, encoding="utf-8")
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
