@@ -268,13 +268,14 @@ def test_the_impact_of_one_symbol(page):
     expect(page.get_by_text("tests/test_cart.py::test_total")).to_be_visible()
 
 
-def test_many_notices_fold_so_that_the_impact_stays_in_sight(page, server):
-    answer = server.ask("impact", q="round_price") | {"notices": ["One.", "Two.", "Three."]}
+@pytest.mark.parametrize(("symbol", "is_open"), [("round_price", False), ("markup", True)])
+def test_many_notices_fold_unless_the_impact_is_empty(page, server, symbol, is_open):
+    answer = server.ask("impact", q=symbol) | {"notices": ["One.", "Two.", "Three."]}
     page.route("**/api/impact?*", lambda route: route.fulfill(json=answer), times=1)
-    page.visit("impact?q=round_price")
-    expect(page.get_by_text("Three.")).to_be_hidden()
+    page.visit(f"impact?q={symbol}")
+    expect(page.get_by_text("Three.")).to_be_visible(visible=is_open)
     page.get_by_text("Limits of this answer").click()
-    expect(page.get_by_text("Three.")).to_be_visible()
+    expect(page.get_by_text("Three.")).to_be_visible(visible=not is_open)
 
 
 def test_the_ways_in(page):

@@ -51,12 +51,13 @@ export async function renderImpact({ params, ask, memory, redraw }) {
   });
   const widened = answer.widened.map(({ why }) => `More tests are selected: ${why}`);
   const isEmpty = !sections.some(Boolean) && !widened.length;
+  const reachesNothing = !answer.totals.direct_callers; // Then the notices say why.
   const said = [...new Set([...widened, ...answer.notices])];
   const content = page(
     top,
     isEmpty ? unchanged(revision) : summary(answer),
     said.length > NOTICES_IN_SIGHT
-      ? fold(memory, "Limits of this answer", said.length, notices(said), false)
+      ? fold(memory, "Limits of this answer", said.length, notices(said), reachesNothing)
       : notices(said),
     sections,
   );
