@@ -26,7 +26,7 @@ from indexer.cli.options import say, warn
 from indexer.cli.streams import write_for_programs
 from indexer.query.answers import Dependent, Impact, Stats
 from indexer.query.wording import count
-from indexer.vocabulary import Runner
+from indexer.vocabulary import Confidence, Runner
 
 
 @click.command()
@@ -85,7 +85,8 @@ def impact(
     if runner:
         root = Index(options["workspace"], database=options["database"]).root
         options["limit"] = None
-        ask(question, partial(_say_tests, root, runner, null), subject, runner=runner, **options)
+        render = partial(_say_tests, root, runner, null, options["min_confidence"])
+        ask(question, render, subject, runner=runner, **options)
     else:
         ask(question, partial(_say_impact, options["tests"]), subject, **options)
 
@@ -103,7 +104,11 @@ def stats(**options: Any) -> None:
     ask(Index.stats, _say_stats, **options)
 
 
-def _say_tests(root: Path, runner: Runner, null: bool, answer: Impact) -> None:
+def _say_tests(
+    root: Path, runner: Runner, null: bool, min_confidence: Confidence, answer: Impact
+) -> None:
+    from indexer.query.impact import selection_notices
+
     write_for_programs()
     # A runner reads paths from the current folder, which may lie below the root.
     here = Path.cwd()
@@ -118,7 +123,7 @@ def _say_tests(root: Path, runner: Runner, null: bool, answer: Impact) -> None:
         else:
             say(one_line(argument))
     sys.stdout.flush()
-    say_notices(_widenings(answer) + answer.notices, warn)
+    say_notices(_widenings(answer) + selection_notices(answer, min_confidence), warn)
 
 
 def _widenings(answer: Impact) -> tuple[str, ...]:

@@ -40,7 +40,11 @@ from indexer.query.symbols import Target, find_symbol_or_variable, last_name, pa
 from indexer.query.variables import StoredVariable, as_variable, uses_of, with_relatives
 from indexer.query.widening import Widener
 from indexer.query.wording import count, some
-from indexer.vocabulary import TriggerKind
+from indexer.vocabulary import Confidence, TriggerKind
+
+_FOLLOW_MORE = "--min-confidence possible follows them."
+_ROUTES_OF_HOOKS = "the routes that a hook runs for are not listed"
+_CUT_SHORT = "more lies beyond --depth."
 
 
 def impact_of_symbol(snapshot: Snapshot, symbol: str, depth: int | None, page: Page) -> Impact:
@@ -239,6 +243,15 @@ def _selection(
     return selection, seen
 
 
+def selection_notices(answer: Impact, min_confidence: Confidence) -> tuple[str, ...]:
+    """Those that hold for the selection, which follows every guess unless it was narrowed."""
+    if min_confidence == "certain" or any(one.endswith(_CUT_SHORT) for one in answer.notices):
+        return answer.notices
+    return tuple(
+        one for one in answer.notices if not (one.endswith(_FOLLOW_MORE) or _ROUTES_OF_HOOKS in one)
+    )
+
+
 def _triggers(spread: Spread) -> list[AffectedTrigger]:
     found = [
         AffectedTrigger(trigger.kind, trigger.name, as_symbol(chunk), CONFIDENCES[doubt])
@@ -294,16 +307,16 @@ def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str)
         places = [f"{edge.path}:{edge.line}" for edge in unsure]
         yield (
             f"{count(len(unsure), 'call')} below the minimum confidence, at {some(places, 3)}. "
-            "--min-confidence possible follows them."
+            f"{_FOLLOW_MORE}"
         )
     uses = (use for use in spread.less_confident_uses if use.user_id not in spread.arrivals)
     if places := list(dict.fromkeys(f"{use.path}:{use.line}" for use in uses)):
         yield (
             f"{count(len(places), 'use')} of a variable below the minimum confidence, at "
-            f"{some(places, 3)}. --min-confidence possible follows them."
+            f"{some(places, 3)}. {_FOLLOW_MORE}"
         )
     hooks = (chunk.qualified_name for chunk, trigger in spread.triggers if trigger.kind == "hook")
     if named := list(dict.fromkeys(hooks)):
-        yield f"the routes that a hook runs for are not listed: {some(named, 3)}."
+        yield f"{_ROUTES_OF_HOOKS}: {some(named, 3)}."
     if spread.is_cut_short:
-        yield "more lies beyond --depth."
+        yield _CUT_SHORT
