@@ -50,6 +50,10 @@ class Edits:
         """As `Conventions.parameter_types`, for a version that the index need not hold."""
         return ""
 
+    def takes_same_arguments(self, old: ChunkRow, new: ChunkRow) -> bool:
+        """Whether two versions of a function fit the same calls, as far as is known."""
+        return True
+
     def changed_variables(self, old: str, new: str) -> Collection[str] | None:
         """The variables and fields whose values an edit changes. None for all."""
         return None

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from indexer.query.answers import Widening
+from indexer.query.edges import Edge
 from indexer.query.snapshot import Chunk
 from indexer.query.variables import StoredVariable
 
@@ -24,6 +25,8 @@ class Change:
     # The changed functions whose signatures, docstrings or decorators may differ.
     redeclared: list[Chunk] = field(default_factory=list, kw_only=True)
     removed: list[Removed] = field(default_factory=list)
+    # The calls that no longer lead to a function, since its parameters have changed.
+    misfits: list[Edge] = field(default_factory=list, kw_only=True)
     variables: list[StoredVariable] = field(default_factory=list)
     # The modules whose import may now fail, or have another effect.
     on_import: list[Chunk] = field(default_factory=list)

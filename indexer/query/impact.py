@@ -85,7 +85,7 @@ def _reassigned(snapshot: Snapshot, variables: list[StoredVariable]) -> Change:
 
 def impact_of_change(snapshot: Snapshot, change: Change, depth: int | None, page: Page) -> Impact:
     spread = Spread(snapshot)
-    broken = _broken_calls(snapshot, change.removed)
+    broken = one_per_site(_broken_calls(snapshot, change.removed) + change.misfits)
     spread.run(change.changed + change.also_affected, broken, "", depth, change.variables)
     return _answer(snapshot, change, broken, spread, page)
 

@@ -33,6 +33,15 @@ def includers_of_deleted(snapshot: Snapshot, path: str) -> list[Chunk]:
     return [one for one in found if _is_native(snapshot, one)]
 
 
+def files_that_see(snapshot: Snapshot, function: Chunk) -> set[int]:
+    """The ids of those that define or declare it, and of their includers."""
+    sql = "SELECT file_id FROM declarations WHERE definition_id = ?"
+    declaring = snapshot.column(sql, function.id) if snapshot.has_newer_tables else []
+    own = {function.file_id, *declaring}
+    modules = snapshot.modules(f"c.file_id IN {id_list(own)}")
+    return own | {one.file_id for one in includers(snapshot, modules)}
+
+
 def tests(snapshot: Snapshot, reached: list[Chunk], widened: list[Widening]) -> list[str]:
     """The ids of the tests that no runner is given.
 

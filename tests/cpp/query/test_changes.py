@@ -1,7 +1,7 @@
 import pytest
 
 from tests.cpp.query.support import STORE
-from tests.query.support import replace, write
+from tests.query.support import commit, indexed, replace, write
 
 RETRIES, ONCE = "tests/db_test.cc::DBTest.Retries", "tests/db_test.cc::Lookup.Once"
 
@@ -48,6 +48,36 @@ def test_a_removed_definition_breaks_the_calls_of_its_prototype(edit):
 def test_a_removed_function_breaks_its_calls(edit):
     answer = edit("src/util.c", "static int only_for_dead(void) { return 1; }\n", "")
     assert [call.caller for call in answer.broken_calls] == ["dead"]
+
+
+def test_a_new_parameter_breaks_the_calls_that_no_longer_lead_to_the_function(tmp_path):
+    files = {
+        "api.h": "int both(int a);\nint left(int a);\nstruct Box { int get(int a); };\n",
+        "api.cc": """
+            #include "api.h"
+            int both(int a) { return a; }
+            int left(int a) { return a; }
+            int Box::get(int a) { return a; }
+            static int close(int a) { return a; }
+            static int optional(int n) { return n; }
+            int own() { return close(1) + optional(1); }
+            """,
+        "use.cc": '#include "api.h"\nint use() { return both(1) + left(1) + close(1); }\n',
+        "box.cc": '#include "api.h"\nint method(Box box) { return box.get(1); }\n',
+    }
+    index = indexed(tmp_path, files)
+    commit(index.root)
+    source = (tmp_path / "api.cc").read_text().replace("(int a)", "(int a, int b)")
+    source = source.replace("(int n)", "(int n, int m = 0)")
+    header = files["api.h"].replace("(int a)", "(int a, int b)")
+    write(tmp_path, {"api.cc": source, "api.h": header.replace("left(int a, int b", "left(int a")})
+    answer = index.diff_impact()
+    assert {(call.caller, call.callee) for call in answer.broken_calls} == {
+        ("own", "close"),
+        ("use", "both"),
+        ("use", "left"),
+    }
+    assert any("Its callers may be broken too" in one for one in answer.notices)
 
 
 def test_a_function_in_a_header_reaches_only_its_callers(edit):
