@@ -59,8 +59,9 @@ class Language(ABC):
     environment_folders: tuple[str, ...] = ()  # The usual names of a project's own, best first.
     environment_variables: tuple[str, ...] = ()  # Those that name the active one, best first.
     tool_folders: frozenset[str] = frozenset()  # Names that tools own. No scan enters them.
-    # A file's name, and that of the folder beside it which then holds installed code.
-    installed_folders: tuple[tuple[str, str], ...] = ()
+    # The folders in which its own files are a build's and not the workspace's. Each has a name,
+    # after that of the file which must lie beside it, or "".
+    build_folders: tuple[tuple[str, str], ...] = ()
     build_files: tuple[str, ...] = ()  # Globs from the root for what `build` reads, best first.
 
     @abstractmethod

@@ -25,6 +25,7 @@ class Inherited(NamedTuple):
 
     rules: tuple[IgnoreFile, ...]
     standing: Standing = "plain"
+    built: frozenset[str] = frozenset()  # The languages whose files here are a build's.
 
 
 class Project(NamedTuple):
@@ -40,6 +41,7 @@ class Listing:
     files: dict[str, str] = field(default_factory=dict)
     folders: dict[str, Inherited] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    unwanted: dict[str, Standing | Literal["built"]] = field(default_factory=dict)
     project: Project | None = None
     test_settings: tuple[TestSettings, ...] = ()
     is_entered: bool = True
@@ -82,12 +84,10 @@ class Lister:
         for name, entry in entries.items():
             try:
                 if entry.is_dir(follow_symlinks=False):
-                    if self._special.installed_folders.get(name) in entries:
-                        self._add_folder(
-                            prefix + name, inherited._replace(standing="excluded"), listing
-                        )
-                    elif name not in self._special.tool_folders:
+                    if name not in self._special.tool_folders:
                         self._add_folder(prefix + name, inherited, listing)
+                    if name in self._special.build_folders:
+                        self._mark_built(prefix, name, entries, listing)
                 elif (language := self._claimant(prefix, name)) or entry.is_symlink():
                     self._add_file(prefix + name, language, entry, inherited, listing)
             except FileNotFoundError:
@@ -107,7 +107,7 @@ class Lister:
         self, folder: str, entries: dict[str, os.DirEntry[str]], listing: Listing
     ) -> Inherited:
         """Note what kind of folder this is, and return what its entries inherit."""
-        rules, standing = listing.inherited
+        rules, standing, built = listing.inherited
         is_checkout = not CHECKOUT_MARKERS.isdisjoint(entries)
         is_environment = not self._special.environment_markers.isdisjoint(entries)
         if folder and standing != "named" and (is_checkout or is_environment):
@@ -122,7 +122,7 @@ class Lister:
         if ".gitignore" in entries and (content := read_if_regular(entries[".gitignore"].path)):
             drop = len(folder) + 1 if folder else 0
             rules = (IgnoreFile(parse_ignore_file(content), drop), *rules)
-        return Inherited(rules, standing)
+        return Inherited(rules, standing, built)
 
     def _standing(self, path: str, is_folder: bool, inherited: Inherited) -> Standing:
         """Settings outrank ignore files, and the match on the deepest path outranks the others."""
@@ -147,9 +147,24 @@ class Lister:
     def _add_folder(self, path: str, inherited: Inherited, listing: Listing) -> None:
         standing = self._standing(path, True, inherited)
         is_wanted = self._is_wanted(path, standing) or self._leads_to_included(path)
-        if is_wanted and (path.isascii() or _has_valid_name(path, listing)):
+        if not is_wanted:
+            listing.unwanted[path] = standing
+        elif path.isascii() or _has_valid_name(path, listing):
+            if inherited.built and self._is_spelled_out(path, standing):
+                inherited = inherited._replace(built=frozenset())
             same = standing == inherited.standing
-            listing.folders[path] = inherited if same else Inherited(inherited.rules, standing)
+            listing.folders[path] = inherited if same else inherited._replace(standing=standing)
+
+    def _mark_built(
+        self, prefix: str, name: str, entries: dict[str, os.DirEntry[str]], listing: Listing
+    ) -> None:
+        marker, language = self._special.build_folders[name]
+        own = listing.folders.get(prefix + name)
+        if own and own.standing != "named" and (not marker or marker in entries):
+            listing.folders[prefix + name] = own._replace(built=own.built | {language})
+
+    def _is_spelled_out(self, path: str, standing: Standing) -> bool:
+        return standing == "named" and self._include is not None and self._include.spell_out(path)
 
     def _add_file(
         self,
@@ -159,7 +174,13 @@ class Lister:
         inherited: Inherited,
         listing: Listing,
     ) -> None:
-        if not self._is_wanted(path, self._standing(path, False, inherited)):
+        standing = self._standing(path, False, inherited)
+        if not self._is_wanted(path, standing):
+            listing.unwanted[path] = standing
+            return
+        is_built = language is not None and language.name in inherited.built
+        if is_built and not self._is_spelled_out(path, standing):
+            listing.unwanted[path] = "built"
             return
         is_source = language is not None and not language.needs_first_line(path)
         if entry.is_symlink() and not self._is_followed(path, is_source, entry, listing):

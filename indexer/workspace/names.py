@@ -14,7 +14,8 @@ class SpecialNames(NamedTuple):
     markers: frozenset[str]  # All that change what their folder is, or what it holds.
     environment_markers: frozenset[str]
     tool_folders: frozenset[str]  # Never entered.
-    installed_folders: dict[str, str]  # By name: the file beside one that marks it.
+    # By name: the file beside one that marks it, or "", and the language that it hides.
+    build_folders: dict[str, tuple[str, str]]
 
 
 @cache
@@ -22,15 +23,15 @@ def special_names() -> SpecialNames:
     markers = {*CHECKOUT_MARKERS, ".gitignore", SETTINGS_FILE}
     environment_markers: set[str] = set()
     tool_folders = {*CHECKOUT_MARKERS, ".svn", INDEX_FOLDER}
-    installed = {name: marker for one in languages() for marker, name in one.installed_folders}
-    markers.update(installed.values())
+    built = {name: (marker, one.name) for one in languages() for marker, name in one.build_folders}
+    markers.update(marker for marker, _ in built.values() if marker)
     for language in languages():
         markers |= language.project_markers | language.environment_markers
         markers |= language.test_settings_files
         environment_markers |= language.environment_markers
         tool_folders |= language.tool_folders
     return SpecialNames(
-        frozenset(markers), frozenset(environment_markers), frozenset(tool_folders), installed
+        frozenset(markers), frozenset(environment_markers), frozenset(tool_folders), built
     )
 
 

@@ -75,6 +75,11 @@ class Patterns:
     def reach_into(self, folder: str) -> bool:
         return any(pattern.reaches_into(folder) for pattern in self._patterns)
 
+    def spell_out(self, path: str) -> bool:
+        """Whether one matches a path, and spells the way to it from the root."""
+        reaching = (one for one in self._patterns if one.reaches_into(path.rpartition("/")[0]))
+        return any(re.fullmatch(one.expression, path, re.DOTALL) for one in reaching)
+
     def _combine(self, is_folder: bool) -> Iterator[tuple[re.Pattern[str], bool, list[int]]]:
         """Join the patterns, last first, so that a path costs two matches however many they are."""
         for is_anchored in (False, True):

@@ -19,8 +19,7 @@ class Cpp(Language):
     rounds = BODIES_ROUND + 1
     resolves_chunks = True
     parsers = ("tree_sitter", "tree_sitter_c", "tree_sitter_cpp")
-    tool_folders = frozenset({"CMakeFiles"})
-    installed_folders = (("CMakeCache.txt", "_deps"),)
+    build_folders = (("", "CMakeFiles"), ("CMakeCache.txt", "_deps"))
     build_files = tuple(f"{folder}compile_commands.json" for folder in _BUILD_FOLDERS)
 
     def claims(self, path: str) -> bool:
