@@ -13,7 +13,7 @@ from indexer.store.database import explained, open_reader, refuse_foreign
 from indexer.store.files import load_properties
 from indexer.store.origin import fits, origin_of
 from indexer.vocabulary import Confidence
-from indexer.workspace import default_database, find_root, neighbours_of
+from indexer.workspace import default_database, find_root, load_settings, neighbours_of
 
 if TYPE_CHECKING:
     from indexer.sync import Update
@@ -56,6 +56,7 @@ class Access:
 
     def refresh(self, *, rebuild: bool) -> "Update":
         from indexer.daemon import refresh
+        from indexer.workspace.omissions import idle_settings
 
         if self._names_database:
             refuse_foreign(self.database)
@@ -64,6 +65,7 @@ class Access:
         done = refresh(root, self.database, rebuild=rebuild, progress=self._progress)
         if replaced:
             done.notices.append(f"This replaces the index of {replaced}.")
+        done.notices.extend(idle_settings(root, load_settings(root)))
         return done
 
     def is_old(self) -> bool:

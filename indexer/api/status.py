@@ -14,6 +14,7 @@ from indexer.query.snapshot import Snapshot
 from indexer.store.files import load_properties
 from indexer.vocabulary import FileStatus
 from indexer.workspace import Scanner
+from indexer.workspace.omissions import idle_settings
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,12 @@ class Status(Answer):
     not_installed: tuple[str, ...] = ()  # The third-party packages that it lacks.
     coverage: Coverage | None = None
     languages: dict[str, int] = field(default_factory=dict)  # How many files each has.
+    build_file: str | None = None  # The `compile_commands.json` that is in use.
 
 
 def status_of(access: Access) -> Status:
     from indexer.sync import environment_of, pending
+    from indexer.sync.builds import remembered_build_file
 
     with access.read(as_is=True) as snapshot:
         properties = load_properties(snapshot.connection)
@@ -59,6 +62,8 @@ def status_of(access: Access) -> Status:
                 )
                 environment = environment_of(snapshot.root, scan, properties)
                 lacking = _not_installed(snapshot, environment)
+                for notice in idle_settings(snapshot.root, scan.settings):
+                    snapshot.remark(notice)
             except IndexerError as error:
                 snapshot.notice(str(error))
         if git_failure:
@@ -76,6 +81,7 @@ def status_of(access: Access) -> Status:
             if snapshot.language_at(path) not in snapshot.families.main
         }
         problems.sort(key=lambda row: row[0] in others)
+        build = remembered_build_file(properties)
         status = Status(
             root=None if snapshot.root is None else str(snapshot.root),
             database=str(access.database),
@@ -90,6 +96,7 @@ def status_of(access: Access) -> Status:
             environment=environment.folder if environment else None,
             not_installed=tuple(lacking),
             languages=dict(snapshot.rows("SELECT language, count(*) FROM files GROUP BY 1")),
+            build_file=build.path if build.path and not build.notice else None,
             coverage=summary_of(snapshot),
             complete=is_current and len(problems) == len(others),
         )

@@ -108,6 +108,8 @@ def status(limit: int | None, workspace: Path | None, database: Path | None, as_
         summary.append(
             ("Languages", ", ".join(f"{n:,} {one}" for one, n in state.languages.items()))
         )
+    if state.build_file:
+        summary.append(("Build", state.build_file))
     if state.coverage:
         summary.append(("Coverage", described(state.coverage)))
     table(summary, indent="")

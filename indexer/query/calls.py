@@ -5,7 +5,12 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from indexer.query.answers import Call, Calls, Connections, Hidden
-from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
+from indexer.query.completeness import (
+    note_lack_of_definition,
+    note_unseen_callers,
+    rely_on_all_files,
+    rely_on_files,
+)
 from indexer.query.edges import (
     Edge,
     as_call,
@@ -235,6 +240,12 @@ def _unresolved_sites(snapshot: Snapshot, target: Target) -> list[Edge]:
     # An outside name is of the languages that call it.
     of = target.chunks or [snapshot.chunk(edge.caller_id) for edge in edges_to(snapshot, target)]
     named = unresolved_named(snapshot, written_names(snapshot, target), of)
+    if not of:
+        family, _ = snapshot.families.unresolved(last_name(snapshot, target.name))
+        own = [edge for edge in named if snapshot.chunk(edge.caller_id).language in family]
+        if others := len(named) - len(own):
+            snapshot.remark(f"Left out: {count(others, 'call')} in other languages (--language).")
+        named = own
     return named + requests_that_may_reach(snapshot, target.chunks)
 
 
@@ -251,6 +262,7 @@ def _listing(snapshot: Snapshot, target: Target, edges: list[Edge], page: Page) 
 
 
 def _answer(snapshot: Snapshot, target: Target, tree: Tree, hidden: Hidden, page: Page) -> Calls:
+    note_lack_of_definition(snapshot, target.chunks)
     calls = _calls(snapshot, page.of(tree))
     return Calls(target.name, target.symbol, calls, len(tree), page.next_offset(tree), hidden)
 

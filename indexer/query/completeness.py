@@ -102,6 +102,15 @@ def note_unseen_users(snapshot: Snapshot, scopes: Iterable[Chunk]) -> None:
             return
 
 
+def note_lack_of_definition(snapshot: Snapshot, chunks: list[Chunk]) -> None:
+    """A pure virtual function is meant to have none."""
+    if chunks and all("declaration" in c.traits and "abstract" not in c.traits for c in chunks):
+        snapshot.remark(
+            f"{chunks[0].qualified_name} is only declared: the workspace has no definition of it "
+            "in an indexed file."
+        )
+
+
 def note_lack_of_reads(snapshot: Snapshot, accesses: Iterable[str]) -> None:
     """A variable that is only assigned is most often one that a framework reads, as a setting."""
     if all(access in ("write", "import") for access in accesses):

@@ -5,7 +5,7 @@ from typing import get_args
 from indexer.errors import IndexerError
 from indexer.languages.conventions import Line
 from indexer.query.answers import Matches, MemberKind, Source
-from indexer.query.completeness import rely_on_files
+from indexer.query.completeness import note_lack_of_definition, rely_on_files
 from indexer.query.errors import QueryError
 from indexer.query.paging import Page
 from indexer.query.search import as_match
@@ -19,6 +19,7 @@ def show(snapshot: Snapshot, symbol: str, page: Page) -> Source:
     target = find_definition(snapshot, symbol)
     chunk = target.main
     lines = lines_of(snapshot, chunk)
+    note_lack_of_definition(snapshot, target.chunks)
     if others := [other for other in target.chunks if other != chunk]:
         places = [f"{other.path}:{other.start_line}" for other in others]
         snapshot.remark(f"{target.name} is also defined at {some(places)}.")

@@ -6,15 +6,16 @@ A path or a name may hold any character, so a colon ends a path only if the inde
 import os
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, NoReturn
 
 from indexer.languages import language_of
 from indexer.query.answers import Symbol
-from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
 from indexer.query.families import Family, name_list
+from indexer.query.ids import id_list
 from indexer.query.names import Cut, Names, cuts
+from indexer.query.omissions import check_left_out, language_hint, unlisted
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.surrogates import without_surrogates
 from indexer.query.variables import StoredVariable, variables_named, variables_where
@@ -158,6 +159,7 @@ def _find_symbol(snapshot: Snapshot, text: str, among: Family = ()) -> Target:
         _raise_unknown_file(snapshot, written.owner)
     if "/" in text or "\\" in text:
         _raise_unknown_file(snapshot, text)
+    check_left_out(snapshot, _spellings(snapshot, text))
     _raise_unknown_name(snapshot, text, "")
 
 
@@ -224,20 +226,28 @@ def _has_suffix(text: str) -> bool:
     return bool(posixpath.splitext(text)[1]) and language_of(text) is not None
 
 
-def _files(snapshot: Snapshot, text: str) -> list[str]:
-    written = posixpath.normpath(text.replace("\\", "/"))
-    spellings = [written]
+def _normalised(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
+def _spellings(snapshot: Snapshot, text: str) -> list[str]:
+    """The paths from the root that a user's path may mean, likeliest first."""
+    spellings = [_normalised(text)]
     if snapshot.root is not None and "\0" not in text:
         inside = os.path.join(snapshot.root, "")
         for absolute in os.path.abspath(text), os.path.realpath(text):
             if absolute.startswith(inside):
                 spellings.append(absolute[len(inside) :].replace(os.sep, "/"))
     # Answers print paths from the root, so that reading wins unless a dot says otherwise.
-    for spelling in reversed(spellings) if text.startswith(".") else spellings:
+    return spellings[::-1] if text.startswith(".") else spellings
+
+
+def _files(snapshot: Snapshot, text: str) -> list[str]:
+    for spelling in _spellings(snapshot, text):
         if snapshot.value("SELECT 1 FROM files WHERE path = ?", tidy(spelling)):
             return [spelling]
     sql = "SELECT path FROM files WHERE substr(path, -length(?1)) = ?1 ORDER BY path"
-    return snapshot.column(sql, f"/{written}")
+    return snapshot.column(sql, f"/{_normalised(text)}")
 
 
 def _by_chunk_id(snapshot: Snapshot, place: str, line: int, name: str | None) -> Target:
@@ -304,7 +314,10 @@ def _in_file(snapshot: Snapshot, place: str, name: str) -> Target:
         name, found = tested, _among(snapshot, chunks, tested)
     if not found:
         _check_overloads(snapshot, name, lambda bare: _in_file(snapshot, place, bare))
-        _raise_unknown_name(snapshot, name, f" in {place}")
+        paths = _files(snapshot, place)
+        if target := _by_alias(snapshot, name, paths):
+            return target
+        _raise_unknown_name(snapshot, name, f" in {place}", paths)
     return _only(snapshot, f"{place}:{name}", found)
 
 
@@ -330,6 +343,8 @@ def _by_name(snapshot: Snapshot, text: str, among: Family) -> Target | None:
     for family in families.all:
         own = [meanings[one] for one in family if one in meanings and (not among or one in among)]
         if first := next((one.chunks for one in own if one.chunks), None):
+            if _is_taken_earlier(snapshot, text, first):
+                break
             if not _is_one(snapshot, first):
                 first = defined  # It is ambiguous anyway, so offer every choice.
             note_namesakes(first)
@@ -341,9 +356,33 @@ def _by_name(snapshot: Snapshot, text: str, among: Family) -> Target | None:
         outside = outside or names
     if outside:
         _raise_ambiguous(text, "outside name", {name: name for name in outside})
-    if among:
-        note_namesakes([])
-    return None
+    note_namesakes([])
+    return None if among or defined else _by_alias(snapshot, text, [])
+
+
+def _is_taken_earlier(snapshot: Snapshot, text: str, chunks: list[Chunk]) -> bool:
+    """Whether an earlier language has unresolved calls of a name, and no call of these chunks."""
+    families = snapshot.families
+    if not (position := families.position(chunks[0].language)):
+        return False
+    family, _ = families.unresolved(text)
+    sql = f"""
+        SELECT 1 FROM resolutions r JOIN call_sites s ON s.id = r.site_id
+        CROSS JOIN files f ON f.id = s.file_id
+        WHERE r.callee_id IN {id_list(one.id for one in chunks)} AND r.confidence != 'possible'
+            AND f.language IN {name_list(family)} LIMIT 1
+    """
+    return bool(family) and families.position(family[0]) < position and not snapshot.value(sql)
+
+
+def _by_alias(snapshot: Snapshot, text: str, paths: list[str]) -> Target | None:
+    aliases = [one for _, one in unlisted(snapshot, text, paths) if one.classes]
+    classes = list(dict.fromkeys(cls for one in aliases for cls in one.classes))
+    if not classes or (not paths and _is_taken_earlier(snapshot, text, classes)):
+        return None
+    target = _only(snapshot, text, classes)
+    snapshot.remark(f"{text} is {aliases[0].what}, so this answer is about {target.main.label}.")
+    return target
 
 
 def _meaning(snapshot: Snapshot, language: str, written: str) -> _Meaning:
@@ -422,13 +461,16 @@ def _raise_ambiguous(
 def _raise_unknown_file(snapshot: Snapshot, text: str) -> NoReturn:
     from difflib import get_close_matches
 
+    check_left_out(snapshot, _spellings(snapshot, text))
     known = snapshot.column("SELECT path FROM files ORDER BY path")
     names = get_close_matches(posixpath.basename(text), set(map(posixpath.basename, known)), 2)
     near = [path for name in names for path in known if posixpath.basename(path) == name]
     raise _unknown(f"The index has no file {text}.", near)
 
 
-def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
+def _raise_unknown_name(
+    snapshot: Snapshot, text: str, where: str, paths: Sequence[str] = ()
+) -> NoReturn:
     from difflib import SequenceMatcher, get_close_matches
 
     name = last_name(snapshot, text)
@@ -453,8 +495,16 @@ def _raise_unknown_name(snapshot: Snapshot, text: str, where: str) -> NoReturn:
         return -SequenceMatcher(None, text.lower(), tail.lower()).ratio()
 
     message = f"{_NO_DEFINITION} is named {text}{where}."
-    sql = f"SELECT count(*) FROM call_sites s WHERE name = ? AND {NAME_IS_UNRESOLVED}"
-    if unresolved := snapshot.value(sql, name):
+    if found := unlisted(snapshot, text, paths):
+        language, first = found[0]
+        # A name of the main language keeps its own message, and its near names.
+        is_own = language in (snapshot.families.asked or snapshot.families.main)
+        if paths or is_own or snapshot.conventions_of(language).separators[0] in text:
+            raise UnknownSymbolError(f"{text} is {first.what}.")
+        message += f" In another language it is {first.what}."
+    if not paths:
+        message += language_hint(snapshot)
+    if unresolved := snapshot.families.unresolved(name)[1]:
         message += (
             f" `indexer callers {text} --unresolved` lists "
             f"{count(unresolved, 'unresolved call')} of the name {name}."

@@ -136,6 +136,13 @@ class SnapshotView:
         except (DecodeError, TypeError) as error:
             raise IndexerError(_UNREADABLE) from error
 
+    def keys_between(self, start: str, end: str) -> list[str]:
+        sql = """
+            SELECT DISTINCT key FROM contributions
+            WHERE substr(key, 1, length(?1)) = ?1 AND substr(key, -length(?2)) = ?2 ORDER BY 1
+        """
+        return self._snapshot.column(sql, start, end)
+
     def folders(self) -> list[str]:
         return sorted({""}.union(*map(folders_above, self.paths())))
 

@@ -17,6 +17,7 @@ from indexer.languages.conventions.rows import (
     RunnerArguments,
     Subject,
     Test,
+    Unlisted,
 )
 from indexer.languages.conventions.testing import TestingConventions
 from indexer.languages.conventions.views import ClassHierarchy, IndexView
@@ -38,6 +39,7 @@ __all__ = [
     "RunnerArguments",
     "Subject",
     "Test",
+    "Unlisted",
 ]
 
 

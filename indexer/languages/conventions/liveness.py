@@ -9,6 +9,7 @@ from indexer.vocabulary import ProjectKind
 
 class LivenessConventions(SourceConventions):
     why_exported = "exported"
+    why_library = "it has no packaging, route, command or launcher"  # If nothing says what it is.
     sees_construction = False  # Whether making an object of a class is always a call site.
 
     # What runs with no call in the workspace

@@ -85,6 +85,13 @@ class Mention(NamedTuple):
     )
 
 
+class Unlisted(NamedTuple):
+    """Something that the source declares, but that is no chunk."""
+
+    what: str  # As words to follow "NAME is".
+    classes: tuple[Chunk, ...] = ()  # Those that it is another name for.
+
+
 class Hook(NamedTuple):
     """Which third-party ancestor can call a method, and why."""
 

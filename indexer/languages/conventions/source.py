@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from indexer.languages.conventions.rows import Chunk, Line, PastedCall
+from indexer.languages.conventions.rows import Chunk, Line, PastedCall, Unlisted
 from indexer.languages.conventions.views import IndexView
 
 if TYPE_CHECKING:
@@ -47,6 +47,10 @@ class SourceConventions:
         `named` gives the definitions, of one file or of all, that have one of some own names.
         """
         return None
+
+    def unlisted(self, text: str, paths: Collection[str]) -> list[Unlisted]:
+        """What a name that finds no chunk may mean, in some files or, with none, in all."""
+        return []
 
     def without_types(self, text: str) -> str:
         """A user's name without the parameter types that pick an overload."""

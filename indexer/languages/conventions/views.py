@@ -82,6 +82,9 @@ class IndexView(Protocol):
     def contributed(self, key: str) -> Collection[bytes]:
         """The encoded items that files put under a key while they were resolved."""
 
+    def keys_between(self, start: str, end: str) -> list[str]:
+        """The keys of contributions that start and end so. This reads every key."""
+
     def folders(self) -> list[str]:
         """Every folder that holds source, at any depth."""
 

@@ -50,4 +50,7 @@ class ProjectKinds:
         for one in modules:
             if one.path in serving or (snapshot.conventions(one).is_launcher(one)):
                 return Project("", "application", f"it is not packaged, and {one.path} is a way in")
-        return Project("", "library", "it has no packaging, route, command or launcher")
+        own = [one for one in modules if not one.is_test] or modules
+        languages = (one.language for one in own)
+        first = min(languages, key=snapshot.families.position, default=snapshot.languages[0])
+        return Project("", "library", snapshot.conventions_of(first).why_library)

@@ -1,9 +1,17 @@
 """What queries need to know of C and C++. `Conventions` says what each method gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from indexer.languages.conventions import Chunk, Conventions, Mention, PastedCall, Role, Subject
+from indexer.languages.conventions import (
+    Chunk,
+    Conventions,
+    Mention,
+    PastedCall,
+    Role,
+    Subject,
+    Unlisted,
+)
 from indexer.languages.cpp.conventions import implicit, names, overloads, roles
 from indexer.languages.cpp.source import text_of, without_comments
 from indexer.languages.edits import Edits
@@ -15,6 +23,7 @@ class CppConventions(Conventions):
     self_names = ("this",)
     comment_starts = ("//", "/*")
     has_implicit_members = True
+    why_library = "no Makefile or CMakeLists.txt is read to tell, and `project-kind` is not set"
 
     # Names
 
@@ -26,6 +35,11 @@ class CppConventions(Conventions):
 
     def find(self, text: str, named: names.Named, is_in_file: bool) -> list[Chunk]:
         return names.find(self.index, text, named, is_in_file)
+
+    def unlisted(self, text: str, paths: Collection[str]) -> list[Unlisted]:
+        from indexer.languages.cpp.conventions.unlisted import unlisted
+
+        return unlisted(self.index, self.respell(text), paths)
 
     def without_types(self, text: str) -> str:
         return overloads.split(text)[0]
