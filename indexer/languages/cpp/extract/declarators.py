@@ -1,7 +1,8 @@
 """Read names, types and declarators from the syntax tree."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -33,9 +34,22 @@ _POINTERS = frozenset({
 _CONSTRAINT = re.compile(rb"enable_if|EnableIf|\brequires\b|void_t")
 _MAX_CACHED = 1 << 16
 
-# Most types and parameters recur, and looking their text up is quicker than walking them.
-_types: dict[bytes | None, Written] = {}
-_parameters: dict[bytes | None, "Parameter"] = {}
+_Read = TypeVar("_Read")
+
+
+def _cached_by_text(read: Callable[[Syntax], _Read]) -> Callable[[Syntax], _Read]:
+    """Most types and parameters recur, and looking their text up is quicker than walking them."""
+    cache: dict[bytes | None, _Read] = {}
+
+    def cached(node: Syntax) -> _Read:
+        text = node.text
+        if (known := cache.get(text)) is None:
+            if len(cache) > _MAX_CACHED:
+                cache.clear()
+            known = cache[text] = read(node)
+        return known
+
+    return cached
 
 
 class Declared(NamedTuple):
@@ -63,7 +77,7 @@ def name_of(node: Syntax) -> Name:
     if kind == "operator_cast":
         return (Part(f"operator {spelled_type(converted_type(node).type)}"),)
     if kind == "decltype":
-        return _specified(node).name
+        return specifier_type(node).name
     text = spelling(node)
     return (Part(compact(text) if kind in ("operator_name", "destructor_name") else text),)
 
@@ -114,16 +128,8 @@ def base_type(node: Syntax, specified: Written | None = None) -> Written:
     return specified
 
 
+@_cached_by_text
 def specifier_type(node: Syntax) -> Written:
-    text = node.text
-    if (known := _types.get(text)) is None:
-        if len(_types) > _MAX_CACHED:
-            _types.clear()
-        known = _types[text] = _specified(node)
-    return known
-
-
-def _specified(node: Syntax) -> Written:
     kind = node.type
     if kind == "sized_type_specifier":
         words = [word for word in spelling(node).split() if word not in ("int", "const")]
@@ -192,16 +198,8 @@ def parameter_nodes(function: Syntax) -> list[Syntax]:
     return [] if len(nodes) == 1 and nodes[0].text == b"void" else nodes
 
 
+@_cached_by_text
 def parameter(node: Syntax) -> Parameter:
-    text = node.text
-    if (known := _parameters.get(text)) is None:
-        if len(_parameters) > _MAX_CACHED:
-            _parameters.clear()
-        known = _parameters[text] = _parameter(node)
-    return known
-
-
-def _parameter(node: Syntax) -> Parameter:
     name, written, _ = declared(
         node.child_by_field_name("declarator"), base_type(node), is_entity=False
     )
