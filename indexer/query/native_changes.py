@@ -20,8 +20,8 @@ from indexer.query.widening import Widener
 
 _FUNCTIONS = ("function", "method")
 _UNCHECKED = (
-    "A C or C++ function has other parameters now. Its callers may be broken too: a call is "
-    "listed as broken only if it no longer leads to the function."
+    "A C or C++ function has other parameters now. A call is listed as broken only if it no "
+    "longer leads to the function, so check the rest with `indexer callers`."
 )
 
 

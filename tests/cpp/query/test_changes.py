@@ -77,7 +77,7 @@ def test_a_new_parameter_breaks_the_calls_that_no_longer_lead_to_the_function(tm
         ("use", "both"),
         ("use", "left"),
     }
-    assert any("Its callers may be broken too" in one for one in answer.notices)
+    assert any("check the rest with `indexer callers`" in one for one in answer.notices)
 
 
 def test_a_function_in_a_header_reaches_only_its_callers(edit):
