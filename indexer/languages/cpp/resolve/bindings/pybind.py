@@ -50,6 +50,10 @@ class Pybind(Reader):
                 scope = self._call(ref, node.arguments)
             elif type(node) is nodes.Operator:
                 scope = self._operator(node)
+            elif type(node) is nodes.LocalAlias:  # The body's own pass has dropped these again.
+                self.body.lookup.add_alias(node.name, node.target, is_type=node.is_type)
+            elif type(node) is nodes.EndOfAliases:
+                self.body.lookup.drop_aliases(node.count)
             if scope:
                 self._scopes[ref] = scope
 
