@@ -6,12 +6,23 @@ from indexer.query.completeness import rely_on_newer_tables
 from indexer.query.edges import Edge, bare, edges_where, one_per_site
 from indexer.query.snapshot import Chunk, Snapshot
 
+# A router can hang both in an application and in a URL conf that nothing is seen to use.
+# Its routes are then worth listing once, by their whole paths.
+LISTED_TRIGGERS = """(
+    SELECT * FROM triggers t WHERE t.name NOT LIKE '% (prefix unknown)' OR NOT EXISTS (
+        SELECT 1 FROM triggers whole WHERE whole.definition_id = t.definition_id
+            AND +whole.file_id = t.file_id AND whole.name || ' (prefix unknown)' = t.name
+    )
+)"""
+
 
 class Triggers:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self.by_definition: dict[int, list[Trigger]] = {}
-        sql = "SELECT DISTINCT definition_id, kind, name FROM triggers ORDER BY kind, name"
+        sql = (
+            f"SELECT DISTINCT definition_id, kind, name FROM {LISTED_TRIGGERS} ORDER BY kind, name"
+        )
         for row_id, kind, name in snapshot.rows(sql) if rely_on_newer_tables(snapshot) else ():
             self.by_definition.setdefault(row_id, []).append(Trigger(kind, name))
 

@@ -79,3 +79,37 @@ def test_a_route_in_too_many_places_is_kept_with_its_prefix_unknown(tmp_path, so
     names = [one.name for one in index.impact("view").triggers]
     assert names
     assert all(name.endswith("/end (prefix unknown)") for name in names)
+
+
+def test_a_route_is_listed_once_though_an_unused_conf_holds_it_too(tmp_path):
+    conf = "from django.urls import include, path\nurlpatterns = [{}]\n"
+    shop = "path('shop/', include('shop'))"
+    files = {
+        "settings.py": "ROOT_URLCONF = 'urls'\n",
+        "shop.py": "def cart(request): ...\n" + conf.format("path('cart/', cart)"),
+        "urls.py": conf.format(shop),
+        "spare.py": conf.format(f"{shop}, path('old/', include('shop'))"),
+    }
+    index = indexed(tmp_path, files)
+    expected = ["ANY /old/cart/ (prefix unknown)", "ANY /shop/cart/"]
+    assert [one.name for one in index.impact("cart").triggers] == expected
+    assert [one.name for one in index.overview().ways_in] == expected
+
+
+def test_an_override_in_a_test_is_no_way_into_the_product(tmp_path):
+    files = {
+        "sites.py": """
+            from django.urls import path
+            class Site:
+                def index(self, request): ...
+                def get_urls(self): return [path("", self.index)]
+        """,
+        "test_site.py": """
+            from sites import Site
+            class Fake(Site):
+                def index(self, request): ...
+        """,
+    }
+    index = indexed(tmp_path, files)
+    assert [one.symbol.qualified_name for one in index.overview().ways_in] == ["Site.index"]
+    assert index.impact("Fake.index").triggers

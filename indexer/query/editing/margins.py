@@ -13,6 +13,7 @@ from indexer.query.editing.texts import Texts
 from indexer.query.ids import id_list
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.symbols import Target
+from indexer.query.triggers import LISTED_TRIGGERS
 from indexer.query.variables import variables_where
 from indexer.vocabulary import Confidence
 
@@ -66,7 +67,8 @@ def _usage(snapshot: Snapshot, target: Target) -> Usage:
     others = {edge.site_id for edge in calls}
     named = unresolved_named(snapshot, written_names(snapshot, target), target.chunks)
     others.update(edge.site_id for edge in named)
-    sql = f"SELECT DISTINCT kind, name FROM triggers WHERE definition_id IN {id_list(target.ids)}"
+    ids = id_list(target.ids)
+    sql = f"SELECT DISTINCT kind, name FROM {LISTED_TRIGGERS} WHERE definition_id IN {ids}"
     triggers = tuple(Trigger(*row) for row in sorted(snapshot.rows(sql)))
     conventions, main = snapshot.conventions(target.main), target.main
     is_called = bool(triggers) or len(surest) > len(tests)

@@ -22,6 +22,7 @@ from indexer.query.overview.folders import (
 )
 from indexer.query.paging import Page
 from indexer.query.snapshot import Snapshot, as_symbol
+from indexer.query.triggers import LISTED_TRIGGERS
 from indexer.query.wording import count
 
 _MAX_HOT_SPOTS = 100
@@ -172,10 +173,13 @@ def _ways_in(snapshot: Snapshot, files: list[File]) -> list[WayIn]:
     sql = f"SELECT 'export', name, definition_id FROM exports WHERE file_id IN {ids}"
     if snapshot.has_newer_tables:
         # A route that a test declares is no way into the product, wherever its view lies.
+        # Nor is a test's override of the product's view.
         sql += f"""
-            UNION SELECT t.kind, t.name, t.definition_id FROM triggers t
+            UNION SELECT t.kind, t.name, t.definition_id FROM {LISTED_TRIGGERS} t
             JOIN chunks c ON c.id = t.definition_id JOIN files f ON f.id = t.file_id
-            WHERE f.id IN {ids} OR c.file_id IN {ids} AND NOT f.is_test
+            JOIN files home ON home.id = c.file_id
+            WHERE f.id IN {ids} AND (f.is_test OR NOT home.is_test)
+                OR home.id IN {ids} AND NOT f.is_test
         """
     rows = set(snapshot.rows(sql))
     snapshot.load(row_id for _, _, row_id in rows)
