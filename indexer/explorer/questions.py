@@ -51,12 +51,12 @@ def _search(index: PageIndex, given: Parameters) -> answers.Matches:
     """Half a name is typed before the whole, so the names that start so follow the exact ones."""
     words, limit = given.text("words"), given.number("limit", _ROWS)
     found = index.search(words, tests=given.tests, limit=max(limit, _RERANKED))
-    typed = r"\W*".join(map(re.escape, re.findall(r"\w+", words)))
-    exact = re.compile(rf"(?<!\w){typed}$")
-    start = re.compile(rf"(?<!\w){typed}\w*$", re.IGNORECASE)
+    typed = r"\W*".join(map(re.escape, re.findall(r"~?\w+", words)))
+    exact, in_any_case, started = typed, f"(?i:{typed})", rf"(?i:{typed})\w*"
+    fits = [re.compile(rf"(?<![\w~]){one}$") for one in (exact, in_any_case, started)]
     matches = sorted(
         found.matches,
-        key=lambda one: [not fit.search(one.symbol.qualified_name) for fit in (exact, start)],
+        key=lambda one: [not fit.search(one.symbol.qualified_name) for fit in fits],
     )
     return replace(found, matches=tuple(matches[:limit]))
 

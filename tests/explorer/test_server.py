@@ -134,7 +134,14 @@ def test_a_typed_place_or_name_gives_one_overload(server):
 
 
 @pytest.mark.parametrize(
-    ("words", "first"), [("cart t", "Cart.total"), ("Motor::Run", "units::Motor::Run")]
+    ("words", "first"),
+    [
+        ("cart t", "Cart.total"),
+        ("Motor::Run", "units::Motor::Run"),
+        ("motor run", "units::Motor::Run"),
+        ("dial", "units::Dial"),
+        ("~Dial", "units::Dial::~Dial"),
+    ],
 )
 def test_a_search_puts_first_the_names_that_are_or_start_as_typed(server, words, first):
     assert server.ask("search", words=words)["matches"][0]["symbol"]["qualified_name"] == first
