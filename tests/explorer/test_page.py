@@ -69,6 +69,9 @@ def test_the_map_shows_sizes_dependencies_and_cycles_and_descends(page):
     assert shop.bounding_box()["width"] > web.bounding_box()["width"]
     assert shop.bounding_box()["y"] > web.bounding_box()["y"]
     expect(page.locator(".inspector")).to_contain_text("1 import cycle at any depth")
+    expect(page.get_by_role("link", name="Leave them out")).to_have_attribute(
+        "href", "#/map?tests=0"
+    )
     web.hover()
     expect(page.locator(".inspector")).to_contain_text(
         re.compile("1 import cycle inside.*Uses.*shop")

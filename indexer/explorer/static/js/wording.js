@@ -20,9 +20,9 @@ const REASONS = {
   collection_member: "held in a collection",
   argument_flow: "passed as an argument",
   function_reference: "held in a variable",
-  heuristic_match: "has that name",
+  heuristic_match: "matched by name only",
   framework: "run by a framework",
-  bare_name: "has that name, in an old index",
+  bare_name: "matched by name, in an old index",
 };
 const CAUSES = {
   unknown_receiver: "nothing says what the receiver is",

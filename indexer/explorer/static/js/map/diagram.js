@@ -9,7 +9,7 @@ import { describe, labelsOf, linkTo } from "./parts.js";
 const MAX_BOXES = 24;
 const SMALLEST = { width: 76, height: 36 };
 const LARGEST = { width: 220, height: 72 };
-const CHARACTER = 7.6;
+const AROUND_LABEL = 32; // The padding and the mark of a cycle.
 
 /** `inspect` is given the part that the reader points at, or null. */
 export function diagram({ whole, parts, dependencies }, inspect) {
@@ -95,8 +95,15 @@ function boxOf(part, label, drawn) {
   const largest = Math.max(1, ...sizes, sizes.reduce((sum, size) => sum + size) / 3);
   const share = Math.min(1, Math.sqrt(part.lines / largest));
   const size = (name) => SMALLEST[name] + share * (LARGEST[name] - SMALLEST[name]);
-  const needed = Math.min(LARGEST.width, label.length * CHARACTER + 32);
+  const needed = Math.min(LARGEST.width, widthOf(label) + AROUND_LABEL);
   return { part, label, width: Math.max(size("width"), needed), height: size("height") };
+}
+
+/** In the font of `.box b`. Fonts differ too much to count characters. */
+function widthOf(label) {
+  const context = new OffscreenCanvas(0, 0).getContext("2d");
+  context.font = `bold 12.5px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.ceil(context.measureText(label).width);
 }
 
 function boxElement(box, isInCycle, point) {

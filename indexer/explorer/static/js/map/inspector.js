@@ -1,7 +1,7 @@
 // Beside the map: what one part uses, and what uses it.
 
 import { fill, h } from "../dom.js";
-import { href } from "../location.js";
+import { filters, href, hrefWith } from "../location.js";
 import { tally } from "../parts/lists.js";
 import { place } from "../parts/names.js";
 import { count, number } from "../wording.js";
@@ -22,6 +22,7 @@ export function inspector(answer) {
       h("p.muted", describe(part ?? answer.whole)),
       // The list below the map has only the cycles between the parts that are drawn.
       cycles > 0 && h("p.muted", count(cycles, "import cycle"), part ? " inside" : " at any depth"),
+      !part && cycles > 0 && filters().tests !== "0" && testsHint(),
       !part && h("p.hint", "Point at a part to see its dependencies. Click it to go inside."),
       ends("Uses", uses, "used"),
       ends("Used by", users, "user"),
@@ -33,6 +34,12 @@ export function inspector(answer) {
     h("aside.inspector", { "aria-label": "Dependencies", "data-pane": true }, element),
     inspect,
   ];
+}
+
+/** Tests that lie beside their code import widely, and make cycles that the product lacks. */
+function testsHint() {
+  const link = h("a", { href: hrefWith({ tests: "0" }), "data-item": true }, "Leave them out");
+  return h("p.hint", "Tests count too. ", link, ".");
 }
 
 function sizes(parts) {
@@ -48,7 +55,8 @@ function sizes(parts) {
 }
 
 function ends(title, dependencies, end) {
-  const rows = dependencies.map((dependency) => {
+  const ordered = dependencies.toSorted((one, other) => importsOf(other) - importsOf(one));
+  const rows = ordered.map((dependency) => {
     const imports = importsOf(dependency);
     const strength = imports ? count(imports, "import") : count(dependency.calls, "call");
     const path = dependency[end];

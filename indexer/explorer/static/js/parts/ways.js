@@ -27,7 +27,7 @@ export function wayInRow({ kind, name, symbol }, end = null) {
       h(
         "div",
         h("code", breakable(text.replace(PARTIAL, ""), /(?<=\/)/)),
-        text.endsWith(PARTIAL) && h("span.muted", PARTIAL),
+        text.endsWith(PARTIAL) && [" ", h("span.muted", PARTIAL.trim())],
       ),
     ),
     h("div.runs", nameLink(addressOf(symbol)), place(symbol.path, symbol.start_line)),

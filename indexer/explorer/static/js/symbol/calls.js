@@ -163,5 +163,5 @@ async function hidden(tree, trail, address, counts) {
     items.push(h("li", fill(button, tree.side === "callers" ? `${text} that may run it` : text)));
     box = children;
   }
-  return items.some(Boolean) && [h("div.hidden", "Not shown:", h("ul", items)), box];
+  return items.some(Boolean) && [h("div.hidden", "Not shown: ", h("ul", items)), box];
 }
