@@ -132,6 +132,8 @@ def cli() -> None:
 def main() -> None:
     # Large answers are made of many small objects and no cycles. This saves a fifth of their time.
     gc.set_threshold(50_000)
+    if sys.argv[1:2] in (["impact"], ["entry-points"]):
+        gc.disable()  # These make millions, and keep nearly all until the process ends.
     with guarded():
         try:
             cli(prog_name="indexer")

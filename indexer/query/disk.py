@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 _MAX_BYTES = 256 * 2**20  # Above the limit of any file that is indexed.
@@ -17,15 +16,13 @@ def read_inside(root: Path | None, path: str) -> bytes | None:
     if root is None:
         return None
     try:
-        # The path comes from a database that may have arrived with a checkout, and the file may
-        # have become a link since it was indexed.
-        real = Path(os.path.realpath(root / path))
-        if not real.is_relative_to(root):
-            return None
-        status = real.stat()
+        status = os.stat(place := os.path.join(root, path))
         if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_BYTES:
             return None
-        return real.read_bytes()
+        if not _stays_inside(root, path):
+            return None
+        with open(place, "rb", buffering=0) as stream:
+            return stream.read()
     except (OSError, ValueError):
         return None
 
@@ -36,18 +33,19 @@ def is_file(root: Path | None, path: str) -> bool:
 
 def files_below(root: Path | None, folder: str, enters: Callable[[str], bool]) -> Iterator[str]:
     """The paths of the files in a folder at any depth, unless it leads out of the workspace."""
-    if root is None:
+    if root is None or not os.path.isdir(os.path.join(root, folder)):
         return
     top = Path(os.path.realpath(root / folder))
-    for parent, subfolders, names in os.walk(top) if top.is_relative_to(root) else ():
-        start = f"{Path(parent).relative_to(root).as_posix()}/".removeprefix("./")
+    for start, subfolders, names in _walk(root, top) if top.is_relative_to(root) else ():
         subfolders[:] = sorted(name for name in subfolders if enters(start + name))
         yield from (start + name for name in sorted(names))
 
 
-def files_ending_in(root: Path | None, suffixes: tuple[str, ...]) -> Iterator[str]:
-    """The paths of the small files, apart from those of environments, builds and caches."""
-    for parent, subfolders, names in os.walk(root) if root else ():
+def own_files(root: Path | None) -> Iterator[str]:
+    """The paths of the files, apart from those of environments, builds and caches."""
+    if root is None:
+        return
+    for start, subfolders, names in _walk(root, root):
         if "pyvenv.cfg" in names or "conda-meta" in subfolders:
             subfolders.clear()
             continue
@@ -56,7 +54,23 @@ def files_ending_in(root: Path | None, suffixes: tuple[str, ...]) -> Iterator[st
             for name in subfolders
             if name not in _NOT_OWN and (not name.startswith(".") or name in _HIDDEN_BUT_OWN)
         )
-        for path in sorted(Path(parent, name) for name in names if name.endswith(suffixes)):
-            with suppress(OSError):
-                if path.stat().st_size <= _MAX_SETTINGS_BYTES:
-                    yield path.relative_to(root or "").as_posix()
+        yield from (start + name for name in sorted(names))
+
+
+def is_small(root: Path | None, path: str) -> bool:
+    try:
+        return root is not None and os.stat(os.path.join(root, path)).st_size <= _MAX_SETTINGS_BYTES
+    except OSError:
+        return False
+
+
+def _walk(root: Path, top: Path) -> Iterator[tuple[str, list[str], list[str]]]:
+    """As `os.walk`, but gives each folder as the start of its files' paths in the workspace."""
+    length = len(os.path.join(root, ""))
+    for folder, subfolders, names in os.walk(top):
+        yield os.path.join(folder, "")[length:].replace(os.sep, "/"), subfolders, names
+
+
+def _stays_inside(root: Path, path: str) -> bool:
+    """A path may come from an index that arrived with a checkout, and may have become a link."""
+    return os.path.realpath(os.path.join(root, path)).startswith(os.path.join(root, ""))

@@ -62,10 +62,11 @@ def edges_where(snapshot: Snapshot, condition: str, *parameters: object) -> list
     return _read(snapshot, "LEFT JOIN", condition, parameters)
 
 
-def edges_into(snapshot: Snapshot, ids: Iterable[int]) -> list[Edge]:
+def edges_into(snapshot: Snapshot, ids: Iterable[int], not_from: Iterable[int] = ()) -> list[Edge]:
     """The edges that end in these chunks, or that dispatch through or construct them."""
     listed = id_list(ids)
-    return _read(snapshot, "JOIN", f"r.callee_id IN {listed} OR r.via_id IN {listed}", ())
+    condition = f"(r.callee_id IN {listed} OR r.via_id IN {listed})"
+    return _read(snapshot, "JOIN", f"{condition} AND s.caller_id NOT IN {id_list(not_from)}", ())
 
 
 def edges_to(snapshot: Snapshot, target: Target) -> list[Edge]:

@@ -8,6 +8,7 @@ from indexer.languages.conventions import Role
 from indexer.query.answers import Category, EntryPoint, EntryPoints, Trigger, UnusedConstant
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.dead import baseline_file
+from indexer.query.dead.calls import Calls
 from indexer.query.dead.liveness import Liveness
 from indexer.query.dead.projects import ProjectKinds
 from indexer.query.dead.uses import Uses
@@ -37,9 +38,10 @@ def entry_points(
         if row_id in uses.symbol_of:
             triggers.setdefault(uses.symbol_of[row_id], []).extend(own)
     projects = ProjectKinds(snapshot, list(uses.modules.values()), settings.project_kind)
-    judge = Roles(snapshot, uses, projects, settings.entry_points, triggers)
+    calls = Calls(snapshot, uses)
+    judge = Roles(snapshot, uses, calls, projects, settings.entry_points, triggers)
     liveness = Liveness(snapshot, uses, judge)
-    roles = _live_roles(snapshot, uses, judge, liveness, triggers)
+    roles = _live_roles(snapshot, uses, calls, judge, liveness, triggers)
     roles = {chunk: role for chunk, role in roles.items() if chunk.language in languages}
     findings = {
         node: users
@@ -54,7 +56,8 @@ def entry_points(
         why = _why(users[node], "nothing calls it or refers to it")
         roles[uses.symbols[node]] = Role("unused", why)
     listed = [chunk for chunk in roles if category in (None, roles[chunk].category)]
-    reach = reach_sizes(uses.callees, [chunk.id for chunk in listed])
+    roots = [chunk.id for chunk in listed]
+    reach = reach_sizes(calls.callees_below(roots), roots)
     # Tests reach the most, and are rarely what a reader is looking for.
     listed.sort(key=lambda chunk: (chunk.is_test, -reach[chunk.id], chunk.order))
     constants = [
@@ -90,6 +93,7 @@ def entry_points(
 def _live_roles(
     snapshot: Snapshot,
     uses: Uses,
+    calls: Calls,
     judge: Roles,
     liveness: Liveness,
     triggers: dict[int, list[Trigger]],
@@ -103,7 +107,7 @@ def _live_roles(
         if role:
             roles[chunk] = role
     # A script's own `main` stands for it.
-    with_main = {chunk.path for chunk in roles if chunk.id in uses.called_by_script}
+    with_main = {chunk.path for chunk in roles if chunk.id in calls.called_by_script}
     return {
         chunk: role
         for chunk, role in roles.items()

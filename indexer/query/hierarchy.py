@@ -21,6 +21,7 @@ class Hierarchy:
         self._families: dict[int, list[Chunk]] = {}
         self._orders: dict[int, list[int | str]] = {}
         self._outside: dict[int, list[str]] = {}
+        self._outside_of_family: dict[int, list[str]] = {}
         self._heirs: dict[int, list[int]] | None = None  # Once all are read.
 
     def read_all(self) -> None:
@@ -44,6 +45,13 @@ class Hierarchy:
         if cls.id not in self._outside:
             self._outside[cls.id] = [item for item in self._order(cls.id) if isinstance(item, str)]
         return self._outside[cls.id]
+
+    def outside_bases_of_family(self, cls: Chunk) -> list[str]:
+        """Those of the class and of everything below it, each once."""
+        if cls.id not in self._outside_of_family:
+            bases = (base for one in self.family(cls) for base in self.outside_bases(one))
+            self._outside_of_family[cls.id] = list(dict.fromkeys(bases))
+        return self._outside_of_family[cls.id]
 
     def members(self, cls: Chunk) -> dict[str, list[Chunk]]:
         """Each member's definitions, from the nearest class that has any."""

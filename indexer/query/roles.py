@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Sequence
 from fnmatch import translate
 
 from indexer.languages.conventions import Role
+from indexer.query.dead.calls import Calls
 from indexer.query.dead.projects import ProjectKinds
 from indexer.query.dead.uses import Constant, Uses
 from indexer.query.families import name_list
@@ -43,12 +44,13 @@ class Roles:
         self,
         snapshot: Snapshot,
         uses: Uses,
+        calls: Calls,
         projects: ProjectKinds,
         patterns: Sequence[str],
         triggered: Container[int],
     ) -> None:
         self._snapshot, self._uses, self._projects = snapshot, uses, projects
-        self._triggered = triggered
+        self._calls, self._triggered = calls, triggered
         self._hierarchy = snapshot.hierarchy
         self._sources = Sources(snapshot)
         self._configured = re.compile("|".join(map(translate, patterns)) or "(?!)")
@@ -62,7 +64,7 @@ class Roles:
 
     def listed(self, chunk: Chunk, doubt: Role | None) -> Role | None:
         """The role of a live chunk, if it is an entry point. `doubt` is what keeps it alive."""
-        uses, parent = self._uses, self._snapshot.parent(chunk)
+        parent = self._snapshot.parent(chunk)
         if parent is None:
             return Role("script", "runs as a script") if is_script(self._snapshot, chunk) else None
         conventions = self._snapshot.conventions(chunk)
@@ -70,9 +72,10 @@ class Roles:
             return role
         if not conventions.can_be_dead(chunk):
             return conventions.role(chunk)
-        if chunk.id in uses.called:
+        usage = self._calls.usage(chunk.id)
+        if usage.is_called:
             return doubt
-        if chunk.id in uses.called_by_script:
+        if usage.is_called_by_script:
             is_main = chunk.name == "main" or (
                 chunk.kind == "function" and is_script(self._snapshot, parent)
             )
@@ -82,7 +85,7 @@ class Roles:
         own = self._own_role(chunk)
         role = own or self._role_by_place(chunk, parent)
         is_open = role is None or (own is None and role.category == "uncertain")
-        if is_open and doubt is None and (place := uses.referenced.get(chunk.id)):
+        if is_open and doubt is None and (place := usage.reference):
             return Role("framework", f"used as a value at {place.path}:{place.line}")
         role = role or doubt or self._last_resort(chunk, parent)
         if role is PART_OF_OWNER or (role is None and self._holds_definitions(chunk)):
@@ -185,11 +188,10 @@ class Roles:
             return PART_OF_OWNER
         # A mixin's method overrides whatever its subclasses also inherit.
         family = self._hierarchy.family(cls)
-        if any(one.is_test for one in family) and conventions.is_run_by_tests(method):
+        if conventions.is_run_by_tests(method) and any(one.is_test for one in family):
             return Role("test", "inherited by a test's class")
-        for member in family:
-            if base := conventions.outside_base_that_calls(member, method.name):
-                return Role("framework", f"overrides or is looked up by {base}")
+        if base := conventions.outside_base_that_calls(cls, method.name):
+            return Role("framework", f"overrides or is looked up by {base}")
         if not conventions.is_private(method.name):
             ancestors = self._hierarchy.lineage(cls)[1:]
             relatives = family + [one for one in ancestors if self._namesake(method, one)]
@@ -228,14 +230,14 @@ class Roles:
 
     def _unseen_holder(self, cls: Chunk) -> str | None:
         """Why outside code may have a class's objects, and call whichever methods it knows."""
-        conventions, uses = self._snapshot.conventions(cls), self._uses
+        conventions = self._snapshot.conventions(cls)
         family = self._hierarchy.family(cls)
         for one in self._hierarchy.lineage(cls) + family:
             if decorators := conventions.active_decorators(one):
                 return f"{one.name} is handed to @{decorators[0]}"
         # A base's hooks are known, so this is only for a class that has none, as middleware does.
-        bases = (base for one in family for base in self._hierarchy.outside_bases(one))
-        is_made = any(one.id in uses.constructed for one in family)
+        bases = self._hierarchy.outside_bases_of_family(cls)
+        is_made = any(self._calls.is_constructed(one.id) for one in family)
         if is_made or not conventions.sees_construction or any(map(conventions.has_members, bases)):
             return None
         return "no code constructs its class by name"

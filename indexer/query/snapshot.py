@@ -4,6 +4,7 @@ import sqlite3
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from indexer.languages import language_of, languages
 from indexer.languages.conventions import Chunk as Chunk
 from indexer.languages.conventions import Conventions
 from indexer.query.answers import Symbol
+from indexer.query.disk import read_inside
 from indexer.query.errors import QueryError
 from indexer.query.families import Families, Family
 from indexer.query.hierarchy import Hierarchy
@@ -21,6 +23,14 @@ from indexer.vocabulary import Confidence, Runner
 
 CONFIDENCES: tuple[Confidence, ...] = ("certain", "probable", "possible")
 DOUBT = {confidence: doubt for doubt, confidence in enumerate(CONFIDENCES)}
+
+# Together, the fields of a Chunk.
+_OF_CHUNK = """
+    c.id, c.file_id, c.parent_id, c.kind, c.name, c.qualified_name, c.start_line, c.end_line,
+    c.decorators, c.traits, c.chunk_id
+"""
+_OF_FILE = "f.path, f.module, f.is_test, f.language"
+_ORDER = attrgetter("is_test", "path", "start_line", "qualified_name")  # As `Chunk.order`.
 
 
 def as_symbol(chunk: Chunk) -> Symbol:
@@ -64,6 +74,8 @@ class Snapshot:
         self._all: dict[int, Chunk] = {}
         self._children: dict[int, list[Chunk]] = {}
         self._members: dict[int, list[Chunk]] = {}
+        self._by_file: dict[int, list[Chunk]] = {}
+        self._files_read: dict[str, bytes | None] = {}
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self.connection.execute(sql, parameters).fetchall()
@@ -74,6 +86,12 @@ class Snapshot:
     def value(self, sql: str, *parameters: object) -> Any:
         rows = self.rows(sql, *parameters)
         return rows[0][0] if rows else None
+
+    def read(self, path: str) -> bytes | None:
+        """As `read_inside`, once for each file."""
+        if path not in self._files_read:
+            self._files_read[path] = read_inside(self.root, path)
+        return self._files_read[path]
 
     @cached_property
     def languages(self) -> list[str]:
@@ -147,15 +165,11 @@ class Snapshot:
     def chunks(self, condition: str, *parameters: object) -> list[Chunk]:
         """The chunks `c`, in the files `f`, that meet a condition."""
         rows = self.rows(
-            f"""
-            SELECT c.id, c.file_id, c.parent_id, c.kind, c.name, c.qualified_name, c.start_line,
-                c.end_line, c.decorators, c.traits, c.chunk_id, f.path, f.module, f.is_test,
-                f.language
-            FROM chunks c JOIN files f ON f.id = c.file_id WHERE {condition}
-            """,
+            f"SELECT {_OF_CHUNK}, {_OF_FILE} FROM chunks c JOIN files f ON f.id = c.file_id"
+            f" WHERE {condition}",
             *parameters,
         )
-        chunks = sorted(map(Chunk._make, rows), key=lambda chunk: chunk.order)
+        chunks = sorted(map(Chunk._make, rows), key=_ORDER)
         self._chunks.update((chunk.id, chunk) for chunk in chunks)
         return chunks
 
@@ -168,13 +182,24 @@ class Snapshot:
     def read_all_chunks(self) -> dict[int, Chunk]:
         """By id, in order. Once they are read, to walk among them takes no more queries."""
         if not self._all:
-            self._all = {chunk.id: chunk for chunk in self.chunks("1")}
+            files = {row[0]: row[1:] for row in self.rows(f"SELECT f.id, {_OF_FILE} FROM files f")}
+            rows = self.rows(f"SELECT {_OF_CHUNK} FROM chunks c")
+            chunks = [Chunk._make(row + files[row[1]]) for row in rows if row[1] in files]
+            self._all = {chunk.id: chunk for chunk in sorted(chunks, key=_ORDER)}
+            self._chunks |= self._all
+            self._by_file = {
+                file_id: list(own)
+                for file_id, own in groupby(self._all.values(), attrgetter("file_id"))
+            }
             self._children = {row_id: [] for row_id in self._all}
             for chunk in self._all.values():
                 if chunk.parent_id is not None and chunk.kind != "lambda":
                     self._children[chunk.parent_id].append(chunk)
             self.hierarchy.read_all()
         return self._all
+
+    def chunks_in(self, file_id: int) -> list[Chunk]:
+        return self._by_file.get(file_id) or self.chunks("c.file_id = ?", file_id)
 
     def chunk(self, row_id: int) -> Chunk:
         return self._chunks.get(row_id) or self.chunks("c.id = ?", row_id)[0]

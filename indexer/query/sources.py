@@ -2,7 +2,6 @@
 
 from indexer.languages.conventions import Line
 from indexer.query.completeness import rely_on_files
-from indexer.query.disk import read_inside
 from indexer.query.snapshot import Chunk, Snapshot
 
 
@@ -16,7 +15,7 @@ class Sources:
         if path not in self._lines:
             self._lines[path] = []
             rely_on_files(self._snapshot, [path])
-            if (data := read_inside(self._snapshot.root, path)) is None:
+            if (data := self._snapshot.read(path)) is None:
                 self._snapshot.notice(f"The source of {path} cannot be read from the workspace.")
             else:
                 self._snapshot.sources_read.add(path)

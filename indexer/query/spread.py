@@ -7,6 +7,7 @@ to its uses and to the variables that are computed from it.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from indexer.query.answers import Trigger
@@ -39,7 +40,9 @@ class Spread:
         self._snapshot = snapshot
         self._hierarchy = snapshot.hierarchy
         self._wrappers: set[int] = set()  # Reached so far only as wrappers.
+        self._finished: set[int] = set()  # Their sites need not be read.
         self._triggers = Triggers(snapshot)
+        self._is_fake = cache(self._read_is_fake)
         self._route: Arrival | None = None  # The first that is reached.
         self.triggers: dict[tuple[Chunk, Trigger], int] = {}  # Each with its doubt.
         self.arrivals: dict[int, Arrival] = {}
@@ -92,7 +95,8 @@ class Spread:
         by_id = {arrival.chunk.id: arrival for arrival in level}
         if len(self.arrivals) > _WIDE:
             self._snapshot.read_all_chunks()
-        for edge in edges_into(self._snapshot, by_id):
+            self._finished.update(one.chunk.id for one in level if self._is_finished(one))
+        for edge in edges_into(self._snapshot, by_id, not_from=self._finished):
             if is_shown(self._snapshot, edge, references=True):
                 source = by_id.get(edge.callee_id or 0) or by_id[edge.via_id or 0]
                 if source.is_wrapper and not edge.is_call:
@@ -117,6 +121,11 @@ class Spread:
             for chunk in () if arrival.is_wrapper else self._holders(held):
                 line = chunk.start_line if chunk.kind == "class" else held.start_line
                 yield Arrival(chunk, line, held.qualified_name, doubt, depth)
+
+    def _is_finished(self, arrival: Arrival) -> bool:
+        """Whether no site in its chunk can lead anywhere new, as one in an inner header could."""
+        chunk = arrival.chunk
+        return not (arrival.is_wrapper or chunk.kind == "lambda" or self._snapshot.children(chunk))
 
     def _requests(self, route: Arrival, depth: int) -> Iterator[Arrival]:
         """A request whose URL is not known may be one for the affected route."""
@@ -218,20 +227,31 @@ class Spread:
             or self._triggers.is_handler(member)  # Its own routes say which requests run it.
         ):
             return False
-        # Production code's calls of a test's fake are only possible, and so are not followed.
-        relatives = self._hierarchy.family(cls) if cls.is_test else []
-        members = (one[-1] for heir in relatives for one in self._hierarchy.members(heir).values())
-        is_fake = cls.is_test and not any(map(conventions.is_test_case, members))
-        is_hook = conventions.hook(member, cls) is not None
-        return (
-            is_fake
-            or conventions.is_special(member)
-            or any(
-                conventions.outside_base_that_calls(heir, member.name)
-                or (is_hook and not heir.is_test and conventions.opaque_base(heir))
-                for heir in self._hierarchy.family(cls)  # A subclass may mix the method in.
-            )
+        return bool(
+            conventions.is_special(member)
+            or self._is_fake(cls)
+            or conventions.outside_base_that_calls(cls, member.name)
+            or (conventions.hook(member, cls) and self._has_opaque_heir(cls))
         )
+
+    def _read_is_fake(self, cls: Chunk) -> bool:
+        """Production code's calls of a test's fake are only possible, and so are not followed."""
+        if not cls.is_test:
+            return False
+        is_test_case, hierarchy = self._snapshot.conventions(cls).is_test_case, self._hierarchy
+        for heir in hierarchy.family(cls):
+            # As a rule it has tests of its own, which spares a look at all that it inherits.
+            own = {one.name: one for one in self._snapshot.children(heir)}
+            if any(map(is_test_case, own.values())):
+                return False
+            if any(is_test_case(named[-1]) for named in hierarchy.members(heir).values()):
+                return False
+        return True
+
+    def _has_opaque_heir(self, cls: Chunk) -> bool:
+        """A subclass may mix the class's methods in."""
+        opaque_base = self._snapshot.conventions(cls).opaque_base
+        return any(not one.is_test and opaque_base(one) for one in self._hierarchy.family(cls))
 
     def _is_registered(self, chunk: Chunk) -> bool:
         """Whether a test file hands the function to a framework, as a route or a command."""

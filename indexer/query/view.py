@@ -10,7 +10,7 @@ from indexer.errors import IndexerError
 from indexer.incremental.keys import hashed
 from indexer.languages.conventions import Chunk, ClassHierarchy, Conventions, Hook, IndexView
 from indexer.paths import folders_above, join
-from indexer.query.disk import files_below, files_ending_in, is_file, read_inside
+from indexer.query.disk import files_below, is_file, is_small, own_files
 from indexer.query.families import Family, name_list
 from indexer.store.dependencies import ACTIVE
 
@@ -31,6 +31,8 @@ class SnapshotView:
         self._snapshot = snapshot
         self._made: dict[Callable[[IndexView], Any], Any] = {}
         self._knows_hooks = cache(self._read_knows_hooks)
+        self._own_files = cache(lambda: list(own_files(snapshot.root)))
+        self.folders = cache(self._read_folders)
 
     @property
     def hierarchy(self) -> ClassHierarchy:
@@ -102,7 +104,7 @@ class SnapshotView:
         return self._snapshot.modules(condition, join(folder, ""))
 
     def chunks_in(self, module: Chunk) -> list[Chunk]:
-        return self._snapshot.chunks("c.file_id = ?", module.file_id)
+        return self._snapshot.chunks_in(module.file_id)
 
     def facts(self, path: str) -> object | None:
         import zlib
@@ -143,7 +145,7 @@ class SnapshotView:
         """
         return self._snapshot.column(sql, start, end)
 
-    def folders(self) -> list[str]:
+    def _read_folders(self) -> list[str]:
         return sorted({""}.union(*map(folders_above, self.paths())))
 
     def files_below(self, folder: str, enters: Callable[[str], bool] = bool) -> Iterable[str]:
@@ -153,10 +155,11 @@ class SnapshotView:
         return is_file(self._snapshot.root, path)
 
     def files_ending_in(self, suffixes: tuple[str, ...]) -> Iterable[str]:
-        return files_ending_in(self._snapshot.root, suffixes)
+        fitting = (path for path in self._own_files() if path.endswith(suffixes))
+        return (path for path in fitting if is_small(self._snapshot.root, path))
 
     def read(self, path: str) -> bytes:
-        return read_inside(self._snapshot.root, path) or b""
+        return self._snapshot.read(path) or b""
 
     def conventions(self, chunk: Chunk) -> Conventions:
         return self._snapshot.conventions(chunk)

@@ -35,7 +35,7 @@ class LivenessConventions(SourceConventions):
         return chunk.decorators
 
     def outside_base_that_calls(self, cls: Chunk, name: str) -> str | None:
-        """An outside ancestor that is known to call a method of this name."""
+        """An outside ancestor, of the class or of a subclass, that is known to call this name."""
         return None
 
     def opaque_base(self, cls: Chunk) -> str | None:

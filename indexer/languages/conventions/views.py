@@ -24,6 +24,9 @@ class ClassHierarchy(Protocol):
     def outside_bases(self, cls: Chunk, *, direct: bool = False) -> list[str]:
         """The names of the outside ancestors. A base that is not known at all is ''."""
 
+    def outside_bases_of_family(self, cls: Chunk) -> list[str]:
+        """Those of the class and of all that inherit from it, each once."""
+
 
 class IndexView(Protocol):
     """The index and the workspace's files, for the length of one question.

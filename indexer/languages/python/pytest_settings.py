@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -74,7 +74,12 @@ def matches_path(path: str, patterns: Words) -> bool:
 
 def matches_name(name: str, patterns: Words) -> bool:
     """Each pattern is a prefix or a glob."""
-    return name.startswith(patterns) or any(fnmatchcase(name, one) for one in patterns)
+    return name.startswith(patterns) or _as_globs(patterns).match(name) is not None
+
+
+@lru_cache(maxsize=256)
+def _as_globs(patterns: Words) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
 
 
 @lru_cache(maxsize=4096)

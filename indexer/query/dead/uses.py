@@ -3,13 +3,12 @@
 Both are nodes: a definition by its chunk's id, and a constant by its variable's id, negated.
 """
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from indexer.query.families import name_list
+from indexer.query.ids import id_list, ids_in
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.variables import StoredVariable, variables_where
 
@@ -22,11 +21,20 @@ _TOP_LEVEL_CALLS = """
     SELECT s.caller_id, s.line, s.outside_name FROM chunks c JOIN call_sites s ON s.caller_id = c.id
     WHERE c.parent_id IS NULL AND s.syntax != 'reference'
 """
-
-
-class Place(NamedTuple):
-    path: str
-    line: int
+_EDGES = """
+    chunks c CROSS JOIN call_sites s ON s.caller_id = c.id
+    CROSS JOIN resolutions r ON r.site_id = s.id
+    WHERE c.id NOT IN {left_out} AND r.callee_id NOT IN {left_out}
+"""
+# In a function the line makes no difference, so all its sites take one row.
+_USES_OF_FUNCTIONS = f"""
+    SELECT c.id, group_concat(r.callee_id), group_concat(r.via_id)
+    FROM {_EDGES} AND c.kind NOT IN ('module', 'class', 'lambda') GROUP BY c.id
+"""
+_OTHER_USES = f"""
+    SELECT c.id, s.line, s.syntax != 'reference', r.callee_id, r.via_id, r.reason = 'framework'
+    FROM {_EDGES} AND c.kind IN ('module', 'class', 'lambda')
+"""
 
 
 class Constant(NamedTuple):
@@ -37,9 +45,12 @@ class Constant(NamedTuple):
 class Uses:
     def __init__(self, snapshot: Snapshot, languages: Iterable[str]) -> None:
         self._snapshot = snapshot
-        chunks = snapshot.chunks(
-            f"(? OR NOT f.is_test) AND f.language IN {name_list(languages)}", snapshot.tests
-        )
+        wanted = set(languages)
+        chunks = [
+            chunk
+            for chunk in snapshot.read_all_chunks().values()
+            if chunk.language in wanted and (snapshot.tests or not chunk.is_test)
+        ]
         self._chunks = {chunk.id: chunk for chunk in chunks}
         # Overloads, accessors and conditional definitions are one symbol, used if any part is.
         by_name: dict[tuple[int, str], Chunk] = {}
@@ -53,20 +64,12 @@ class Uses:
         }
         self.modules = {chunk.path: chunk for chunk in chunks if chunk.parent_id is None}
         self.parts: dict[int, list[Chunk]] = defaultdict(list)
-        self._children: dict[int, list[Chunk]] = defaultdict(list)
         for chunk in chunks:
             if chunk.parent_id is not None and chunk.kind != "lambda":
                 self.parts[self.symbol_of[chunk.id]].append(chunk)
-                self._children[chunk.parent_id].append(chunk)
         self.constants: dict[int, Constant] = {}
         self._constant_at: dict[tuple[int, int], int] = {}  # By module and line.
         self.used: dict[int, set[int]] = defaultdict(set)  # By user, at any confidence.
-        self.constructed: set[int] = set()  # The classes that a call surely makes an object of.
-        # What follows holds only the candidates that the question accepts.
-        self.callees: dict[int, set[int]] = defaultdict(set)
-        self.called: set[int] = set()
-        self.called_by_script: set[int] = set()  # From the top level of a script.
-        self.referenced: dict[int, Place] = {}  # The first use as a value.
         if snapshot.has_newer_tables:
             self._read_constants()
         self._read_sites()
@@ -81,7 +84,7 @@ class Uses:
 
     def user_at(self, path: str, line: int) -> int:
         scope = self.modules[path]
-        while inner := self._child_at(scope.id, line):
+        while inner := self._snapshot.header_at(scope, line):
             scope = inner
         return self._constant_at.get((scope.id, line)) or self.symbol_of[scope.id]
 
@@ -95,15 +98,9 @@ class Uses:
             return self.symbol_of[scope_id]
         if runs:
             return self.symbol_of[(self._snapshot.maker(scope) or self.modules[scope.path]).id]
-        if header := self._child_at(scope_id, line):  # Its defaults, annotations or bases.
+        if header := self._snapshot.header_at(scope, line):
             return self.symbol_of[header.id]
         return self._constant_at.get((scope_id, line)) or self.symbol_of[scope_id]
-
-    def _child_at(self, scope_id: int, line: int) -> Chunk | None:
-        children = self._children[scope_id]
-        position = bisect_right(children, line, key=lambda child: child.start_line)
-        is_inside = position and line <= children[position - 1].end_line
-        return children[position - 1] if is_inside else None
 
     def _read_constants(self) -> None:
         """Only a variable that is assigned alone, and to no other effect, could be removed."""
@@ -143,43 +140,16 @@ class Uses:
 
     def _read_sites(self) -> None:
         snapshot, symbol_of = self._snapshot, self.symbol_of
-        scripts = {m.id for m in self.modules.values() if snapshot.conventions(m).is_script(m)}
-        rows = snapshot.rows(
-            f"""
-            SELECT s.caller_id, r.callee_id, r.via_id, s.line, s.syntax,
-                s.syntax != 'reference' OR r.evidence = 'fixture',
-                r.confidence != 'possible' OR r.reason = 'bare_name', {snapshot.accepted_sql()},
-                s.kind = 'constructor' AND s.syntax = 'call' AND r.reason = 'direct',
-                r.reason = 'framework'
-            FROM resolutions r JOIN call_sites s ON s.id = r.site_id
-            """
-        )
-        for caller_id, callee_id, via_id, line, syntax, *flags in rows:
-            is_call, is_derived, is_accepted, constructs, is_by_framework = flags
-            if caller_id not in symbol_of or callee_id not in symbol_of:
-                continue
-            caller, callee = symbol_of[caller_id], symbol_of[callee_id]
-            targets = {callee, symbol_of.get(via_id, callee)}
-            user = self.user(caller_id, line, runs=syntax != "reference")
-            self.used[user] |= targets
+        left_out = id_list(snapshot.read_all_chunks().keys() - symbol_of.keys())
+        for caller_id, callees, vias in snapshot.rows(_USES_OF_FUNCTIONS.format(left_out=left_out)):
+            targets = map(symbol_of.get, ids_in(f"{callees},{vias}" if vias else callees))
+            self.used[symbol_of[caller_id]].update(filter(None, targets))
+        rows = snapshot.rows(_OTHER_USES.format(left_out=left_out))
+        for caller_id, line, runs, callee_id, via_id, is_by_framework in rows:
+            user, callee = self.user(caller_id, line, runs=runs), symbol_of[callee_id]
+            self.used[user].update((callee, symbol_of.get(via_id, callee)))
             if user < 0 and is_by_framework:  # A constant that names code in a string is a setting.
-                self.used[caller].add(user)
-            if constructs:
-                self.constructed |= targets
-            if not is_accepted:
-                continue
-            targets.discard(caller)
-            # A guess keeps a function alive, but would make every call tree the whole workspace.
-            if is_call and is_derived and callee != caller:
-                self.callees[caller].add(callee)
-            if not is_call:
-                place = Place(self.symbols[caller].path, line)
-                for used in targets:
-                    self.referenced[used] = min(place, self.referenced.get(used, place))
-            elif syntax == "call" and caller in scripts:
-                self.called_by_script |= targets
-            else:
-                self.called |= targets
+                self.used[symbol_of[caller_id]].add(user)
 
     def _read_bases(self) -> None:
         for class_id, base_id in self._snapshot.rows("SELECT class_id, base_id FROM bases"):

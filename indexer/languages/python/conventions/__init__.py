@@ -227,10 +227,14 @@ class PythonConventions(Conventions):
     def is_script(self, module: Chunk) -> bool:
         return "main" in module.traits or f"/{module.path}".endswith("/__main__.py")
 
-    def declared_role(self, chunk: Chunk) -> Role | None:
+    @cached_property
+    def _declared(self) -> set[str]:
         from indexer.languages.python.conventions.packaging import entry_points
 
-        if self.full_name(chunk) in self.index.once(entry_points):
+        return self.index.once(entry_points)
+
+    def declared_role(self, chunk: Chunk) -> Role | None:
+        if self._declared and self.full_name(chunk) in self._declared:
             return Role("script", "declared in the project's packaging")
         return None
 
@@ -289,10 +293,16 @@ class PythonConventions(Conventions):
         return removal.is_pure(outside_name)
 
     def tests_starting_in(self, chunks: Sequence[Chunk]) -> Iterable[Test]:
+        from indexer.languages.python.conventions.collection.holders import modules_to_collect
+
+        others = [test for one in self._frameworks for test in one.tests(self.index)]
         # Collecting takes seconds in a large suite, and finds only what is named as a test.
-        if any(self.is_run_by_tests(one) or self._may_inherit_tests(one) for one in chunks):
-            return self.tests()
-        return (test for one in self._frameworks for test in one.tests(self.index))
+        if not any(self.is_run_by_tests(one) or self._may_inherit_tests(one) for one in chunks):
+            return others
+        only = modules_to_collect(
+            self.index, chunks, self._text, lambda: bool(self._new_collector(set()).plugins)
+        )
+        return self._new_collector(only).tests + others
 
     def _may_inherit_tests(self, chunk: Chunk) -> bool:
         if chunk.kind != "class":
@@ -347,10 +357,13 @@ class PythonConventions(Conventions):
 
     @cached_property
     def _collector(self) -> "Collector":
+        return self._new_collector(None)
+
+    def _new_collector(self, only: Set[str] | None) -> "Collector":
         from indexer.languages.python.conventions.collection.collector import Collector
 
         has_django = any("django" in one.packages for one in self._frameworks)
-        return Collector(self.index, has_django=has_django)
+        return Collector(self.index, has_django=has_django, only=only)
 
     # What a test may come to run
 

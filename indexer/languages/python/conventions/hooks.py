@@ -1,7 +1,7 @@
 """Tell what Python, an outside base class or a decorator calls, which leaves no call site."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from indexer.languages.conventions import Chunk, ClassHierarchy, IndexView
 from indexer.languages.python.conventions.classes import CALLED_AS_CLASS
@@ -25,16 +25,15 @@ def unseen_caller(index: IndexView, chunk: Chunk, *, by_getattr: bool = True) ->
             return "is a special method, which Python calls"
         if constructs and (decorators := active_decorators(parent)):
             return f"belongs to a class that is handed to @{decorators[0]}, which may call it"
-        # A mixin's method overrides whatever its subclasses also inherit.
         family = hierarchy.family(parent) if parent.kind == "class" else []
-        for member in [] if constructs else family:
-            if base := outside_base_that_calls(hierarchy, member, chunk.name):
-                return f"is a hook of {base}"
+        is_method = family and not constructs
+        if is_method and (base := outside_base_that_calls(hierarchy, parent, chunk.name)):
+            return f"is a hook of {base}"
         is_mangled = chunk.name.startswith("__") and not constructs
         may_be_hook = family and not is_mangled and chunk.kind != "lambda"
         if may_be_hook and (hook := index.conventions(chunk).hook(chunk, parent)):
             return f"{'is' if hook.grounds == 'overrides' else 'may be'} a hook of {hook.base}"
-        is_fetched = by_getattr and family and not constructs
+        is_fetched = by_getattr and is_method
         relatives = hierarchy.lineage(parent) + family if is_fetched else []
         if relatives and (dispatcher := index.calls_result_of(relatives, "builtins.getattr")):
             return f"may be fetched by a computed name in {dispatcher.qualified_name}"
@@ -55,8 +54,9 @@ def is_special(chunk: Chunk) -> bool:
 
 def outside_base_that_calls(hierarchy: ClassHierarchy, cls: Chunk, name: str) -> str | None:
     """The standard-library ancestor that has, or looks for, a method of this name."""
-    for base in hierarchy.outside_bases(cls):
-        if _is_standard(base) and (_is_defined(f"{base}.{name}") or _dispatches_to(base, name)):
+    # A mixin's method overrides whatever its subclasses also inherit.
+    for base in hierarchy.outside_bases_of_family(cls):
+        if _is_standard(base) and _calls(base, name):
             return base
     return None
 
@@ -69,16 +69,11 @@ def opaque_base(hierarchy: ClassHierarchy, cls: Chunk) -> str | None:
     return None
 
 
-def _is_defined(dotted_name: str) -> bool:
+@lru_cache(1 << 14)
+def _calls(base: str, name: str) -> bool:
     from indexer.languages.python import stdlib
 
-    return stdlib.lookup(dotted_name) is not None
-
-
-def _dispatches_to(base: str, name: str) -> bool:
-    from indexer.languages.python import stdlib
-
-    return stdlib.dispatches_to(base, name)
+    return stdlib.lookup(f"{base}.{name}") is not None or stdlib.dispatches_to(base, name)
 
 
 @cache

@@ -17,9 +17,7 @@ _AFFIX = re.compile(r"""\.(starts|ends)with\(\s*(\([^()]*\)|["']\w+["'])""")
 def listed_methods(
     index: IndexView, module: Chunk, text: str, methods: Sequence[Subject]
 ) -> Iterator[Mention]:
-    if not methods or not any(hint in text for hint in _HINTS):
-        return
-    for match in _LISTING.finditer(text):
+    for match in _listings(text) if methods else ():
         written = match["argument"] or match["owner"]
         # An object's own dictionary holds no methods.
         if written == "self" and (match["vars"] or match["owner"]):
@@ -33,6 +31,20 @@ def listed_methods(
         for one in _listed(index, name, around or [module], text, methods):
             why = f"members are listed at {module.path}:{line}"
             yield Mention(one, why, (module.path, line))
+
+
+def _listings(text: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow, so it is tried only on the lines that have a hint."""
+    hints = (
+        found for hint in _HINTS if hint in text for found in re.finditer(re.escape(hint), text)
+    )
+    position = 0
+    for hint in sorted(found.start() for found in hints):
+        position = max(position, text.rfind("\n", position, hint) + 1)
+        while position <= hint:
+            if match := _LISTING.match(text, position):
+                yield match
+            position = match.end() if match else position + 1
 
 
 def _listed(

@@ -1,10 +1,12 @@
 """Find uses of a name that leave no call site: in strings, attributes, templates and settings."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
-from itertools import chain, pairwise
+from fnmatch import translate
+from functools import cache
+from itertools import accumulate, chain, pairwise
 
 from indexer.incremental.channels import encode_item
 from indexer.languages.conventions import Chunk, IndexView, Mention, Subject
@@ -20,12 +22,15 @@ _NAME_IN_STRING = re.compile(r"""["']((?:[\w.]*[.:])?(\w+))(?:["']|\(.*\)\s*["']
 # A name that is completed at run time: "visit_" + kind, "get_%s_display", f"on_{event}".
 _GAP = r"""(?:%s|\{[^{}"'\n]*\})"""
 _BUILT_NAME = re.compile(rf"""(\+ *)?["'](?:[\w.]*[.:])?((?:\w|{_GAP})++)["']( *\+)?""")
-_LOOKS_UP = re.compile(r"(?:get|has)attr|methodcaller|attrgetter|import_string|__dict__|vars\(")
+_LOOKS_UP = (
+    "getattr", "hasattr", "methodcaller", "attrgetter", "import_string", "__dict__", "vars(",
+)  # fmt: skip
 _ATTRIBUTE_READ = re.compile(r"\.(?<=[\w)\]]\.)(\w+)\b(?!\(|\s*=[^=])")
 _TEMPLATE_TAG = re.compile(r"\{[{%][^{}]*[}%]\}")
 _NO_USE = re.compile(r"\s*(#|from [\w.]+ import |import )")  # The start of a line.
 # These offer all that is public of an object.
-_SERVED = re.compile(r"(?:Fire|register|register_instance|quickstart)\(\s*(\w+)\(")
+_SERVING = ("Fire(", "register(", "register_instance(", "quickstart(")
+_SERVED = re.compile(rf"(?:{'|'.join(map(re.escape, _SERVING))})\s*(\w+)\(")
 _DOCTEST = re.compile(r">>> .*(?:\n\s*\.\.\. .*)*")
 _OWN_NAMES = re.compile(
     r"(?:globals|locals|vars)\(\)(?!\[[\"'])|modules\[__name__\]|eval\(|Fire\(\)"
@@ -83,14 +88,16 @@ class _Scan:
         self._named = named
         self._by_module = {module.module: own for module, own in top_level.items()}
         self._subjects = [one for own in named.values() for one in own]
-        self._fitting: dict[str, list[Subject]] = {}
+        self._fitting = cache(self._find_fitting)
 
     def of(self, module: Chunk, text: str) -> Iterator[Mention]:
         if "__all__" in text:  # It makes an API, if there is any, and uses nothing.
             text = ALL.sub(lambda match: "\n" * match[0].count("\n"), text)
-        for position, one, why in chain(self._named_in(text), self._built_in(module, text)):
-            if not _NO_USE.match(text, text.rfind("\n", 0, position) + 1):
-                line = text.count("\n", 0, position) + 1
+        starts: list[int] = []  # Of its lines.
+        for position, one, why in chain(self._named_in(text), self._built_in(text)):
+            starts = starts or _line_starts(text)
+            line = bisect_right(starts, position)
+            if not _NO_USE.match(text, starts[line - 1]):
                 yield Mention(one, f"{why} at {module.path}:{line}", (module.path, line))
 
     def _named_in(self, text: str) -> Iterator[tuple[int, Subject, str]]:
@@ -114,25 +121,35 @@ class _Scan:
         for match in _DOCTEST.finditer(text):
             for word in named.keys() & re.findall(r"\w+", match[0]):
                 yield from ((match.start(), one, "named in a doctest") for one in named[word])
-        for match in _SERVED.finditer(text):
+        for match in _SERVED.finditer(text) if any(word in text for word in _SERVING) else ():
             for one in self._subjects:
                 if one.kind == "method" and one.scope.name == match[1] and one.name[0] != "_":
                     yield match.start(), one, "its class is handed over"
 
-    def _built_in(self, module: Chunk, text: str) -> Iterator[tuple[int, Subject, str]]:
-        for match in _BUILT_NAME.finditer(text) if _LOOKS_UP.search(text) else ():
-            if match[2].isidentifier() and not (match[1] or match[3]):
-                continue  # Most strings are whole.
-            pattern = "*" * bool(match[1]) + re.sub(_GAP, "*", match[2]) + "*" * bool(match[3])
-            if "*" not in pattern or len(pattern.strip("*_")) < 2:
-                continue
-            if pattern not in self._fitting:
-                fits = (one for one in self._subjects if fnmatchcase(one.name, pattern))
-                self._fitting[pattern] = list(fits)
-            for one in self._fitting[pattern]:
-                # A function's own functions have no name to be looked up by.
-                if one.scope.kind in ("module", "class"):
-                    yield match.start(), one, f"names like {pattern} are built"
+    def _built_in(self, text: str) -> Iterator[tuple[int, Subject, str]]:
+        if not any(word in text for word in _LOOKS_UP):
+            return
+        start = 0
+        for line in text.split("\n"):
+            if "+" in line or "%s" in line or "{" in line:
+                for match in _BUILT_NAME.finditer(line):
+                    pattern = "*" * bool(match[1]) + re.sub(_GAP, "*", match[2])
+                    pattern += "*" * bool(match[3])
+                    for one in self._fitting(pattern):
+                        yield start + match.start(), one, f"names like {pattern} are built"
+            start += len(line) + 1
+
+    def _find_fitting(self, pattern: str) -> list[Subject]:
+        if "*" not in pattern or len(pattern.strip("*_")) < 2:
+            return []
+        fits = filter(re.compile(translate(pattern)).match, self._named)
+        # A function's own functions have no name to be looked up by.
+        found = (one for name in fits for one in self._named[name])
+        return [one for one in found if one.scope.kind in ("module", "class")]
+
+
+def _line_starts(text: str) -> list[int]:
+    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
 
 
 def _finds_plugins(text: str) -> bool:

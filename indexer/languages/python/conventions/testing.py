@@ -19,6 +19,12 @@ class SettingsReader:
     def __init__(self, index: IndexView) -> None:
         self._index = index
         self.at = cache(self._read)
+        self.functions_in = cache(self._read_functions)
+
+    def _read_functions(self, path: str) -> tuple[str, ...]:
+        """The patterns for the names of tests, of all the settings above a file."""
+        settings = filter(None, map(self.at, folders_above(path)))
+        return tuple(pattern for one in settings for pattern in one.python_functions)
 
     def _read(self, folder: str) -> Settings | None:
         present = {name for name in FILES if self._index.is_file(join(folder, name))}
@@ -28,10 +34,10 @@ class SettingsReader:
 def is_named_as_test(index: IndexView, chunk: Chunk) -> bool:
     if chunk.kind not in ("function", "method"):
         return False
-    folders = folders_above(chunk.path) if chunk.is_test else ()
-    settings = filter(None, map(index.once(SettingsReader).at, folders))
-    return chunk.name.startswith(("test", "runTest")) or any(
-        matches_name(chunk.name, one.python_functions) for one in settings
+    if chunk.name.startswith(("test", "runTest")):
+        return True
+    return chunk.is_test and matches_name(
+        chunk.name, index.once(SettingsReader).functions_in(chunk.path)
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
@@ -52,14 +52,17 @@ class Item(NamedTuple):
 
 
 class Collector:
-    def __init__(self, index: IndexView, *, has_django: bool) -> None:
-        self._index, self._has_django = index, has_django
+    def __init__(self, index: IndexView, *, has_django: bool, only: Set[str] | None = None) -> None:
+        """`only` has the paths of the modules to collect, if not all files are wanted."""
+        self._index, self._has_django, self._only = index, has_django, only
         self.names = Namespaces(index)
         self._doubts = Doubts(self.names)
         self.places = Places(self.names, self._doubts)
         self._fixtures = Fixtures(self.names)
         self._doctests = Doctests(self.names)
         self._around = cache(self._read_around)
+        self._is_case = cache(self._inherits_case)
+        self._named = cache(self._read_named)
 
     @cached_property
     def items(self) -> dict[str, Item]:
@@ -80,34 +83,45 @@ class Collector:
 
     @cached_property
     def tests(self) -> list[Test]:
-        items = list(self.items.values())
-        chains = [item.chain + self._around(parent(item.path)) for item in items]
-        wanted = [self._wanted(item) for item in items]
-        self._fixtures.note(set(chains), frozenset[str]().union(*wanted))
+        # The tests of one class have the same around them.
+        surroundings = {(item.path, item.chain) for item in self.items.values()}
+        chains = {(path, chain): chain + self._around(parent(path)) for path, chain in surroundings}
+        marked = {one: self._wanted_by_all(*one) for one in surroundings}
+        wanted = frozenset[str]().union(*marked.values(), *(i.wanted for i in self.items.values()))
+        self._fixtures.note(chains.values(), wanted)
+
+        @cache
+        def starts_around(path: str, own_chain: Chain, wanted: frozenset[str]) -> tuple[Chunk, ...]:
+            chain = chains[path, own_chain]
+            running = self._fixtures.running(chain, wanted | marked[path, own_chain])
+            return (*(one.chunk for one in chain), *running)
+
         is_steady = self._are_ids_steady()
-        found = []
-        for item, chain, names in zip(items, chains, wanted, strict=True):
-            starts = (
-                *item.own,
-                *(one.chunk for one in chain),
-                *self._fixtures.running(chain, names),
+        return [
+            Test(
+                test_id,
+                item.path,
+                item.own + starts_around(item.path, item.chain, item.wanted),
+                item.is_sure and is_steady,
+                item.reads,
             )
-            found.append(Test(item.id, item.path, starts, item.is_sure and is_steady, item.reads))
-        return found
+            for test_id, item in self.items.items()
+        ]
 
     def has_tests(self, source: Source) -> bool:
         """Whether pytest would find any in a file that is no test file, were it named."""
         settings = self.places.suites_above(parent(source.path))[0].settings
         return any(item.names for item in self._in_module(source, settings))
 
-    def _wanted(self, item: Item) -> frozenset[str]:
-        suites = self.places.suites_above(parent(item.path))
-        marked = map(self._fixtures.marked_on, item.chain)
-        return item.wanted.union(*marked, *(one.settings.usefixtures for one in suites))
+    def _wanted_by_all(self, path: str, chain: Chain) -> frozenset[str]:
+        """The fixtures that marks and settings ask for, for every test there."""
+        suites = self.places.suites_above(parent(path))
+        marked = map(self._fixtures.marked_on, chain)
+        return frozenset[str]().union(*marked, *(one.settings.usefixtures for one in suites))
 
     def _are_ids_steady(self) -> bool:
         """Which settings pytest reads depends on its arguments, and a plugin may rename tests."""
-        folders = {parent(item.path) for item in self.items.values() if item.by_pytest}
+        folders = set(map(parent, {item.path for item in self.items.values() if item.by_pytest}))
         settings = {one.settings for folder in folders for one in self.places.suites_above(folder)}
         holders = {holder for folder in folders for holder in self._around(folder)}
         return len({(one.python_classes, one.python_functions) for one in settings}) <= 1 and all(
@@ -118,11 +132,11 @@ class Collector:
         """The modules that pytest imports for the tests in a folder."""
         path, sources = join(folder, "file"), self.names.sources
         packages = (sources.get(join(one, "__init__.py")) for one in folders_above(path))
-        loaded = (*self.places.conftests(path), *self._plugins, *filter(None, packages))
+        loaded = (*self.places.conftests(path), *self.plugins, *filter(None, packages))
         return tuple(dict.fromkeys(source.definition for source in loaded))
 
     @cached_property
-    def _plugins(self) -> list[Source]:
+    def plugins(self) -> list[Source]:
         """Wherever one is asked for, it serves every test."""
         names, index = self.names, self._index
         asked: list[tuple[str | None, str]] = []
@@ -157,6 +171,8 @@ class Collector:
 
     def _all_items(self) -> Iterator[Item]:
         for path, source in self.names.sources.items():
+            if self._only is not None and path not in self._only:
+                continue
             is_discovered = _is_discovered(path)
             suites = self.places.suites_above(parent(path))
             if not (is_discovered or path.endswith("conftest.py")) and not any(
@@ -174,7 +190,7 @@ class Collector:
                         yield item._replace(by_pytest=item.by_pytest and is_offered)
             if suite:
                 yield from self._besides_tests(source, suite)
-        for path, _ in self.places.other_files():
+        for path, _ in self.places.other_files() if self._only is None else ():
             yield from self._doctests_in(path)
 
     def _besides_tests(self, source: Source, suite: Suite) -> Iterator[Item]:
@@ -223,7 +239,7 @@ class Collector:
         is_sure = not is_open and flag != "unknown" and not doubts.may_skip(source)
         for item in items:
             if item.by_pytest or item.by_unittest:
-                yield item._replace(is_sure=item.is_sure and is_sure)
+                yield item if is_sure else item._replace(is_sure=False)
 
     def _does_anything(self, source: Source) -> bool:
         if "main" in source.module.traits:
@@ -262,13 +278,15 @@ class Collector:
         """`outer` stands for the holder, and says what holds for all in it."""
         is_case = holder.is_class and self._is_case(holder)
         functions = ("test",) if is_case else settings.python_functions
-        names = self.names.names(holder)
-        if is_case and not any(name.startswith("test") for name in names):
+        if is_case and not self._names_like(holder, functions):
             functions = ("runTest",)
-        for name in names:
+        # Any name may hold a class with tests, but none is sought inside a `TestCase`.
+        patterns = (*functions, *settings.python_classes)
+        for name in self._names_like(holder, patterns) if is_case else self.names.names(holder):
             bound = self.names.member(holder, name)
-            item = outer._replace(names=(*outer.names, name))
-            item = item if bound.is_sure else item._replace(is_sure=False)
+            item = outer._replace(
+                names=(*outer.names, name), is_sure=outer.is_sure and bound.is_sure
+            )
             for thing in bound.things:
                 own = item
                 if not holder.is_class and not settings.collect_imported_tests:
@@ -281,6 +299,12 @@ class Collector:
                     yield from self._as_function(thing, own)
                 elif type(thing) is not Definition and matches_name(name, settings.python_classes):
                     yield from self._as_function(thing, own._replace(by_unittest=True))
+
+    def _names_like(self, cls: Definition, patterns: tuple[str, ...]) -> list[str]:
+        return self.names.names_among(cls, lambda one: self._named(one, patterns))
+
+    def _read_named(self, cls: Definition, patterns: tuple[str, ...]) -> list[str]:
+        return [name for name in cls.scope.names if matches_name(name, patterns)]
 
     def _as_function(self, thing: Thing, item: Item) -> Iterator[Item]:
         if type(thing) is Definition and thing.is_function:
@@ -341,7 +365,7 @@ class Collector:
             own = tuple(self._contents(cls))
             yield item._replace(own=own, wanted=frozenset((ANY,)), is_sure=False)
 
-    def _is_case(self, cls: Definition) -> bool:
+    def _inherits_case(self, cls: Definition) -> bool:
         return any(
             one.endswith("TestCase") for one in self._index.hierarchy.outside_bases(cls.chunk)
         )

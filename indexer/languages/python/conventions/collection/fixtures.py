@@ -51,6 +51,7 @@ class Fixtures:
     def __init__(self, names: Namespaces) -> None:
         self._names = names
         self._table = cache(self._read_table)
+        self._serving = cache(self._read_serving)
         self._fetched = cache(self._read_fetched)
         self.wanted_by = cache(self._wanted_by)
         self.marked_on = cache(self._marked_on)
@@ -96,7 +97,7 @@ class Fixtures:
 
     def _read_table(self, holder: Definition) -> _Table:
         table = _Table(defaultdict(list), [], [])
-        for name in self._names.names(holder):
+        for name in self._names.names_among(holder, self._serving):
             for one in self._names.member(holder, name).definitions():
                 if not one.is_function:
                     continue
@@ -113,6 +114,20 @@ class Fixtures:
                 elif conventions.is_test_hook(chunk._replace(name=name)):
                     table.hooks.append(chunk)
         return table
+
+    def _read_serving(self, holder: Definition) -> list[str]:
+        """Those of its own names that may hold a fixture or a hook."""
+        return [name for name in self._names.own_names(holder) if self._may_serve(holder, name)]
+
+    def _may_serve(self, holder: Definition, name: str) -> bool:
+        for one in self._names.member(holder, name).definitions():
+            chunk = one.chunk
+            conventions = self._names.index.conventions(chunk)
+            if chunk.decorator_lines and conventions.is_fixture(chunk):
+                return True
+            if not name.startswith("test") and conventions.is_test_hook(chunk._replace(name=name)):
+                return True
+        return False
 
     def _options(self, fixture: Definition) -> Iterator[tuple[str, tuple[Thing, ...]]]:
         for ref in fixture.scope.decorators:

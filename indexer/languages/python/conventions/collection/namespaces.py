@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,6 +57,14 @@ class Source:
             for chunk in by_name[key.partition("#")[0]]:
                 if chunk.start_line <= scope.place[0] <= chunk.end_line or scope.kind == "lambda":
                     found[key] = chunk
+        return found
+
+    @cached_property
+    def keys(self) -> dict[int, list[str]]:
+        """Those of the scopes, by their chunks' ids."""
+        found = defaultdict(list)
+        for key, chunk in self.chunks.items():
+            found[chunk.id].append(key)
         return found
 
     @cached_property
@@ -123,8 +131,13 @@ class Bound(NamedTuple):
         return [one for one in self.things if isinstance(one, Definition)]
 
 
+_UNBOUND = Bound()
+
+
 def _either(options: Iterable[Bound], *, is_sure: bool = True) -> Bound:
     options = list(options)
+    if len(options) == 1 and is_sure and len(options[0].things) <= 1:
+        return options[0]
     things = tuple(dict.fromkeys(thing for one in options for thing in one.things))
     return Bound(things, is_sure and len(things) <= 1 and all(one.is_sure for one in options))
 
@@ -225,6 +238,20 @@ class Namespaces:
             self._names[source] = list(dict.fromkeys((*own, *taken)))
         return self._names[source]
 
+    def names_among(
+        self, holder: Definition, chosen: Callable[[Definition], list[str]]
+    ) -> list[str]:
+        """Those of `names` that are chosen from a module, or from a class or any of its ancestors.
+
+        Thousands of classes can inherit the same hundreds of names, so `chosen` should remember.
+        """
+        holders = self.lineage(holder) if holder.is_class else [holder]
+        return list({name: None for one in holders for name in chosen(one)})
+
+    def own_names(self, holder: Definition) -> Iterable[str]:
+        """As `names`, without those that a class inherits."""
+        return self.names(holder) if holder.key == MODULE else holder.scope.names
+
     def _exported(self, module: Thing) -> list[str]:
         if not isinstance(module, Definition):
             return []
@@ -234,11 +261,12 @@ class Namespaces:
         return [name for name in self.names(module) if not name.startswith("_")]
 
     def member(self, holder: Definition, name: str, depth: int = 0) -> Bound:
-        if (holder, name) not in self._members:
-            self._members[holder, name] = Bound()  # This ends a cycle.
+        key = holder, name
+        if (found := self._members.get(key)) is None:
+            self._members[key] = _UNBOUND  # This ends a cycle.
             find = self._of_module if holder.key == MODULE else self._of_class
-            self._members[holder, name] = find(holder, name, depth)
-        return self._members[holder, name]
+            found = self._members[key] = find(holder, name, depth)
+        return found
 
     def _of_module(self, module: Definition, name: str, depth: int) -> Bound:
         source, scope = module.source, module.scope
@@ -255,8 +283,8 @@ class Namespaces:
     def _of_class(self, cls: Definition, name: str, depth: int) -> Bound:
         found: list[Bound] = []
         for ancestor in self.lineage(cls):
-            if name in ancestor.scope.names:
-                found.append(self.resolve(ancestor.source, ancestor.scope.names[name], depth))
+            if name in (names := ancestor.scope.names):
+                found.append(self.resolve(ancestor.source, names[name], depth))
                 if found[-1].is_sure and found[-1].things:
                     break
         return _either(found)
@@ -267,8 +295,7 @@ class Namespaces:
                 Definition(source, key)
                 for chunk in self.index.hierarchy.lineage(cls.chunk)[1:]
                 if (source := self.sources.get(chunk.path))
-                for key, one in source.chunks.items()
-                if one.id == chunk.id
+                for key in source.keys.get(chunk.id, ())
             ]
         return self._lineages[cls]
 

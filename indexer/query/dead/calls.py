@@ -1,0 +1,109 @@
+"""How a symbol is called, and what it calls. Each is read only for those that are asked about."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from indexer.query.dead.uses import Uses
+from indexer.query.ids import id_list
+from indexer.query.snapshot import Snapshot
+
+_EDGES = "resolutions r JOIN call_sites s ON s.id = r.site_id"
+_IS_CALL = "(s.syntax != 'reference' OR r.evidence = 'fixture')"
+_CONSTRUCTS = "s.kind = 'constructor' AND s.syntax = 'call' AND r.reason = 'direct'"
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+
+
+class Usage(NamedTuple):
+    """How other symbols use one. The first field that is set makes the later ones meaningless."""
+
+    is_called: bool = False  # Other than from the top level of a script.
+    is_called_by_script: bool = False
+    reference: Place | None = None  # The first use as a value.
+
+
+_UNUSED, _CALLED = Usage(), Usage(is_called=True)
+
+
+class Calls:
+    """Only the candidates that the question accepts count."""
+
+    def __init__(self, snapshot: Snapshot, uses: Uses) -> None:
+        self._snapshot, self._uses = snapshot, uses
+        self._accepted = snapshot.accepted_sql()
+        self._scripts = {
+            m.id for m in uses.modules.values() if snapshot.conventions(m).is_script(m)
+        }
+        self._chunk_ids: dict[int, list[int]] = defaultdict(list)  # By symbol, with its lambdas'.
+        for chunk_id, symbol in uses.symbol_of.items():
+            self._chunk_ids[symbol].append(chunk_id)
+        self._ever_used = set[int]().union(*uses.used.values())
+        self.is_constructed = cache(self._is_constructed)
+
+    def usage(self, symbol: int) -> Usage:
+        if symbol not in self._ever_used:
+            return _UNUSED
+        is_called_by_script, places = False, []
+        for caller, line, syntax, is_call in self._sites_of(symbol, self._accepted):
+            if caller == symbol:
+                continue
+            if not is_call:
+                places.append(Place(self._uses.symbols[caller].path, line))
+            elif syntax == "call" and caller in self._scripts:
+                is_called_by_script = True
+            else:
+                return _CALLED
+        return Usage(False, is_called_by_script, min(places, default=None))
+
+    @cached_property
+    def called_by_script(self) -> set[int]:
+        """From its top level."""
+        symbol_of, found = self._uses.symbol_of, set()
+        callers = id_list(one for script in self._scripts for one in self._chunk_ids[script])
+        for caller_id, callee_id, via_id in self._snapshot.rows(
+            f"SELECT s.caller_id, r.callee_id, r.via_id FROM {_EDGES}"
+            f" WHERE s.caller_id IN {callers} AND s.syntax = 'call' AND {self._accepted}"
+        ):
+            if callee := symbol_of.get(callee_id):
+                found |= {callee, symbol_of.get(via_id, callee)} - {symbol_of[caller_id]}
+        return found
+
+    def callees_below(self, roots: Iterable[int]) -> dict[int, set[int]]:
+        """What the roots call, and so on downwards, by caller."""
+        symbol_of, level = self._uses.symbol_of, set(roots)
+        callees: dict[int, set[int]] = {}
+        while level:
+            callees |= {symbol: set() for symbol in level}
+            callers = id_list(one for symbol in level for one in self._chunk_ids[symbol])
+            # A guess keeps a function alive, but would make every call tree the whole workspace.
+            for caller_id, callee_id in self._snapshot.rows(
+                f"SELECT s.caller_id, r.callee_id FROM {_EDGES}"
+                f" WHERE s.caller_id IN {callers} AND {_IS_CALL} AND {self._accepted}"
+                " AND (r.confidence != 'possible' OR r.reason = 'bare_name')"
+            ):
+                caller = symbol_of[caller_id]
+                if (callee := symbol_of.get(callee_id, caller)) != caller:
+                    callees[caller].add(callee)
+            level = {one for symbol in level for one in callees[symbol] if one not in callees}
+        return callees
+
+    def _is_constructed(self, symbol: int) -> bool:
+        """Whether a call surely makes an object of a class."""
+        return symbol in self._ever_used and any(self._sites_of(symbol, _CONSTRUCTS))
+
+    def _sites_of(self, symbol: int, condition: str) -> Iterator[tuple[int, int, str, bool]]:
+        """Each one's caller, line and syntax, and whether it is a call. They are read as needed."""
+        symbol_of = self._uses.symbol_of
+        select = f"SELECT s.caller_id, r.callee_id, s.line, s.syntax, {_IS_CALL} FROM {_EDGES}"
+        for column in "callee_id", "via_id":
+            sql = f"{select} WHERE r.{column} = ? AND {condition}"
+            for chunk_id in self._chunk_ids[symbol]:
+                rows = self._snapshot.connection.execute(sql, (chunk_id,))
+                for caller_id, callee_id, line, syntax, is_call in rows:
+                    if caller_id in symbol_of and callee_id in symbol_of:
+                        yield symbol_of[caller_id], line, syntax, is_call
