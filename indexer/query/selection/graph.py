@@ -1,20 +1,29 @@
 """The flow of tests while it is built, and what the rules that build it know of the workspace."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from indexer.languages.conventions import Chunk
+from indexer.query.ids import ids_in
 from indexer.query.selection import nodes
-from indexer.query.selection.flow import EVERYTHING, Flow, Node
+from indexer.query.selection.flow import EVERYTHING, Flow, intersection
+from indexer.query.selection.nodes import Node
 from indexer.query.selection.origins import Origins
 from indexer.query.snapshot import Snapshot
 
 # CROSS makes SQLite read both tables in their stored order, which takes half the time.
 EDGES = "call_sites s CROSS JOIN resolutions r ON r.site_id = s.id"
 CALLER = "JOIN chunks c ON c.id = s.caller_id"
-# In a function the line makes no difference, so its sites collapse into few rows.
-PLACE = "c.id, CASE WHEN c.kind IN ('module', 'class') THEN {} ELSE 0 END".format
+# In a function the line makes no difference.
+_HAS_LINES = "c.kind IN ('module', 'class')"
 
 Span = tuple[tuple[int, int], tuple[int, int]]
+
+
+class Places(NamedTuple):
+    functions: list[int]  # By their ids.
+    lines: list[tuple[int, int]]  # Each a line of a module's or class's own code, after its id.
 
 
 class Graph:
@@ -53,9 +62,34 @@ class Graph:
     ) -> None:
         """The tests that come to a line go on to the target."""
         for origin in self.origins.of(scope_id, line):
-            # An `&` would copy the mask for each edge.
-            if both := mask if origin.mask == EVERYTHING else origin.mask & mask:
+            if both := intersection(origin.mask, mask):
                 self.flow.add(origin.node, target, both, guard)
+
+    def add_all(
+        self, places: Places, target: Node, mask: int = EVERYTHING, guard: Node = ()
+    ) -> None:
+        if places.functions:
+            self.flow.add_all(places.functions, target, mask, guard)
+        sources: dict[int, set[Node]] = {}  # By mask.
+        for scope_id, line in places.lines:
+            for node, own in self.origins.of(scope_id, line):
+                if both := intersection(own, mask):
+                    sources.setdefault(both, set()).add(node)
+        for both, own_sources in sources.items():
+            self.flow.add_all(list(own_sources), target, both, guard)
+
+    def places_by(self, columns: str, line: str, source: str) -> Iterator[tuple[Places, list[Any]]]:
+        """The places in the chunks `c` for each distinct value of some columns, with that value."""
+        for functions, lines, *values in self.snapshot.rows(
+            f"""
+            SELECT group_concat(c.id) FILTER (WHERE NOT {_HAS_LINES}),
+                group_concat(c.id || ',' || {line}) FILTER (WHERE {_HAS_LINES}), {columns}
+            FROM {source} GROUP BY {columns}
+            """
+        ):
+            numbers = ids_in(lines)
+            pairs = list(zip(numbers[::2], numbers[1::2], strict=True)) if numbers else []
+            yield Places(list(set(ids_in(functions))), pairs), values
 
     def is_used(self, chunk: Chunk) -> bool:
         return chunk.id in self.called or chunk.id in self.referred_to

@@ -1,15 +1,20 @@
 """The things that a test can come to."""
 
 from indexer.languages.conventions import OutsideEffect
-from indexer.query.selection.flow import Node
 
+Node = int | tuple[int | str, ...]
+
+START: Node = ("start",)  # Every test has its running bit here.
 ANY_ROUTE: Node = "request", ""  # A request whose URL is not known.
 FOLLOWING: Node = "request", "following"  # One that follows redirects.
 
 
 def runs(chunk_id: int) -> Node:
-    """A function's code, a template, or a module as a program."""
-    return "runs", chunk_id
+    """A function's code, a template, or a module as a program.
+
+    It is the id itself, so that a list of callers from the index is a list of nodes.
+    """
+    return chunk_id
 
 
 def asked(chunk_id: int) -> Node:
@@ -57,3 +62,17 @@ def any_member(class_id: int) -> Node:
 
 def effect(kind: OutsideEffect) -> Node:
     return "effect", kind
+
+
+def junction(number: int) -> Node:
+    """Where edges with the same target and condition meet."""
+    return "junction", number
+
+
+def is_import(node: Node) -> bool:
+    return not isinstance(node, int) and node[0] == "imported"
+
+
+def is_lasting(node: Node) -> bool:
+    """A test that imports a module or makes a closure, at any time, has both its bits there."""
+    return not isinstance(node, int) and node[0] in ("imported", "made")

@@ -9,14 +9,15 @@ doubtful if it comes to such a change, if the record lacks it, or if it starts a
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from indexer.languages.conventions import Test
 from indexer.query.change import Change
 from indexer.query.coverage.drift import Drift
 from indexer.query.selection import nodes, static
-from indexer.query.selection.flow import Flow, Node
-from indexer.query.selection.reach import Reach
+from indexer.query.selection.flow import IMPORTING, RUNNING, Flow, Halves, bits_of, intersection
+from indexer.query.selection.nodes import Node
+from indexer.query.selection.reach import Reach, Reached, merged
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.store.observed import Record, load_record
 from indexer.store.rows import ObservedDefinition
@@ -65,7 +66,8 @@ class _ObservedReach(Reach):
         self, snapshot: Snapshot, tests: Sequence[Test], record: Record, drift: Drift
     ) -> None:
         super().__init__(snapshot, tests)
-        self._drift, self._graph = drift, self._flow
+        self._drift, self._graph, self._count = drift, self._flow, len(tests)
+        self._bits = self._given(self._starts)
         positions = {test.id: position for position, test in enumerate(tests)}
         # The record's tests, by how far each has moved. Both lists are sorted, so few differ.
         self._moves: dict[int, int] = defaultdict(int)
@@ -80,20 +82,23 @@ class _ObservedReach(Reach):
         self._shared = list(self._shared_runs())
         for chunk, row in drift.recorded.items():
             if row.tests:
-                self._graph.give(self._node(chunk), self._current(_tests_of(row)))
+                self._bits[self._node(chunk)] |= self._current(_tests_of(row))
         doubtful = ~self._current(sum(1 << one.position for one in record.tests if one.is_whole))
         for row in drift.removed:
             doubtful |= self._current(_tests_of(row))
-        doubtful &= self.origins.running
+        doubtful &= bits_of(RUNNING, self._count)
         self._flow = self._narrowed(doubtful)
-        wider = doubtful
-        for reached in super().of([*self._changes(), *self._escapes()]).values():
-            wider |= reached.running | reached.importing
+        wider = doubtful | self.of([*self._changes(), *self._escapes()]).tests
         if wider != doubtful:
             self._flow = self._narrowed(wider)
 
+    def of(self, wanted: Collection[Node], among: int = -1) -> Reached:
+        """The record tells the tests of a file apart, so here they all go one by one."""
+        found = self._flow.towards(wanted).solve(self._bits, self._count, wanted)
+        return merged({n: Halves(f.running & among, f.importing & among) for n, f in found.items()})
+
     def _narrowed(self, doubtful: int) -> Flow:
-        flow = self._graph.limited(dict.fromkeys(self._vouched, doubtful | doubtful << self._count))
+        flow = self._graph.limited(self._vouched, doubtful | doubtful << self._count, self._count)
         for source, target, mask in self._shared:
             flow.add(source, target, mask)
         return flow
@@ -122,12 +127,12 @@ class _ObservedReach(Reach):
         rows = {nodes.runs(chunk.id): row for chunk, row in self._drift.recorded.items()}
         for chunk, row in self._drift.recorded.items():
             start = self._node(chunk)
-            is_import = start[0] == "imported"
+            is_import = nodes.is_import(start)
             # An import is shared if it happened during a test, or may have.
             if is_import and (row.tests or not (row.ran or chunk.is_test)):
-                mask = self.origins.importing
+                mask = IMPORTING
             elif row.sharing and (row.tests or not row.is_measured):
-                mask = self.origins.running
+                mask = RUNNING
             else:
                 continue
             served = mask
@@ -136,7 +141,8 @@ class _ObservedReach(Reach):
             seen, pending = {start}, [start] if served else []
             for node in pending:
                 for target, passed in following[node]:
-                    if target in seen or not passed & mask or (is_import and target[0] == start[0]):
+                    is_other_import = is_import and nodes.is_import(target)
+                    if target in seen or not intersection(passed, mask) or is_other_import:
                         continue
                     seen.add(target)
                     other = rows.get(target)

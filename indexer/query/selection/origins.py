@@ -11,7 +11,8 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from indexer.query.selection import nodes
-from indexer.query.selection.flow import EVERYTHING, Node
+from indexer.query.selection.flow import EVERYTHING, IMPORTING, RUNNING
+from indexer.query.selection.nodes import Node
 from indexer.query.snapshot import Chunk, Snapshot
 
 # The lines that assign a variable of a module or class, if anything else reads that variable.
@@ -45,9 +46,7 @@ class Origin(NamedTuple):
 
 
 class Origins:
-    def __init__(self, snapshot: Snapshot, test_count: int) -> None:
-        self.running = (1 << test_count) - 1
-        self.importing = self.running << test_count
+    def __init__(self, snapshot: Snapshot) -> None:
         self.chunks = snapshot.read_all_chunks()
         self.modules = {one.file_id: one for one in self.chunks.values() if one.parent_id is None}
         self._snapshot = snapshot
@@ -89,5 +88,5 @@ class Origins:
         if maker := self._snapshot.maker(scope):
             return [Origin(one) for one in (*users, nodes.runs(maker.id))]
         module = nodes.imported(self.modules[scope.file_id].id)
-        own = Origin(module, self.importing if users else EVERYTHING)
-        return [own, *(Origin(one, self.running) for one in users)]
+        own = Origin(module, IMPORTING if users else EVERYTHING)
+        return [own, *(Origin(one, RUNNING) for one in users)]

@@ -5,8 +5,8 @@ from functools import cache
 
 from indexer.languages.conventions import Chunk, OutsideEffect
 from indexer.query.selection import nodes
-from indexer.query.selection.flow import Node
-from indexer.query.selection.graph import CALLER, PLACE, Graph
+from indexer.query.selection.graph import CALLER, Graph
+from indexer.query.selection.nodes import Node
 from indexer.query.sources import Sources
 
 
@@ -63,8 +63,8 @@ def _targets(
 
 
 def add_unresolved_calls(graph: Graph) -> None:
-    for caller_id, line, name in graph.snapshot.rows(
-        f"SELECT DISTINCT {PLACE('s.line')}, s.name FROM call_sites s {CALLER}"
-        " WHERE s.unresolved IN ('unknown_receiver', 'missing_attribute')"
-    ):
-        graph.add(caller_id, line, nodes.named(name))
+    source = (
+        f"call_sites s {CALLER} WHERE s.unresolved IN ('unknown_receiver', 'missing_attribute')"
+    )
+    for places, (name,) in graph.places_by("+s.name", "s.line", source):
+        graph.add_all(places, nodes.named(name))

@@ -6,13 +6,15 @@ graph has no edge, a rule says what may happen all the same.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from indexer.languages.conventions import Test
 from indexer.query.selection import nodes, outside, requests, unseen, written
-from indexer.query.selection.flow import Flow, Node
+from indexer.query.selection.flow import RUNNING, Course, Flow, Halves, bits_of
 from indexer.query.selection.graph import Graph
+from indexer.query.selection.nodes import Node
 from indexer.query.selection.origins import Origins
 from indexer.query.snapshot import Snapshot
 
@@ -30,38 +32,102 @@ _RULES = (
 
 
 class Reached(NamedTuple):
-    """Sets of tests. Bit N stands for the test at position N."""
+    """The tests that come to any of some nodes. Bit N stands for the test at position N."""
 
-    running: int
-    importing: int  # They get there as they import a module.
+    tests: int
+    importing: int  # Those of them that get there as they import a module.
+    on_import: set[Node]  # The nodes that they get to in that way.
 
 
 class Reach:
     def __init__(self, snapshot: Snapshot, tests: Sequence[Test]) -> None:
-        self._snapshot, self._count = snapshot, len(tests)
-        self._flow = Flow(self._completed)
-        self.origins = Origins(snapshot, len(tests))
-        for position, test in enumerate(tests):
-            for chunk in test.starts:
-                is_module = chunk.kind == "module"
-                start = nodes.imported(chunk.id) if is_module else self.origins.used(chunk)
-                self._flow.give(start, 1 << position)
-            if test.reads:
-                sql = "SELECT id FROM variables WHERE name IN (SELECT value FROM json_each(?))"
-                for variable_id in snapshot.column(sql, json.dumps(list(test.reads))):
-                    self._flow.give(nodes.read(variable_id), 1 << position)
+        self._snapshot, self._tests = snapshot, tests
+        self._flow = Flow()
+        self.origins = Origins(snapshot)
         graph = Graph(snapshot, self.origins, self._flow)
         for rule in _RULES:
             rule(graph)
+        self._start_nodes = {
+            row_id: nodes.imported(row_id) if chunk.kind == "module" else self.origins.used(chunk)
+            for row_id, chunk in self.origins.chunks.items()
+        }
+        self._starts = list(map(self._starts_of, tests))
 
-    def of(self, wanted: Iterable[Node]) -> dict[Node, Reached]:
-        wanted = list(wanted)
-        found, running = self._flow.solve(wanted), self.origins.running
-        return {one: Reached(found[one] & running, found[one] >> self._count) for one in wanted}
+    def of(self, wanted: Collection[Node], among: int = -1) -> Reached:
+        """Of the tests `among`, those that come to the wanted nodes.
 
-    def _completed(self, node: Node, bits: int) -> int:
-        """A test that imports a module or makes a closure, at any time, has both its bits there."""
-        if node[0] not in ("imported", "made"):
-            return bits
-        tests = (bits | bits >> self._count) & self.origins.running
-        return tests | tests << self._count
+        Sets with a bit for every test are slow, so the tests of a file first stand together. Each
+        comes at least as far as the starts that all share, and at most as far as all their starts.
+        Only where those bounds differ do the tests go one by one.
+        """
+        by_file = defaultdict(list)
+        for position in positions_in(among & bits_of(RUNNING, len(self._tests))):
+            by_file[self._tests[position].path].append(position)
+        if not by_file:
+            return Reached(0, 0, set())
+        course, files = self._flow.towards(wanted), list(by_file.values())
+        starts = [[self._starts[position] for position in own] for own in files]
+        least = [set.intersection(*own) for own in starts]
+        most = [set.union(*own) for own in starts]
+        bounds = self._solve(course, least + most, wanted)
+        sure, unsure = _settled(bounds, len(files))
+        single = [position for number in positions_in(unsure) for position in files[number]]
+        rest = merged(self._solve(course, [self._starts[one] for one in single], wanted))
+
+        def spelt_out(of_files: int, of_single: int) -> int:
+            whole = (position for number in positions_in(of_files) for position in files[number])
+            return _as_bits([*whole, *(single[number] for number in positions_in(of_single))])
+
+        return Reached(
+            spelt_out(sure.tests, rest.tests),
+            spelt_out(sure.importing, rest.importing),
+            sure.on_import | rest.on_import,
+        )
+
+    def _starts_of(self, test: Test) -> set[Node]:
+        found = {self._start_nodes[chunk.id] for chunk in test.starts}
+        if test.reads:
+            sql = "SELECT id FROM variables WHERE name IN (SELECT value FROM json_each(?))"
+            found.update(map(nodes.read, self._snapshot.column(sql, json.dumps(list(test.reads)))))
+        twins = self._flow.twins
+        return found.union(twins[node] for node in found if node in twins) if twins else found
+
+    def _given(self, starts: Sequence[set[Node]]) -> dict[Node, int]:
+        given: dict[Node, int] = defaultdict(int, {nodes.START: bits_of(RUNNING, len(starts))})
+        for position, own in enumerate(starts):
+            bit = 1 << position
+            for node in own:
+                given[node] |= bit
+        return given
+
+    def _solve(
+        self, course: Course, starts: Sequence[set[Node]], wanted: Collection[Node]
+    ) -> dict[Node, Halves]:
+        return course.solve(self._given(starts), len(starts), wanted)
+
+
+def positions_in(bits: int) -> list[int]:
+    return [position for position, bit in enumerate(reversed(f"{bits:b}")) if bit == "1"]
+
+
+def merged(found: dict[Node, Halves]) -> Reached:
+    running = importing = 0
+    for one in found.values():
+        running, importing = running | one.running, importing | one.importing
+    on_import = {node for node, one in found.items() if one.importing}
+    return Reached(running | importing, importing, on_import)
+
+
+def _as_bits(positions: Iterable[int]) -> int:
+    return sum(1 << position for position in set(positions))
+
+
+def _settled(bounds: dict[Node, Halves], count: int) -> tuple[Reached, int]:
+    """What is sure of `count` files, and those that it leaves open. The lower bounds come first."""
+    lower = bits_of(RUNNING, count)
+    least = merged({n: Halves(b.running & lower, b.importing & lower) for n, b in bounds.items()})
+    most = merged({n: Halves(b.running >> count, b.importing >> count) for n, b in bounds.items()})
+    unsure = (least.tests ^ most.tests) | (least.importing ^ most.importing)
+    for node in most.on_import - least.on_import:
+        unsure |= bounds[node].importing >> count
+    return least, unsure

@@ -3,15 +3,14 @@
 from indexer.languages.conventions import Redirect
 from indexer.query.causes import IS_OPEN_REQUEST
 from indexer.query.selection import nodes
-from indexer.query.selection.flow import Node
-from indexer.query.selection.graph import CALLER, PLACE, Graph
+from indexer.query.selection.graph import Graph
+from indexer.query.selection.nodes import Node
 
 
 def add_open_requests(graph: Graph) -> None:
     following = set()  # The languages of the requests that follow redirects.
     for caller_id, line, cause in graph.snapshot.rows(
-        f"SELECT DISTINCT {PLACE('s.line')}, s.unresolved FROM call_sites s {CALLER}"
-        f" WHERE {IS_OPEN_REQUEST}"
+        f"SELECT DISTINCT caller_id, line, unresolved FROM call_sites s WHERE {IS_OPEN_REQUEST}"
     ):
         graph.add(caller_id, line, nodes.ANY_ROUTE if cause == "unknown_route" else nodes.FOLLOWING)
         if cause == "unknown_redirect":

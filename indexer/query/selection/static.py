@@ -1,6 +1,6 @@
 """Choose tests from source alone, and widen the choice where the graph cannot bound a change."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from indexer.query.answers import Widening
 from indexer.query.change import Change
 from indexer.query.selection import nodes
 from indexer.query.selection.constants import final_reads
-from indexer.query.selection.reach import Reach, Reached
+from indexer.query.selection.reach import Reach, positions_in
 from indexer.query.snapshot import Snapshot
 from indexer.query.wording import count, some
 
@@ -52,19 +52,21 @@ def select(
                 wanted[nodes.read(one.id)] = one.qualified_name
         wanted |= {nodes.imported(one.id): one.path for one in change.on_import}
         wanted |= {place.node: "a broken call" for place in places if place.node not in wanted}
-        found = reach.of([*wanted, nodes.effect("spawns")])
-        children = found[nodes.effect("spawns")].running
-        for node in wanted:
-            chosen |= found[node].running | found[node].importing
-        widened += _on_import(tests, {name: found[node] for node, name in wanted.items()})
-        if children & ~chosen and not all(one.is_test for one in chunks + change.on_import):
-            starting = [test.id for test in _listed(tests, children & ~chosen)]
+        found = reach.of(wanted)
+        chosen = found.tests
+        by_name = {name: node for node, name in wanted.items()}
+        names = [name for name, node in by_name.items() if node in found.on_import]
+        widened += _on_import(tests, found.importing, names)
+        is_product = not all(one.is_test for one in chunks + change.on_import)
+        if is_product and (children := reach.of([nodes.effect("spawns")], among=~chosen).tests):
+            starting = [test.id for test in _listed(tests, children)]
             why = f"{count(len(starting), 'test')} may run anything in a child process"
             widened.append(Widening((), f"{why}: {some(starting, 3)}."))
             chosen |= children
     paths = {path for one in widened for path in one.paths}
-    below = (test for test in tests if is_below(test.path, paths))
-    return Selection(sorted({*_listed(tests, chosen), *below}), widened)
+    files = {path for path in {test.path for test in tests} if is_below(path, paths)}
+    picked = set(positions_in(chosen))
+    return Selection([t for at, t in enumerate(tests) if at in picked or t.path in files], widened)
 
 
 def _name(chunk: Chunk) -> str:
@@ -80,17 +82,14 @@ def is_below(path: str, paths: set[str]) -> bool:
     return path in paths or not paths.isdisjoint(folders_above(path))
 
 
-def _listed(tests: list[Test], bits: int) -> Iterator[Test]:
-    return (test for test, bit in zip(tests, reversed(f"{bits:b}"), strict=False) if bit == "1")
+def _listed(tests: list[Test], bits: int) -> list[Test]:
+    return [tests[position] for position in positions_in(bits)]
 
 
-def _on_import(tests: list[Test], found: dict[str, Reached]) -> Iterator[Widening]:
+def _on_import(tests: list[Test], importing: int, names: list[str]) -> Iterator[Widening]:
     """Name whole files, since a failed import also fails the tests that are not known."""
-    importing, by_file = 0, defaultdict[str, int](int)
-    for reached in found.values():
-        importing |= reached.importing
-    for position, test in enumerate(tests):
-        by_file[test.path] |= 1 << position
-    if files := tuple(path for path, bits in by_file.items() if bits & importing == bits):
-        names = some([name for name, reached in found.items() if reached.importing], 3)
-        yield Widening(files, f"{names} may run on import, for {count(len(files), 'test file')}.")
+    sizes = Counter(test.path for test in tests)
+    reached = Counter(test.path for test in _listed(tests, importing))
+    if files := tuple(path for path, size in sizes.items() if reached[path] == size):
+        why = f"{some(names, 3)} may run on import, for {count(len(files), 'test file')}."
+        yield Widening(files, why)

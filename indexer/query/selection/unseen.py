@@ -2,7 +2,8 @@
 
 from indexer.languages.conventions import Chunk
 from indexer.query.selection import nodes
-from indexer.query.selection.graph import CALLER, EDGES, PLACE, Graph
+from indexer.query.selection.flow import RUNNING
+from indexer.query.selection.graph import CALLER, EDGES, Graph
 from indexer.query.selection.origins import WRAPS
 
 # The index knows the calls of these, unlike those of a signal, which outside code may send.
@@ -10,7 +11,7 @@ _SEEN_TRIGGERS = frozenset(("route", "task"))
 
 
 def add_definitions(graph: Graph) -> None:
-    flow, running = graph.flow, graph.origins.running
+    flow = graph.flow
     _add_inheritance(graph)
     for maker in set(filter(None, map(graph.snapshot.maker, graph.chunks.values()))):
         flow.add(nodes.runs(maker.id), nodes.made_by(maker.id))
@@ -28,10 +29,10 @@ def add_definitions(graph: Graph) -> None:
         elif parent.kind == "module" and not chunk.is_test:
             flow.add(nodes.named(chunk.name), own, guard=graph.importers(chunk))
             if not graph.is_used(chunk) and chunk.kind == "function":
-                flow.add(nodes.effect("lists"), own, running, graph.importers(chunk))
+                flow.add(nodes.effect("lists"), own, RUNNING, graph.importers(chunk))
         is_stored = chunk.kind == "class" and chunk.id in graph.stored
         if is_stored or _is_registered(graph, chunk, uncalled):
-            flow.add(graph.definers(chunk), own, running)
+            flow.add(graph.definers(chunk), own, RUNNING)
     _add_unconstructed(graph)
     _add_namesakes(graph)
 
@@ -56,7 +57,7 @@ def _add_member(graph: Graph, member: Chunk, cls: Chunk) -> None:
         return
     flow.add(nodes.any_member(cls.id), own, guard=holders)
     if not graph.is_used(member):
-        flow.add(nodes.effect("lists"), own, graph.origins.running, nodes.class_itself(cls.id))
+        flow.add(nodes.effect("lists"), own, RUNNING, nodes.class_itself(cls.id))
     if "property" in member.traits:
         flow.add(nodes.effect("fetches"), own, guard=objects)
     if member.id not in graph.views and (
@@ -66,7 +67,7 @@ def _add_member(graph: Graph, member: Chunk, cls: Chunk) -> None:
         or _is_hook(graph, member)
         or (not graph.is_used(member) and _is_handed_out(graph, cls))
     ):
-        flow.add(objects, own, graph.origins.running)
+        flow.add(objects, own, RUNNING)
 
 
 def _is_hook(graph: Graph, member: Chunk) -> bool:
@@ -117,7 +118,7 @@ def _uncalled_by_decorator(graph: Graph) -> set[Chunk]:
 
 def _add_unconstructed(graph: Graph) -> None:
     """A subclass that no code constructs by name is found in some other way."""
-    flow, running = graph.flow, graph.origins.running
+    flow = graph.flow
     # The places at which to define a class runs code, such as a metaclass's.
     announced = graph.snapshot.rows(
         f"SELECT DISTINCT s.caller_id, s.line FROM {EDGES} WHERE s.syntax = 'operator'"
@@ -131,10 +132,10 @@ def _add_unconstructed(graph: Graph) -> None:
         has_outside_base = graph.snapshot.conventions(cls).opaque_base(cls)
         is_held = class_id in graph.held
         if has_outside_base or not is_held:
-            flow.add(nodes.effect("loads"), own, running)
-        flow.add(nodes.effect("lists"), own, running, graph.definers(cls))
+            flow.add(nodes.effect("loads"), own, RUNNING)
+        flow.add(nodes.effect("lists"), own, RUNNING, graph.definers(cls))
         if (has_outside_base or cls in registering) and not (is_held or class_id in graph.heirs):
-            flow.add(graph.definers(cls), own, running)
+            flow.add(graph.definers(cls), own, RUNNING)
 
 
 def _add_namesakes(graph: Graph) -> None:
@@ -146,9 +147,9 @@ def _add_namesakes(graph: Graph) -> None:
     for name, methods in hidden.items():
         for method in methods:
             graph.flow.add(nodes.called(name), nodes.runs(method.id), guard=graph.holders(method))
-    for caller_id, line, name in graph.snapshot.rows(
-        f"SELECT DISTINCT {PLACE('s.line')}, s.name FROM {EDGES} {CALLER}"
-        " WHERE r.evidence = 'annotation' OR r.confidence != 'certain'"
-    ):
+    unsure = "r.evidence = 'annotation' OR r.confidence != 'certain'"
+    has_unsure = f"EXISTS (SELECT 1 FROM resolutions r WHERE r.site_id = s.id AND ({unsure}))"
+    source = f"call_sites s {CALLER} WHERE {has_unsure}"
+    for places, (name,) in graph.places_by("+s.name", "s.line", source):
         if name in hidden:
-            graph.add(caller_id, line, nodes.called(name))
+            graph.add_all(places, nodes.called(name))

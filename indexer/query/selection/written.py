@@ -4,8 +4,9 @@ from functools import cache
 
 from indexer.languages.conventions import Chunk
 from indexer.query.selection import nodes
-from indexer.query.selection.flow import EVERYTHING, Node
-from indexer.query.selection.graph import CALLER, EDGES, PLACE, Graph
+from indexer.query.selection.flow import EVERYTHING, IMPORTING, RUNNING
+from indexer.query.selection.graph import CALLER, EDGES, Graph, Places
+from indexer.query.selection.nodes import Node
 
 
 def add_imports(graph: Graph) -> None:
@@ -34,7 +35,7 @@ def add_imports(graph: Graph) -> None:
             module.is_test or module.file_id in by_product or conventions.is_script(module)
         )
         if is_found and conventions.is_found_by_framework(module):
-            flow.give(own, graph.origins.running)
+            flow.add(nodes.START, own)
 
 
 def add_references(graph: Graph) -> None:
@@ -73,7 +74,7 @@ def add_references(graph: Graph) -> None:
         guard = graph.holders(target) if is_dispatched else ()
         if not (guard or is_certain):
             guard = _guard_of(graph, target, "")
-        mask = EVERYTHING if is_class else graph.origins.running
+        mask = EVERYTHING if is_class else RUNNING
         graph.add(caller_id, line, graph.origins.used(target), mask, guard)
 
 
@@ -89,26 +90,25 @@ def _may_be_read(graph: Graph, scope: Chunk, line: int) -> bool:
 
 
 def add_calls(graph: Graph) -> None:
-    for caller_id, line, callee_id, via_id, is_certain, reason, is_fetched in graph.snapshot.rows(
-        f"""
-        SELECT DISTINCT {PLACE("s.line")}, r.callee_id, r.via_id,
-            r.confidence = 'certain', r.reason, r.access = 'getattr'
-        FROM {EDGES} {CALLER} WHERE s.syntax != 'reference'
-        """
+    for places, (callee_id, via_id, is_certain, reason, is_fetched) in graph.places_by(
+        "r.callee_id, r.via_id, r.confidence = 'certain', r.reason, r.access IS 'getattr'",
+        "s.line",
+        f"{EDGES} {CALLER} WHERE s.syntax != 'reference'",
     ):
-        caller, callee = graph.chunks[caller_id], graph.chunks[callee_id]
+        callee = graph.chunks[callee_id]
         via = graph.chunks[via_id] if via_id else callee
         target = via if via.kind == "class" else callee
         graph.called.update((callee_id, via.id))
-        mask = EVERYTHING
         guard: Node = ()
+        handing = Places([], [])
         if not is_certain and reason not in ("framework", "bare_name"):
             guard = graph.holders(target) or _guard_of(graph, target, reason)
-            is_of_value = target.kind != "method" and reason != "direct" and not is_fetched
-            if is_of_value and _is_handed_over(graph, caller, target, reason):
-                mask = graph.origins.importing  # The tests that hand it over are there already.
-        for one in {callee, target}:
-            graph.add(caller_id, line, graph.origins.used(one), mask, guard)
+            if target.kind != "method" and reason != "direct" and not is_fetched:
+                handing, places = _split_by_handing_over(graph, places, target, reason)
+        for node in {graph.origins.used(callee), graph.origins.used(target)}:
+            graph.add_all(places, node, EVERYTHING, guard)
+            # The tests that hand it over are there already.
+            graph.add_all(handing, node, IMPORTING, guard)
 
 
 def _guard_of(graph: Graph, callee: Chunk, reason: str) -> Node:
@@ -120,21 +120,29 @@ def _guard_of(graph: Graph, callee: Chunk, reason: str) -> Node:
     return graph.importers(callee) if callee.is_test and reason == "argument_flow" else ()
 
 
-def _is_handed_over(graph: Graph, caller: Chunk, callee: Chunk, reason: str) -> bool:
-    """Whether a call of a value can reach a definition only after a reference to that has."""
+def _split_by_handing_over(
+    graph: Graph, places: Places, callee: Chunk, reason: str
+) -> tuple[Places, Places]:
+    """The calls of a value that reach a definition only after a reference has, and the others."""
+    nowhere = Places([], [])
     if not graph.snapshot.conventions(callee).active_decorators(callee):
-        return callee.id in graph.held
-    # Unless this is its wrapper, a decorator has registered it.
-    is_local = caller.kind == "function" and graph.snapshot.maker(caller) is not None
-    return is_local and reason == "argument_flow"
+        return (places, nowhere) if callee.id in graph.held else (nowhere, places)
+    if reason != "argument_flow":
+        return nowhere, places
+    # Unless the caller is its wrapper, a decorator has registered it.
+    callers = (graph.chunks[one] for one in places.functions)
+    wrappers = {one.id for one in callers if one.kind == "function" and graph.snapshot.maker(one)}
+    others = [one for one in places.functions if one not in wrappers]
+    return Places(list(wrappers), []), Places(others, places.lines)
 
 
 def add_variables(graph: Graph) -> None:
-    for user_id, line, variable_id, name in graph.snapshot.rows(
-        f"SELECT DISTINCT {PLACE('u.line')}, u.variable_id, u.name FROM variable_uses u"
-        " JOIN chunks c ON c.id = u.user_id WHERE u.access IN ('read', 'call')"
+    for places, (variable_id, name) in graph.places_by(
+        "u.variable_id, u.name",
+        "u.line",
+        "variable_uses u JOIN chunks c ON c.id = u.user_id WHERE u.access IN ('read', 'call')",
     ):
-        graph.add(user_id, line, nodes.read(variable_id) if variable_id else nodes.named(name))
+        graph.add_all(places, nodes.read(variable_id) if variable_id else nodes.named(name))
     for variable_id, scope_id, name in graph.snapshot.rows(
         "SELECT id, scope_id, name FROM variables WHERE kind != 'module'"
     ):
