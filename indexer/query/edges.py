@@ -65,8 +65,16 @@ def edges_where(snapshot: Snapshot, condition: str, *parameters: object) -> list
 def edges_into(snapshot: Snapshot, ids: Iterable[int], not_from: Iterable[int] = ()) -> list[Edge]:
     """The edges that end in these chunks, or that dispatch through or construct them."""
     listed = id_list(ids)
-    condition = f"(r.callee_id IN {listed} OR r.via_id IN {listed})"
-    return _read(snapshot, "JOIN", f"{condition} AND s.caller_id NOT IN {id_list(not_from)}", ())
+    # To find the sites first makes SQLite read them in their stored order, which is quicker.
+    condition = f"""
+        s.id IN (
+            SELECT site_id FROM resolutions WHERE callee_id IN {listed}
+            UNION ALL SELECT site_id FROM resolutions WHERE via_id IN {listed}
+        )
+        AND (+r.callee_id IN {listed} OR +r.via_id IN {listed})
+        AND s.caller_id NOT IN {id_list(not_from)}
+    """
+    return _read(snapshot, "CROSS JOIN", condition, ())
 
 
 def edges_to(snapshot: Snapshot, target: Target) -> list[Edge]:

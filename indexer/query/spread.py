@@ -96,7 +96,9 @@ class Spread:
         if len(self.arrivals) > _WIDE:
             self._snapshot.read_all_chunks()
             self._finished.update(one.chunk.id for one in level if self._is_finished(one))
-        for edge in edges_into(self._snapshot, by_id, not_from=self._finished):
+        # To name them all in a query pays only if it would have many rows.
+        not_from = sorted(self._finished) if len(level) > _WIDE else ()
+        for edge in edges_into(self._snapshot, sorted(by_id), not_from):
             if is_shown(self._snapshot, edge, references=True):
                 source = by_id.get(edge.callee_id or 0) or by_id[edge.via_id or 0]
                 if source.is_wrapper and not edge.is_call:

@@ -36,7 +36,8 @@ class Triggers:
         so a class that is affected `through` a handler passes nothing on.
         """
         definitions = [chunk]
-        if chunk.kind == "class" and self.by_definition:
+        inside = self._snapshot.children(chunk) if chunk.kind == "class" and self.by_definition else ()
+        if any(one.id in self.by_definition for one in inside):
             members = self._snapshot.hierarchy.members(chunk).values()
             handlers = [one for named in members for one in named if one.id in self.by_definition]
             if all(one.qualified_name != through for one in handlers):

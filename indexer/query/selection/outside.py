@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from indexer.languages.conventions import Chunk, OutsideEffect
+from indexer.query.ids import id_list, ids_in
 from indexer.query.selection import nodes
 from indexer.query.selection.graph import CALLER, Graph
 from indexer.query.selection.nodes import Node
@@ -17,9 +18,16 @@ def add_outside_calls(graph: Graph) -> None:
     def effect_of(language: str, name: str) -> OutsideEffect | None:
         return snapshot.conventions_of(language).outside_effect(name)
 
+    sql = "SELECT outside_name, group_concat(id) FROM call_sites WHERE outside_name NOT NULL GROUP BY 1"
+    site_ids = [
+        site_id
+        for name, sites in snapshot.rows(sql)
+        if any(effect_of(language, name) for language in snapshot.languages)
+        for site_id in ids_in(sites)
+    ]
     for caller_id, name, line, col, end_line, end_col in snapshot.rows(
         "SELECT caller_id, outside_name, line, col, end_line, end_col FROM call_sites"
-        " WHERE outside_name IS NOT NULL"
+        f" WHERE id IN {id_list(site_ids)}"
     ):
         caller = graph.chunks[caller_id]
         effect = effect_of(caller.language, name)

@@ -83,7 +83,7 @@ class PythonEdits(Edits):
         return parent(path) if is_governing else None
 
     def is_package(self, folder: str) -> bool:
-        return bool(folder) and f"{folder}/__init__.py" in self._modules.texts
+        return bool(folder) and f"{folder}/__init__.py" in self._modules.paths
 
     def strings(self, text: str) -> Iterator[tuple[int, str]]:
         for match in _TOKEN.finditer(text):

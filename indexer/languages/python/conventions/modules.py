@@ -76,8 +76,12 @@ class Modules:
         self._trees: dict[str, ast.Module | None] = {}
 
     @cached_property
+    def paths(self) -> set[str]:
+        return set(self._index.paths())
+
+    @cached_property
     def texts(self) -> dict[str, str]:
-        forms = ((path, form_of(path)) for path in sorted(self._index.paths()))
+        forms = ((path, form_of(path)) for path in sorted(self.paths))
         return {
             path: decode_source(self._index.read(path), form)
             for path, form in forms
