@@ -36,7 +36,9 @@ class Triggers:
         so a class that is affected `through` a handler passes nothing on.
         """
         definitions = [chunk]
-        inside = self._snapshot.children(chunk) if chunk.kind == "class" and self.by_definition else ()
+        inside = (
+            self._snapshot.children(chunk) if chunk.kind == "class" and self.by_definition else ()
+        )
         if any(one.id in self.by_definition for one in inside):
             members = self._snapshot.hierarchy.members(chunk).values()
             handlers = [one for named in members for one in named if one.id in self.by_definition]

@@ -114,6 +114,27 @@ def test_what_no_way_in_leads_to_is_dead(program):
     }
 
 
+@pytest.mark.parametrize("holder", ["test_all.py", "conftest.py"])
+def test_tests_and_hooks_that_only_imports_and_subclasses_lead_to_are_alive(tmp_path, holder):
+    files = {
+        "main.py": "",
+        "checks.py": """
+            def test_starred(): ...
+            def renamed(): ...
+            def test_forgotten(): ...
+            def setup_module(): ...
+            class Mixin:
+                def test_inherited(self): ...
+            """,
+        "some.py": "from checks import test_starred, renamed as check, Mixin",
+        "cases.py": "import some\nclass TestCases(some.Mixin): ...",
+        "test_all.py": "from some import *\nfrom cases import *",
+        "test_alias.py": "from some import check as test_it",
+    }
+    files[holder] = files.get(holder, "") + "\nfrom checks import setup_module"
+    assert dead(indexed(tmp_path, files)) == {"test_forgotten": ()}
+
+
 def test_less_sure_calls_still_keep_code_alive(program):
     assert dead(program, min_confidence="certain") == dead(program)
 

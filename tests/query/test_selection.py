@@ -101,6 +101,27 @@ def test_a_variable_that_only_rebinds_itself_counts_for_the_importers(tmp_path):
     assert indexed(tmp_path, files).impact("view").affected_tests == ("test_urls.py::test_it",)
 
 
+@pytest.mark.parametrize(
+    ("symbol", "tests", "whole_files"),
+    [
+        ("for_all", ["eager", "lazy", "plain"], ["test_eager.py", "test_mixed.py"]),
+        ("for_some", ["eager", "lazy"], ["test_eager.py"]),
+    ],
+)
+def test_a_file_is_whole_only_if_all_its_tests_import_the_change(
+    tmp_path, symbol, tests, whole_files
+):
+    files = {
+        "core.py": "def for_all(): ...\nfor_all()",
+        "extra.py": "def for_some(): ...\nfor_some()",
+        "test_eager.py": "import core, extra\ndef test_eager(): ...",
+        "test_mixed.py": "import core\ndef test_lazy(): import extra\ndef test_plain(): ...",
+    }
+    answer = indexed(tmp_path, files).impact(symbol)
+    assert [one.partition("::test_")[2] for one in answer.affected_tests] == tests
+    assert [list(one.paths) for one in answer.widened] == [whole_files]
+
+
 def test_requests_that_no_known_client_makes(tmp_path):
     files = {
         "site/urls.py": """

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from indexer.languages.conventions import Chunk
@@ -41,21 +42,21 @@ class Graph:
         self.heirs: dict[int | None, list[int]] = {}  # Under None, those of outside classes.
         for class_id, base_id in snapshot.rows("SELECT class_id, base_id FROM bases"):
             self.heirs.setdefault(base_id, []).append(class_id)
-        self.constructed = {
-            class_id
-            for class_id, is_by_test in snapshot.rows(
-                f"SELECT DISTINCT coalesce(r.via_id, r.callee_id), f.is_test FROM {EDGES}"
-                " JOIN files f ON f.id = s.file_id"
-                " WHERE s.kind = 'constructor' AND r.confidence = 'certain'"
-            )
-            if not is_by_test or self.chunks[class_id].is_test
-        }
         # The rules fill these in, for those that follow.
         self.checks: dict[int, list[Span]] = defaultdict(list)  # As `isinstance` does, by caller.
         self.stored: set[int] = set()  # The classes whose objects come from a database.
         self.held: set[int] = set()  # Used as a value.
         self.referred_to: set[int] = set()  # In any way, by a test too.
         self.called: set[int] = set()  # Likewise.
+
+    @cached_property
+    def constructed(self) -> set[int]:
+        rows = self.snapshot.rows(
+            f"SELECT DISTINCT coalesce(r.via_id, r.callee_id), f.is_test FROM {EDGES}"
+            " JOIN files f ON f.id = s.file_id"
+            " WHERE s.kind = 'constructor' AND r.confidence = 'certain'"
+        )
+        return {one for one, is_by_test in rows if not is_by_test or self.chunks[one].is_test}
 
     def add(
         self, scope_id: int, line: int, target: Node, mask: int = EVERYTHING, guard: Node = ()

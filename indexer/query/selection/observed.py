@@ -92,10 +92,12 @@ class _ObservedReach(Reach):
         if wider != doubtful:
             self._flow = self._narrowed(wider)
 
-    def of(self, wanted: Collection[Node], among: int = -1) -> Reached:
+    def of(self, wanted: Collection[Node], among: int | None = None) -> Reached:
         """The record tells the tests of a file apart, so here they all go one by one."""
         found = self._flow.towards(wanted).solve(self._bits, self._count, wanted)
-        return merged({n: Halves(f.running & among, f.importing & among) for n, f in found.items()})
+        if among is not None:
+            found = {n: Halves(f.running & among, f.importing & among) for n, f in found.items()}
+        return merged(found)
 
     def _narrowed(self, doubtful: int) -> Flow:
         flow = self._graph.limited(self._vouched, doubtful | doubtful << self._count, self._count)

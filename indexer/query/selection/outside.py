@@ -10,6 +10,10 @@ from indexer.query.selection.graph import CALLER, Graph
 from indexer.query.selection.nodes import Node
 from indexer.query.sources import Sources
 
+_SITES_BY_NAME = """
+    SELECT outside_name, group_concat(id) FROM call_sites WHERE outside_name NOT NULL GROUP BY 1
+"""
+
 
 def add_outside_calls(graph: Graph) -> None:
     snapshot, sources = graph.snapshot, Sources(graph.snapshot)
@@ -18,10 +22,9 @@ def add_outside_calls(graph: Graph) -> None:
     def effect_of(language: str, name: str) -> OutsideEffect | None:
         return snapshot.conventions_of(language).outside_effect(name)
 
-    sql = "SELECT outside_name, group_concat(id) FROM call_sites WHERE outside_name NOT NULL GROUP BY 1"
     site_ids = [
         site_id
-        for name, sites in snapshot.rows(sql)
+        for name, sites in snapshot.rows(_SITES_BY_NAME)
         if any(effect_of(language, name) for language in snapshot.languages)
         for site_id in ids_in(sites)
     ]

@@ -8,6 +8,7 @@ graph has no edge, a rule says what may happen all the same.
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from indexer.languages.conventions import Test
@@ -16,6 +17,7 @@ from indexer.query.selection.flow import RUNNING, Course, Flow, Halves, bits_of
 from indexer.query.selection.graph import Graph
 from indexer.query.selection.nodes import Node
 from indexer.query.selection.origins import Origins
+from indexer.query.selection.shortcut import runs_on_every_import
 from indexer.query.snapshot import Snapshot
 
 # Each may use what those before it have noted in the Graph.
@@ -42,35 +44,39 @@ class Reached(NamedTuple):
 class Reach:
     def __init__(self, snapshot: Snapshot, tests: Sequence[Test]) -> None:
         self._snapshot, self._tests = snapshot, tests
-        self._flow = Flow()
         self.origins = Origins(snapshot)
-        graph = Graph(snapshot, self.origins, self._flow)
+
+    def of(self, wanted: Collection[Node], among: int | None = None) -> Reached:
+        """Of the tests `among`, those that come to the wanted nodes."""
+        everyone = bits_of(RUNNING, len(self._tests))
+        if among is None and runs_on_every_import(
+            self._snapshot, self.origins, self._tests, wanted
+        ):
+            return Reached(everyone, everyone, set(wanted))
+        by_file = defaultdict(list)
+        for position in positions_in(everyone if among is None else among & everyone):
+            by_file[self._tests[position].path].append(position)
+        return self._by_files(wanted, list(by_file.values())) if by_file else Reached(0, 0, set())
+
+    @cached_property
+    def _flow(self) -> Flow:
+        graph = Graph(self._snapshot, self.origins, Flow())
         for rule in _RULES:
             rule(graph)
-        self._start_nodes = {
-            row_id: nodes.imported(row_id) if chunk.kind == "module" else self.origins.used(chunk)
-            for row_id, chunk in self.origins.chunks.items()
-        }
-        self._starts = list(map(self._starts_of, tests))
+        return graph.flow
 
-    def of(self, wanted: Collection[Node], among: int = -1) -> Reached:
-        """Of the tests `among`, those that come to the wanted nodes.
+    def _by_files(self, wanted: Collection[Node], files: list[list[int]]) -> Reached:
+        """`files` holds the positions of each file's tests.
 
         Sets with a bit for every test are slow, so the tests of a file first stand together. Each
         comes at least as far as the starts that all share, and at most as far as all their starts.
         Only where those bounds differ do the tests go one by one.
         """
-        by_file = defaultdict(list)
-        for position in positions_in(among & bits_of(RUNNING, len(self._tests))):
-            by_file[self._tests[position].path].append(position)
-        if not by_file:
-            return Reached(0, 0, set())
-        course, files = self._flow.towards(wanted), list(by_file.values())
+        course = self._flow.towards(wanted)
         starts = [[self._starts[position] for position in own] for own in files]
         least = [set.intersection(*own) for own in starts]
         most = [set.union(*own) for own in starts]
-        bounds = self._solve(course, least + most, wanted)
-        sure, unsure = _settled(bounds, len(files))
+        sure, unsure = _settled(self._solve(course, least + most, wanted), len(files))
         single = [position for number in positions_in(unsure) for position in files[number]]
         rest = merged(self._solve(course, [self._starts[one] for one in single], wanted))
 
@@ -84,8 +90,14 @@ class Reach:
             sure.on_import | rest.on_import,
         )
 
+    @cached_property
+    def _starts(self) -> list[set[Node]]:
+        """Those of each test."""
+        return list(map(self._starts_of, self._tests))
+
     def _starts_of(self, test: Test) -> set[Node]:
-        found = {self._start_nodes[chunk.id] for chunk in test.starts}
+        used = self.origins.used
+        found = {nodes.imported(c.id) if c.kind == "module" else used(c) for c in test.starts}
         if test.reads:
             sql = "SELECT id FROM variables WHERE name IN (SELECT value FROM json_each(?))"
             found.update(map(nodes.read, self._snapshot.column(sql, json.dumps(list(test.reads)))))

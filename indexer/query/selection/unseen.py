@@ -12,7 +12,7 @@ _SEEN_TRIGGERS = frozenset(("route", "task"))
 
 def add_definitions(graph: Graph) -> None:
     flow = graph.flow
-    _add_inheritance(graph)
+    add_inheritance(graph)
     for maker in set(filter(None, map(graph.snapshot.maker, graph.chunks.values()))):
         flow.add(nodes.runs(maker.id), nodes.made_by(maker.id))
     uncalled = _uncalled_by_decorator(graph)
@@ -20,8 +20,6 @@ def add_definitions(graph: Graph) -> None:
         if chunk.parent_id is None or chunk.kind == "lambda":
             continue
         parent, own = graph.chunks[chunk.parent_id], graph.origins.used(chunk)
-        if chunk.kind == "class":
-            flow.add(own, nodes.class_itself(chunk.id))
         if chunk.id in graph.views or "hook" in graph.triggers.get(chunk.id, ()):
             flow.add(nodes.ANY_ROUTE, own)
         if parent.kind == "class":
@@ -37,7 +35,9 @@ def add_definitions(graph: Graph) -> None:
     _add_namesakes(graph)
 
 
-def _add_inheritance(graph: Graph) -> None:
+def add_inheritance(graph: Graph) -> None:
+    for cls in (one for one in graph.chunks.values() if one.kind == "class"):
+        graph.flow.add(nodes.object_of(cls.id), nodes.class_itself(cls.id))
     for base_id, heirs in graph.heirs.items():
         for node in (nodes.object_of, nodes.class_itself) if base_id else ():
             for heir in heirs:

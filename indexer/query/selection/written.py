@@ -89,11 +89,11 @@ def _may_be_read(graph: Graph, scope: Chunk, line: int) -> bool:
     return conventions.is_special(header) or bool(conventions.active_decorators(header))
 
 
-def add_calls(graph: Graph) -> None:
+def add_calls(graph: Graph, edges: str = EDGES) -> None:
     for places, (callee_id, via_id, is_certain, reason, is_fetched) in graph.places_by(
         "r.callee_id, r.via_id, r.confidence = 'certain', r.reason, r.access IS 'getattr'",
         "s.line",
-        f"{EDGES} {CALLER} WHERE s.syntax != 'reference'",
+        f"{edges} {CALLER} WHERE s.syntax != 'reference'",
     ):
         callee = graph.chunks[callee_id]
         via = graph.chunks[via_id] if via_id else callee
