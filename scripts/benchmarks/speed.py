@@ -26,6 +26,7 @@ from benchmarks.editor import Timing, reply_sizes, timings
 from benchmarks.edits import add_function, add_method, random_edit
 from benchmarks.native import body_edits, copy_native, native_files, native_floor
 from benchmarks.page import page_timings
+from benchmarks.questions import TARGET, question_times
 from benchmarks.tools import (
     INDEXER,
     Cost,
@@ -46,6 +47,7 @@ PARTS = (
     "rebuild",
     "update",
     "query",
+    "questions",
     "worktree",
     "restored",
     *READING,
@@ -175,6 +177,10 @@ class Benchmark:
             command = [self._peer, "callers", "slugify"]
             seconds = median(run(command, root, self._peer_environment) for _ in range(5))
             self._row("codegraph, callers", _ms(seconds))
+
+    def questions(self) -> None:
+        for name, seconds, floors in question_times(self._indexed_django, self._options.repeat):
+            self._ratio(name, _ms(seconds), floors, TARGET)
 
     def worktree(self) -> None:
         root = self._committed(self._indexed_django)
