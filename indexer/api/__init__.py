@@ -378,7 +378,7 @@ class Index:
         offset: int = 0,
     ) -> answers.Impact:
         """The impact of all that differs between a git revision and the working tree."""
-        from indexer.query.changes import impact_of_diff
+        from indexer.query.impact.diff import impact_of_diff
 
         page = Page(limit, offset)
         return self._ask(

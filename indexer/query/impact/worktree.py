@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from indexer.paths import folders_above
 from indexer.query.disk import read_inside
-from indexer.query.git import SUBMODULE_MODE, Repository, TreeEntry, is_blob_of
+from indexer.query.impact.git import SUBMODULE_MODE, Repository, TreeEntry, is_blob_of
 from indexer.workspace.names import special_names
 
 _LFS_POINTER = re.compile(

@@ -8,15 +8,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from indexer.graph.rows import ChunkRow
-from indexer.query import native
-from indexer.query.baseline import Difference
 from indexer.query.edges import bare, edges_into, edges_where, touches_hidden_test
 from indexer.query.ids import id_list
-from indexer.query.impact import removed_from, with_contents
+from indexer.query.impact import native, removed_from, with_contents
+from indexer.query.impact.revision import Difference
+from indexer.query.impact.versions import TOP_LEVEL, extracted, own_lines
+from indexer.query.impact.widening import Widener
 from indexer.query.names import Names
 from indexer.query.snapshot import Chunk, Snapshot
-from indexer.query.versions import TOP_LEVEL, extracted, own_lines
-from indexer.query.widening import Widener
 
 _FUNCTIONS = ("function", "method")
 _UNCHECKED = (

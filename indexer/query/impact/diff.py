@@ -10,18 +10,18 @@ from indexer.languages import language_of
 from indexer.languages.edits import Edit
 from indexer.paths import join
 from indexer.query.answers import Impact
-from indexer.query.baseline import Baseline, Difference
 from indexer.query.change import Change
 from indexer.query.disk import read_inside
 from indexer.query.ids import id_list
 from indexer.query.impact import impact_of_change, removed_from, with_contents
-from indexer.query.native_changes import compare_native
-from indexer.query.other_files import OtherFiles
+from indexer.query.impact.native_diff import compare_native
+from indexer.query.impact.other_files import OtherFiles
+from indexer.query.impact.revision import Difference, Revision
+from indexer.query.impact.versions import TOP_LEVEL, extracted, own_lines
+from indexer.query.impact.widening import Widener
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.variables import variables_where
-from indexer.query.versions import TOP_LEVEL, extracted, own_lines
-from indexer.query.widening import Widener
 
 # Whether the imports on some lines of a file lead back to that file.
 _IS_CYCLE = """
@@ -38,9 +38,9 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
     if (root := snapshot.root) is None:
         raise IndexerError("The index's workspace is not known. Name it with --workspace.")
     indexed = set(snapshot.column("SELECT path FROM files WHERE status != 'skipped'"))
-    baseline = Baseline(root, revision, indexed)
+    compared = Revision(root, revision, indexed)
     widener = Widener(snapshot, Change())
-    differences = list(baseline.differences())
+    differences = list(compared.differences())
     others = OtherFiles(widener, root)
     for difference in differences:
         path = difference.path
@@ -53,13 +53,13 @@ def impact_of_diff(snapshot: Snapshot, revision: str, depth: int | None, page: P
             others.add_source(path, is_docs)
         if path not in indexed and not is_docs:
             _deleted(widener, path, differences)
-    for other in baseline.other_files(one.path for one in differences):
+    for other in compared.other_files(one.path for one in differences):
         if not _is_index(snapshot, root / other.path):
             others.add(other)
     widener.finish()
-    for notice in baseline.notices:
+    for notice in compared.notices:
         snapshot.remark(notice)
-    for gap in baseline.gaps:
+    for gap in compared.gaps:
         snapshot.notice(f"Lower bound: {gap}")
     return impact_of_change(snapshot, widener.change, depth, page)
 

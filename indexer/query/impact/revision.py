@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from indexer.languages import language_of, language_of_source
 from indexer.query.disk import read_inside
-from indexer.query.git import LINK_MODE, SUBMODULE_MODE, Repository, TreeEntry, is_blob_of
+from indexer.query.impact.git import LINK_MODE, SUBMODULE_MODE, Repository, TreeEntry, is_blob_of
+from indexer.query.impact.worktree import Checkout, OtherFile, other_files
 from indexer.query.wording import some
-from indexer.query.worktree import Checkout, OtherFile, other_files
 from indexer.workspace.patterns import Patterns
 from indexer.workspace.settings import load_settings
 
@@ -34,19 +34,19 @@ def _was_source(path: str) -> bool:
     return language_of(path) is not None and _is_utf8(path)
 
 
-class Baseline:
-    def __init__(self, root: Path, revision: str, indexed: set[str]) -> None:
+class Revision:
+    def __init__(self, root: Path, name: str, indexed: set[str]) -> None:
         self.notices: list[str] = []
         self.gaps: list[str] = []  # Where there may be a change that cannot be seen.
         self._root = root
-        self._revision = revision
+        self._name = name
         self._indexed = indexed
         self._include = Patterns(load_settings(root).include)
         self._versions: dict[str, _Version] = {}
         self._left_out: set[str] = set()
         self._checkouts: list[Checkout] = []
         repository = Repository(root)
-        self._add(repository, "", self._commit(repository, revision), indexed)
+        self._add(repository, "", self._commit(repository, name), indexed)
 
     def differences(self) -> Iterator[Difference]:
         # What is on disk but not in the index is excluded, not deleted.
@@ -165,7 +165,7 @@ class Baseline:
             return nested.commit(then.object_id)
         if now and now.mode == SUBMODULE_MODE:
             return None  # Added since the revision.
-        if self._revision != "HEAD":
+        if self._name != "HEAD":
             folder = nested.folder.relative_to(self._root).as_posix()
             self.gaps.append(f"{folder} is a checkout of its own, compared with its own HEAD.")
         return self._commit(nested, "HEAD")

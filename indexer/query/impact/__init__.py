@@ -1,4 +1,9 @@
-"""What a change to a symbol, or the changes since a revision, can affect."""
+"""What a change to a symbol, or the changes since a revision, can affect.
+
+1. A symbol, or `diff.py` from the files that `revision.py` finds to differ, gives a `Change`.
+2. `widening.py` and `other_files.py` add what it may affect with no edge that says so.
+3. `spread.py` follows it to the callers and triggers, and `query/selection` chooses the tests.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,7 +11,6 @@ from typing import get_args
 
 from indexer.languages.conventions import Test
 from indexer.languages.edits import Edit
-from indexer.query import native
 from indexer.query.answers import AffectedTrigger, Dependent, Impact
 from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.change import Change, Removed
@@ -30,15 +34,16 @@ from indexer.query.edges import (
 )
 from indexer.query.errors import UnknownSymbolError
 from indexer.query.families import name_list
+from indexer.query.impact import native
+from indexer.query.impact.spread import Arrival, Spread
+from indexer.query.impact.widening import Widener
 from indexer.query.paging import Page
 from indexer.query.selection import static
 from indexer.query.selection.arguments import runner_arguments
 from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
-from indexer.query.spread import Arrival, Spread
 from indexer.query.symbols import Target, find_symbol_or_variable, last_name, path_and_name, tidy
 from indexer.query.variables import StoredVariable, as_variable, uses_of, with_relatives
-from indexer.query.widening import Widener
 from indexer.query.wording import count, some
 from indexer.vocabulary import Confidence, TriggerKind
 

@@ -10,9 +10,9 @@ from indexer.languages import language_of
 from indexer.languages.edits import FileKind, Place
 from indexer.paths import folders_above, parent
 from indexer.query.disk import read_inside
-from indexer.query.literals import Literals
-from indexer.query.widening import Widener, is_among_tests
-from indexer.query.worktree import OtherFile
+from indexer.query.impact.literals import Literals
+from indexer.query.impact.widening import Widener, is_among_tests
+from indexer.query.impact.worktree import OtherFile
 from indexer.workspace.patterns import Patterns
 from indexer.workspace.settings import SETTINGS_FILE, SettingsError, load_settings
 
