@@ -10,7 +10,7 @@ from indexer.explorer.parameters import Parameters
 from indexer.query.answers import Calls, Symbol
 from indexer.query.errors import QueryError
 from indexer.query.listing import Listing
-from indexer.query.symbols import LOCATION
+from indexer.query.symbols.written import LOCATION
 
 _CALLS = 60
 _LINES = 300

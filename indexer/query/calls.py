@@ -27,7 +27,8 @@ from indexer.query.edges import (
 from indexer.query.errors import UnknownSymbolError
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot
-from indexer.query.symbols import Target, find_definition, find_symbol, last_name, tidy
+from indexer.query.symbols import Target, find_definition, find_symbol
+from indexer.query.symbols.written import last_name, tidy
 from indexer.query.triggers import requests_that_may_reach
 from indexer.query.wording import count
 

@@ -25,7 +25,8 @@ from indexer.query.sites import (
 )
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
-from indexer.query.symbols import LOCATION, find_definition, find_file, tidy
+from indexer.query.symbols import find_definition, find_file
+from indexer.query.symbols.written import LOCATION, tidy
 from indexer.query.wording import count, some
 from indexer.vocabulary import Confidence
 

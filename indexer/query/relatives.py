@@ -9,7 +9,8 @@ from indexer.query.completeness import rely_on_all_files
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
 from indexer.query.paging import Page
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
-from indexer.query.symbols import Target, find_symbol, tidy
+from indexer.query.symbols import Target, find_symbol
+from indexer.query.symbols.written import tidy
 from indexer.query.wording import some
 
 Node = Chunk | str  # A definition in the workspace, or an outside name.

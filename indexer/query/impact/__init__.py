@@ -42,7 +42,8 @@ from indexer.query.selection import static
 from indexer.query.selection.arguments import runner_arguments
 from indexer.query.snapshot import CONFIDENCES, Chunk, Snapshot, as_symbol
 from indexer.query.sources import Sources
-from indexer.query.symbols import Target, find_symbol_or_variable, last_name, path_and_name, tidy
+from indexer.query.symbols import Target, find_symbol_or_variable
+from indexer.query.symbols.written import last_name, path_and_name, tidy
 from indexer.query.variables import StoredVariable, as_variable, uses_of, with_relatives
 from indexer.query.wording import count, some
 from indexer.vocabulary import Confidence, TriggerKind

@@ -1,34 +1,38 @@
-"""Find what a SYMBOL names: a name, `path:name`, `path:line`, a chunk id or an outside name.
+"""Find what a SYMBOL names: a name, `path:name`, `path:line`, a chunk id or an outside name."""
 
-A path or a name may hold any character, so a colon ends a path only if the index has that file.
-"""
-
-import os
-import posixpath
 import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, NoReturn
+from collections.abc import Callable
+from typing import NamedTuple
 
-from indexer.languages import language_of
 from indexer.query.answers import Symbol
-from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
+from indexer.query.errors import AmbiguousSymbolError, UnknownSymbolError
 from indexer.query.families import Family, name_list
 from indexer.query.ids import id_list
-from indexer.query.names import Cut, Names, cuts
-from indexer.query.omissions import check_left_out, language_hint, unlisted
+from indexer.query.names import Names
 from indexer.query.snapshot import Chunk, Snapshot, as_symbol
-from indexer.query.surrogates import without_surrogates
+from indexer.query.symbols.failures import (
+    check_left_out,
+    raise_ambiguous,
+    raise_unknown_file,
+    raise_unknown_name,
+    unlisted,
+    with_near_variables,
+)
+from indexer.query.symbols.written import (
+    CHUNK_ID,
+    LOCATION,
+    at_colons,
+    files_matching,
+    is_path,
+    last_name,
+    path_and_name,
+    path_spellings,
+    tidy,
+)
 from indexer.query.variables import StoredVariable, variables_named, variables_where
-from indexer.query.wording import count, some
+from indexer.query.wording import some
 
-_CHUNK_ID = r"(?P<path>.+?):(?P<line>\d+)-\d+:\w+(?::(?P<name>.+))?"
-LOCATION = r"(?P<path>.+?):(?P<line>\d{1,9})(?::(?P<col>\d{1,9}))?:?"
 _ONLY_DECLARED = frozenset(("overload", "declaration"))
-_MAX_COLONS = 50
-_MAX_CHOICES = 25
-_MAX_SUGGESTIONS = 5
-_NO_DEFINITION = "No function, class or module"
-_DID_YOU_MEAN, _TRY_SEARCH = " Did you mean:", " Try `indexer search WORDS`."
 
 
 class Target(NamedTuple):
@@ -88,7 +92,7 @@ def find_symbol_or_variable(snapshot: Snapshot, text: str) -> Target | list[Stor
             return target
     except UnknownSymbolError as error:
         if not variables:
-            raise _with_near_variables(snapshot, text, error) from None
+            raise with_near_variables(snapshot, text, error) from None
     except AmbiguousSymbolError as error:
         if not variables:
             raise
@@ -97,55 +101,42 @@ def find_symbol_or_variable(snapshot: Snapshot, text: str) -> Target | list[Stor
             raise AmbiguousSymbolError(message, (*error.choices, *labels[:3])) from None
     if len(labels) > 1:
         choices = {one.label: f"{one.label}  ({one.kind}, line {one.line})" for one in variables}
-        _raise_ambiguous(text, "variable", choices, "which a class's or module's name rules out")
+        raise_ambiguous(text, "variable", choices, "which a class's or module's name rules out")
     return variables
 
 
 def variables_at(snapshot: Snapshot, text: str) -> list[StoredVariable]:
     """The one variable that is first assigned at a `path:line`, if there is just one."""
     location = re.fullmatch(LOCATION, tidy(text))
-    if not location or len(paths := _files(snapshot, location["path"])) != 1:
+    if not location or len(paths := files_matching(snapshot, location["path"])) != 1:
         return []
     found = variables_where(snapshot, "f.path = ? AND v.line = ?", paths[0], int(location["line"]))
     return found if len(found) == 1 else []
 
 
 def _variables(snapshot: Snapshot, text: str) -> list[StoredVariable]:
-    for place, name in _at_colons(text):
-        if (paths := _files(snapshot, place)) and (found := variables_named(snapshot, name, paths)):
+    for place, name in at_colons(text):
+        if (paths := files_matching(snapshot, place)) and (
+            found := variables_named(snapshot, name, paths)
+        ):
             return found
     found = variables_named(snapshot, text, None)
     return [one for one in found if snapshot.families.allows(one.scope.language)]
 
 
-def _with_near_variables(
-    snapshot: Snapshot, text: str, error: UnknownSymbolError
-) -> UnknownSymbolError:
-    from difflib import get_close_matches
-
-    if not str(error).startswith(_NO_DEFINITION) or not snapshot.has_newer_tables:
-        return error
-    spellings = {one.lower(): one for one in snapshot.column("SELECT DISTINCT name FROM variables")}
-    names = get_close_matches(last_name(snapshot, text).lower(), spellings, 2, 0.7)
-    near = [v.label for n in names for v in variables_where(snapshot, "v.name = ?", spellings[n])]
-    message = str(error).partition(_DID_YOU_MEAN)[0].removesuffix(_TRY_SEARCH)
-    message = message.replace(_NO_DEFINITION, "No function, class, module or variable", 1)
-    return _unknown(message, [*error.choices[:3], *near, *error.choices])
-
-
 def _find_symbol(snapshot: Snapshot, text: str, among: Family = ()) -> Target:
     """`among` are the languages in which a name with no path is sought, if not all."""
-    chunk_id, location = re.fullmatch(_CHUNK_ID, text), re.fullmatch(LOCATION, text)
-    if chunk_id and _files(snapshot, chunk_id["path"]):
+    chunk_id, location = re.fullmatch(CHUNK_ID, text), re.fullmatch(LOCATION, text)
+    if chunk_id and files_matching(snapshot, chunk_id["path"]):
         return _by_chunk_id(snapshot, chunk_id["path"], int(chunk_id["line"]), chunk_id["name"])
-    if location and _files(snapshot, location["path"]):
+    if location and files_matching(snapshot, location["path"]):
         return _by_line(snapshot, find_file(snapshot, location["path"]), int(location["line"]))
-    if _is_path(text) and _files(snapshot, text):
+    if is_path(text) and files_matching(snapshot, text):
         return _only(
             snapshot, text, [one for one in _chunks_in(snapshot, text) if one.kind == "module"]
         )
-    for place, name in _at_colons(text):
-        if _is_path(place) and _files(snapshot, place):
+    for place, name in at_colons(text):
+        if is_path(place) and files_matching(snapshot, place):
             return _in_file(snapshot, place, name)
         # With no suffix, `backup:main` may name a script, and otherwise names a module.
         if found := _among(snapshot, snapshot.chunks("f.path = ?", place), name):
@@ -154,13 +145,13 @@ def _find_symbol(snapshot: Snapshot, text: str, among: Family = ()) -> Target:
         return target
     _check_overloads(snapshot, text, lambda name: _by_name(snapshot, name, among))
     if match := chunk_id or location:
-        _raise_unknown_file(snapshot, match["path"])
+        raise_unknown_file(snapshot, match["path"])
     if written := path_and_name(text):
-        _raise_unknown_file(snapshot, written.owner)
+        raise_unknown_file(snapshot, written.owner)
     if "/" in text or "\\" in text:
-        _raise_unknown_file(snapshot, text)
-    check_left_out(snapshot, _spellings(snapshot, text))
-    _raise_unknown_name(snapshot, text, "")
+        raise_unknown_file(snapshot, text)
+    check_left_out(snapshot, path_spellings(snapshot, text))
+    raise_unknown_name(snapshot, text, "")
 
 
 def find_definition(snapshot: Snapshot, text: str) -> Target:
@@ -176,78 +167,15 @@ def find_definition(snapshot: Snapshot, text: str) -> Target:
 
 def find_file(snapshot: Snapshot, text: str) -> str:
     """The indexed path for one that is absolute, relative, or the end of a longer one."""
-    paths = _files(snapshot, tidy(text))
+    paths = files_matching(snapshot, tidy(text))
     if len(paths) > 1:
-        _raise_ambiguous(text, "file", {path: path for path in paths})
+        raise_ambiguous(text, "file", {path: path for path in paths})
     if not paths:
-        _raise_unknown_file(snapshot, text)
+        raise_unknown_file(snapshot, text)
     status, detail = snapshot.rows("SELECT status, detail FROM files WHERE path = ?", paths[0])[0]
     if status == "skipped":
         raise UnknownSymbolError(f"{paths[0]} was skipped ({detail}), so nothing is known of it.")
     return paths[0]
-
-
-def tidy(text: str) -> str:
-    """Drop what pasting brings along, and bytes that SQLite cannot bind."""
-    text = without_surrogates(text).strip().strip("`").removesuffix("()")
-    if not text:
-        raise QueryError("The symbol is empty. Give a name such as Cart.total, or path:line.")
-    return text
-
-
-def last_name(snapshot: Snapshot, text: str) -> str:
-    """The name that calls of a symbol bear, for one that has no definition to say so."""
-    separators = {":"}.union(
-        *(snapshot.conventions_of(one).separators for one in snapshot.languages)
-    )
-    names = [cut.name for cut in cuts(text, separators)]
-    sql = "SELECT 1 FROM call_sites WHERE name = ? LIMIT 1"
-    return next((name for name in reversed(names) if snapshot.value(sql, name)), names[0])
-
-
-def path_and_name(text: str) -> Cut | None:
-    """Read `path:name` by its look alone, for a file that the index may lack."""
-    readings = _at_colons(text)
-    with_suffix = (cut for cut in readings if _has_suffix(cut.owner))
-    return next(with_suffix, None) or next((cut for cut in readings if _is_path(cut.owner)), None)
-
-
-def _at_colons(text: str) -> list[Cut]:
-    """Each way to read the text as `path:name`, shortest path first."""
-    colons = [at for at, character in enumerate(text) if character == ":" and at]
-    return [Cut(text[:at], text[at + 1 :]) for at in colons[:_MAX_COLONS]]
-
-
-def _is_path(text: str) -> bool:
-    return _has_suffix(text) or "/" in text or "\\" in text
-
-
-def _has_suffix(text: str) -> bool:
-    return bool(posixpath.splitext(text)[1]) and language_of(text) is not None
-
-
-def _normalised(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/"))
-
-
-def _spellings(snapshot: Snapshot, text: str) -> list[str]:
-    """The paths from the root that a user's path may mean, likeliest first."""
-    spellings = [_normalised(text)]
-    if snapshot.root is not None and "\0" not in text:
-        inside = os.path.join(snapshot.root, "")
-        for absolute in os.path.abspath(text), os.path.realpath(text):
-            if absolute.startswith(inside):
-                spellings.append(absolute[len(inside) :].replace(os.sep, "/"))
-    # Answers print paths from the root, so that reading wins unless a dot says otherwise.
-    return spellings[::-1] if text.startswith(".") else spellings
-
-
-def _files(snapshot: Snapshot, text: str) -> list[str]:
-    for spelling in _spellings(snapshot, text):
-        if snapshot.value("SELECT 1 FROM files WHERE path = ?", tidy(spelling)):
-            return [spelling]
-    sql = "SELECT path FROM files WHERE substr(path, -length(?1)) = ?1 ORDER BY path"
-    return snapshot.column(sql, f"/{_normalised(text)}")
 
 
 def _by_chunk_id(snapshot: Snapshot, place: str, line: int, name: str | None) -> Target:
@@ -259,7 +187,7 @@ def _by_chunk_id(snapshot: Snapshot, place: str, line: int, name: str | None) ->
         chunk for chunk in chunks if chunk.name == name
     ]
     if not named:
-        _raise_unknown_name(snapshot, name, f" in {place}")
+        raise_unknown_name(snapshot, name, f" in {place}")
     nearest = min(named, key=lambda chunk: abs(chunk.start_line - line))
     return _with_namesakes(snapshot, nearest, chunks)
 
@@ -294,7 +222,7 @@ def _with_namesakes(snapshot: Snapshot, chunk: Chunk, chunks: list[Chunk]) -> Ta
 
 def _chunks_in(snapshot: Snapshot, place: str) -> list[Chunk]:
     """Those of every file whose path ends so, since a name may tell the files apart."""
-    paths = _files(snapshot, place)
+    paths = files_matching(snapshot, place)
     paths = paths if len(paths) > 1 else [find_file(snapshot, place)]
     chunks = [chunk for path in paths for chunk in snapshot.chunks("f.path = ?", path)]
     if not chunks:
@@ -314,10 +242,10 @@ def _in_file(snapshot: Snapshot, place: str, name: str) -> Target:
         name, found = tested, _among(snapshot, chunks, tested)
     if not found:
         _check_overloads(snapshot, name, lambda bare: _in_file(snapshot, place, bare))
-        paths = _files(snapshot, place)
+        paths = files_matching(snapshot, place)
         if target := _by_alias(snapshot, name, paths):
             return target
-        _raise_unknown_name(snapshot, name, f" in {place}", paths)
+        raise_unknown_name(snapshot, name, f" in {place}", paths)
     return _only(snapshot, f"{place}:{name}", found)
 
 
@@ -355,7 +283,7 @@ def _by_name(snapshot: Snapshot, text: str, among: Family) -> Target | None:
             return Target(names[0], [])
         outside = outside or names
     if outside:
-        _raise_ambiguous(text, "outside name", {name: name for name in outside})
+        raise_ambiguous(text, "outside name", {name: name for name in outside})
     note_namesakes([])
     return None if among or defined else _by_alias(snapshot, text, [])
 
@@ -422,7 +350,7 @@ def _only(snapshot: Snapshot, text: str, chunks: list[Chunk]) -> Target:
         choices: dict[str, str] = {}
         for one in chunks:
             choices.setdefault(one.label, f"{one.label}  ({one.kind}, line {one.start_line})")
-        _raise_ambiguous(text, "definition", choices)
+        raise_ambiguous(text, "definition", choices)
     if len(overloads := _overloads(snapshot, chunks)) > 1:
         snapshot.remark(
             f"{text} has {len(overloads):,} overloads. Parameter types pick one: "
@@ -446,73 +374,3 @@ def _check_overloads(snapshot: Snapshot, text: str, find: Callable[[str], Target
         if target and (overloads := _overloads(snapshot, target.chunks)):
             heading = f"No overload of {target.name} has the parameters of {text}. There are:"
             raise UnknownSymbolError("\n  ".join([heading, *overloads]), overloads)
-
-
-def _raise_ambiguous(
-    text: str, noun: str, choices: dict[str, str], rest: str = "which `indexer search` can list"
-) -> NoReturn:
-    lines = list(choices.values())[:_MAX_CHOICES]
-    if len(choices) > _MAX_CHOICES:
-        lines.append(f"and {len(choices) - _MAX_CHOICES:,} more, {rest}")
-    heading = f"{text} matches {count(len(choices), noun)}. Name one of them:"
-    raise AmbiguousSymbolError("\n  ".join([heading, *lines]), list(choices)[:_MAX_CHOICES])
-
-
-def _raise_unknown_file(snapshot: Snapshot, text: str) -> NoReturn:
-    from difflib import get_close_matches
-
-    check_left_out(snapshot, _spellings(snapshot, text))
-    known = snapshot.column("SELECT path FROM files ORDER BY path")
-    names = get_close_matches(posixpath.basename(text), set(map(posixpath.basename, known)), 2)
-    near = [path for name in names for path in known if posixpath.basename(path) == name]
-    raise _unknown(f"The index has no file {text}.", near)
-
-
-def _raise_unknown_name(
-    snapshot: Snapshot, text: str, where: str, paths: Sequence[str] = ()
-) -> NoReturn:
-    from difflib import SequenceMatcher, get_close_matches
-
-    name = last_name(snapshot, text)
-    if snapshot.families.asked:
-        where += f" among the {' and '.join(snapshot.families.asked)} files"
-    spellings: dict[str, list[str]] = {}
-    sql = "SELECT DISTINCT name FROM chunks WHERE kind NOT IN ('module', 'lambda')"
-    for known in snapshot.column(sql):
-        spellings.setdefault(known.lower(), []).append(known)
-    near = [
-        chunk
-        for lowered in get_close_matches(name.lower(), spellings, _MAX_SUGGESTIONS, 0.7)
-        for known in spellings[lowered]
-        for chunk in snapshot.chunks("c.name = ?", known)
-    ]
-
-    def distance(chunk: Chunk) -> float:
-        # Compare with as many parts of the full name as were given.
-        conventions = snapshot.conventions(chunk)
-        given = cuts(conventions.respell(text), conventions.separators)
-        tail = cuts(conventions.full_name(chunk), conventions.separators)[: len(given)][-1].name
-        return -SequenceMatcher(None, text.lower(), tail.lower()).ratio()
-
-    message = f"{_NO_DEFINITION} is named {text}{where}."
-    if found := unlisted(snapshot, text, paths):
-        language, first = found[0]
-        # A name of the main language keeps its own message, and its near names.
-        is_own = language in (snapshot.families.asked or snapshot.families.main)
-        if paths or is_own or snapshot.conventions_of(language).separators[0] in text:
-            raise UnknownSymbolError(f"{text} is {first.what}.")
-        message += f" In another language it is {first.what}."
-    if not paths:
-        message += language_hint(snapshot)
-    if unresolved := snapshot.families.unresolved(name)[1]:
-        message += (
-            f" `indexer callers {text} --unresolved` lists "
-            f"{count(unresolved, 'unresolved call')} of the name {name}."
-        )
-    raise _unknown(message, [chunk.label for chunk in sorted(near, key=distance)])
-
-
-def _unknown(message: str, near: list[str]) -> UnknownSymbolError:
-    near = list(dict.fromkeys(near))[:_MAX_SUGGESTIONS]
-    advice = "\n  ".join([_DID_YOU_MEAN, *near]) if near else _TRY_SEARCH
-    return UnknownSymbolError(message + advice, near)
