@@ -1,4 +1,4 @@
-"""A Python workspace's call graph in SQLite.
+"""The call graph of a Python, C or C++ workspace, in SQLite.
 
     from indexer import Index
 
@@ -17,43 +17,40 @@ if TYPE_CHECKING:
     from indexer.errors import IndexerError
     from indexer.legacy import ComparedCaller, Comparison, ComparisonSummary, Migration, Tally
     from indexer.query.answers import (
-        AffectedTrigger,
         Call,
         Calls,
         Chain,
         Connections,
-        Coverage,
-        Cycle,
-        Definition,
-        Definitions,
-        Dependency,
-        Dependent,
-        EntryPoint,
-        EntryPoints,
-        Graph,
         Hidden,
-        HotSpot,
-        Impact,
-        Import,
-        Link,
-        Match,
-        Matches,
-        Overview,
-        Part,
-        Project,
-        Reference,
-        References,
-        Relative,
-        Relatives,
         Rows,
-        Source,
-        Stats,
         Symbol,
         Trigger,
-        UnusedConstant,
         Variable,
+    )
+    from indexer.query.answers.counts import Coverage, Stats
+    from indexer.query.answers.entry_points import EntryPoint, EntryPoints, Project, UnusedConstant
+    from indexer.query.answers.impact import AffectedTrigger, Dependent, Impact, Widening
+    from indexer.query.answers.sources import (
+        Definition,
+        Definitions,
+        Match,
+        Matches,
+        Reference,
+        References,
+        Source,
+    )
+    from indexer.query.answers.structure import (
+        Cycle,
+        Dependency,
+        Graph,
+        HotSpot,
+        Import,
+        Link,
+        Overview,
+        Part,
+        Relative,
+        Relatives,
         WayIn,
-        Widening,
     )
     from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
     from indexer.sync import Update
@@ -112,7 +109,12 @@ __all__ = [
     "Widening",
 ]
 
-_HOMES = ("errors", "query.errors", "query.answers", "api", "api.status", "legacy", "sync")
+# Where the names are sought, the quickest to import first.
+_HOMES = (
+    *("errors", "query.errors", "query.answers", "api"),
+    *("query.answers.sources", "query.answers.impact", "query.answers.entry_points"),
+    *("query.answers.structure", "query.answers.counts", "api.status", "legacy", "sync"),
+)
 
 if not TYPE_CHECKING:  # A type checker would take every misspelt name for one of these.
 

@@ -1,16 +1,20 @@
 """The public Python API. The command line and the MCP server are thin over it.
 
 Each method imports its own query, so that a command pays only for the question that it asks.
+For the same reason, answers are named through `indexer`, which imports each at its first use.
 """
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, TypeVarTuple, get_args
+from typing import TypeVar, TypeVarTuple, get_args
 
-from indexer.api.access import Access
+import indexer
+from indexer.api.access import Access, Filters
 from indexer.progress import Progress
-from indexer.query import answers
+from indexer.query.answers import Answer, Category, Direction, MemberKind
 from indexer.query.completeness import conclude, note_stale_source, rely_on_all_files, why_unknown
 from indexer.query.errors import QueryError, UnknownSymbolError
 from indexer.query.paging import DEFAULT_LIMIT, Page
@@ -18,12 +22,7 @@ from indexer.query.places import note_places
 from indexer.query.snapshot import Snapshot
 from indexer.vocabulary import Confidence, Runner
 
-if TYPE_CHECKING:
-    from indexer.api.status import Status
-    from indexer.legacy import Comparison, ComparisonSummary, Migration
-    from indexer.sync import Update
-
-A = TypeVar("A", bound=answers.Answer)
+A = TypeVar("A", bound=Answer)
 Arguments = TypeVarTuple("Arguments")
 
 
@@ -64,15 +63,15 @@ class Index:
     def database(self) -> Path:
         return self._access.database
 
-    def rebuild(self) -> "Update":
+    def rebuild(self) -> indexer.Update:
         """Index the workspace from nothing."""
         return self._access.refresh(rebuild=True)
 
-    def update(self) -> "Update":
+    def update(self) -> indexer.Update:
         """Index what changed since the last run."""
         return self._access.refresh(rebuild=False)
 
-    def status(self) -> "Status":
+    def status(self) -> indexer.Status:
         """What the index holds and lacks. This never updates it."""
         from indexer.api.status import status_of
 
@@ -90,7 +89,7 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Calls:
+    ) -> indexer.Calls:
         """The calls of a symbol, and to `depth` those of its callers.
 
         `references` adds its uses as a value. `unresolved` lists instead the unresolved calls
@@ -98,18 +97,8 @@ class Index:
         """
         from indexer.query.calls import callers
 
-        page = Page(limit, offset)
-        return self._ask(
-            min_confidence,
-            tests,
-            callers,
-            symbol,
-            depth,
-            references,
-            unresolved,
-            page,
-            language=language,
-        )
+        filters, page = Filters(min_confidence, tests, language), Page(limit, offset)
+        return self._ask(filters, callers, symbol, depth, references, unresolved, page)
 
     def callees(
         self,
@@ -123,25 +112,15 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Calls:
+    ) -> indexer.Calls:
         """The calls that a symbol makes, those of outside code last.
 
         `references` adds what it uses as a value. `unresolved` lists instead its unresolved calls.
         """
         from indexer.query.calls import callees
 
-        page = Page(limit, offset)
-        return self._ask(
-            min_confidence,
-            tests,
-            callees,
-            symbol,
-            depth,
-            references,
-            unresolved,
-            page,
-            language=language,
-        )
+        filters, page = Filters(min_confidence, tests, language), Page(limit, offset)
+        return self._ask(filters, callees, symbol, depth, references, unresolved, page)
 
     def references(
         self,
@@ -152,13 +131,12 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.References:
+    ) -> indexer.References:
         """The reads, writes and calls of a constant, setting, field, function or class."""
         from indexer.query.references import references
 
-        return self._ask(
-            min_confidence, tests, references, symbol, Page(limit, offset), language=language
-        )
+        filters, page = Filters(min_confidence, tests, language), Page(limit, offset)
+        return self._ask(filters, references, symbol, page)
 
     def connections(
         self,
@@ -170,19 +148,12 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Connections:
+    ) -> indexer.Connections:
         """A symbol's callers to `depth`, their files and its own, and its direct callees."""
         from indexer.query.calls import connections
 
-        return self._ask(
-            min_confidence,
-            tests,
-            connections,
-            symbol,
-            depth,
-            Page(limit, offset),
-            language=language,
-        )
+        filters, page = Filters(min_confidence, tests, language), Page(limit, offset)
+        return self._ask(filters, connections, symbol, depth, page)
 
     def path(
         self,
@@ -193,12 +164,12 @@ class Index:
         min_confidence: Confidence = "probable",
         tests: bool = True,
         language: str | None = None,
-    ) -> answers.Chain:
+    ) -> indexer.Chain:
         """The shortest chain of calls between two symbols; of several, the surest."""
         from indexer.query.chains import shortest_chain
 
         return self._ask(
-            min_confidence, tests, shortest_chain, start, end, references, language=language
+            Filters(min_confidence, tests, language), shortest_chain, start, end, references
         )
 
     def graph(
@@ -206,22 +177,20 @@ class Index:
         symbol: str,
         *,
         depth: int = 1,
-        direction: answers.Direction = "both",
+        direction: Direction = "both",
         min_confidence: Confidence = "probable",
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         language: str | None = None,
-    ) -> answers.Graph:
+    ) -> indexer.Graph:
         """The nearest `limit` definitions within `depth` calls, and the calls that lead there.
 
         A folder or a package also has its largest `limit` parts and their dependencies.
         """
         from indexer.query.neighbourhood import neighbourhood
 
-        page = Page(limit, 0)
-        return self._ask(
-            min_confidence, tests, neighbourhood, symbol, depth, direction, page, language=language
-        )
+        filters, page = Filters(min_confidence, tests, language), Page(limit, 0)
+        return self._ask(filters, neighbourhood, symbol, depth, direction, page)
 
     def overview(
         self,
@@ -232,7 +201,7 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Overview:
+    ) -> indexer.Overview:
         """The parts of a folder or package, their dependencies and cycles, and its ways in.
 
         With no `path`, it is of the workspace, and a folder that holds most of the code is
@@ -240,9 +209,8 @@ class Index:
         """
         from indexer.query.overview import overview
 
-        return self._ask(
-            min_confidence, tests, overview, path, Page(limit, offset), language=language
-        )
+        filters, page = Filters(min_confidence, tests, language), Page(limit, offset)
+        return self._ask(filters, overview, path, page)
 
     def hierarchy(
         self,
@@ -253,13 +221,12 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Relatives:
+    ) -> indexer.Relatives:
         """A class's bases and subclasses, or what a method overrides and what overrides it."""
         from indexer.query.relatives import relatives
 
-        return self._ask(
-            "probable", tests, relatives, symbol, depth, Page(limit, offset), language=language
-        )
+        filters, page = Filters(tests=tests, language=language), Page(limit, offset)
+        return self._ask(filters, relatives, symbol, depth, page)
 
     def definition(
         self,
@@ -274,7 +241,7 @@ class Index:
         limit: int | None = 10,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Definitions:
+    ) -> indexer.Definitions:
         """The complete source of what a call runs.
 
         Give its `location` as `path:line` or `path:line:col`, or the `call` as written and its
@@ -282,19 +249,8 @@ class Index:
         """
         from indexer.query.definitions import definitions
 
-        page = Page(limit, offset)
-        return self._ask(
-            min_confidence,
-            tests,
-            definitions,
-            location,
-            call,
-            caller,
-            depth,
-            budget,
-            page,
-            language=language,
-        )
+        filters, page = Filters(min_confidence, tests, language), Page(limit, offset)
+        return self._ask(filters, definitions, location, call, caller, depth, budget, page)
 
     def show(
         self,
@@ -303,27 +259,27 @@ class Index:
         limit: int | None = 200,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Source:
+    ) -> indexer.Source:
         """A definition's source, decorators included. The page is one of lines."""
         from indexer.query.show import show
 
-        return self._ask("probable", True, show, symbol, Page(limit, offset), language=language)
+        filters, page = Filters(language=language), Page(limit, offset)
+        return self._ask(filters, show, symbol, page)
 
     def members(
         self,
         symbol: str,
         *,
-        kind: answers.MemberKind | None = None,
+        kind: MemberKind | None = None,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Matches:
+    ) -> indexer.Matches:
         """A class's own and inherited members, or the definitions in a module or a function."""
         from indexer.query.show import members
 
-        return self._ask(
-            "probable", True, members, symbol, kind, Page(limit, offset), language=language
-        )
+        filters, page = Filters(language=language), Page(limit, offset)
+        return self._ask(filters, members, symbol, kind, page)
 
     def search(
         self,
@@ -333,11 +289,12 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Matches:
+    ) -> indexer.Matches:
         """The definitions whose names, signatures and docstrings best match the words."""
         from indexer.query.search import search
 
-        return self._ask("probable", tests, search, words, Page(limit, offset), language=language)
+        filters, page = Filters(tests=tests, language=language), Page(limit, offset)
+        return self._ask(filters, search, words, page)
 
     def impact(
         self,
@@ -350,21 +307,12 @@ class Index:
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         language: str | None = None,
-    ) -> answers.Impact:
+    ) -> indexer.Impact:
         """The triggers, callers, files and tests that a change to a symbol or variable affects."""
         from indexer.query.impact import impact_of_symbol
 
-        page = Page(limit, offset)
-        return self._ask(
-            min_confidence,
-            tests,
-            impact_of_symbol,
-            symbol,
-            depth,
-            page,
-            runner=runner,
-            language=language,
-        )
+        filters, page = Filters(min_confidence, tests, language), Page(limit, offset)
+        return self._ask(filters, impact_of_symbol, symbol, depth, page, runner=runner)
 
     def diff_impact(
         self,
@@ -376,16 +324,16 @@ class Index:
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
-    ) -> answers.Impact:
+    ) -> indexer.Impact:
         """The impact of all that differs between a git revision and the working tree."""
         from indexer.query.impact.diff import impact_of_diff
 
         page = Page(limit, offset)
         return self._ask(
-            min_confidence, tests, impact_of_diff, revision, depth, page, runner=runner
+            Filters(min_confidence, tests), impact_of_diff, revision, depth, page, runner=runner
         )
 
-    def coverage(self, data: str | os.PathLike[str] | None = None) -> answers.Coverage:
+    def coverage(self, data: str | os.PathLike[str] | None = None) -> indexer.Coverage:
         """Import which tests ran what from coverage.py's data, for `impact` to select by.
 
         `data` defaults to `.coverage`. It replaces any earlier record, unless it is refused.
@@ -403,14 +351,14 @@ class Index:
     def entry_points(
         self,
         *,
-        category: answers.Category | None = None,
+        category: Category | None = None,
         min_confidence: Confidence = "possible",
         tests: bool = True,
         limit: int | None = DEFAULT_LIMIT,
         offset: int = 0,
         baseline: str | os.PathLike[str] | None = None,
         language: str | None = None,
-    ) -> answers.EntryPoints:
+    ) -> indexer.EntryPoints:
         """What has a trigger or no caller, largest call tree first. `unused` is the dead code.
 
         `baseline` is a baseline file, whose findings are left out.
@@ -419,7 +367,7 @@ class Index:
 
         page, path = Page(limit, offset), None if baseline is None else Path(baseline)
         return self._ask(
-            min_confidence, tests, entry_points, category, page, path, language=language
+            Filters(min_confidence, tests, language), entry_points, category, page, path
         )
 
     def stats(
@@ -428,11 +376,11 @@ class Index:
         min_confidence: Confidence = "probable",
         tests: bool = True,
         language: str | None = None,
-    ) -> answers.Stats:
+    ) -> indexer.Stats:
         """How many calls are resolved, and how."""
         from indexer.query.stats import stats
 
-        return self._ask(min_confidence, tests, stats, language=language)
+        return self._ask(Filters(min_confidence, tests, language), stats)
 
     def sql(
         self,
@@ -442,13 +390,13 @@ class Index:
         timeout: float = 10.0,
         limit: int | None = None,
         offset: int = 0,
-    ) -> answers.Rows:
+    ) -> indexer.Rows:
         """Run one read-only SQL statement, for at most `timeout` seconds."""
         from indexer.query.user_sql import run_sql
 
-        return self._ask("probable", True, run_sql, query, parameters, timeout, Page(limit, offset))
+        return self._ask(Filters(), run_sql, query, parameters, timeout, Page(limit, offset))
 
-    def migrate(self, old: str | os.PathLike[str] | None = None) -> "Migration":
+    def migrate(self, old: str | os.PathLike[str] | None = None) -> indexer.Migration:
         """Upgrade the index, or bring in an old bare-name index, which is never changed."""
         from indexer.daemon import writer_lock
         from indexer.legacy import migrate
@@ -456,7 +404,7 @@ class Index:
         source = None if old is None else Path(old)
         return migrate(self.database, source, refresh=self.update, writer_lock=writer_lock)
 
-    def compare(self, symbol: str, old: str | os.PathLike[str] | None = None) -> "Comparison":
+    def compare(self, symbol: str, old: str | os.PathLike[str] | None = None) -> indexer.Comparison:
         """The callers that an old index gets right, invents and misses.
 
         Without `old`, this compares with the imported data, or else with matching by name.
@@ -465,39 +413,37 @@ class Index:
 
         source = None if old is None else Path(old)
 
-        def question(now: Snapshot) -> "Comparison":
+        def question(now: Snapshot) -> indexer.Comparison:
             rely_on_all_files(now)
             return compare(now.connection, symbol, source, root=now.root)
 
-        return self._ask("probable", True, question)
+        return self._ask(Filters(), question)
 
-    def compare_all(self, old: str | os.PathLike[str] | None = None) -> "ComparisonSummary":
+    def compare_all(self, old: str | os.PathLike[str] | None = None) -> indexer.ComparisonSummary:
         """As `compare`, summed over the workspace."""
         from indexer.legacy import summarise
 
         source = None if old is None else Path(old)
 
-        def question(now: Snapshot) -> "ComparisonSummary":
+        def question(now: Snapshot) -> indexer.ComparisonSummary:
             rely_on_all_files(now)
             return summarise(now.connection, source)
 
-        return self._ask("probable", True, question)
+        return self._ask(Filters(), question)
 
     def _ask(
         self,
-        min_confidence: Confidence,
-        tests: bool,
+        filters: Filters,
         question: Callable[[Snapshot, *Arguments], A],
         *arguments: *Arguments,
         runner: Runner = "pytest",
-        language: str | None = None,
     ) -> A:
         if runner not in get_args(Runner):
             raise QueryError(f"The runner must be one of {', '.join(get_args(Runner))}.")
-        with self._access.read(min_confidence, tests) as snapshot:
+        with self._access.read(filters.min_confidence, filters.tests) as snapshot:
             snapshot.runner = runner
-            if language is not None:
-                snapshot.families.ask_for(language)
+            if filters.language is not None:
+                snapshot.families.ask_for(filters.language)
             try:
                 answer = question(snapshot, *arguments)
             except UnknownSymbolError as error:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from indexer.errors import IndexerError
 from indexer.progress import Progress
@@ -17,6 +17,14 @@ from indexer.workspace import default_database, find_root, load_settings, neighb
 
 if TYPE_CHECKING:
     from indexer.sync import Update
+
+
+class Filters(NamedTuple):
+    """What a question leaves out."""
+
+    min_confidence: Confidence = "probable"
+    tests: bool = True
+    language: str | None = None
 
 
 class Access:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from indexer.api.access import Access
 from indexer.errors import IndexerError
-from indexer.query.answers import Coverage
+from indexer.query.answers.counts import Coverage
 from indexer.query.coverage.recording import record_of
 from indexer.query.coverage.summary import has_record, summary_of
 from indexer.query.wording import some

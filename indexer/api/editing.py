@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from indexer.api import Index
+from indexer.api.access import Filters
 from indexer.api.pulse import version_of
 from indexer.daemon import catch_up
 from indexer.progress import Progress
@@ -37,7 +38,7 @@ class EditorIndex(Index):
         self, root: Path, database: Path | None, min_confidence: Confidence, progress: Progress
     ) -> None:
         super().__init__(root, database=database, auto_update=False)
-        self._min_confidence = min_confidence
+        self._filters = Filters(min_confidence)
         self._progress = progress
         self._staleness: str | None = None
         self._version: str | None = None
@@ -106,7 +107,7 @@ class EditorIndex(Index):
             return replace(answer, is_stale=self.is_stale)
 
         try:
-            return self._ask(self._min_confidence, True, ask, False)
+            return self._ask(self._filters, ask, False)
         except _Behind:
             self.catch_up()
-            return self._ask(self._min_confidence, True, ask, True)
+            return self._ask(self._filters, ask, True)

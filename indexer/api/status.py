@@ -7,7 +7,8 @@ from indexer.daemon import DaemonStatus, daemon_status
 from indexer.errors import IndexerError
 from indexer.languages import languages
 from indexer.languages.interface import Environment
-from indexer.query.answers import Answer, Coverage
+from indexer.query.answers import Answer
+from indexer.query.answers.counts import Coverage
 from indexer.query.completeness import conclude
 from indexer.query.coverage.summary import summary_of
 from indexer.query.snapshot import Snapshot

@@ -24,7 +24,7 @@ from indexer.cli.asking import (
 )
 from indexer.cli.options import print_json, say, warn
 from indexer.cli.streams import write_for_programs
-from indexer.query.answers import Call, Calls, Chain, Direction, Graph
+from indexer.query.answers import Call, Calls, Chain, Direction
 from indexer.query.wording import count
 
 _depth_option = click.option(
@@ -130,6 +130,7 @@ def graph(symbol: str, form: str, **options: Any) -> None:
     indexer graph shop/
     """
     from indexer.cli.diagrams import as_dot, as_mermaid
+    from indexer.query.answers.structure import Graph
 
     def draw(answer: Graph) -> None:
         write_for_programs()

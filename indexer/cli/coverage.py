@@ -15,7 +15,7 @@ from indexer.cli.options import (
     say,
     workspace_option,
 )
-from indexer.query.answers import Coverage
+from indexer.query.answers.counts import Coverage
 from indexer.query.wording import count
 
 _SECONDS = {"day": 86_400, "hour": 3_600, "minute": 60}

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from indexer.cli.asking import one_line, place_of
-from indexer.query.answers import Dependency, Graph, Link, Part
+from indexer.query.answers.structure import Dependency, Graph, Link, Part
 from indexer.query.wording import count
 
 Stroke = Literal["solid", "dashed", "dotted"]

@@ -11,44 +11,48 @@ from indexer.cli.asking import one_line, say_notices
 from indexer.cli.calls import certainty
 from indexer.cli.options import say, warn
 from indexer.cli.streams import write_for_programs
-from indexer.query import answers
+from indexer.query.answers import Answer, Call, Calls, Chain, Hidden, Symbol
+from indexer.query.answers.entry_points import EntryPoints
+from indexer.query.answers.impact import Impact
+from indexer.query.answers.sources import Matches, References
+from indexer.query.answers.structure import Overview, Relatives
 from indexer.query.wording import left_out
 
 _Place = tuple[str, int, int | None, str]  # The column counts from 0, if it is known.
 
 
-def say_places(root: Path, answer: answers.Answer) -> None:
+def say_places(root: Path, answer: Answer) -> None:
     write_for_programs()
     for path, line, col, text in _places(answer):
         say(one_line(f"{os.path.relpath(root / path)}:{line}:{(col or 0) + 1}: {text}"))
     if next_offset := getattr(answer, "next_offset", None):
         warn(f"Next page: --offset {next_offset}.")
-    if hidden := left_out(getattr(answer, "hidden", answers.Hidden())):
+    if hidden := left_out(getattr(answer, "hidden", Hidden())):
         warn(f"Not shown: {hidden}.")
     say_notices(answer.notices, warn)
 
 
-def _places(answer: answers.Answer) -> Iterator[_Place]:
+def _places(answer: Answer) -> Iterator[_Place]:
     match answer:
-        case answers.Calls(calls=calls) | answers.Chain(hops=calls):
+        case Calls(calls=calls) | Chain(hops=calls):
             yield from map(_of_call, calls)
-        case answers.References():
+        case References():
             for use in answer.references:
                 text = f"{use.access} of {answer.name} in {use.user} ({use.confidence})"
                 yield use.path, use.line, use.col, text
-        case answers.Matches():
+        case Matches():
             for match in answer.matches:
                 yield _at(match.symbol, f"{match.symbol.kind} {match.symbol.qualified_name}")
-        case answers.Relatives():
+        case Relatives():
             yield from _of_relatives(answer)
-        case answers.Overview():
+        case Overview():
             for cycle in answer.cycles:
                 for one in cycle.closed_by:
                     text = f"the import of {one.imported} closes a cycle ({cycle.runs})"
                     yield one.path, one.line, None, text
-        case answers.Impact():
+        case Impact():
             yield from _of_impact(answer)
-        case answers.EntryPoints():
+        case EntryPoints():
             for entry in answer.entry_points:
                 name = entry.symbol.qualified_name
                 yield _at(entry.symbol, f"{name} ({entry.category}: {entry.why})")
@@ -58,17 +62,17 @@ def _places(answer: answers.Answer) -> Iterator[_Place]:
                 yield variable.path, variable.line, None, text
 
 
-def _at(symbol: answers.Symbol, text: str) -> _Place:
+def _at(symbol: Symbol, text: str) -> _Place:
     return symbol.path, symbol.start_line, None, text
 
 
-def _of_call(call: answers.Call) -> _Place:
+def _of_call(call: Call) -> _Place:
     verb = "refers to" if call.syntax == "reference" else "calls"
     text = f"{call.caller} {verb} {call.callee or 'an expression'} ({certainty(call)})"
     return call.path, call.line, call.col, text
 
 
-def _of_relatives(answer: answers.Relatives) -> Iterator[_Place]:
+def _of_relatives(answer: Relatives) -> Iterator[_Place]:
     is_method = answer.symbol is not None and answer.symbol.kind == "method"
     ties = ("is overridden by", "overrides") if is_method else ("is a base of", "inherits from")
     for tie, relatives in zip(ties, (answer.ancestors, answer.descendants), strict=True):
@@ -78,7 +82,7 @@ def _of_relatives(answer: answers.Relatives) -> Iterator[_Place]:
                 yield _at(one.symbol, f"{one.name} {tie} {answer.name}{where}")
 
 
-def _of_impact(answer: answers.Impact) -> Iterator[_Place]:
+def _of_impact(answer: Impact) -> Iterator[_Place]:
     for call in answer.broken_calls:
         yield call.path, call.line, call.col, f"{call.caller} calls {call.callee} (broken)"
     for trigger in answer.triggers:

@@ -24,7 +24,8 @@ from indexer.cli.asking import (
 )
 from indexer.cli.options import say, warn
 from indexer.cli.streams import write_for_programs
-from indexer.query.answers import Dependent, Impact, Stats
+from indexer.query.answers.counts import Stats
+from indexer.query.answers.impact import Dependent, Impact
 from indexer.query.wording import count
 from indexer.vocabulary import Confidence, Runner
 

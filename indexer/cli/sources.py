@@ -25,7 +25,8 @@ from indexer.cli.asking import (
 )
 from indexer.cli.calls import certainty
 from indexer.cli.options import say
-from indexer.query.answers import Definitions, Match, Matches, MemberKind, Source
+from indexer.query.answers import MemberKind
+from indexer.query.answers.sources import Definitions, Match, Matches, Source
 from indexer.query.wording import count
 
 

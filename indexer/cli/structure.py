@@ -27,7 +27,7 @@ from indexer.cli.asking import (
 )
 from indexer.cli.options import say
 from indexer.paths import parent
-from indexer.query.answers import Cycle, Dependency, Overview, Part, Relative, Relatives
+from indexer.query.answers.structure import Cycle, Dependency, Overview, Part, Relative, Relatives
 from indexer.query.wording import count, some
 
 _PARTS_ON_A_SCREEN = 12

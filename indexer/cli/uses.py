@@ -20,7 +20,7 @@ from indexer.cli.asking import (
     table,
 )
 from indexer.cli.options import say
-from indexer.query.answers import References
+from indexer.query.answers.sources import References
 from indexer.query.wording import count, some
 
 

@@ -25,7 +25,8 @@ from indexer.cli.options import print_json, progress_bar, say, warn
 from indexer.cli.quickfix import say_places
 from indexer.cli.streams import OutputError, write_for_programs
 from indexer.errors import IndexerError
-from indexer.query.answers import Category, EntryPoint, EntryPoints
+from indexer.query.answers import Category
+from indexer.query.answers.entry_points import EntryPoint, EntryPoints
 from indexer.query.dead import baseline_file
 from indexer.query.wording import count, some
 

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 from indexer.api.browsing import PageIndex
 from indexer.explorer.parameters import Parameters
-from indexer.query.answers import Match, Symbol
+from indexer.query.answers import Symbol
+from indexer.query.answers.sources import Match
 
 
 def symbol_at(index: PageIndex, given: Parameters, prefix: str = "") -> str:

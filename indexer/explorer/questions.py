@@ -11,7 +11,11 @@ from indexer.errors import IndexerError
 from indexer.explorer.addresses import symbol_at
 from indexer.explorer.parameters import Parameters
 from indexer.explorer.symbol_view import level, symbol_view
-from indexer.query import answers
+from indexer.query.answers import Category, Chain
+from indexer.query.answers.entry_points import EntryPoints
+from indexer.query.answers.impact import Impact
+from indexer.query.answers.sources import Matches
+from indexer.query.answers.structure import Overview
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
 
 _ROWS = 1000
@@ -47,7 +51,7 @@ def as_reply(value: object, status: int = 200) -> Reply:
     return Reply(status, json.dumps(value, default=vars, separators=(",", ":")))
 
 
-def _search(index: PageIndex, given: Parameters) -> answers.Matches:
+def _search(index: PageIndex, given: Parameters) -> Matches:
     """Half a name is typed before the whole, so the names that start so follow the exact ones."""
     words, limit = given.text("words"), given.number("limit", _ROWS)
     found = index.search(words, tests=given.tests, limit=max(limit, _RERANKED))
@@ -61,25 +65,25 @@ def _search(index: PageIndex, given: Parameters) -> answers.Matches:
     return replace(found, matches=tuple(matches[:limit]))
 
 
-def _overview(index: PageIndex, given: Parameters) -> answers.Overview:
+def _overview(index: PageIndex, given: Parameters) -> Overview:
     whole = index.overview(given.text("path") or None, limit=None, **given.filters)
     return replace(whole, hot_spots=whole.hot_spots[:_HOT_SPOTS])
 
 
-def _impact(index: PageIndex, given: Parameters) -> answers.Impact:
+def _impact(index: PageIndex, given: Parameters) -> Impact:
     return index.impact(symbol_at(index, given), limit=_ROWS, **given.filters)
 
 
-def _diff(index: PageIndex, given: Parameters) -> answers.Impact:
+def _diff(index: PageIndex, given: Parameters) -> Impact:
     return index.diff_impact(given.text("revision", "HEAD"), limit=_ROWS, **given.filters)
 
 
-def _dead(index: PageIndex, given: Parameters) -> answers.EntryPoints:
-    category: answers.Category = "uncertain" if given.flag("uncertain") else "unused"
+def _dead(index: PageIndex, given: Parameters) -> EntryPoints:
+    category: Category = "uncertain" if given.flag("uncertain") else "unused"
     return index.entry_points(category=category, tests=given.tests, limit=None)
 
 
-def _path(index: PageIndex, given: Parameters) -> answers.Chain:
+def _path(index: PageIndex, given: Parameters) -> Chain:
     start, end = (symbol_at(index, given, prefix) for prefix in ("from.", "to."))
     return index.path(start, end, references=given.flag("references"), **given.filters)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from indexer.query.answers import Widening
+from indexer.query.answers.impact import Widening
 from indexer.query.edges import Edge
 from indexer.query.snapshot import Chunk
 from indexer.query.variables import StoredVariable

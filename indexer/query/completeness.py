@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from indexer.query.answers import Answer, Hidden, Impact
+from indexer.query.answers import Answer, Hidden
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.wording import count, some
 
@@ -29,7 +29,7 @@ def conclude(snapshot: Snapshot, answer: A) -> A:
     values = (getattr(answer, field.name) for field in fields(answer))
     hides = any(isinstance(value, Hidden) and value != Hidden() for value in values)
     complete = answer.complete and not hides and snapshot.remarks.issuperset(snapshot.notices)
-    bound = {"lower_bound": not complete} if isinstance(answer, Impact) else {}
+    bound = {"lower_bound": not complete} if hasattr(answer, "lower_bound") else {}
     return replace(answer, notices=tuple(snapshot.notices), complete=complete, **bound)
 
 

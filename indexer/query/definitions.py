@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from indexer.query.answers import Definition, Definitions
+from indexer.query.answers.sources import Definition, Definitions
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.edges import Edge, as_call, edges_from, is_shown, one_per_site
 from indexer.query.errors import QueryError

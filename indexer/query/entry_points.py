@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import get_args
 
 from indexer.languages.conventions import Role
-from indexer.query.answers import Category, EntryPoint, EntryPoints, Trigger, UnusedConstant
+from indexer.query.answers import Category, Trigger
+from indexer.query.answers.entry_points import EntryPoint, EntryPoints, UnusedConstant
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.dead import baseline_file
 from indexer.query.dead.calls import Calls

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from indexer.languages.conventions import Line
-from indexer.query.answers import Answer, Call, Matches, Symbol
+from indexer.query.answers import Answer, Call, Symbol
+from indexer.query.answers.sources import Matches
 from indexer.query.edges import as_call, bare, one_per_site
 from indexer.query.paging import Page
 from indexer.query.search import as_match

@@ -3,7 +3,8 @@
 from typing import get_args
 
 from indexer.paths import parent
-from indexer.query.answers import Direction, Graph, Link
+from indexer.query.answers import Direction
+from indexer.query.answers.structure import Graph, Link
 from indexer.query.calls import bodies, unresolved_calls_of
 from indexer.query.completeness import note_unseen_callers, rely_on_all_files, rely_on_files
 from indexer.query.edges import Edge, bare, edges_from, edges_into, is_shown

@@ -1,6 +1,7 @@
 """Every use of a variable, a field or a definition."""
 
-from indexer.query.answers import Hidden, Reference, References
+from indexer.query.answers import Hidden
+from indexer.query.answers.sources import Reference, References
 from indexer.query.calls import caller_tree
 from indexer.query.completeness import (
     note_lack_of_reads,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 
-from indexer.query.answers import Relative, Relatives
+from indexer.query.answers.structure import Relative, Relatives
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.errors import AmbiguousSymbolError, QueryError, UnknownSymbolError
 from indexer.query.paging import Page

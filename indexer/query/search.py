@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.query.answers import Match, Matches
+from indexer.query.answers.sources import Match, Matches
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.families import Family, name_list
 from indexer.query.paging import Page

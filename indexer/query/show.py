@@ -4,7 +4,8 @@ from typing import get_args
 
 from indexer.errors import IndexerError
 from indexer.languages.conventions import Line
-from indexer.query.answers import Matches, MemberKind, Source
+from indexer.query.answers import MemberKind
+from indexer.query.answers.sources import Matches, Source
 from indexer.query.completeness import note_lack_of_definition, rely_on_files
 from indexer.query.errors import QueryError
 from indexer.query.paging import Page

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indexer.query.answers import Stats
+from indexer.query.answers.counts import Stats
 from indexer.query.completeness import rely_on_all_files
 from indexer.query.families import name_list
 from indexer.query.snapshot import Snapshot

@@ -1,6 +1,6 @@
 """The age and reach of the record."""
 
-from indexer.query.answers import Coverage
+from indexer.query.answers.counts import Coverage
 from indexer.query.snapshot import Snapshot
 
 

@@ -2,7 +2,7 @@
 
 from indexer.languages.conventions import Chunk
 from indexer.paths import folders_above
-from indexer.query.answers import Project
+from indexer.query.answers.entry_points import Project
 from indexer.query.snapshot import Snapshot
 from indexer.vocabulary import ProjectKind
 

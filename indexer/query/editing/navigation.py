@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from indexer.query.answers import Hidden, Relative
+from indexer.query.answers import Hidden
+from indexer.query.answers.structure import Relative
 from indexer.query.calls import callee_tree, caller_tree
 from indexer.query.edges import Edge
 from indexer.query.editing.answers import Cursor, Found, Item, Span, Spot

@@ -11,7 +11,7 @@ from typing import get_args
 
 from indexer.languages.conventions import Test
 from indexer.languages.edits import Edit
-from indexer.query.answers import AffectedTrigger, Dependent, Impact
+from indexer.query.answers.impact import AffectedTrigger, Dependent, Impact
 from indexer.query.causes import NAME_IS_UNRESOLVED
 from indexer.query.change import Change, Removed
 from indexer.query.completeness import (

@@ -9,7 +9,7 @@ from indexer.graph.rows import ChunkRow
 from indexer.languages import language_of
 from indexer.languages.edits import Edit
 from indexer.paths import join
-from indexer.query.answers import Impact
+from indexer.query.answers.impact import Impact
 from indexer.query.change import Change
 from indexer.query.disk import read_inside
 from indexer.query.ids import id_list

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from posixpath import basename
 
-from indexer.query.answers import Widening
+from indexer.query.answers.impact import Widening
 from indexer.query.families import name_list
 from indexer.query.ids import id_list
 from indexer.query.selection.static import EVERYTHING, is_below

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from indexer.languages.edits import Edit, Place
 from indexer.paths import folders_above
-from indexer.query.answers import Widening
+from indexer.query.answers.impact import Widening
 from indexer.query.change import Change
 from indexer.query.disk import read_inside
 from indexer.query.families import name_list

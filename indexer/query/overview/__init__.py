@@ -6,7 +6,15 @@ from dataclasses import replace
 from heapq import nlargest
 from typing import get_args
 
-from indexer.query.answers import Dependency, Graph, HotSpot, Overview, Part, WayIn, WayInKind
+from indexer.query.answers.structure import (
+    Dependency,
+    Graph,
+    HotSpot,
+    Overview,
+    Part,
+    WayIn,
+    WayInKind,
+)
 from indexer.query.completeness import rely_on_all_files, rely_on_files
 from indexer.query.ids import id_list
 from indexer.query.overview.dependencies import Dependencies, Ties

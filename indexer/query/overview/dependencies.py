@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple, get_args
 
 from indexer.paths import parent
-from indexer.query.answers import Cycle, Dependency, Import
+from indexer.query.answers.structure import Cycle, Dependency, Import
 from indexer.query.completeness import rely_on_newer_tables
 from indexer.query.overview.cycles import Pair, knots, loops
 from indexer.query.overview.folders import File, common_folder, step_towards

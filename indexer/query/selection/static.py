@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from indexer.languages.conventions import Chunk, Test
 from indexer.paths import folders_above
-from indexer.query.answers import Widening
+from indexer.query.answers.impact import Widening
 from indexer.query.change import Change
 from indexer.query.selection import nodes
 from indexer.query.selection.constants import final_reads
