@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from indexer.cli.reports import impact
+from indexer.cli.impact import impact
 from indexer.query.errors import AmbiguousSymbolError, UnknownSymbolError
 from indexer.workspace import Scanner
 from indexer.workspace.omissions import why_left_out

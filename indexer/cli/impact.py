@@ -1,7 +1,7 @@
-"""The commands that report on a change, or on the whole workspace."""
+"""The command that lists what a change can affect, or only the tests to run."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -24,9 +24,7 @@ from indexer.cli.asking import (
 )
 from indexer.cli.options import say, warn
 from indexer.cli.streams import write_for_programs
-from indexer.query.answers.counts import Stats
 from indexer.query.answers.impact import Dependent, Impact
-from indexer.query.wording import count
 from indexer.vocabulary import Confidence, Runner
 
 
@@ -92,19 +90,6 @@ def impact(
         ask(question, partial(_say_impact, options["tests"]), subject, **options)
 
 
-@click.command()
-@filter_options()
-@language_option
-@index_options
-def stats(**options: Any) -> None:
-    """Count the calls that are resolved, and say how.
-
-    \b
-    indexer stats --no-tests
-    """
-    ask(Index.stats, _say_stats, **options)
-
-
 def _say_tests(
     root: Path, runner: Runner, null: bool, min_confidence: Confidence, answer: Impact
 ) -> None:
@@ -117,7 +102,7 @@ def _say_tests(
     for argument in answer.selection:
         if runner == "pytest":
             argument = _seen_from(folders, argument)
-            # It would take these for an option, or for a file of options.
+            # pytest would take these for an option, or for a file of options.
             argument = f"./{argument}" if argument.startswith(("-", "@")) else argument
         if null:
             sys.stdout.write(f"{one_line(argument) if sys.stdout.isatty() else argument}\0")
@@ -186,26 +171,3 @@ def _test_rows(answer: Impact) -> list[tuple[str, ...]]:
 def _dependent_row(caller: Dependent) -> tuple[str, ...]:
     through = f"through {caller.through}" + f", depth {caller.depth}" * (caller.depth > 1)
     return caller.qualified_name, f"{caller.path}:{caller.line}", caller.confidence, through
-
-
-def _say_stats(answer: Stats) -> None:
-    say(f"{count(answer.files, 'file')}, {count(answer.definitions, 'definition')}")
-    outcomes = {name: getattr(answer, name) for name in ("resolved", "outside", "unresolved")}
-    _say_shares(f"Written calls ({answer.calls:,})", outcomes)
-    say(
-        f"  {answer.share_with_several_candidates:.1%} of resolved calls have several candidates; "
-        f"the mean is {answer.mean_candidates:.2f}."
-    )
-    _say_shares("Calls by kind", answer.by_kind)
-    _say_shares("Unresolved calls by cause", answer.by_cause)
-    _say_shares("Candidates by confidence", answer.by_confidence)
-    _say_shares("Candidates by reason", answer.by_reason)
-    _say_shares("Sites by syntax", answer.by_syntax)
-    say_notices(answer.notices)
-
-
-def _say_shares(title: str, totals: Mapping[Any, int]) -> None:
-    if totals:
-        heading(title)
-        whole = sum(totals.values()) or 1
-        table([(f"{name:<24}", f"{n:>9,}", f"{n / whole:>6.1%}") for name, n in totals.items()])
