@@ -65,7 +65,7 @@ class Server(LanguageServer):
         return next(((session, path) for session, path in paths if path), None)
 
     def _roots(self) -> list[Path]:
-        # Not their keys, which pygls has unquoted: a `#` there would end the path.
+        # Not the keys of the folders, which pygls has unquoted: a `#` there would end the path.
         uris = [one.uri for one in self.workspace.folders.values()]
         uris = uris or [self.workspace.root_uri or ""]
         folders = [Path(path) for uri in uris if (path := to_fs_path(uri))]

@@ -238,7 +238,7 @@ def written_names(snapshot: Snapshot, target: Target) -> list[str]:
 
 
 def _unresolved_sites(snapshot: Snapshot, target: Target) -> list[Edge]:
-    # An outside name is of the languages that call it.
+    # An outside name has no language of its own, so its callers' languages count.
     of = target.chunks or [snapshot.chunk(edge.caller_id) for edge in edges_to(snapshot, target)]
     named = unresolved_named(snapshot, written_names(snapshot, target), of)
     if not of:

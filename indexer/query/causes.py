@@ -1,5 +1,5 @@
 """Conditions on why the site `s` is unresolved."""
 
-# It may reach any route. It bears the name `get` or `post`, but calls no definition by it.
+# A request that may reach any route. Its name, such as `get`, is not that of its callee.
 IS_OPEN_REQUEST = "s.unresolved IN ('unknown_route', 'unknown_redirect')"
 NAME_IS_UNRESOLVED = f"NOT {IS_OPEN_REQUEST}"

@@ -189,7 +189,8 @@ def _answer(
         totals["observed_tests"] = len(observed.intersection(tests))
     for gap in _gaps(snapshot, change, spread, outside_name):
         snapshot.notice(f"Lower bound: {gap}")
-    # The spread follows a hook on to the users of its class, but not a decorator's calls.
+    # The spread goes on from a hook to the users of its class, but cannot know who calls a
+    # function that a decorator has registered. Those need a notice.
     further = (arrival.chunk for arrival in arrivals if arrival.depth)
     decorated = [chunk for chunk in further if snapshot.conventions(chunk).active_decorators(chunk)]
     loaded = [

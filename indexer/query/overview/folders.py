@@ -7,13 +7,12 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from indexer.paths import folders_above, parent
-from indexer.query.errors import AmbiguousSymbolError, UnknownSymbolError
+from indexer.query.errors import MAX_CHOICES, AmbiguousSymbolError, UnknownSymbolError
 from indexer.query.families import name_list
 from indexer.query.snapshot import Snapshot
 from indexer.query.surrogates import without_surrogates
 from indexer.query.symbols import find_definition
 
-_MAX_CHOICES = 25
 _MOST_OF_THE_CODE = 0.75
 
 
@@ -63,7 +62,7 @@ def find_folder(snapshot: Snapshot, text: str) -> str | None:
     if (dotted := written.replace(".", "/")) in folders:
         return dotted
     if len(found := sorted(one for one in folders if is_named(one, written))) > 1:
-        choices = [f"{one}/" for one in found[:_MAX_CHOICES]]
+        choices = [f"{one}/" for one in found[:MAX_CHOICES]]
         heading = f"{text} matches {len(found):,} folders. Name one of them:"
         raise AmbiguousSymbolError("\n  ".join([heading, *choices]), choices)
     return found[0] if found else None

@@ -83,7 +83,7 @@ def find_symbol_or_variable(snapshot: Snapshot, text: str) -> Target | list[Stor
     variables = _variables(snapshot, text)
     labels = list(dict.fromkeys(one.label for one in variables))
     try:
-        # No definition in a later language takes a variable's name.
+        # Languages have an order, and a definition in a later one does not hide a variable.
         among = snapshot.families.up_to(one.scope.language for one in variables)
         target = _find_symbol(snapshot, text, among if variables else ())
         if not variables or target.chunks or target.name == text:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NoReturn
 
 from indexer.languages.conventions import Unlisted
-from indexer.query.errors import AmbiguousSymbolError, UnknownSymbolError
+from indexer.query.errors import MAX_CHOICES, AmbiguousSymbolError, UnknownSymbolError
 from indexer.query.names import cuts
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.symbols.written import last_name, path_spellings
@@ -14,7 +14,6 @@ from indexer.query.wording import count
 from indexer.workspace.omissions import unchosen_languages, why_left_out
 from indexer.workspace.settings import SettingsError, folder_inside, load_settings
 
-_MAX_CHOICES = 25
 _MAX_SUGGESTIONS = 5
 _NO_DEFINITION = "No function, class or module"
 _DID_YOU_MEAN, _TRY_SEARCH = " Did you mean:", " Try `indexer search WORDS`."
@@ -23,11 +22,11 @@ _DID_YOU_MEAN, _TRY_SEARCH = " Did you mean:", " Try `indexer search WORDS`."
 def raise_ambiguous(
     text: str, noun: str, choices: dict[str, str], rest: str = "which `indexer search` can list"
 ) -> NoReturn:
-    lines = list(choices.values())[:_MAX_CHOICES]
-    if len(choices) > _MAX_CHOICES:
-        lines.append(f"and {len(choices) - _MAX_CHOICES:,} more, {rest}")
+    lines = list(choices.values())[:MAX_CHOICES]
+    if len(choices) > MAX_CHOICES:
+        lines.append(f"and {len(choices) - MAX_CHOICES:,} more, {rest}")
     heading = f"{text} matches {count(len(choices), noun)}. Name one of them:"
-    raise AmbiguousSymbolError("\n  ".join([heading, *lines]), list(choices)[:_MAX_CHOICES])
+    raise AmbiguousSymbolError("\n  ".join([heading, *lines]), list(choices)[:MAX_CHOICES])
 
 
 def raise_unknown_file(snapshot: Snapshot, text: str) -> NoReturn:

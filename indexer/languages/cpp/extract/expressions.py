@@ -18,7 +18,6 @@ from indexer.languages.cpp.facts.written import FUNCTION, Name, Part, Written
 
 _CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
 _NAMES = frozenset({"identifier", "qualified_identifier", "template_function", "operator_name"})
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
 _LOGICAL = frozenset({"&&", "||", "and", "or", "!", "not"})
 _CONSTANTS = {
     "true": BOOL,
@@ -176,7 +175,9 @@ def _binary(code: Code, syntax: Syntax) -> Ref:
     if (code.file.is_c and symbol != "=") or (left < THIS and right < THIS):
         is_wider = nodes.DOUBLE <= right < left < THIS  # Numbers are listed from narrow to wide.
         result = right if is_wider else left
-        return BOOL if symbol in _COMPARISONS else INT if result in (nodes.CHAR, BOOL) else result
+        return (
+            BOOL if symbol in nodes.COMPARISONS else INT if result in (nodes.CHAR, BOOL) else result
+        )
     return _operator(code, symbol, [left, right], parts[1], syntax)
 
 

@@ -15,6 +15,8 @@ UNKNOWN, THIS, NULL, ZERO, INT, UNSIGNED, LONG, SIZE, FLOAT, DOUBLE, CHAR, BOOL,
     -1, -14, -1
 )
 
+COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
+
 Arguments = list[Ref] | None  # None where they could not be read.
 Initialization = Literal["none", "copy", "parentheses", "braces", "parameter", "element"]
 

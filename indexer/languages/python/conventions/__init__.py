@@ -32,6 +32,7 @@ from indexer.languages.python.conventions import (
     testing,
 )
 from indexer.languages.python.facts import c3
+from indexer.languages.python.facts.known import CALLED_AS_CLASS
 from indexer.languages.python.forms import form_of
 from indexer.paths import folders_above, join
 from indexer.vocabulary import ProjectKind, Runner
@@ -174,7 +175,7 @@ class PythonConventions(Conventions):
         return chunk.name == "__del__"
 
     def is_called_as_class(self, method: Chunk) -> bool:
-        return method.name in classes.CALLED_AS_CLASS
+        return method.name in CALLED_AS_CLASS
 
     def construction(self, cls: Chunk, callee: Chunk) -> list[Chunk]:
         return classes.construction(self.index.hierarchy, cls, callee)

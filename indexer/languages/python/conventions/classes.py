@@ -1,8 +1,8 @@
 """What constructing a class runs, and which bases only describe a class."""
 
 from indexer.languages.conventions import Chunk, ClassHierarchy
+from indexer.languages.python.facts.known import CALLED_AS_CLASS
 
-CALLED_AS_CLASS = ("__new__", "__init__")
 CONSTRUCTORS = (*CALLED_AS_CLASS, "__post_init__")
 
 _PROTOCOLS = {"typing.Protocol", "typing_extensions.Protocol"}

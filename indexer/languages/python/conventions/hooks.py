@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from indexer.languages.conventions import Chunk, ClassHierarchy, IndexView
-from indexer.languages.python.conventions.classes import CALLED_AS_CLASS
+from indexer.languages.python.facts.known import CALLED_AS_CLASS
 
 _INERT_BASES = ("typing_extensions.",)
 # Decorators that change how a definition is called, and hand it to nobody.

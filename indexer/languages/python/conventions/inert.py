@@ -6,6 +6,7 @@ import re
 from collections.abc import Container, Iterable
 
 from indexer.languages.python import stdlib
+from indexer.languages.python.facts.known import MODULE_STRINGS
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -15,7 +16,6 @@ _DECORATORS = re.compile(
     r"|overload|override|[sg]etter|deleter|fixture|skip(If|Unless)?|expectedFailure"
     r"|override_settings)|(pytest\.)?mark\.\w+|(\w+\.)*patch(\.object|\.dict)?"
 )
-_MODULE_ATTRIBUTES = ("__name__", "__file__", "__doc__", "__package__")
 _DISPLAYS = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set", ast.Dict: "dict"}
 # By the container's kind and the method: the kind of each argument, or "" for any.
 _MUTATORS = {
@@ -46,7 +46,7 @@ class Scope:
             case ast.Constant(value):
                 return type(value).__name__
             case ast.Name(name):
-                is_given = hasattr(builtins, name) or name in _MODULE_ATTRIBUTES
+                is_given = hasattr(builtins, name) or name in MODULE_STRINGS
                 return self.kinds.get(name, "" if is_given else None)
             case ast.Attribute():
                 return "" if self._is_standard(node) or self._was_evaluated(node) else None

@@ -17,6 +17,7 @@ from indexer.languages.edits import Edit
 from indexer.languages.python import stdlib
 from indexer.languages.python.conventions.inert import Function, Scope
 from indexer.languages.python.conventions.modules import Import, Modules, imports_of, parse
+from indexer.languages.python.facts.known import is_django_settings
 from indexer.languages.python.forms import form_of, is_test
 
 # Python or a test runner looks these up in a module, whether or not any code does.
@@ -24,7 +25,6 @@ _LOOKED_UP = re.compile(
     r"__(?!version__)\w+__|pytest(mark|_\w+)|collect_ignore\w*|load_tests"
     r"|(setup|teardown)(_module|_function)?|(setUp|tearDown)Module"
 )
-_DJANGO_SETTINGS = frozenset(("INSTALLED_APPS", "ROOT_URLCONF", "MIDDLEWARE", "DATABASES"))
 
 
 class _Step(NamedTuple):
@@ -91,9 +91,7 @@ def compare(modules: Modules, path: str, old: str, new: str) -> Edit | None:
         if "." not in name and old and (hasattr(builtins, name) or after.has_star):
             edit.lost.update([name] if name in before.mentioned else [])
     bound = before.meanings.keys() | after.meanings.keys()
-    edit.is_settings = not _DJANGO_SETTINGS.isdisjoint(bound) or (
-        "settings" in path and after.has_star
-    )
+    edit.is_settings = is_django_settings(path, bound, after.has_star)
     return edit
 
 

@@ -30,7 +30,6 @@ from . import flows
 from .body import Body, effect_of, type_of
 from .invoking import Site, invoke
 
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">="})
 _ONLY_MEMBERS = frozenset({"=", "[]"})
 # What the compiler rewrites a comparison to, if its own operator is not declared.
 _REWRITTEN = {"!=": "==", "<": "<=>", ">": "<=>", "<=": "<=>", ">=": "<=>"}
@@ -101,7 +100,7 @@ def _is_meant_for(body: Body, operator: Entity, given: tuple[Type, ...]) -> bool
 def _built_in(body: Body, ref: Ref, node: nodes.Operator) -> Type:
     """The type of one that is not the workspace's."""
     symbol, is_unary = node.symbol, len(node.operands) == 1
-    if symbol in _COMPARISONS or symbol == "!":
+    if symbol in nodes.COMPARISONS or symbol == "!":
         return BOOL
     left = body.type(node.operands[0])
     if symbol == "&" and is_unary:

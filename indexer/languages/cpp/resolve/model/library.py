@@ -62,9 +62,6 @@ _SIZE_METHODS = frozenset(["size", "length", "count", "capacity", "max_size", "u
 _INSERTIONS = frozenset(["insert", "emplace", "try_emplace", "insert_or_assign"])
 EMPLACEMENTS = frozenset(["emplace", "emplace_back", "emplace_front"])
 MAKERS = {"make_unique": "unique_ptr", "make_shared": "shared_ptr", "WrapUnique": "unique_ptr"}
-PASSING_ON = frozenset(
-    ["move", "forward", "ref", "cref", "bind", "bind_front", "mem_fn", "exchange", "launder"]
-)
 _SEARCHES = frozenset({
     "find", "find_if", "find_if_not", "lower_bound", "upper_bound", "min_element", "max_element",
     "remove", "remove_if", "unique", "next", "prev", "min", "max", "abs",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from indexer.incremental.memo import remembered
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
+from indexer.languages.python.facts.known import MODULE_STRINGS
 from indexer.languages.python.facts.model import MODULE
 from indexer.languages.python.facts.nodes import ABSENT
 
@@ -29,7 +30,6 @@ from ..model.world import World
 from . import attributes, calls, decorators, frames, modules, patches, stars
 
 _SHORT_CHAIN, _LONGEST_LEAP = 8, 16
-_MODULE_STRINGS = ("__name__", "__file__", "__doc__", "__package__")
 
 
 def imported(world: World, path: str, node: nodes.Import) -> Value:
@@ -70,7 +70,7 @@ def _or_builtin(world: World, path: str, name: str, starred: Value | str) -> Val
     found = starred if isinstance(starred, tuple) else ()
     if known(found) and not world.exports(path).has_conditional_star:
         return found
-    if name in _MODULE_STRINGS:
+    if name in MODULE_STRINGS:
         return STR
     if stdlib.lookup(f"builtins.{name}"):
         return union((found, (Outside(f"builtins.{name}"),)))
@@ -82,7 +82,7 @@ def module_attribute(world: World, module: Module, name: str) -> Value:
     found = _defined(world, [_Step(module, name)])
     if isinstance(found, tuple) and found:
         return found
-    if name in _MODULE_STRINGS:
+    if name in MODULE_STRINGS:
         return STR
     if found:
         return (Outside(f"{found}.{name}"),)

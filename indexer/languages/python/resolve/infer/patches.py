@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.incremental.memo import remembered
+from indexer.languages.python.facts.known import CALLED_AS_CLASS
 
 from ..model import channels
 from ..model.channels import Note
@@ -21,7 +22,6 @@ from . import hierarchy, members, outside, subclasses, typings, widening
 
 CLASS = "__class__"
 SUBCLASSED = "<subclass>"  # Stands as the name of a patch for `type(name, bases, members)` itself.
-_CONSTRUCTORS = ("__new__", "__init__")  # They make an object, whatever becomes of it later.
 
 
 @remembered
@@ -65,7 +65,7 @@ def on_object(world: World, receiver: Instance | Class, name: str, *, only_on_ty
     """What a name may be besides what the receiver's classes say, with a mark if it may be more."""
     noted = _notes(world, name)
     is_doubtful = receiver.is_open and "overridden" in noted
-    if not is_doubtful and name not in _CONSTRUCTORS:
+    if not is_doubtful and name not in CALLED_AS_CLASS:
         is_doubtful = _may_have_anything(world, receiver)
     found = [BY_INFERENCE] if is_doubtful else []
     if type(receiver) is Instance:
@@ -158,7 +158,7 @@ def classes_of(world: World, value: Value) -> Value:
 def _through(
     world: World, receiver: Instance, other: _OtherClass, name: str, only_on_type: bool
 ) -> Value:
-    if name in _CONSTRUCTORS:
+    if name in CALLED_AS_CLASS:
         return ()
     if not other.id:
         return BY_INFERENCE

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from indexer.incremental.channels import Contribution, FolderChannel
+from indexer.languages.python.facts.known import is_django_settings
 from indexer.languages.python.facts.model import MODULE, Facts
 
 from ...infer import frames
@@ -17,7 +18,6 @@ from ..interface import Framework
 
 SETTINGS = "django.conf.settings"
 
-_TELLING = frozenset(("INSTALLED_APPS", "ROOT_URLCONF", "MIDDLEWARE", "DATABASES"))
 
 _HOMES = FolderChannel[Id]("django settings")  # At the root, by name: the modules that bind it.
 
@@ -28,8 +28,7 @@ class Settings(Framework):
 
     def contribute(self, world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         names = facts.scopes[MODULE].names if facts.scopes else {}
-        # A module that changes a few settings takes the others from a star import.
-        if not _TELLING.isdisjoint(names) or ("settings" in path and facts.star_imports):
+        if is_django_settings(path, names, bool(facts.star_imports)):
             for name in filter(str.isupper, names):
                 yield _HOMES.at("", name).put(id_of(path, MODULE))
 
