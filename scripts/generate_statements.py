@@ -59,7 +59,6 @@ _ROW_CLASSES = {
     "File": files,
     "Chunk": chunks,
     "ChunkWords": chunk_search,
-    "CallSite": call_sites,
     "Resolution": resolutions,
     "Base": bases,
     "Export": exports,
@@ -79,10 +78,9 @@ _ROW_CLASSES = {
 }
 _OBSERVED = observed_record, observed_tests, observed_files, observed_definitions
 # What resolving a file writes under its id.
-_BY_FILE = (
-    *(call_sites, bases, exports, triggers, hooks, imports, declarations, variable_uses),
-    *(contributions, reads),
-)
+_UNREFERENCED = bases, exports, triggers, hooks, imports, declarations, variable_uses
+_BY_FILE = call_sites, *_UNREFERENCED, contributions, reads
+_ROWID: ColumnElement[int] = literal_column("rowid")
 
 
 def _word(text: str) -> ColumnElement[str]:
@@ -100,6 +98,8 @@ def _statements() -> dict[str, ClauseElement]:
     is_old_chunk, is_old_site = (t.c.file_id.in_(legacy_files) for t in (chunks, call_sites))
     chunks_of_file = select(chunks.c.id).where(_given(chunks.c.file_id))
     sites_of_file = select(call_sites.c.id).where(_given(call_sites.c.file_id))
+    site_owners = {"FILE": _given(call_sites.c.file_id), "CALLER": _given(call_sites.c.caller_id)}
+    listed = func.json_each(bindparam("ids")).table_valued("value")
     is_module = chunks.c.kind == _word("module")
     files_chunks = files.join(chunks)
     link_columns = {column.name: column for column in (*files.c, *chunks.c, *resolutions.c)}
@@ -109,9 +109,17 @@ def _statements() -> dict[str, ClauseElement]:
         **{f"LAST_ID_IN_{t.name.upper()}": select(func.max(t.c.id)) for t in with_ids},
         **{
             f"DELETE_{t.name.upper()}_OF_FILE": delete(t).where(_given(t.c.file_id))
-            for t in _BY_FILE
+            for t in (call_sites, *_UNREFERENCED, reads)
         },
         **{f"DELETE_ALL_{t.name.upper()}": delete(t) for t in emptied},
+        **{
+            f"{t.name.upper()}_OF_FILE": select(_ROWID, t).where(_given(t.c.file_id))
+            for t in _UNREFERENCED
+        },
+        **{
+            f"DELETE_ROW_OF_{t.name.upper()}": delete(t).where(bindparam("rowid") == _ROWID)
+            for t in _UNREFERENCED
+        },
         # Files and properties.
         "FILE_RECORDS": select(files.c.path, *(files.c[name] for name in FileRecord._fields)),
         "FILE_ID": select(files.c.id).where(_given(files.c.path)),
@@ -166,6 +174,23 @@ def _statements() -> dict[str, ClauseElement]:
         ),
         "DELETE_VARIABLE": delete(variables).where(_given(variables.c.id)),
         # Sites and their resolutions.
+        **{
+            f"CALL_SITES_OF_{owner}": select(call_sites).where(is_own).order_by(call_sites.c.id)
+            for owner, is_own in site_owners.items()
+        },
+        **{
+            f"RESOLUTIONS_OF_{owner}": select(resolutions)
+            .where(resolutions.c.site_id.in_(select(call_sites.c.id).where(is_own)))
+            .order_by(resolutions.c.site_id, resolutions.c.rank)
+            for owner, is_own in site_owners.items()
+        },
+        "VARIABLE_USES_OF_USERS": select(_ROWID, variable_uses).where(
+            _given(variable_uses.c.file_id), variable_uses.c.user_id.in_(select(listed.c.value))
+        ),
+        "DELETE_CALL_SITE": delete(call_sites).where(_given(call_sites.c.id)),
+        "DELETE_RESOLUTIONS_OF_SITE": delete(resolutions).where(
+            resolutions.c.site_id == bindparam("id")
+        ),
         "DELETE_CALL_SITES_WITH_SOURCE": delete(call_sites).where(
             call_sites.c.file_id.not_in(legacy_files)
         ),
@@ -203,8 +228,17 @@ def _statements() -> dict[str, ClauseElement]:
         "CONTRIBUTIONS_TO_KEY": select(contributions.c.file_id, contributions.c.entries).where(
             _given(contributions.c.key_hash), _given(contributions.c.key)
         ),
+        "ENTRIES_UNDER_KEY": select(contributions.c.entries)
+        .where(_given(contributions.c.key_hash), _given(contributions.c.key))
+        .distinct(),
         "CONTRIBUTIONS_OF_FILE": select(contributions.c.key, contributions.c.entries).where(
             _given(contributions.c.file_id)
+        ),
+        "DELETE_CONTRIBUTION": delete(contributions).where(
+            _given(contributions.c.key_hash),
+            _given(contributions.c.key),
+            # Adding zero keeps SQLite from searching by file, which has far more rows.
+            contributions.c.file_id + literal_column("0") == bindparam("file_id"),
         ),
         "READS_IN_PROJECT": select(reads.c.file_id, reads.c.hashes).where(_given(reads.c.project)),
         "READS_OF_FILE": select(reads.c.project, reads.c.hashes).where(_given(reads.c.file_id)),
@@ -212,13 +246,16 @@ def _statements() -> dict[str, ClauseElement]:
 
 
 def _inserts() -> dict[str, ClauseElement]:
-    """Each takes its values in the order of its table's row class."""
+    """Each takes its values by position: an insert, in the order of its table's row class."""
     added = chunk_search, resolutions, *_BY_FILE, *_OBSERVED
     replaced = files, chunks, variables, properties, facts, dependencies
     return {
         **{f"INSERT_{t.name.upper()}": insert(t) for t in added},
         **{f"REPLACE_{t.name.upper()}": insert(t).prefix_with("OR REPLACE") for t in replaced},
         "INSERT_MISSING_RESOLUTIONS": insert(resolutions).prefix_with("OR IGNORE"),
+        "MOVE_CALL_SITE": update(call_sites)
+        .values({name: bindparam(name) for name in ("line", "col", "end_line", "end_col")})
+        .where(_given(call_sites.c.id)),
     }
 
 

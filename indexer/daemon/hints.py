@@ -23,7 +23,7 @@ class Hints:
         """Note that a file or folder may have changed; with None, that anything may have."""
         with self._changed:
             self._last_at = time.monotonic()
-            if self._is_empty():
+            if self.is_empty():
                 self._first_at = self._last_at
                 self._changed.notify()
             if path is None or self._paths is None or len(self._paths) >= MOST_HINTS:
@@ -37,7 +37,7 @@ class Hints:
         with self._changed:
             while True:
                 due_at = min(self._last_at + QUIET_SECONDS, self._first_at + LONGEST_DELAY_SECONDS)
-                if self._is_empty():
+                if self.is_empty():
                     due_at = float("inf")
                 now = time.monotonic()
                 if now >= min(due_at, deadline):
@@ -49,5 +49,5 @@ class Hints:
             paths, self._paths = self._paths, set()
         return paths
 
-    def _is_empty(self) -> bool:
+    def is_empty(self) -> bool:
         return self._paths is not None and not self._paths

@@ -1,6 +1,7 @@
 """The daemon: take the writer lock, catch up, then turn hints and requests into updates."""
 
 import errno
+import gc
 import os
 import threading
 import time
@@ -126,12 +127,16 @@ class _Session:
         self._idle_scan_seconds = 0.0
         self._scan_at = self._checkpoint_at = self._look_at = self._install_at = 0.0
         self._environment_stamp: list[str] = []
+        self._is_cold = False  # Whether the engine may have some warming up to do.
 
     def serve(self, must_start: bool) -> None:
         """Return when the lock, the index or the root is no longer the one that was opened."""
         self._start(must_start)
         while True:
-            is_due = self._hints.wait(TICK_SECONDS)
+            is_warming = self._is_cold and self._hints.is_empty()
+            if is_warming:
+                self._warm_up()
+            is_due = self._hints.wait(0 if is_warming else TICK_SECONDS)
             requests = self._read_mailbox()
             if not self._is_in_place():
                 return
@@ -182,7 +187,9 @@ class _Session:
         hints = None if everything else hints
         try:
             with self._lease.working(self._advance) as progress:
-                engine = self._engine = self._engine or Engine(self._plan.root, self._plan.database)
+                engine = self._engine = self._engine or Engine(
+                    self._plan.root, self._plan.database, stays_warm=True
+                )
                 update = (
                     engine.update(hints, progress)
                     if rebuild_for is None
@@ -200,6 +207,26 @@ class _Session:
         self._note_success(update, was_full=hints is None)
         return update
 
+    def _warm_up(self) -> None:
+        """Work for about a tick, unless an event or a request comes first."""
+
+        def is_interrupted() -> bool:
+            return not self._hints.is_empty() or bool(self._glance_at_mailbox())
+
+        # Each search for cycles among the kept answers would hold a save up for seconds. So what
+        # the last batch left is collected, and what a warm-up makes is hidden from the collector.
+        gc.collect()
+        gc.disable()
+        try:
+            engine = self._engine
+            self._is_cold = bool(engine and not engine.warm_up(is_interrupted, TICK_SECONDS))
+        except Exception as error:
+            self._is_cold = False
+            self._plan.report(f"{describe(error)} Some saves may be slower.")
+        finally:
+            gc.freeze()
+            gc.enable()
+
     def _notice_install(self) -> None:
         """Plan a scan for when the installer has been quiet for a moment."""
         if self._engine and time.monotonic() >= self._install_at:
@@ -210,6 +237,7 @@ class _Session:
                 self._scan_at = time.monotonic() + 1.5 * INSTALL_SECONDS
 
     def _note_success(self, update: Update, was_full: bool) -> None:
+        self._is_cold = True
         if self._retry_seconds:
             self._retry_seconds = 0.0
             self._lease.publish(self._lease.holder._replace(problem=""))
@@ -272,9 +300,13 @@ class _Session:
         """Pass progress on, and give a request to stop its chance during a long batch."""
         if self._plan.progress:
             self._plan.progress(stage, done, total)
-        if time.monotonic() >= self._look_at:
-            self._look_at = time.monotonic() + TICK_SECONDS
-            self._read_mailbox()
+        self._glance_at_mailbox()
+
+    def _glance_at_mailbox(self) -> list[str]:
+        if time.monotonic() < self._look_at:
+            return []
+        self._look_at = time.monotonic() + TICK_SECONDS
+        return self._read_mailbox()
 
     def _read_mailbox(self) -> list[str]:
         requests = self._mailbox.requests()

@@ -148,7 +148,7 @@ class Resolved(Struct, gc=False):
     path: str
     sites: dict[SymbolId, Sites]  # By caller.
     outcomes: list[tuple[Outcome, ...]]  # By operation. A site gets a row for each.
-    reads: dict[str, bytes]  # As `Reads.packed` gives them.
+    reads: dict[str, bytes] | None  # As `Reads.packed` gives them. A warm resolver puts that off.
     bases: list[BaseRow] = []
     exports: list[ExportRow] = []
     fault: str | None = None  # What a fault of ours left unresolved.
@@ -158,3 +158,4 @@ class Resolved(Struct, gc=False):
     imports: list[ImportRow] = []
     declarations: list[DeclarationRow] = []
     limit: str | None = None  # What a stated limit left out.
+    is_whole: bool = True  # Else the sites and uses of callers that `sites` lacks are as they were.

@@ -36,18 +36,22 @@ class Channel(Generic[T]):
             raise ValueError(f"Two channels are named {name!r}. Give one of them another name.")
         _names.add(name)
         self.name = name
-        self.read = growing(self.items) if is_growing else self._read_once
+        self.read = growing(self._items) if is_growing else self._read_once
 
     def at(self, place: str, name: str = "") -> Key[T]:
         return Key(self, f"{place}|{self.name}|{name}")
 
     def _read_once(self, memo: Memo, key: str) -> tuple[T, ...]:
         memo.record(key)
-        return self.items(memo, key)
+        return self._items(memo, key)
 
-    def items(self, memo: Memo, key: str) -> tuple[T, ...]:
-        """This records no read, so the caller needs another key that changes when it matters."""
-        encoded = memo.contributed(key, memo.round)
+    def peek(self, memo: Memo, key: str) -> tuple[T, ...]:
+        """The index keeps no such read: the caller needs a key that changes when it matters."""
+        memo.record_privately(key)
+        return self._items(memo, key)
+
+    def _items(self, memo: Memo, key: str) -> tuple[T, ...]:
+        encoded = memo.items_at(key)
         if not encoded:
             return ()
         known, decode = memo.decoded.setdefault(self.name, {}), self._decoder.decode

@@ -19,14 +19,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast, final
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from msgspec import Struct
 
 from indexer.incremental.reads import NOTHING, Read, Reads
 
 # Heights that no depth reaches.
-_RAN_OUT = 1 << 20
+RAN_OUT = 1 << 20
 _STALE = 1 << 24
 
 _PURE_RESULTS = 1 << 15  # For each function. They outlive a batch.
@@ -42,31 +42,31 @@ Question = Any  # A function's only argument, or the tuple of its arguments.
 class Memoised:
     """A remembered function."""
 
-    __slots__ = ("cost", "function", "is_unary", "number", "on_exhaustion", "on_recursion")
-
     def __init__(self, function: Callable[..., Any], cost: int = 0) -> None:
         self.function = function
         self.cost = cost
+        self.is_growing = False
         self.is_unary = function.__code__.co_argcount == 2
         self.on_exhaustion: Any = None
         self.on_recursion: Any = None
-        self.number = len(_FUNCTIONS)
-        _FUNCTIONS.append(self)
+        self.number = len(FUNCTIONS)
+        FUNCTIONS.append(self)
 
 
-_FUNCTIONS: list[Memoised] = []
-_GROWING: list[Memoised] = []
+FUNCTIONS: list[Memoised] = []
 
 
-@final
-class Cell(Struct, eq=False, gc=False):
-    """An answer that takes depth or rests on what may grow. It holds from `height` up."""
-
+class Answer(Struct, eq=False, gc=False):
     value: Any
-    read: Read  # Those of its children, in order, then its own.
-    height: int
+    read: Read
+    height: int  # It holds at this depth, and at any greater one.
     memoised: Memoised
     question: Question
+
+
+class Cell(Answer, eq=False, gc=False):
+    """An answer that takes depth or rests on what may grow. Its reads start with its children's."""
+
     children: tuple[Cell, ...]
 
 
@@ -82,24 +82,36 @@ class Memo:
         self.round = 0
         self.contributed = contributed
         self.decoded: dict[str, dict[bytes, Any]] = {}  # By channel. Equal items are one object.
-        self._growing = list(_GROWING)
+        self._growing = [one for one in FUNCTIONS if one.is_growing]
         self.reads = reads
         # What the running questions have read and asked, the innermost one's last.
         self.read: list[Read] = []
-        self.asked: list[Cell] = []
+        self.asked: list[Any] = []
         self.depth = self._max_depth = max_depth
         self._memoised: Memoised | None = None
         self._question: Question = None
-        self.records: list[dict[Question, Settled]] = [{} for _ in _FUNCTIONS]
+        self.records: list[dict[Question, Settled]] = [{} for _ in FUNCTIONS]
         self.forget()
 
     def record(self, key: str) -> None:
         """Note that the running question depends on a key."""
         self.read.append(self.reads.of(key))
 
+    def record_privately(self, key: str) -> None:
+        """The same, where another key tells the index when it matters. Only a warm memo cares."""
+
+    def items_at(self, key: str) -> Sequence[bytes]:
+        """What earlier rounds contributed. This records nothing."""
+        return self.contributed(key, self.round)
+
+    def read_growing(self, memoised: Memoised, key: str) -> Answer:
+        cell = Cell(memoised.function(self, key), self.reads.of(key), 0, memoised, key, ())
+        self.tables[memoised.number][key] = cell
+        return cell
+
     def forget(self) -> None:
         """Forget every answer, and keep the records."""
-        self.tables: list[dict[Question, Any]] = [{} for _ in _FUNCTIONS]
+        self.tables: list[dict[Question, Any]] = [{} for _ in FUNCTIONS]
         self._by_depth: dict[tuple[Memoised, Question, int], Cell] = {}
         self._parents: list[Cell] = []  # The fresh cells with children, each after those.
 
@@ -140,7 +152,7 @@ class Memo:
         self.asked.clear()
         return found
 
-    def answer(self, memoised: Memoised, question: Question, known: Cell | None) -> Cell | Settled:
+    def answer(self, memoised: Memoised, question: Question, known: Any) -> Answer | Settled:
         """Answer a question for which `known`, the last answer, does not hold."""
         depth, height = self.depth, memoised.cost
         outer_memoised, outer_question = self._memoised, self._question
@@ -148,7 +160,7 @@ class Memo:
             if memoised is outer_memoised and question == outer_question:
                 return memoised.on_recursion, NOTHING
             if height > depth:
-                return Cell(memoised.on_exhaustion, NOTHING, _RAN_OUT, memoised, question, ())
+                return Cell(memoised.on_exhaustion, NOTHING, RAN_OUT, memoised, question, ())
         similar = known
         if known is not None and (exact := self._by_depth.get((memoised, question, depth))):
             if exact.height != _STALE:
@@ -201,7 +213,8 @@ class Memo:
 
     def _still_holds(self, cell: Cell) -> bool:
         """Ask a cell's questions again, in order. If no answer differs, neither does its own."""
-        read, asked, depth = [], [], self.depth
+        asked: list[Answer] = []
+        read, depth = [], self.depth
         for child in cell.children:
             if child.height <= depth:
                 asked.append(child)
@@ -209,7 +222,7 @@ class Memo:
             fresh = self.tables[child.memoised.number].get(child.question)
             if fresh is None or (type(fresh) is Cell and fresh.height > depth):
                 fresh = self.answer(child.memoised, child.question, fresh)
-            if type(fresh) is Cell:
+            if isinstance(fresh, Answer):
                 value = fresh.value
                 asked.append(fresh)
             else:
@@ -247,23 +260,23 @@ def inferred(*, on_exhaustion: Any, on_recursion: Any = ()) -> Callable[[F], F]:
 def _asking(memoised: Memoised) -> Callable[..., Any]:
     number = memoised.number
 
-    def ask_one(memo: Memo, question: Question) -> Any:
-        known: Any = memo.tables[number].get(question)
+    def ask_one(memo: Any, question: Question) -> Any:
+        known = memo.tables[number].get(question)
         if type(known) is not tuple:
             if known is None or known.height > memo.depth:
                 known = memo.answer(memoised, question, known)
-            if type(known) is Cell:
+            if type(known) is not tuple:
                 memo.asked.append(known)
                 return known.value
         memo.read.append(known[1])
         return known[0]
 
-    def ask_many(memo: Memo, *question: Any) -> Any:
-        known: Any = memo.tables[number].get(question)
+    def ask_many(memo: Any, *question: Any) -> Any:
+        known = memo.tables[number].get(question)
         if type(known) is not tuple:
             if known is None or known.height > memo.depth:
                 known = memo.answer(memoised, question, known)
-            if type(known) is Cell:
+            if type(known) is not tuple:
                 memo.asked.append(known)
                 return known.value
         memo.read.append(known[1])
@@ -304,14 +317,11 @@ def recorded(
 def growing(function: Callable[[M, str], T]) -> Callable[[M, str], T]:
     """Remember the read of a key whose value may grow from round to round."""
     memoised = Memoised(function)
-    _GROWING.append(memoised)
+    memoised.is_growing = True
 
     @wraps(function)
     def ask(memo: M, key: str) -> Any:
-        table = memo.tables[memoised.number]
-        cell = table.get(key)
-        if cell is None:
-            cell = table[key] = Cell(function(memo, key), memo.reads.of(key), 0, memoised, key, ())
+        cell = memo.tables[memoised.number].get(key) or memo.read_growing(memoised, key)
         memo.asked.append(cell)
         return cell.value
 

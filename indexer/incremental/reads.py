@@ -41,6 +41,16 @@ class Reads:
         groups.fromlist(parts)
         return -start
 
+    def forward(self, group: Read, parts: list[Read]) -> None:
+        """Let a group that is not empty stand for other parts, in every group that holds it."""
+        self._groups[1 - group] = self.group(parts)
+        self._groups[-group] = 2 - group
+
+    @property
+    def size(self) -> int:
+        """How many groups and parts there are, together."""
+        return len(self._groups)
+
     def parts(self, group: Read) -> Sequence[Read]:
         return self._groups[1 - group : self._groups[-group]]
 

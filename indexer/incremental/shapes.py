@@ -6,7 +6,7 @@ comparison is derived from the types, so a new field cannot be left out of it.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -41,6 +41,20 @@ class Comparison:
                 elif forward.get(one) != other:
                     return False
         return True
+
+
+def holds_references(hints: Iterable[Any]) -> bool:
+    """Whether a value of one of these types can hold a `Ref`, at any depth."""
+    pending, seen = list(hints), set()
+    for hint in pending:
+        if hint == Ref:
+            return True
+        if not isinstance(hint, type) or get_args(hint):
+            pending += get_args(hint)
+        elif issubclass(hint, Struct | tuple) and hint not in seen:
+            seen.add(hint)
+            pending += get_type_hints(hint, include_extras=True).values()
+    return False
 
 
 def _split(value: Struct, refs: list[Ref]) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from indexer.paths import Projects
@@ -52,6 +53,7 @@ class Language(ABC):
     dialects: tuple[str, ...] = ()  # The other names that `name_at` gives.
     rounds: int  # How many rounds of contributions come before its sites are resolved.
     resolves_chunks = False  # Whether its chunks depend on other files: see `ChunkResolver`.
+    stays_warm = False  # Whether it has a `WarmResolver`.
     parsers: tuple[str, ...] = ()  # Installed packages. An upgrade of one rebuilds the index.
     project_markers: frozenset[str] = frozenset()  # A folder with one of these is a project.
     test_settings_files: frozenset[str] = frozenset()  # Those that `test_settings` may read.
@@ -220,6 +222,10 @@ class Analysis(ABC, Generic[F, L]):
     @abstractmethod
     def resolver(self, layout: L, inputs: Inputs[F]) -> Resolver: ...
 
+    def warm_resolver(self, layout: L, inputs: Inputs[F], last_round: int) -> WarmResolver:
+        """For a language that `stays_warm`. `last_round` is the number that `finish` will get."""
+        raise NotImplementedError
+
 
 class Layout(ABC):
     """Where a language's modules lie: a function of a `Tree`. It is pickled for the workers."""
@@ -271,3 +277,31 @@ class ChunkResolver(Resolver, Protocol):
 
     def chunks(self, number: int, paths: Iterable[str]) -> Iterator[tuple[str, list[ChunkRow]]]:
         """Each file's chunks, with their ordinals. It is asked just before `finish`."""
+
+
+class WarmResolver(Resolver, Protocol):
+    """One that outlives a batch. It is given only the files that a round may find changed."""
+
+    @property
+    def size(self) -> int:
+        """How much it holds, as `Reads.size` counts."""
+
+    def take_in(self, layout: Any, inputs: Inputs[Any]) -> None:
+        """Start a batch. `invalidate` is then told of every key that differs."""
+
+    def forget_rows(self, paths: Iterable[str]) -> None:
+        """Have `finish` give all rows of these files, and not only those that may differ."""
+
+    def invalidate(self, keys: Iterable[str], first_round: int) -> None: ...
+
+    def unchanged(self, number: int) -> AbstractSet[str]:
+        """The files that would come out of this round as they did the last time."""
+
+    def warmed(self) -> Collection[str]:
+        """The files whose work in every round it holds."""
+
+    def warm_up(self, path: str, is_interrupted: Callable[[], bool]) -> None:
+        """Make a file one of those, between batches, or raise `Interrupted`."""
+
+    def reads(self, path: str) -> dict[str, bytes]:
+        """Those of a file that has just been warmed up."""

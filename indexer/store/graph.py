@@ -4,23 +4,28 @@ Invariant: a chunk keeps its id for as long as its file has a definition of that
 and a variable for as long as its scope has one of that name.
 """
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, starmap
+from typing import Any
+
+from msgspec import Struct
 
 from indexer.graph.rows import (
     BaseRow,
-    Candidate,
     ChunkRow,
     ImportRow,
+    Outcome,
     Resolved,
     SymbolId,
     Use,
     VariableRow,
 )
 from indexer.graph.sites import unpack
-from indexer.store import rows, statements
+from indexer.store import differences, rows, statements
+from indexer.store.differences import Content, Spot, Table
 from indexer.store.files import FileRecord
 from indexer.store.inserts import NULL, insert
 from indexer.store.words import Words
@@ -36,14 +41,17 @@ class NoSuchChunkError(LookupError):
 
 
 class GraphWriter:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, ids: dict[SymbolId, int] | None = None
+    ) -> None:
+        """`ids` are those of chunks, as earlier writers found them. This one keeps them right."""
         self._db = connection
         self.words = Words(connection)
         self._file_ids = self._ids_after(statements.LAST_ID_IN_FILES)
         self._chunk_ids = self._ids_after(statements.LAST_ID_IN_CHUNKS)
         self._site_ids = self._ids_after(statements.LAST_ID_IN_CALL_SITES)
         self._new_variable_ids = self._ids_after(statements.LAST_ID_IN_VARIABLES)
-        self._ids: dict[SymbolId, int] = {}
+        self._ids = {} if ids is None else ids
         self._variable_ids: dict[SymbolId, dict[str, int]] = {}  # By scope, then by name.
 
     def new_file_id(self) -> int:
@@ -98,6 +106,8 @@ class GraphWriter:
                 lacking_words.add(row.id)
                 if before:
                     db.execute(statements.DELETE_WORDS_OF_CHUNK, {"id": row.id})
+        for name, ordinal in old:
+            self._ids.pop(SymbolId(path, name, ordinal), None)
         if gone := [{"id": row.id} for row in old.values()]:
             db.executemany(statements.DELETE_CHUNK, gone)
             db.executemany(statements.DELETE_WORDS_OF_CHUNK, gone)
@@ -200,36 +210,60 @@ class GraphWriter:
 
     def add_sites(self, file_id: int, resolved: Resolved) -> None:
         """Add a file's sites with their resolutions, and the other rows that resolution gives."""
-        sites = []
-        resolutions = []
+        sites, resolutions = [], []
+        for caller_id, place, contents in self._spots(resolved):
+            for site, candidates in contents:
+                site_id = next(self._site_ids)
+                sites.append((site_id, file_id, caller_id, *place, *site))
+                for candidate in candidates:
+                    resolutions.append((site_id, *candidate))
+        self._db.executemany(statements.INSERT_CALL_SITES, sites)
+        self._db.executemany(statements.INSERT_RESOLUTIONS, resolutions)
+        for table, added in self._other_rows(file_id, resolved).items():
+            insert(self._db, table.insert, added)
+
+    def replace_sites(self, file_id: int, resolved: Resolved) -> None:
+        """The same, for a file that may have such rows."""
+        db, spots = self._db, self._spots(resolved, null=None)
+        callers = None if resolved.is_whole else list(map(self._id_of, resolved.sites))
+        differences.replace_sites(db, file_id, callers, spots, self._site_ids.__next__)
+        given = {"file_id": file_id, "ids": json.dumps(callers)}
+        for table, new in self._other_rows(file_id, resolved).items():
+            differences.replace_rows(db, table, given, new)
+
+    def _spots(self, resolved: Resolved, null: Any = NULL) -> Iterator[Spot]:
+        known: dict[tuple[Outcome, ...], tuple[Content, ...]] = {}
         for caller, packed in resolved.sites.items():
             caller_id = self._id_of(caller)
             for operation, line, col, end_line, end_col in unpack(packed):
-                for outcome in resolved.outcomes[operation]:
-                    site = rows.CallSite(
-                        id=next(self._site_ids),
-                        file_id=file_id,
-                        caller_id=caller_id,
-                        line=line,
-                        col=col,
-                        end_line=end_line,
-                        end_col=end_col,
-                        name=outcome.name,
-                        syntax=outcome.syntax,
-                        kind=outcome.kind,
-                        outside_name=NULL if outcome.outside_name is None else outcome.outside_name,
-                        unresolved=outcome.unresolved or NULL,
-                    )
-                    sites.append(site)
-                    for rank, candidate in enumerate(outcome.candidates):
-                        resolutions.append(self._resolution(site.id, rank, candidate))
-        insert(self._db, statements.INSERT_CALL_SITES, sites)
-        insert(self._db, statements.INSERT_RESOLUTIONS, resolutions)
-        self._add_declared(file_id, resolved)
-        self._add_uses(file_id, resolved)
+                if outcomes := resolved.outcomes[operation]:
+                    if (contents := known.get(outcomes)) is None:
+                        contents = known[outcomes] = tuple(
+                            [self._content(o, null) for o in outcomes]
+                        )
+                    yield caller_id, (line, col, end_line, end_col), contents
 
-    def _add_uses(self, file_id: int, resolved: Resolved) -> None:
-        uses = [
+    def _content(self, outcome: Outcome, null: Any) -> Content:
+        """In the order of the columns."""
+        outside_name = null if outcome.outside_name is None else outcome.outside_name
+        site = outcome.name, outcome.syntax, outcome.kind, outside_name, outcome.unresolved or null
+        return site, tuple(
+            (
+                rank,
+                self._id_of(one.callee),
+                one.confidence,
+                one.reason,
+                one.evidence,
+                one.score,
+                self._id_of(one.via) if one.via else null,
+                null if one.collection is None else one.collection,
+                null if one.access is None else one.access,
+            )
+            for rank, one in enumerate(outcome.candidates)
+        )
+
+    def _uses(self, file_id: int, resolved: Resolved) -> list[rows.VariableUse]:
+        return [
             rows.VariableUse(
                 file_id=file_id,
                 user_id=self._id_of(one.user),
@@ -243,7 +277,6 @@ class GraphWriter:
             )
             for one in resolved.uses
         ]
-        insert(self._db, statements.INSERT_VARIABLE_USES, uses)
 
     def _variable_id(self, use: Use) -> int | None:
         """Every changed file's variables are written before any use is."""
@@ -255,7 +288,7 @@ class GraphWriter:
             self._variable_ids[use.scope] = dict(stored)
         return self._variable_ids[use.scope][use.name]
 
-    def _add_declared(self, file_id: int, resolved: Resolved) -> None:
+    def _other_rows(self, file_id: int, resolved: Resolved) -> dict[Table, Sequence[Struct]]:
         id_of = self._id_of
         bases = [self._base(file_id, one) for one in resolved.bases]
         exports = [
@@ -274,12 +307,6 @@ class GraphWriter:
             )
             for one in resolved.hooks
         ]
-        insert(self._db, statements.INSERT_BASES, bases)
-        insert(self._db, statements.INSERT_EXPORTS, exports)
-        insert(self._db, statements.INSERT_TRIGGERS, triggers)
-        insert(self._db, statements.INSERT_HOOKS, hooks)
-        imports = [self._import(file_id, one) for one in resolved.imports]
-        insert(self._db, statements.INSERT_IMPORTS, imports)
         declarations = [
             rows.Declaration(
                 file_id=file_id,
@@ -290,7 +317,16 @@ class GraphWriter:
             )
             for one in resolved.declarations
         ]
-        insert(self._db, statements.INSERT_DECLARATIONS, declarations)
+        uses = differences.VARIABLE_USES if resolved.is_whole else differences.USES_OF_SOME
+        return {
+            differences.BASES: bases,
+            differences.EXPORTS: exports,
+            differences.TRIGGERS: triggers,
+            differences.HOOKS: hooks,
+            differences.IMPORTS: [self._import(file_id, one) for one in resolved.imports],
+            differences.DECLARATIONS: declarations,
+            uses: self._uses(file_id, resolved),
+        }
 
     def _import(self, file_id: int, one: ImportRow) -> rows.Import:
         found = self._db.execute(statements.FILE_ID, {"path": one.path}) if one.path else [(None,)]
@@ -302,20 +338,6 @@ class GraphWriter:
             imported_id=imported_id,
             outside_name=one.outside_name,
             runs=one.runs,
-        )
-
-    def _resolution(self, site_id: int, rank: int, candidate: Candidate) -> rows.Resolution:
-        return rows.Resolution(
-            site_id=site_id,
-            rank=rank,
-            callee_id=self._id_of(candidate.callee),
-            confidence=candidate.confidence,
-            reason=candidate.reason,
-            evidence=candidate.evidence,
-            score=candidate.score,
-            via_id=self._id_of(candidate.via) if candidate.via else NULL,
-            collection=NULL if candidate.collection is None else candidate.collection,
-            access=NULL if candidate.access is None else candidate.access,
         )
 
     def _base(self, file_id: int, base: BaseRow) -> rows.Base:

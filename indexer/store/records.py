@@ -46,6 +46,15 @@ class Records:
         with explained(self.path):
             return self._db.execute(statements.CONTRIBUTIONS_TO_KEY, wanted).fetchall()
 
+    def entries_under(self, key_hash: int, key: str) -> list[bytes]:
+        """The same, without the files. Thousands of them may give equal entries."""
+        wanted = {"key_hash": key_hash, "key": key}
+        try:
+            return [one for (one,) in self._db.execute(statements.ENTRIES_UNDER_KEY, wanted)]
+        except sqlite3.Error:
+            with explained(self.path):  # Entering this for each key would take as long as reading.
+                raise
+
     def contributions_of(self, file_id: int) -> list[tuple[str, bytes]]:
         return self._db.execute(statements.CONTRIBUTIONS_OF_FILE, {"file_id": file_id}).fetchall()
 
@@ -58,8 +67,9 @@ class Records:
         )
         insert(self._db, statements.INSERT_CONTRIBUTIONS, added)
 
-    def drop_contributions(self, file_id: int) -> None:
-        self._db.execute(statements.DELETE_CONTRIBUTIONS_OF_FILE, {"file_id": file_id})
+    def drop_contribution(self, file_id: int, key_hash: int, key: str) -> None:
+        given = {"file_id": file_id, "key_hash": key_hash, "key": key}
+        self._db.execute(statements.DELETE_CONTRIBUTION, given)
 
     def reads_in(self, project: str) -> dict[int, bytes]:
         """By file id, the hashes of the keys that it read in a project."""
@@ -67,6 +77,10 @@ class Records:
 
     def reads_of(self, file_id: int) -> dict[str, bytes]:
         return dict(self._db.execute(statements.READS_OF_FILE, {"file_id": file_id}))
+
+    def add_reads(self, file_ids: Iterable[int], project: str, hashes: bytes) -> None:
+        added = (rows.Reads(file_id=one, project=project, hashes=hashes) for one in file_ids)
+        insert(self._db, statements.INSERT_READS, added)
 
     def put_reads(self, file_id: int, reads: dict[str, bytes]) -> None:
         self._db.execute(statements.DELETE_READS_OF_FILE, {"file_id": file_id})

@@ -48,23 +48,6 @@ class ChunkWords(Struct, gc=False):
     docstring: str | None
 
 
-class CallSite(Struct, gc=False):
-    """A row of `call_sites`."""
-
-    id: int
-    file_id: int
-    caller_id: int
-    line: int
-    col: int | None
-    end_line: int | None
-    end_col: int | None
-    name: str
-    syntax: str
-    kind: str
-    outside_name: str | None
-    unresolved: str | None
-
-
 class Resolution(Struct, gc=False):
     """A row of `resolutions`."""
 

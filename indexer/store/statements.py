@@ -84,6 +84,9 @@ INSERT_MISSING_RESOLUTIONS = """
     INSERT OR IGNORE INTO resolutions (site_id, rank, callee_id, confidence, reason, evidence,
     score, via_id, collection, access) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 """
+MOVE_CALL_SITE = """
+    UPDATE call_sites SET line=?, col=?, end_line=?, end_col=? WHERE call_sites.id = ?
+"""
 LAST_ID_IN_FILES = """
     SELECT max(files.id) AS max_1 FROM files
 """
@@ -119,9 +122,6 @@ DELETE_DECLARATIONS_OF_FILE = """
 """
 DELETE_VARIABLE_USES_OF_FILE = """
     DELETE FROM variable_uses WHERE variable_uses.file_id = :file_id
-"""
-DELETE_CONTRIBUTIONS_OF_FILE = """
-    DELETE FROM contributions WHERE contributions.file_id = :file_id
 """
 DELETE_READS_OF_FILE = """
     DELETE FROM reads WHERE reads.file_id = :file_id
@@ -179,6 +179,58 @@ DELETE_ALL_OBSERVED_FILES = """
 """
 DELETE_ALL_OBSERVED_DEFINITIONS = """
     DELETE FROM observed_definitions
+"""
+BASES_OF_FILE = """
+    SELECT rowid, bases.file_id, bases.class_id, bases.position, bases.base_id, bases.outside_name
+    FROM bases WHERE bases.file_id = :file_id
+"""
+EXPORTS_OF_FILE = """
+    SELECT rowid, exports.file_id, exports.name, exports.definition_id FROM exports WHERE
+    exports.file_id = :file_id
+"""
+TRIGGERS_OF_FILE = """
+    SELECT rowid, triggers.file_id, triggers.definition_id, triggers.kind, triggers.name FROM
+    triggers WHERE triggers.file_id = :file_id
+"""
+HOOKS_OF_FILE = """
+    SELECT rowid, hooks.file_id, hooks.method_id, hooks.base, hooks.grounds FROM hooks WHERE
+    hooks.file_id = :file_id
+"""
+IMPORTS_OF_FILE = """
+    SELECT rowid, imports.file_id, imports.scope_id, imports.line, imports.imported_id,
+    imports.outside_name, imports.runs FROM imports WHERE imports.file_id = :file_id
+"""
+DECLARATIONS_OF_FILE = """
+    SELECT rowid, declarations.file_id, declarations.scope_id, declarations.line,
+    declarations.end_line, declarations.definition_id FROM declarations WHERE declarations.file_id =
+    :file_id
+"""
+VARIABLE_USES_OF_FILE = """
+    SELECT rowid, variable_uses.file_id, variable_uses.user_id, variable_uses.variable_id,
+    variable_uses.name, variable_uses.line, variable_uses.col, variable_uses.end_line,
+    variable_uses.access, variable_uses.confidence FROM variable_uses WHERE variable_uses.file_id =
+    :file_id
+"""
+DELETE_ROW_OF_BASES = """
+    DELETE FROM bases WHERE :rowid = rowid
+"""
+DELETE_ROW_OF_EXPORTS = """
+    DELETE FROM exports WHERE :rowid = rowid
+"""
+DELETE_ROW_OF_TRIGGERS = """
+    DELETE FROM triggers WHERE :rowid = rowid
+"""
+DELETE_ROW_OF_HOOKS = """
+    DELETE FROM hooks WHERE :rowid = rowid
+"""
+DELETE_ROW_OF_IMPORTS = """
+    DELETE FROM imports WHERE :rowid = rowid
+"""
+DELETE_ROW_OF_DECLARATIONS = """
+    DELETE FROM declarations WHERE :rowid = rowid
+"""
+DELETE_ROW_OF_VARIABLE_USES = """
+    DELETE FROM variable_uses WHERE :rowid = rowid
 """
 FILE_RECORDS = """
     SELECT files.path, files.id, files.module, files.content_hash, files.stamp, files.status,
@@ -265,6 +317,44 @@ VARIABLE_IDS_IN_SCOPE = """
 DELETE_VARIABLE = """
     DELETE FROM variables WHERE variables.id = :id
 """
+CALL_SITES_OF_FILE = """
+    SELECT call_sites.id, call_sites.file_id, call_sites.caller_id, call_sites.line, call_sites.col,
+    call_sites.end_line, call_sites.end_col, call_sites.name, call_sites.syntax, call_sites.kind,
+    call_sites.outside_name, call_sites.unresolved FROM call_sites WHERE call_sites.file_id =
+    :file_id ORDER BY call_sites.id
+"""
+CALL_SITES_OF_CALLER = """
+    SELECT call_sites.id, call_sites.file_id, call_sites.caller_id, call_sites.line, call_sites.col,
+    call_sites.end_line, call_sites.end_col, call_sites.name, call_sites.syntax, call_sites.kind,
+    call_sites.outside_name, call_sites.unresolved FROM call_sites WHERE call_sites.caller_id =
+    :caller_id ORDER BY call_sites.id
+"""
+RESOLUTIONS_OF_FILE = """
+    SELECT resolutions.site_id, resolutions.rank, resolutions.callee_id, resolutions.confidence,
+    resolutions.reason, resolutions.evidence, resolutions.score, resolutions.via_id,
+    resolutions.collection, resolutions.access FROM resolutions WHERE resolutions.site_id IN (SELECT
+    call_sites.id FROM call_sites WHERE call_sites.file_id = :file_id) ORDER BY resolutions.site_id,
+    resolutions.rank
+"""
+RESOLUTIONS_OF_CALLER = """
+    SELECT resolutions.site_id, resolutions.rank, resolutions.callee_id, resolutions.confidence,
+    resolutions.reason, resolutions.evidence, resolutions.score, resolutions.via_id,
+    resolutions.collection, resolutions.access FROM resolutions WHERE resolutions.site_id IN (SELECT
+    call_sites.id FROM call_sites WHERE call_sites.caller_id = :caller_id) ORDER BY
+    resolutions.site_id, resolutions.rank
+"""
+VARIABLE_USES_OF_USERS = """
+    SELECT rowid, variable_uses.file_id, variable_uses.user_id, variable_uses.variable_id,
+    variable_uses.name, variable_uses.line, variable_uses.col, variable_uses.end_line,
+    variable_uses.access, variable_uses.confidence FROM variable_uses WHERE variable_uses.file_id =
+    :file_id AND variable_uses.user_id IN (SELECT anon_1.value FROM json_each(:ids) AS anon_1)
+"""
+DELETE_CALL_SITE = """
+    DELETE FROM call_sites WHERE call_sites.id = :id
+"""
+DELETE_RESOLUTIONS_OF_SITE = """
+    DELETE FROM resolutions WHERE resolutions.site_id = :id
+"""
 DELETE_CALL_SITES_WITH_SOURCE = """
     DELETE FROM call_sites WHERE (call_sites.file_id NOT IN (SELECT files.id FROM files WHERE
     files.status = 'legacy'))
@@ -341,9 +431,17 @@ CONTRIBUTIONS_TO_KEY = """
     SELECT contributions.file_id, contributions.entries FROM contributions WHERE
     contributions.key_hash = :key_hash AND contributions."key" = :key
 """
+ENTRIES_UNDER_KEY = """
+    SELECT DISTINCT contributions.entries FROM contributions WHERE contributions.key_hash =
+    :key_hash AND contributions."key" = :key
+"""
 CONTRIBUTIONS_OF_FILE = """
     SELECT contributions."key", contributions.entries FROM contributions WHERE contributions.file_id
     = :file_id
+"""
+DELETE_CONTRIBUTION = """
+    DELETE FROM contributions WHERE contributions.key_hash = :key_hash AND contributions."key" =
+    :key AND contributions.file_id + 0 = :file_id
 """
 READS_IN_PROJECT = """
     SELECT reads.file_id, reads.hashes FROM reads WHERE reads.project = :project

@@ -1,13 +1,15 @@
 """One transaction's writes, and the mirror of the index that outlives it."""
 
+import gc
 import sqlite3
 import zlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import DecodeError
 
-from indexer.graph.rows import ChunkRow, Resolved
+from indexer.graph.rows import ChunkRow, Resolved, SymbolId
 from indexer.languages import language_of, languages
 from indexer.languages.interface import Environment, Language
 from indexer.progress import Progress
@@ -17,27 +19,60 @@ from indexer.store.files import FileRecord, load_files, load_properties
 from indexer.store.graph import GraphWriter, NoSuchChunkError
 from indexer.store.imported import forget_words
 from indexer.store.records import Records
-from indexer.sync.dependencies import Dependencies
-from indexer.sync.layouts import Layouts
+from indexer.sync.contributions import Contributions
+from indexer.sync.dependencies import Dependencies, DependencyReader
+from indexer.sync.layouts import Layouts, Resolvers
 from indexer.sync.readers import Readers
 from indexer.sync.reading import Extracted
+from indexer.sync.warm import WarmResolvers
 from indexer.vocabulary import FileStatus
+
+KEPT_FACTS = 400  # So many files' Facts outlive a batch.
 
 _FAULT = "a fault in indexer left "
 _LIMIT = "past a limit, "  # Either starts the part of a file's detail that resolution adds.
 
 
+class _Stored(NamedTuple):
+    facts: Callable[[str], Any]
+    contributed: Callable[[str, int], Sequence[bytes]]
+
+
 class Mirror:
     """What the index holds, kept between batches. It is dropped if one fails."""
 
-    def __init__(self, connection: sqlite3.Connection, database: Path) -> None:
+    def __init__(self, connection: sqlite3.Connection, database: Path, stays_warm: bool) -> None:
         self.records = Records(connection, database)
         self.readers = Readers(self.records)
         self.files = load_files(connection)
         self.dependencies = Dependencies(connection, self.records)
         self.properties = load_properties(connection)
         self.layouts: Layouts | None = None
-        self.decoded: dict[str, Any] = {}
+        self.decoded: dict[str, Any] = {}  # Facts by path, the most recently used last.
+        self.chunk_ids: dict[SymbolId, int] = {}
+        self.warm: WarmResolvers | None = None
+        self._stays_warm = stays_warm
+
+    def resolvers(
+        self, layouts: Layouts, environment: Environment | None, contributions: Contributions
+    ) -> Resolvers:
+        for path in list(self.decoded)[:-KEPT_FACTS]:
+            del self.decoded[path]
+        stored = _Stored(self.facts, contributions.contributed)
+        installed = DependencyReader(environment, self.records.facts)
+        if not self._stays_warm:
+            return Resolvers(layouts, stored, installed)
+        if self.warm is None:
+            self.warm = WarmResolvers(layouts, stored, installed)
+        self.warm.take_in(layouts, stored, installed)
+        return self.warm
+
+    def cool(self) -> None:
+        """Free the kept answers."""
+        if self.warm:
+            self.warm = None
+            gc.unfreeze()  # A daemon hides them from the collector.
+            gc.collect()  # A resolver is part of a cycle, and a batch runs with the collector off.
 
     def facts(self, path: str) -> Any:
         if path not in self.decoded:
@@ -48,7 +83,8 @@ class Mirror:
                 self.decoded[path] = decode(path, self.encoded(record.content_hash))
             except (DecodeError, TypeError, zlib.error) as error:
                 raise DamagedRecordsError(self.records.path, "it holds unreadable data") from error
-        return self.decoded[path]
+        facts = self.decoded[path] = self.decoded.pop(path)
+        return facts
 
     def encoded(self, content_hash: str) -> bytes:
         encoded = self.records.facts(content_hash)
@@ -70,7 +106,7 @@ class Batch:
         self.mirror = mirror
         self.layouts = layouts
         self.progress = progress
-        self.graph = GraphWriter(connection)
+        self.graph = GraphWriter(connection, mirror.chunk_ids)
         self._connection = connection
         self.problems: dict[str, str] = {}
         self._released: set[str] = set()
@@ -123,11 +159,20 @@ class Batch:
             if path not in self._named and record.status != "legacy":
                 self.graph.mark_test(record, is_test=self.layouts.is_test(_language_at(path), path))
 
-    def put_resolved(self, resolved: Resolved, *, keep_reads: bool = False) -> None:
+    def put_resolved(self, resolved: Resolved) -> None:
+        """For a file that has no such rows yet."""
+        self._write(resolved, self.graph.add_sites, keep_reads=False)
+
+    def replace_resolved(self, resolved: Resolved, *, keep_reads: bool) -> None:
+        self._write(resolved, self.graph.replace_sites, keep_reads)
+
+    def _write(
+        self, resolved: Resolved, write: Callable[[int, Resolved], None], keep_reads: bool
+    ) -> None:
         path = resolved.path
         record = self.mirror.files[path]
         try:
-            self.graph.add_sites(record.id, resolved)
+            write(record.id, resolved)
         except NoSuchChunkError as error:
             # A fault of ours costs this file's sites, and not the whole batch.
             self.graph.clear_sites(record.id)

@@ -34,55 +34,81 @@ class Contributions:
     def __init__(self, records: Records) -> None:
         self._records = records
         self._stored: dict[str, dict[int, Entries]] = {}
-        self._old: dict[int, dict[str, Entries]] = {}
+        self._merged: dict[str, list[tuple[bytes, int]]] = {}  # The entries of all files, sorted.
         self._new: dict[int, dict[str, Entries]] = {}
-        self._writers: dict[str, set[int]] = {}  # The reopened files that give to a key.
+        self._writers: dict[str, set[int]] = {}  # The files whose entries under a key are new.
+        self._touched: dict[int, set[str]] = {}  # By round.
 
-    def reopen(self, file_id: int, first_round: int) -> None:
-        """Withdraw what a file contributed from a round on."""
-        old = self._old[file_id] = self._gathered(self._records.contributions_of(file_id))
-        self._new[file_id] = {
-            key: {item: at for item, at in entries.items() if at < first_round}
-            for key, entries in old.items()
-        }
-        for key in old:
-            self._writers.setdefault(key, set()).add(file_id)
+    def withdraw(self, file_id: int) -> set[str]:
+        """Take back all that a file contributed, and return the keys."""
+        own = self._of_file(file_id)
+        for key, entries in own.items():
+            for number in set(entries.values()):
+                self._touch(file_id, key, number)
+            entries.clear()
+        return set(own)
 
-    def add(self, file_id: int, number: int, contributions: Contributed) -> None:
-        for key, items in contributions.items():
-            self._writers.setdefault(key, set()).add(file_id)
-            entries = self._new[file_id].setdefault(key, {})
-            for item in items:
-                entries.setdefault(item, number)
+    def replace(self, file_id: int, number: int, given: Contributed) -> bool:
+        """Set what a file contributes in a round, and say whether it took anything back.
 
-    def changed_keys(self, number: int) -> list[str]:
-        """The keys that the next round sees differently because of this round."""
-        suspects = set()
-        for file_id, new in self._new.items():
-            old = self._old[file_id]
-            for key, entries in new.items():
-                before = old.get(key, {})
-                if entries != before and _of_round(entries, number) != _of_round(before, number):
-                    suspects.add(key)
-        return [
+        An item is kept only under its first round, so a later one may then have to give it again.
+        """
+        own, has_lost = self._of_file(file_id), False
+        for key, entries in own.items():
+            if number in entries.values() and (
+                lost := _of_round(entries, number).difference(given.get(key, ()))
+            ):
+                own[key] = {item: at for item, at in entries.items() if item not in lost}
+                has_lost = True
+                self._touch(file_id, key, number)
+        for key, items in given.items():
+            entries = own.setdefault(key, {})
+            if gained := [item for item in items if entries.get(item, number + 1) > number]:
+                entries |= dict.fromkeys(gained, number)
+                self._touch(file_id, key, number)
+        return has_lost
+
+    def touched_keys(self, number: int) -> set[str]:
+        """The keys under which some file now contributes otherwise in this round."""
+        return self._touched.get(number, set())
+
+    def changed_keys(self, number: int) -> set[str]:
+        """Those of them that the next round sees differently."""
+        return {
             key
-            for key in suspects
+            for key in self.touched_keys(number)
             if _before(self._current(key), number + 1)
-            != _before(list(self._as_stored(key).values()), number + 1)
-        ]
+            != _before(self._as_stored(key).values(), number + 1)
+        }
 
     def contributed(self, key: str, before_round: int) -> Sequence[bytes]:
-        return sorted(_before(self._current(key), before_round))
+        merged = self._merged.get(key)
+        if merged is None:
+            merged = self._merged[key] = sorted(_earliest(self._current(key)).items())
+        return [item for item, at in merged if at < before_round]
 
     def save(self) -> None:
-        for file_id, new in self._new.items():
-            if new != self._old[file_id]:
-                self._records.drop_contributions(file_id)
-                self._records.add_contributions(file_id, rows_of(new))
+        for key, file_ids in self._writers.items():
+            for file_id in file_ids:
+                if (entries := self._new[file_id][key]) != self._as_stored(key).get(file_id, {}):
+                    self._records.drop_contribution(file_id, hashed(key), key)
+                    self._records.add_contributions(file_id, rows_of({key: entries}))
+
+    def _of_file(self, file_id: int) -> dict[str, Entries]:
+        if file_id not in self._new:
+            self._new[file_id] = self._gathered(self._records.contributions_of(file_id))
+        return self._new[file_id]
+
+    def _touch(self, file_id: int, key: str, number: int) -> None:
+        self._writers.setdefault(key, set()).add(file_id)
+        self._touched.setdefault(number, set()).add(key)
+        self._merged.pop(key, None)
 
     def _current(self, key: str) -> list[Entries]:
-        kept = [one for file, one in self._as_stored(key).items() if file not in self._new]
-        return kept + [self._new[file][key] for file in self._writers.get(key, ())]
+        if not (writers := self._writers.get(key)):
+            return list(map(self._decoded, self._records.entries_under(hashed(key), key)))
+        kept = [one for file, one in self._as_stored(key).items() if file not in writers]
+        return kept + [self._new[file][key] for file in writers]
 
     def _as_stored(self, key: str) -> dict[int, Entries]:
         found = self._stored.get(key)
@@ -96,10 +122,7 @@ class Contributions:
         found: dict[K, Entries] = {}
         for owner, encoded in rows:
             entries = self._decoded(encoded)
-            known = found.setdefault(owner, entries)
-            if known is not entries:
-                for item, at in entries.items():
-                    known[item] = min(at, known.get(item, at))
+            found[owner] = _earliest([found[owner], entries]) if owner in found else entries
         return found
 
     def _decoded(self, entries: bytes) -> Entries:
@@ -113,5 +136,14 @@ def _of_round(entries: Entries, number: int) -> set[bytes]:
     return {item for item, at in entries.items() if at == number}
 
 
-def _before(given: list[Entries], number: int) -> set[bytes]:
+def _earliest(given: list[Entries]) -> Entries:
+    found: Entries = {}
+    for entries in given:
+        for item, at in entries.items():
+            if found.setdefault(item, at) > at:
+                found[item] = at
+    return found
+
+
+def _before(given: Iterable[Entries], number: int) -> set[bytes]:
     return {item for entries in given for item, at in entries.items() if at < number}

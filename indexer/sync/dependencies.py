@@ -78,6 +78,12 @@ class Dependencies:
         self.lookups = {}
         drop_lookups(self._connection)
 
+    def lacks(self, findings: Findings) -> bool:
+        known = self.lookups
+        return any(
+            n not in known or not are_alike(known[n], one) for n, one in findings.lookups.items()
+        )
+
     def add(self, findings: Findings) -> None:
         fresh = {}
         for name, lookup in findings.lookups.items():

@@ -5,11 +5,11 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,7 +54,12 @@ _CACHE_KIB = 24 * 1024
 
 
 class Engine:
-    def __init__(self, root: Path, database: Path, *, workers: int | None = None) -> None:
+    def __init__(
+        self, root: Path, database: Path, *, workers: int | None = None, stays_warm: bool = False
+    ) -> None:
+        """One that stays warm keeps its answers between batches, which costs memory."""
+        self._stays_warm = stays_warm
+        self._environment: Environment | None = None
         self.scan: Scan | None = None
         self._root = Path(os.path.realpath(root))
         self._database = database
@@ -81,10 +86,33 @@ class Engine:
 
         `active` is the active environment of whoever asks, if that is another process.
         """
-        self.close()
+        self._reset()
         discard_draft(self._database)
         active = active_environment() if active is None else active
         return self._run(None, progress, active, is_rebuild=True)
+
+    def warm_up(self, is_interrupted: Callable[[], bool] = bool, seconds: float = inf) -> bool:
+        """Prepare for later edits, and say whether all is prepared.
+
+        `is_interrupted` is asked very often, and ends it at once. `seconds` end it between files.
+        """
+        if not (self._stays_warm and self._connection and self._mirror and self.scan):
+            return True
+        from indexer.sync.warming import warm_up
+
+        try:
+            with _without_collection(), explained(self._database):
+                connection, mirror = self._connection, self._mirror
+                if _data_version(connection) != self._data_version:
+                    return True  # The next batch will see what another program has written.
+                if mirror.layouts is None:
+                    mirror.layouts = self._layouts(self.scan, _sources(mirror))
+                return warm_up(
+                    connection, mirror, mirror.layouts, self._environment, is_interrupted, seconds
+                )
+        except BaseException:
+            self._reset()
+            raise
 
     def environment_stamp(self) -> list[str]:
         """Something cheap that an install changes, as does making an environment or a build."""
@@ -111,12 +139,18 @@ class Engine:
         if connection:
             connection.close()  # This also rolls an open transaction back.
 
+    def _reset(self) -> None:
+        """Close, and make room for what comes next."""
+        if self._mirror:
+            self._mirror.cool()
+        self.close()
+
     def _start_from_neighbour(self, progress: Progress | None) -> Update | None:
         """Make a missing index from another worktree's. It appears only once it is in step."""
         if os.path.lexists(self._database) or not is_in_default_place(self._database, self._root):
             return None
         started = time.monotonic()
-        self.close()
+        self._reset()
         discard_draft(self._database)
         for neighbour in best_neighbours(self._root, self._scanner):
             source = default_database(neighbour)
@@ -186,32 +220,35 @@ class Engine:
                 found = find_changes(self._root, scan, mirror.files, afresh=is_rebuild)
                 remembered = remembered_active(self._root, mirror.properties)
                 self._active = remembered if active is None else active
-                environment = find_environment(self._root, scan, self._active)
+                environment = self._environment = find_environment(self._root, scan, self._active)
                 if not is_rebuild:
                     found.repeat_lookups(environment, mirror.dependencies.lookups)
                 return found, *self._apply(
                     connection, mirror, scan, environment, found, progress, is_rebuild
                 )
         except DamagedRecordsError:
-            self.close()
+            self._reset()
             if is_rebuild:
                 raise
             self._stop_pool()
             return self._sync(scan, progress, active, is_rebuild=True)
         except BaseException:
-            self.close()
+            self._reset()
             raise
 
     def _open(self, *, reset: bool) -> tuple[sqlite3.Connection, Mirror]:
         if self._connection and identity_of(self._database) != self._identity:
-            self.close()
+            self._reset()
         if self._connection is None:
             self._connection = open_writer(self._database, reset=reset)
             self._connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             self._identity = identity_of(self._database)
-        (version,) = self._connection.execute("PRAGMA data_version").fetchall()[0]
+        version = _data_version(self._connection)
         if self._mirror is None or version != self._data_version:  # Another program has written.
-            self._mirror, self._data_version = Mirror(self._connection, self._database), version
+            if self._mirror:
+                self._mirror.cool()
+            self._mirror = Mirror(self._connection, self._database, self._stays_warm)
+            self._data_version = version
         return self._connection, self._mirror
 
     def _apply(
@@ -243,10 +280,9 @@ class Engine:
         if not (has_changes or is_touched or properties.items() - mirror.properties.items()):
             return [], {}
         connection.execute("BEGIN IMMEDIATE")
-        layouts_of = partial(Layouts, scan=scan, root_name=self._root.name, options=options)
-        old = None if is_reshaped else mirror.layouts or layouts_of(_sources(mirror))
+        old = None if is_reshaped else mirror.layouts or self._layouts(scan, _sources(mirror))
         is_same = not (found.added or found.removed)
-        layouts = mirror.layouts = old if old and is_same else layouts_of(scan.files)
+        layouts = mirror.layouts = old if old and is_same else self._layouts(scan, scan.files)
         batch = Batch(connection, mirror, layouts, environment, progress)
         mirror.dependencies.replace(found.lookups)
         for path, stamp in found.restamped.items():
@@ -266,6 +302,10 @@ class Engine:
         connection.execute("COMMIT")
         return resolved, batch.problems
 
+    def _layouts(self, scan: Scan, paths: Collection[str]) -> Layouts:
+        options = build_options(self._root, scan, self._build_file.build)
+        return Layouts(paths, scan, self._root.name, options)
+
     def _index(self, batch: Batch, scan: Scan, found: ChangeSet, old: Layouts | None) -> list[str]:
         to_read = {path: scan.files[path] for path in sorted(found.added + found.changed)}
         resolved, removed = None, found.removed
@@ -278,6 +318,7 @@ class Engine:
         if resolved is None:
             from indexer.sync.whole import index_everything
 
+            batch.mirror.cool()
             batch.mirror.readers = Readers(batch.mirror.records)
             for path in removed:
                 batch.remove(path)
@@ -293,6 +334,10 @@ class Engine:
         batch.graph.words.write_all()
         batch.drop_unused_facts()
         return resolved
+
+
+def _data_version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA data_version").fetchall()[0][0])
 
 
 def _sources(mirror: Mirror) -> list[str]:

@@ -1,6 +1,7 @@
 """Every language of a workspace, taken as one."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple, Protocol, cast
 
 from indexer.graph.rows import ChunkRow, Resolved
@@ -9,7 +10,7 @@ from indexer.languages import language_of, language_of_source, languages
 from indexer.languages.interface import ChunkResolver, Dependency, Language, Resolver, Tree
 from indexer.paths import Projects
 from indexer.sync.builds import BuildOptions
-from indexer.sync.dependencies import DependencyReader
+from indexer.sync.dependencies import DependencyReader, Findings
 from indexer.workspace import Scan
 
 
@@ -69,7 +70,7 @@ class Stored(Protocol):
     def contributed(self, key: str, before_round: int) -> Sequence[bytes]: ...
 
 
-class _OwnInputs(NamedTuple):
+class OwnInputs(NamedTuple):
     """Keeps a resolver from Facts of a type that it does not know."""
 
     language: Language
@@ -93,12 +94,32 @@ class Resolvers:
         self._layouts, self._inputs, self._installed = layouts, inputs, installed
         self._started: dict[Language, Resolver] = {}
 
+    def forget_rows(self, paths: Collection[str]) -> None:
+        """This and the next three matter only to resolvers that stay warm."""
+
+    def invalidate(self, keys: Collection[str], first_round: int) -> None:
+        pass
+
+    def unchanged(self, number: int) -> AbstractSet[str]:
+        return frozenset()
+
+    def warmed(self) -> set[str]:
+        return set()
+
+    def finish_up(self) -> Findings:
+        """Let go of the resolvers, and say what they looked up."""
+        self._started = {}
+        findings, self._installed.findings = self._installed.findings, Findings({}, {})
+        return findings
+
     def _of(self, language: Language) -> Resolver:
         if language not in self._started:
-            layout = self._layouts.of(language)
-            inputs = _OwnInputs(language, self._inputs, self._installed)
-            self._started[language] = language.analysis().resolver(layout, inputs)
+            inputs = OwnInputs(language, self._inputs, self._installed)
+            self._started[language] = self._start(language, inputs)
         return self._started[language]
+
+    def _start(self, language: Language, inputs: OwnInputs) -> Resolver:
+        return language.analysis().resolver(self._layouts.of(language), inputs)
 
     def run_round(self, number: int, paths: Iterable[str]) -> Iterator[tuple[str, Contributed]]:
         for language, own in _by_language(paths).items():

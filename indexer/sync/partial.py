@@ -1,28 +1,25 @@
-"""Index a few changed files, and resolve again only the files that read what changed."""
+"""Index the changed files, and resolve again only the files that read what changed."""
 
 from pathlib import Path
 from typing import Any
 
 from indexer.incremental.keys import ANYTHING, dependency_key
 from indexer.languages import language_of_source
-from indexer.sync.batch import Batch, Mirror
+from indexer.sync.batch import Batch
 from indexer.sync.contributions import Contributions
-from indexer.sync.dependencies import DependencyReader
 from indexer.sync.layouts import Layouts, Resolvers, round_count
+from indexer.sync.pool import worker_limit
 from indexer.sync.reading import read_facts
 
-# With more files than both, resolving everything on all cores is quicker.
-_MANY_FILES, _LARGE_SHARE = 200, 0.08
+# Fewer files than this never repay the start of the workers.
+_FEW_FILES = 200
+# The files that a change reaches tend to be the large ones, and each rests on shared code.
+_COST_OF_REACHED = 1.5
 
 
 def is_too_many(files: int, total: int) -> bool:
-    return files > max(_MANY_FILES, _LARGE_SHARE * total)
-
-
-class _Inputs:
-    def __init__(self, mirror: Mirror, contributions: Contributions) -> None:
-        self.facts = mirror.facts
-        self.contributed = contributions.contributed
+    """Whether resolving everything on all cores is quicker than resolving these on one."""
+    return files > max(_FEW_FILES, total / (_COST_OF_REACHED * worker_limit()))
 
 
 def index_changes(
@@ -37,12 +34,13 @@ def index_changes(
 
     The changed files' Facts and chunks are stored in either case.
     """
-    mirror, layouts = batch.mirror, batch.layouts
+    mirror = batch.mirror
     contributions = Contributions(mirror.records)
-    changed = {ANYTHING, *layouts.changed_keys(old), *map(dependency_key, installed)}
+    changed = {ANYTHING, *batch.layouts.changed_keys(old), *map(dependency_key, installed)}
+    withdrawn: set[str] = set()
     for path in removed:
         changed |= _changed_keys(path, mirror.facts(path), None)
-        contributions.reopen(mirror.files[path].id, first_round=0)
+        withdrawn |= contributions.withdraw(mirror.files[path].id)
         batch.remove(path)
     for done, (path, stamp) in enumerate(stamps.items()):
         batch.progress("reading", done, len(stamps))
@@ -51,37 +49,78 @@ def index_changes(
         batch.put_source(extracted)
         mirror.decoded[path] = facts
 
-    reader = DependencyReader(batch.environment, mirror.records.facts)
-    resolvers = Resolvers(layouts, _Inputs(mirror, contributions), reader)
-    paths = {record.id: path for path, record in mirror.files.items()}
-    rounds = round_count()
-    since: dict[str, int] = {}  # The first round that each file goes through again.
-    for number in range(rounds + 1):
-        readers = {paths[file_id] for file_id in mirror.readers.of(changed, layouts.projects)}
-        if is_too_many(len(readers | stamps.keys() | since.keys()), len(layouts.paths)):
-            return None
-        for path in sorted((readers | stamps.keys()) - since.keys()):
-            since[path] = number
-            contributions.reopen(mirror.files[path].id, number)
-        if number == rounds:
-            break
-        for done, (path, given) in enumerate(resolvers.run_round(number, since)):
-            batch.progress("resolving", number * len(since) + done, rounds * len(since))
-            contributions.add(mirror.files[path].id, number, given)
-        changed = set(contributions.changed_keys(number))
-    for path, chunks in resolvers.chunks(since):
-        batch.put_chunks(path, chunks)
-    for done, resolved in enumerate(resolvers.finish(since)):
-        batch.progress("writing", done, len(since))
-        batch.graph.clear_sites(mirror.files[resolved.path].id)
-        # The rounds that a file did not repeat still rest on what they read.
-        batch.put_resolved(resolved, keep_reads=since[resolved.path] > 0)
+    resolvers = mirror.resolvers(batch.layouts, batch.environment, contributions)
+    # A fault in writing leaves a file with no rows at all.
+    flawed = [path for path, record in mirror.files.items() if record.detail]
+    resolvers.forget_rows([*stamps, *removed, *flawed])
+    rounds = _Rounds(batch, resolvers, contributions, set(stamps))
+    if not rounds.run(changed, withdrawn):
+        return None
+    resolved = rounds.finish()
     contributions.save()
-    mirror.dependencies.add(reader.findings)
-    return sorted(since)
+    mirror.dependencies.add(resolvers.finish_up())
+    return resolved
 
 
 def _changed_keys(path: str, old: Any, new: Any) -> set[str]:
     if old is None and new is None:
         return set()  # What a scan left out may be of no language.
     return set(language_of_source(path).analysis().changed_keys(path, old, new))
+
+
+class _Rounds:
+    """A file joins when a key that it read has changed, and stays for the rounds that follow.
+
+    A warm resolver spares it each round in which all the answers that it got are as they were.
+    """
+
+    def __init__(
+        self, batch: Batch, resolvers: Resolvers, contributions: Contributions, edited: set[str]
+    ) -> None:
+        self._batch, self._resolvers, self._contributions = batch, resolvers, contributions
+        self._files, self._edited = batch.mirror.files, edited
+        self._paths = {record.id: path for path, record in self._files.items()}
+        self._joined = set(edited)
+        self._joined_ids: set[int] = set()
+        self._warmed = resolvers.warmed() - edited
+        self._late: set[str] = set()  # Those that joined after the first round.
+
+    def run(self, changed: set[str], withdrawn: set[str]) -> bool:
+        """Say whether few enough files joined to go on."""
+        resolvers, contributions = self._resolvers, self._contributions
+        resolvers.invalidate(changed | withdrawn, 0)
+        owing = set(self._edited)  # These are spared no round.
+        for number in range(count := round_count()):
+            if not self._join(changed, number):
+                return False
+            due = sorted(self._joined - resolvers.unchanged(number) | owing)
+            for done, (path, given) in enumerate(resolvers.run_round(number, due)):
+                self._batch.progress("resolving", number * len(due) + done, count * len(due))
+                if contributions.replace(self._files[path].id, number, given):
+                    owing.add(path)
+            changed = contributions.changed_keys(number)
+            resolvers.invalidate(contributions.touched_keys(number), number + 1)
+        return self._join(changed, count)
+
+    def finish(self) -> list[str]:
+        batch, resolvers = self._batch, self._resolvers
+        due = sorted(self._joined - resolvers.unchanged(round_count()) | self._edited)
+        for path, chunks in resolvers.chunks(due):
+            batch.put_chunks(path, chunks)
+        for done, resolved in enumerate(resolvers.finish(due)):
+            batch.progress("writing", done, len(due))
+            # The rounds that a file did not repeat still rest on what they read.
+            batch.replace_resolved(resolved, keep_reads=resolved.path in self._late)
+        # The same answers may now rest on other keys.
+        batch.mirror.readers.put_off([self._files[path].id for path in self._joined - set(due)])
+        return due
+
+    def _join(self, changed: set[str], number: int) -> bool:
+        layouts = self._batch.layouts
+        readers = self._batch.mirror.readers.of(changed, layouts.projects, self._joined_ids)
+        self._joined_ids |= readers
+        new = {self._paths[file_id] for file_id in readers} - self._joined
+        self._joined |= new
+        if number:
+            self._late |= new
+        return not is_too_many(len(self._joined - self._warmed), len(layouts.paths))

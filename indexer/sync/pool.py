@@ -29,10 +29,14 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
+def worker_limit() -> int:
+    return min(usable_cores(), _MAX_WORKERS)
+
+
 class WorkerPool:
     def __init__(self, workers: int | None) -> None:
         self._least = workers or 1
-        self._most = workers or min(usable_cores(), _MAX_WORKERS)
+        self._most = workers or worker_limit()
         # Replies wait as bytes, which take a fraction of the room that their objects do.
         self._replies: SimpleQueue[tuple[int, bytes | None]] = SimpleQueue()
         self._processes: list[Child] = []

@@ -55,7 +55,6 @@ class Shard:
         self._encoded |= others
         self._paths = paths
         self._resolvers = Resolvers(layouts, self, installed)
-        self._findings = installed.findings
         yield None
 
     def run_round(self, number: int, others: list[bytes]) -> Iterator[FileContributions | bytes]:
@@ -75,7 +74,7 @@ class Shard:
 
     def finish(self) -> Iterator[Resolved | Findings]:
         yield from self._resolvers.finish(self._paths)
-        yield self._findings
+        yield self._resolvers.finish_up()
 
     def _absorb(self, others: list[bytes]) -> None:
         known = self._contributed

@@ -171,7 +171,7 @@ def test_each_query_of_the_manual_finds_rows(shop, query):
     "table", ["call_edges", "files", "chunks", "call_sites", "resolutions", "bases", "exports"]
 )
 def test_the_manual_describes_each_column(shop, table):
-    section = MANUAL.split(f"### `{table}`")[1].split("\n#")[0]
+    section = MANUAL.split(f"### `{table}`")[1].split("\n#")[0].split("\n\n| Trait")[0]
     described = {
         name
         for cell in re.findall(r"^\| (`.*?`) \|", section, re.M)

@@ -8,6 +8,7 @@ import tempfile
 from collections import Counter
 from contextlib import closing
 from functools import cache
+from itertools import count
 from pathlib import Path
 from textwrap import dedent
 
@@ -158,10 +159,10 @@ class Workspace:
         self._hints.add("")
         return git(self.root, *arguments)
 
-    def restart(self):
-        """Forget all but the index, so that the next update is that of a one-shot command."""
+    def restart(self, stays_warm=False):
+        """Forget all but the index, and go on as a one-shot command would, or else a daemon."""
         self.engine.close()
-        self.engine = Engine(self.root, self.database, workers=1)
+        self.engine = Engine(self.root, self.database, workers=1, stays_warm=stays_warm)
 
     def update(self):
         if self._is_new:  # Later, a missing index is what a test is about.
@@ -169,6 +170,11 @@ class Workspace:
             self._is_new = False
         hints, self._hints = self._hints, set()
         return self.engine.update(hints)
+
+    def warm_up(self, steps=None):
+        """Idle as a daemon does, until all is warm or an event comes after so many steps."""
+        taken = count()
+        return self.engine.warm_up(lambda: next(taken) == steps)
 
     def checked_update(self):
         """Update, and require the result to equal a rebuild."""

@@ -46,7 +46,8 @@ _USES_ELSEWHERE = """
 picks = st.integers(0, 255)
 projects = st.lists(st.sampled_from(list(PROJECTS)), min_size=1, max_size=3, unique=True)
 # Most changes are indexed at once, and the others wait to join a larger batch.
-moments = st.sampled_from(["warm", "cold", "warm", "later"])
+# A daemon's engine is warm, or is interrupted while it warms up. A one-shot command's is fresh.
+moments = st.sampled_from(["warm", "warm", "busy", "interrupted", "fresh", "later"])
 
 
 def on_disk(workspace):
@@ -68,12 +69,15 @@ class Editing(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.workspace = Workspace(Path(self.folder.name, "workspace"))
+        self.steps = count(1, 37)
 
     @initialize(names=projects)
     def start(self, names):
         self.templates = lay_out(self.workspace, names)
         self.choices = {path: {} for path in self.templates}
+        self.workspace.restart(stays_warm=True)
         self.workspace.update()
+        self.workspace.warm_up()
         self.imported = Imported(self.workspace)
 
     @rule(pick=picks, moment=moments)
@@ -155,11 +159,18 @@ class Editing(RuleBasedStateMachine):
         self.index(moment)
 
     def index(self, moment):
-        if moment == "cold":
-            self.workspace.restart()
-        if moment != "later":
-            self.workspace.update()
-            self.check()
+        workspace = self.workspace
+        if moment == "later":
+            return
+        if moment == "fresh":
+            workspace.restart()
+        workspace.update()
+        self.check()
+        if moment == "fresh":
+            workspace.restart(stays_warm=True)
+            workspace.update()
+        if moment != "busy":
+            workspace.warm_up(steps=next(self.steps) if moment == "interrupted" else None)
 
     def check(self):
         if (state := on_disk(self.workspace)) not in self.rebuilds:
@@ -295,13 +306,22 @@ def check_each_edit(workspace, name, query):
     original, idle = workspace.graph(), []
     for path, template in templates.items():
         before = set(workspace.rows(query, path))
-        for edit in template.edits():
+        for number, edit in enumerate(template.edits()):
+            # Half of the edits are made under a daemon, and the others are undone under one.
+            restart(workspace, stays_warm=number % 2 == 0)
             put(workspace, path, template.render(edit))
             workspace.checked_update()
             if set(workspace.rows(query, path)) == before:
                 idle += [(path, at, template.places[at][option]) for at, option in edit.items()]
-            workspace.restart()
+            workspace.warm_up()
+            restart(workspace, stays_warm=number % 2 == 1)
             put(workspace, path, template.render())
             workspace.update()
             assert workspace.graph() == original, f"after undoing:\n{template.render(edit)}"
     assert not idle, f"These edits change no other file, so they put nothing to the test: {idle}"
+
+
+def restart(workspace, stays_warm):
+    workspace.restart(stays_warm)
+    workspace.update()
+    workspace.warm_up()

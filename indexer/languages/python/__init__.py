@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class Python(Language):
     name = "python"
     dialects = ("template",)
+    stays_warm = True
     rounds = PUBLICATIONS_ROUND + 1
     parsers = ("tree_sitter", "tree_sitter_python")
     project_markers = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import cast
 
-from indexer.languages.interface import Analysis, Extraction, Inputs, Resolver, Tree
+from indexer.languages.interface import Analysis, Extraction, Inputs, Resolver, Tree, WarmResolver
 from indexer.languages.python.extract import extract
 from indexer.languages.python.facts.declarations import Declarations
 from indexer.languages.python.facts.model import Facts
@@ -35,6 +35,13 @@ class PythonAnalysis(Analysis[Facts, PythonLayout]):
         from indexer.languages.python.resolve.resolver import PythonResolver
 
         return PythonResolver(layout, inputs)
+
+    def warm_resolver(
+        self, layout: PythonLayout, inputs: Inputs[Facts], last_round: int
+    ) -> WarmResolver:
+        from indexer.languages.python.resolve.warm import WarmPythonResolver
+
+        return WarmPythonResolver(layout, inputs, last_round)
 
 
 ANALYSIS = PythonAnalysis()

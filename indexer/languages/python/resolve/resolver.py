@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 
 from indexer.graph.rows import Resolved
@@ -29,7 +29,7 @@ from .model.rounds import (
     REGISTRATIONS_ROUND,
 )
 from .model.world import World
-from .sites import exports, files, hooks, imported
+from .sites import blocks, exports, files, hooks, imported
 
 _Contributor = Callable[[World, str, Facts], Iterable[Contribution]]
 
@@ -50,68 +50,75 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
 }
 
 
-class _File:
+class FileState:
     def __init__(self) -> None:
         self.reads = array("q")
         self.faults = Faults()
-        self.flows: dict[str, passing.Found | None] | None = None  # By scope, as of the last round.
+        self.flows: dict[str, object] | None = None  # By scope, as of the last round.
         self.given: passing.Found = set()  # In the flow rounds so far.
 
 
 class PythonResolver:
-    def __init__(self, layout: PythonLayout, inputs: Inputs[Facts]) -> None:
+    def __init__(
+        self, layout: PythonLayout, inputs: Inputs[Facts], kind: type[World] = World
+    ) -> None:
         frameworks.known()  # Their remembered functions must exist before the memo does.
-        self._world = World(layout, inputs, class_statements.written_bases)
-        self._files: dict[str, _File] = {}
+        self._world = kind(layout, inputs, class_statements.written_bases)
+        self._files: dict[str, FileState] = {}
 
     def run_round(self, number: int, paths: Iterable[str]) -> Iterator[tuple[str, Contributed]]:
         self._enter(number)
-        world = self._world
         encode = cache(encode_item)  # Equal items share their bytes.
         with deep_stack():
             for path in paths:
-                state = self._open(path)
-                if FIRST_FLOW_ROUND <= number <= LAST_FLOW_ROUND:
-                    given = _new_flows(world, path, state)
-                else:
-                    given = _structure(world, path, state.faults)
                 found: Contributed = {}
-                for key, item in given:
+                for key, item in self._contributed(path):
                     found.setdefault(key, []).append(encode(item))
-                state.reads.extend(world.take())
                 yield path, found
 
     def finish(self, number: int, paths: Iterable[str]) -> Iterator[Resolved]:
         self._enter(number)
-        world = self._world
-        world.drop(passing.contributions)
-        for state in self._files.values():
-            state.flows, state.given = None, set()
+        self._free_flows()
         with deep_stack():
             for path in paths:
-                faults = self._open(path).faults
-                sites = files.FileSites(world, path, faults)
-                bases = faults.guarded(MODULE, files.bases, world, path) or []
-                offered = faults.guarded(MODULE, exports.exported, world, path) or []
-                triggers = faults.guarded(MODULE, files.triggers, world, path) or []
-                hooked = faults.guarded(MODULE, hooks.hooks, world, path) or []
-                imports = faults.guarded(MODULE, imported.imports, world, path) or []
-                if faults.last:
-                    world.read_anything()  # The fault may have come before some of its reads.
-                reads = world.reads.packed(world.take().union(self._files.pop(path).reads))
-                yield Resolved(
-                    path,
-                    sites.packed(),
-                    sites.outcomes,
-                    reads,
-                    bases,
-                    offered,
-                    faults.last,
-                    triggers,
-                    hooked,
-                    sites.uses,
-                    imports,
-                )
+                resolved = self._resolved(path)
+                resolved.reads = self._packed_reads(self._files.pop(path))
+                yield resolved
+
+    def _contributed(self, path: str) -> list[Contribution]:
+        world, state = self._world, self._open(path)
+        if FIRST_FLOW_ROUND <= world.round <= LAST_FLOW_ROUND:
+            given = _new_flows(world, path, state)
+        else:
+            given = _structure(world, path, state.faults)
+        self._close(path, state)
+        return given
+
+    def _resolved(self, path: str) -> Resolved:
+        world, state = self._world, self._open(path)
+        faults = state.faults
+        sites, keys = self._sites(path, faults)
+        resolved = Resolved(
+            path,
+            sites.packed(keys),
+            sites.outcomes,
+            reads=None,
+            is_whole=len(keys) == len(sites.by_caller),
+            uses=sites.use_rows(keys),
+            bases=faults.guarded(MODULE, files.bases, world, path) or [],
+            exports=faults.guarded(MODULE, exports.exported, world, path) or [],
+            triggers=faults.guarded(MODULE, files.triggers, world, path) or [],
+            hooks=faults.guarded(MODULE, hooks.hooks, world, path) or [],
+            imports=faults.guarded(MODULE, imported.imports, world, path) or [],
+            fault=faults.last,
+        )
+        self._close(path, state)
+        return resolved
+
+    def _sites(self, path: str, faults: Faults) -> tuple[files.FileSites, Collection[str]]:
+        """With the scopes whose rows are to be written."""
+        sites = files.FileSites(self._world, path, faults, blocks.resolve)
+        return sites, sites.by_caller.keys()
 
     def _enter(self, number: int) -> None:
         world = self._world
@@ -119,10 +126,26 @@ class PythonResolver:
             world.forget()  # The hierarchy was still incomplete.
         world.advance(number)
 
-    def _open(self, path: str) -> _File:
+    def _open(self, path: str) -> FileState:
         # Asked anew for each file, so that each one depends on which frameworks are in use.
         self._world.frameworks = frameworks.used(self._world).hooks
-        return self._files.get(path) or self._files.setdefault(path, _File())
+        return self._files.get(path) or self._files.setdefault(path, FileState())
+
+    def _close(self, path: str, state: FileState) -> None:
+        if state.faults.last:
+            self._world.read_anything()  # The fault may have come before some of its reads.
+        self._keep_reads(path, state)
+
+    def _keep_reads(self, path: str, state: FileState) -> None:
+        state.reads.extend(self._world.take())
+
+    def _packed_reads(self, state: FileState) -> dict[str, bytes] | None:
+        return self._world.reads.packed(state.reads)
+
+    def _free_flows(self) -> None:
+        self._world.drop(passing.contributions)
+        for state in self._files.values():
+            state.flows, state.given = None, set()
 
 
 def _structure(world: World, path: str, faults: Faults) -> list[Contribution]:
@@ -137,7 +160,7 @@ def _structure(world: World, path: str, faults: Faults) -> list[Contribution]:
     return [item for one in contributors for item in faults.guarded(MODULE, run, one) or ()]
 
 
-def _new_flows(world: World, path: str, state: _File) -> list[Contribution]:
+def _new_flows(world: World, path: str, state: FileState) -> list[Contribution]:
     """What a file passes on in this round, beyond what it did in this run's earlier ones."""
     if state.flows is None:
         scopes = state.faults.guarded(MODULE, passing.passing_operations, world, path)
@@ -148,7 +171,7 @@ def _new_flows(world: World, path: str, state: _File) -> list[Contribution]:
             key, passing.contributions, world, path, key
         )
         if found and found is not before:
-            fresh |= found
+            fresh.update(found)
     fresh |= state.faults.guarded(MODULE, patching.contribute, world, path) or set()
     fresh.update(_structure(world, path, state.faults))
     fresh -= state.given

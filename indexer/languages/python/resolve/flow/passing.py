@@ -129,11 +129,11 @@ def passing_operations(world: World, path: str) -> dict[str, list[Operation]]:
 
 
 @remembered
-def contributions(world: World, path: str, key: str) -> Found:
+def contributions(world: World, path: str, key: str) -> tuple[Contribution, ...]:
     flow = _Flow(frames.Frame(world, path))
     for operation in passing_operations(world, path)[key]:
         flow.follow(operation)
-    return flow.found
+    return tuple(flow.found)
 
 
 def _flows(atom: Atom) -> bool:

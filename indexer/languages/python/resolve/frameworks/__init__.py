@@ -90,10 +90,20 @@ def contribute_registrations(world: World, path: str, facts: Facts) -> Iterator[
                 yield from framework.register(Call(frame, node, name))
 
 
-@remembered
-def _used(world: World, root: str) -> InUse:
+def find_used(world: World, root: str = "") -> InUse:
+    """The same frameworks always give the same object."""
     names = channels.FRAMEWORKS.at(root).read(world)
-    return InUse([one for name, one in known().items() if name in names or one.is_used_in(world)])
+    return _in_use(
+        *[one for name, one in known().items() if name in names or one.is_used_in(world)]
+    )
+
+
+@cache
+def _in_use(*frameworks: Framework) -> InUse:
+    return InUse(list(frameworks))
+
+
+_used = remembered(find_used)
 
 
 def used(world: World) -> InUse:

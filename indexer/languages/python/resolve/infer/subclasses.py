@@ -93,7 +93,7 @@ def _unrecorded_descendants(world: World, class_id: Id) -> Collection[Id]:
     if world.round < FIRST_FLOW_ROUND:
         return _gathered(world, class_id)
     key = channels.DESCENDANTS.at(class_id)
-    return set().union(*key.channel.items(world, key.text))
+    return set().union(*key.channel.peek(world, key.text))
 
 
 @remembered

@@ -113,6 +113,13 @@ class World(Memo):
         written_bases: Callable[[World, Id], tuple[str, ...]],
     ) -> None:
         super().__init__(Reads(layout.projects.of), inputs.contributed, MAX_DEPTH)
+        self.frameworks = Hooks()
+        # Only one round evaluates bases. Handing this in keeps `hierarchy` out of the import cycle.
+        self.written_bases = written_bases
+        self.take_in(layout, inputs)
+
+    def take_in(self, layout: PythonLayout, inputs: Inputs[Facts]) -> None:
+        self.contributed = inputs.contributed
         self.projects = layout.projects
         self.roots = layout.roots
         self.declared_roots = layout.declared_roots
@@ -120,9 +127,6 @@ class World(Memo):
         self.entry_points = layout.entry_points
         self.is_test = cache(layout.is_test)
         self.is_named_as_test = layout.is_named_as_test
-        self.frameworks = Hooks()
-        # Only one round evaluates bases. Handing this in keeps `hierarchy` out of the import cycle.
-        self.written_bases = written_bases
         self.nodes: Callable[[str], NodeTable] = cache(lambda path: self._facts(path).nodes)
         self._layout = layout
         self._dependency = inputs.dependency

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import compress, count
+from operator import ne
 
 from indexer.graph import sites
-from indexer.graph.rows import BaseRow, Outcome, SymbolId, TriggerRow
-from indexer.languages import border
+from indexer.graph.rows import BaseRow, Outcome, SymbolId, TriggerRow, UseRow
 from indexer.languages.faults import Faults
 from indexer.languages.python import stdlib
-from indexer.languages.python.facts.model import MODULE, Facts, Operation
-from indexer.languages.python.forms import is_template
+from indexer.languages.python.facts.model import MODULE, Facts
 
 from .. import frameworks
 from ..flow import borrowing
@@ -18,35 +18,62 @@ from ..infer import frames, hierarchy
 from ..model import channels
 from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
 from ..model.world import World
-from . import native, operations, templates, uses
+from . import blocks, operations, uses
+
+BlockResolver = Callable[[World, str, int, int], blocks.Block]
 
 
 class FileSites:
-    def __init__(self, world: World, path: str, faults: Faults) -> None:
+    """What each of a file's operations and mentions comes to."""
+
+    def __init__(self, world: World, path: str, faults: Faults, resolve: BlockResolver) -> None:
         self._world, self._path, self._faults = world, path, faults
-        self._facts = facts = world.facts(path)
-        frame = frames.Frame(world, path)
-        self.outcomes = self._resolved(frame, facts.operations)
-        self.uses = faults.guarded(MODULE, uses.of_file, frame) or []
+        facts = world.facts(path)
+        self.outcomes: list[operations.Outcomes] = []
+        self._uses: list[uses.Uses] = []
+        for start, stop in blocks.bounds(facts):
+            block = resolve(world, path, start, stop)
+            self.outcomes += block.outcomes
+            self._uses += block.uses
+            faults.last = block.fault or faults.last
+        mentioned = faults.guarded(MODULE, uses.of_mentions, world, path)
+        self._mentioned = mentioned or [()] * len(facts.mentions)
         self.by_caller = {key: scope.sites for key, scope in facts.scopes.items()}
         faults.guarded(MODULE, self._resolve_borrowed)
         faults.guarded(MODULE, self._add_implied)
 
-    def packed(self) -> dict[SymbolId, sites.Sites]:
-        callers = self.by_caller.items()
-        return {symbol_of(id_of(self._path, key)): packed for key, packed in callers if packed}
+    @property
+    def _facts(self) -> Facts:
+        return self._world.facts(self._path)  # A warm resolver keeps this object, but not these.
 
-    def _resolved(self, frame: frames.Frame, own: list[Operation]) -> list[operations.Outcomes]:
-        kind = native.NativeSites if border.has_extensions(self._world) else operations.SiteResolver
-        kind = templates.TemplateSites if is_template(self._path) else kind
-        resolver, outcomes = kind(frame), []
-        for operation in own:
-            try:
-                outcomes.append(resolver.outcomes(operation))
-            except Exception as error:
-                self._faults.note(operation.name, error)
-                outcomes.append(operations.unresolved(operation))
-        return outcomes
+    def packed(self, keys: Iterable[str]) -> dict[SymbolId, sites.Sites]:
+        return {symbol_of(id_of(self._path, key)): self.by_caller[key] for key in keys}
+
+    def use_rows(self, keys: Iterable[str]) -> list[UseRow]:
+        rows: dict[UseRow, None] = {}
+        scopes = self._facts.scopes
+        for key in keys:
+            scope, user = scopes[key], symbol_of(id_of(self._path, key))
+            for number, line, col, _, _ in sites.unpack(scope.sites):
+                for use in self._uses[number]:
+                    rows[UseRow(user, line, col, line, use)] = None
+            for number, line, col, end_line, _ in sites.unpack(scope.mentions):
+                for use in self._mentioned[number]:
+                    rows[UseRow(user, line, col, end_line, use)] = None
+        return list(rows)
+
+    def scopes_unlike(self, old: FileSites) -> list[str]:
+        """The scopes whose rows may differ from those of an earlier run on the same Facts."""
+        outcomes, used = _unlike(self.outcomes, old.outcomes), _unlike(self._uses, old._uses)
+        mentioned = _unlike(self._mentioned, old._mentioned)
+        return [
+            key
+            for key, scope in self._facts.scopes.items()
+            if self.by_caller[key] != old.by_caller[key]
+            or (outcomes and not outcomes.isdisjoint(sites.operations_of(self.by_caller[key])))
+            or (used and not used.isdisjoint(sites.operations_of(scope.sites)))
+            or (mentioned and not mentioned.isdisjoint(sites.operations_of(scope.mentions)))
+        ]
 
     def _resolve_borrowed(self) -> None:
         """Resolve a borrowed method's sites again, apart from the methods that share them."""
@@ -59,7 +86,7 @@ class FileSites:
                 frame = frames.Frame(self._world, self._path)
                 borrowing.widen(frame, receivers, facts.scopes[method].parent, borrowers[method])
                 own = [facts.operations[number] for number in sites.operations_of(scope.sites)]
-                outcomes = self._resolved(frame, own)
+                outcomes = blocks.outcomes(frame, own, self._faults)
                 self.by_caller[key] = sites.renumbered(scope.sites, len(self.outcomes))
                 self.outcomes += outcomes
 
@@ -74,6 +101,10 @@ class FileSites:
             end = col + len(name_of(key).encode())
             self.by_caller[key] += sites.pack((len(self.outcomes), line, col, line, end))
             self.outcomes.append(tuple(outcomes))
+
+
+def _unlike(new: Sequence[object], old: Sequence[object]) -> set[int]:
+    return set(compress(count(), map(ne, new, old)))
 
 
 def _borrowed_method(facts: Facts, key: str, borrowed: Collection[str]) -> str:

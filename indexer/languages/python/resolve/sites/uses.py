@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from indexer.graph import sites
-from indexer.graph.rows import Use, UseRow
+from indexer.graph.rows import Use
 from indexer.incremental.memo import remembered
 from indexer.languages.python.facts import nodes
 from indexer.languages.python.facts.model import MODULE, Facts, Mention, Operation
@@ -29,31 +28,25 @@ _ACCESS: dict[str, Access] = {"read": "read", "write": "write", "erase": "delete
 _DOTTED = ("name.name", "attribute")
 
 
-def of_file(frame: Frame) -> list[UseRow]:
-    """`frame` has resolved the file's sites, so it knows their receivers already."""
-    facts = frame.world.facts(frame.path)
-    resolver = _UseResolver(frame, facts)
-    by_operation = list(map(resolver.of_operation, facts.operations))
-    by_mention = list(map(resolver.of_mention, facts.mentions))
-    declared = resolver.declared()
-    rows: dict[UseRow, None] = {}
-    for key, scope in facts.scopes.items():
-        user = symbol_of(id_of(frame.path, key))
-        for number, line, col, _, _ in sites.unpack(scope.sites):
-            for use in by_operation[number]:
-                rows[UseRow(user, line, col, line, use)] = None
-        for number, line, col, end_line, _ in sites.unpack(scope.mentions):
-            uses = by_mention[number]
-            if declared and (mention := facts.mentions[number]).access == "write":
-                uses += declared.get((mention.scope, mention.name), ())
-            for use in uses:
-                rows[UseRow(user, line, col, end_line, use)] = None
-    return list(rows)
+def of_operations(frame: Frame, operations: list[Operation]) -> list[Uses]:
+    """`frame` has resolved their sites, so it knows their receivers already."""
+    return list(map(_UseResolver(frame).of_operation, operations))
+
+
+@remembered
+def of_mentions(world: World, path: str) -> list[Uses]:
+    facts, resolver = world.facts(path), _UseResolver(Frame(world, path))
+    declared = resolver.declared(facts)
+    return [
+        resolver.of_mention(one)
+        + (declared.get((one.scope, one.name), ()) if one.access == "write" else ())
+        for one in facts.mentions
+    ]
 
 
 class _UseResolver:
-    def __init__(self, frame: Frame, facts: Facts) -> None:
-        self._frame, self._world, self._facts = frame, frame.world, facts
+    def __init__(self, frame: Frame) -> None:
+        self._frame, self._world = frame, frame.world
         self._project = frame.world.projects.of(frame.path)
         self._frameworks = frameworks.used(frame.world)
         # Any code may render a template with any context.
@@ -117,11 +110,11 @@ class _UseResolver:
             named += _doubted(framework.variables_named(call))
         return self._resolved(named)
 
-    def declared(self) -> dict[tuple[str, str], Uses]:
+    def declared(self, facts: Facts) -> dict[tuple[str, str], Uses]:
         """What frameworks find named in the value of a variable, by its scope and name."""
         found: dict[tuple[str, str], Uses] = {}
         for framework in self._frameworks.all:
-            for key, name, named in framework.variables_listed(self._frame, self._facts):
+            for key, name, named in framework.variables_listed(self._frame, facts):
                 found[key, name] = found.get((key, name), ()) + self._resolved(_doubted([named]))
         return found
 
