@@ -37,3 +37,15 @@ def test_a_synopsis_has_the_options_and_arguments_of_the_help(run, name):
 )
 def test_an_example_prints_what_the_manual_shows(run, command, output):
     assert run(*shlex.split(command)).stdout.strip() == output.strip()
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+        return {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings}
+
+    for page in DOCS.parent / "README.md", *DOCS.glob("*.md"):
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            assert not anchor or anchor in anchors(target), (page.name, path, anchor)
