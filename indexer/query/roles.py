@@ -8,11 +8,11 @@ from collections.abc import Container, Iterator, Sequence
 from fnmatch import translate
 
 from indexer.languages.conventions import Role
+from indexer.query.coverage.seen import seen_to_run
 from indexer.query.dead.calls import Calls
 from indexer.query.dead.projects import ProjectKinds
 from indexer.query.dead.uses import Constant, Uses
 from indexer.query.families import name_list
-from indexer.query.seen import seen_to_run
 from indexer.query.snapshot import Chunk, Snapshot
 from indexer.query.sources import Sources
 

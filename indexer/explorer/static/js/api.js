@@ -2,7 +2,7 @@
 
 import { filters, queryOf } from "./location.js";
 
-export class Failure extends Error {
+class Failure extends Error {
   constructor(title, message, choices = []) {
     super(message);
     Object.assign(this, { title, choices });

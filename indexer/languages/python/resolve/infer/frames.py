@@ -247,7 +247,7 @@ def _declared(frame: Frame, node: nodes.Declared, _ref: Ref) -> Value:
         # A table that is written out says more than the type of its entries does.
         table = frame.value(node.value) if type(written) in _WRITTEN_OUT else ()
         return table if table and all(getattr(a, "holds_code", False) for a in table) else declared
-    return typings.fill(frame.world, declared, frame.value(node.value))
+    return typings.fill(declared, frame.value(node.value))
 
 
 def _type_parameter(frame: Frame, node: nodes.TypeParameter, _ref: Ref) -> Value:

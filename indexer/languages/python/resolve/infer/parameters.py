@@ -32,7 +32,7 @@ def argument(frame: frames.Frame, node: nodes.Argument) -> Value:
         if declared is None or typings.has_hole(world, declared):
             given = frame.supplied(node.name)
             if given:
-                return given if declared is None else typings.fill(world, _bare(declared), given)
+                return given if declared is None else typings.fill(_bare(declared), given)
     if frame.owner and (declared := declared_type(world, function, node.name)):
         return _for_receiver(frame, declared) or _from_any_caller(world, function, node.name)
     return _from_any_caller(world, function, node.name)
@@ -105,7 +105,7 @@ def _from_any_caller(world: World, function: Id, name: str) -> Value:
         if known(passed):
             found = union((found, widening.limit(world, passed), BY_ARGUMENT))
     if declared is not None:
-        return typings.fill(world, declared, found)
+        return typings.fill(declared, found)
     return found or UNKNOWN
 
 

@@ -67,7 +67,7 @@ def result(world: World, function: Function, arguments: Arguments) -> Value:
             context += (
                 (found.name, call.supply(found.name) if len(context) < MAX_CONTEXT else ()),
             )
-        value = typings.fill(world, value, found) if signatures else found
+        value = typings.fill(value, found) if signatures else found
         if arguments.positional and widening.reaches_workspace(value):
             for key in registries.keys_of(world, function.id):
                 if names := call.supply(frames.EXACT + key.parameter):

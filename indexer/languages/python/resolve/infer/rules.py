@@ -68,7 +68,7 @@ def _cast(world: World, arguments: Arguments) -> Value:
         return declared
     if typings.has_variables(declared):
         return arguments.at(1)
-    return typings.fill(world, declared, arguments.at(1))
+    return typings.fill(declared, arguments.at(1))
 
 
 def _partial(arguments: Arguments, *, is_method: bool) -> Value:

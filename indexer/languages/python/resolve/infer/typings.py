@@ -168,7 +168,7 @@ def _is_generic(class_name: str) -> bool:
     return entry is not None and (entry.arity > 0 or stdlib.is_abstract(class_name))
 
 
-def fill(world: World, declared: Value, found: Value) -> Value:
+def fill(declared: Value, found: Value) -> Value:
     """A declared type with holes, completed by what inference found."""
     if not known(found):
         return declared
