@@ -78,6 +78,11 @@ class Dependencies:
         self.lookups = {}
         drop_lookups(self._connection)
 
+    @property
+    def has_raced(self) -> bool:
+        """Whether a module was read in another version than some rows rest on."""
+        return _UNSURE in self.lookups.values()
+
     def lacks(self, findings: Findings) -> bool:
         known = self.lookups
         return any(
@@ -90,7 +95,7 @@ class Dependencies:
             if name not in self.lookups:
                 fresh[name] = lookup
             elif not are_alike(self.lookups[name], lookup):
-                # It changed during the batch, so files were resolved against both versions.
+                # It changed after the last look, so files were resolved against both versions.
                 self._released.update((self.lookups[name].content_hash, lookup.content_hash))
                 fresh[name] = _UNSURE
         self.lookups |= fresh

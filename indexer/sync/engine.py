@@ -284,6 +284,8 @@ class Engine:
         is_same = not (found.added or found.removed)
         layouts = mirror.layouts = old if old and is_same else self._layouts(scan, scan.files)
         batch = Batch(connection, mirror, layouts, environment, progress)
+        if found.installed and mirror.dependencies.has_raced:
+            mirror.cool()  # Its answers are ahead of the rows, and would find nothing changed.
         mirror.dependencies.replace(found.lookups)
         for path, stamp in found.restamped.items():
             batch.put_file(path, mirror.files[path]._replace(stamp=stamp))
