@@ -50,13 +50,13 @@ def index_changes(
         mirror.decoded[path] = facts
 
     resolvers = mirror.resolvers(batch.layouts, batch.environment, contributions)
-    # A fault in writing leaves a file with no rows at all.
-    flawed = [path for path, record in mirror.files.items() if record.detail]
+    # No answer tells whether a fault is gone, and one in writing leaves a file with no rows at all.
+    flawed = {path for path, record in mirror.files.items() if record.detail}
     resolvers.forget_rows([*stamps, *removed, *flawed])
     rounds = _Rounds(batch, resolvers, contributions, set(stamps))
     if not rounds.run(changed, withdrawn):
         return None
-    resolved = rounds.finish()
+    resolved = rounds.finish(flawed)
     contributions.save()
     mirror.dependencies.add(resolvers.finish_up())
     return resolved
@@ -102,9 +102,10 @@ class _Rounds:
             resolvers.invalidate(contributions.touched_keys(number), number + 1)
         return self._join(changed, count)
 
-    def finish(self) -> list[str]:
+    def finish(self, flawed: set[str]) -> list[str]:
         batch, resolvers = self._batch, self._resolvers
-        due = sorted(self._joined - resolvers.unchanged(round_count()) | self._edited)
+        unchanged = resolvers.unchanged(round_count())
+        due = sorted(self._joined - unchanged | self._joined & flawed | self._edited)
         for path, chunks in resolvers.chunks(due):
             batch.put_chunks(path, chunks)
         for done, resolved in enumerate(resolvers.finish(due)):

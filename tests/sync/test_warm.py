@@ -138,3 +138,23 @@ def test_an_upgrade_that_a_warm_up_sees_first_still_reaches_the_rows(workspace):
     assert workspace.warm_up()
     workspace.checked_update()
     assert workspace.callees("use.py") == {"shapes.py:Square.area"}
+
+
+def test_a_fault_is_withdrawn_wherever_a_warm_up_was_interrupted(workspace, monkeypatch):
+    from indexer.languages.python.resolve.flow import patching
+
+    contribute = patching.contribute
+
+    def faulty(world, path):
+        if path == "use.py" and world.exists("shapes.py:cursed"):
+            raise ZeroDivisionError
+        return contribute(world, path)
+
+    monkeypatch.setattr(patching, "contribute", faulty)
+    workspace.restart(stays_warm=True)
+    use = "from shapes import make\nmake().area()\n"
+    assert workspace.index({"shapes.py": f"{SHAPES}    def cursed(): ...", "use.py": use}).problems
+    while not workspace.warm_up(steps=10):
+        pass
+    workspace.replace("shapes.py", "cursed", "mended")
+    assert workspace.checked_update().problems == {}
