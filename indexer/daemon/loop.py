@@ -139,6 +139,7 @@ class _Session:
             is_due = self._hints.wait(0 if is_warming else TICK_SECONDS)
             requests = self._read_mailbox()
             if not self._is_in_place():
+                self._release_engine()
                 return
             if self._watcher and not self._watcher.is_alive():
                 self._fall_back(OSError("file events have stopped"))
@@ -158,7 +159,8 @@ class _Session:
             if self._watcher:
                 self._watcher.close()
         finally:
-            self._close_engine()
+            if self._engine:
+                self._engine.close()
 
     def _start(self, must_start: bool) -> None:
         if not self._plan.poll:
@@ -220,11 +222,11 @@ class _Session:
         try:
             engine = self._engine
             self._is_cold = bool(engine and not engine.warm_up(is_interrupted, TICK_SECONDS))
+            gc.freeze()
         except Exception as error:
             self._is_cold = False
             self._plan.report(f"{describe(error)} Some saves may be slower.")
         finally:
-            gc.freeze()
             gc.enable()
 
     def _notice_install(self) -> None:
@@ -259,7 +261,7 @@ class _Session:
 
     def _note_failure(self, error: Exception) -> None:
         if not isinstance(error, IndexerError):
-            self._close_engine()  # Nothing says what its memory is worth now.
+            self._release_engine()  # Nothing says what its memory is worth now.
         self._retry_seconds = min(2 * self._retry_seconds or 1.0, LONGEST_RETRY_SECONDS)
         self._scan_at = time.monotonic() + self._retry_seconds
         problem = describe(error)
@@ -321,7 +323,7 @@ class _Session:
             and self._database_identity in (None, identity_of(self._plan.database))
         )
 
-    def _close_engine(self) -> None:
+    def _release_engine(self) -> None:
         engine, self._engine = self._engine, None
         if engine:
-            engine.close()
+            engine.release()

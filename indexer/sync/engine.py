@@ -86,7 +86,7 @@ class Engine:
 
         `active` is the active environment of whoever asks, if that is another process.
         """
-        self._reset()
+        self.release()
         discard_draft(self._database)
         active = active_environment() if active is None else active
         return self._run(None, progress, active, is_rebuild=True)
@@ -111,7 +111,7 @@ class Engine:
                     connection, mirror, mirror.layouts, self._environment, is_interrupted, seconds
                 )
         except BaseException:
-            self._reset()
+            self.release()
             raise
 
     def environment_stamp(self) -> list[str]:
@@ -139,8 +139,8 @@ class Engine:
         if connection:
             connection.close()  # This also rolls an open transaction back.
 
-    def _reset(self) -> None:
-        """Close, and make room for what comes next."""
+    def release(self) -> None:
+        """Close, and free the kept answers. That takes time, which a process that ends can save."""
         if self._mirror:
             self._mirror.cool()
         self.close()
@@ -150,7 +150,7 @@ class Engine:
         if os.path.lexists(self._database) or not is_in_default_place(self._database, self._root):
             return None
         started = time.monotonic()
-        self._reset()
+        self.release()
         discard_draft(self._database)
         for neighbour in best_neighbours(self._root, self._scanner):
             source = default_database(neighbour)
@@ -227,18 +227,18 @@ class Engine:
                     connection, mirror, scan, environment, found, progress, is_rebuild
                 )
         except DamagedRecordsError:
-            self._reset()
+            self.release()
             if is_rebuild:
                 raise
             self._stop_pool()
             return self._sync(scan, progress, active, is_rebuild=True)
         except BaseException:
-            self._reset()
+            self.release()
             raise
 
     def _open(self, *, reset: bool) -> tuple[sqlite3.Connection, Mirror]:
         if self._connection and identity_of(self._database) != self._identity:
-            self._reset()
+            self.release()
         if self._connection is None:
             self._connection = open_writer(self._database, reset=reset)
             self._connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")

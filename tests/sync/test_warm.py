@@ -132,7 +132,10 @@ def test_an_upgrade_that_a_warm_up_sees_first_still_reaches_the_rows(workspace):
     site = ".venv/lib/python3.12/site-packages"
     use = "import kit, shapes\nkit.build(shapes.Square).area()\n"
     workspace.restart(stays_warm=True)
-    environment = {".venv/pyvenv.cfg": "home = /nowhere\n", f"{site}/kit.py": "def build(kind): ...\n"}
+    environment = {
+        ".venv/pyvenv.cfg": "home = /nowhere\n",
+        f"{site}/kit.py": "def build(kind): ...\n",
+    }
     workspace.index(environment | {"shapes.py": SHAPES, "use.py": use})
     workspace.write(f"{site}/kit.py", "def build[T](kind: type[T]) -> T: ...\n")
     assert workspace.warm_up()
