@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 CORPUS = Path.home() / ".cache" / "indexer-corpus"
-DJANGO = "django-5.2.7"
+DJANGO, EARLIER_DJANGO = "django-5.2.7", "django-5.2"
 
 
 def source_tree(project: str) -> Path:

@@ -75,6 +75,33 @@ EDITS: tuple[Edit, ...] = (
 )
 
 
+_MODEL = b"""
+
+class Review(models.Model):
+    name = models.CharField(max_length=100)
+    article = models.ForeignKey(Article, models.CASCADE)
+
+    def __str__(self):
+        return self.name
+"""
+_FIELD = b"""
+
+class PostcodeField(CharField):
+    def to_python(self, value):
+        return super().to_python(value).upper()
+"""
+# Edits of Django that reach far, each with its file. None deletes it.
+WIDE_EDITS: dict[str, tuple[str, Callable[[bytes], bytes | None]]] = {
+    "a new model": ("tests/basic/models.py", lambda source: source + _MODEL),
+    "a new field class": ("django/db/models/fields/__init__.py", lambda source: source + _FIELD),
+    "renaming `reverse`": (
+        "django/urls/base.py",
+        lambda source: source.replace(b"def reverse(", b"def url_of("),
+    ),
+    "deleting the largest test app's models": ("tests/admin_views/models.py", lambda _: None),
+}
+
+
 def random_edit(source: bytes, name: str, chance: random.Random) -> tuple[str, bytes]:
     """Return the kind of an edit that changes this source, and its result."""
     while True:

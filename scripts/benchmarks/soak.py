@@ -1,5 +1,7 @@
 """Edit a copy of Django at random under the daemon, with readers at work and random kills.
 
+Some edits reach far, and some change as many files as a switch between two releases does.
+
 It passes if no reader sees an error or a dangling row, the end state equals a rebuild, memory
 levels off and the WAL shrinks again. The kills fall in the first half, so that one process lives
 through the second, where memory is judged.
@@ -15,13 +17,13 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from statistics import median
 
-from benchmarks.corpus import DJANGO, source_tree
-from benchmarks.edits import random_edit
+from benchmarks.corpus import DJANGO, EARLIER_DJANGO, source_tree
+from benchmarks.edits import WIDE_EDITS, random_edit
 from benchmarks.tools import (
     INDEXER,
     MEGABYTE,
@@ -56,6 +58,12 @@ GRAPH = (
        FROM bases JOIN chunks c ON c.id = class_id LEFT JOIN chunks b ON b.id = base_id""",
     """SELECT path, e.name, chunk_id
        FROM exports e JOIN files f ON f.id = e.file_id JOIN chunks c ON c.id = definition_id""",
+    """SELECT c.chunk_id, u.line, col, u.name, access, confidence, v.qualified_name
+       FROM variable_uses u JOIN chunks c ON c.id = user_id
+       LEFT JOIN variables v ON v.id = variable_id""",
+    """SELECT chunk_id, t.kind, t.name FROM triggers t JOIN chunks c ON c.id = definition_id""",
+    """SELECT chunk_id, line, path, outside_name, runs
+       FROM imports JOIN chunks c ON c.id = scope_id LEFT JOIN files f ON f.id = imported_id""",
     "SELECT chunk_id, s.* FROM chunk_search s LEFT JOIN chunks c ON c.id = s.rowid",
 )
 
@@ -75,14 +83,25 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         root = (options.keep or Path(scratch)).resolve() / "workspace"
         copy_sources(options.source or source_tree(DJANGO), root)
-        checks = soak(root, options.edits, options.kills, random.Random(options.seed))
+        branch = {} if options.source else _other_branch(root, source_tree(EARLIER_DJANGO))
+        editor = Editor(root, chance := random.Random(options.seed), branch)
+        checks = soak(root, editor, options.edits, options.kills, chance)
     for passed, finding in checks:
         print(f"{'ok' if passed else 'FAILED':6} {finding}")
     return 0 if all(passed for passed, _ in checks) else 1
 
 
-def soak(root: Path, edits: int, kills: int, chance: random.Random) -> list[tuple[bool, str]]:
-    editor = Editor(root, chance)
+def _other_branch(root: Path, release: Path) -> dict[Path, bytes]:
+    """The files that another release has otherwise."""
+    theirs = {root / path.relative_to(release): path.read_bytes() for path in release.rglob("*.py")}
+    return {
+        path: data for path, data in theirs.items() if path.exists() and path.read_bytes() != data
+    }
+
+
+def soak(
+    root: Path, editor: "Editor", edits: int, kills: int, chance: random.Random
+) -> list[tuple[bool, str]]:
     kill_after = set(chance.sample(range(edits // 2), kills))
     (root / ANCHOR).write_text("def soak_anchor(): ...\nsoak_anchor()\n")
     database = default_database(root)
@@ -99,6 +118,8 @@ def soak(root: Path, edits: int, kills: int, chance: random.Random) -> list[tupl
                     daemon = restart(daemon, chance)
                 elif number % CYCLE <= CALM and number % 5 == 0:
                     settle(daemon, number)  # Or else the edits would merge into a few batches.
+                if number == edits // 2 or (number > edits // 2 and number % CYCLE == 0):
+                    daemon.wait_until_warm()  # The user thinks for a while.
                 if number >= edits // 2:
                     memory.append(resident_megabytes(daemon.family()))
                 largest_wal = max(largest_wal, wal_megabytes(database))
@@ -137,8 +158,9 @@ def soak(root: Path, edits: int, kills: int, chance: random.Random) -> list[tupl
 class Editor:
     """Changes a workspace at random. Damage is undone in time, so the project stays itself."""
 
-    def __init__(self, root: Path, chance: random.Random) -> None:
+    def __init__(self, root: Path, chance: random.Random, branch: dict[Path, bytes]) -> None:
         self._root = root
+        self._branch = branch
         self._chance = chance
         self._paths = sorted(root.rglob("*.py"))
         self._undo: list[Callable[[], object]] = []
@@ -147,6 +169,12 @@ class Editor:
         roll = self._chance.random()
         if self._undo and (roll < 0.1 or len(self._undo) > 10):
             self._undo.pop()()  # The latest first, so that each finds things as it left them.
+            return
+        if self._branch and roll < 0.12:
+            relative, edit = self._chance.choice(list(WIDE_EDITS.values()))
+            file = self._root / relative
+            wide = {file: edit(file.read_bytes())} if file.exists() else {}
+            self._replace(self._branch if roll < 0.105 else wide)
             return
         path = self._chance.choice([*filter(Path.exists, self._chance.choices(self._paths, k=200))])
         source = path.read_bytes()
@@ -168,6 +196,18 @@ class Editor:
             moved = path.parent if is_deep and roll > 0.98 else path
             target = moved.rename(moved.with_stem(name))
             self._undo.append(lambda: target.rename(moved))
+
+    def _replace(self, contents: Mapping[Path, bytes | None]) -> None:
+        before = {path: path.read_bytes() for path in contents if path.exists()}
+        self._put({path: contents[path] for path in before})
+        self._undo.append(lambda: self._put(before))
+
+    def _put(self, contents: Mapping[Path, bytes | None]) -> None:
+        for path, content in contents.items():
+            if content is None:
+                path.unlink()
+            else:
+                self._save(path, content)
 
     def _save(self, path: Path, content: bytes) -> None:
         if self._chance.random() < 0.5:

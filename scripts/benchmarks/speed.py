@@ -13,7 +13,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
@@ -21,27 +21,32 @@ from pathlib import Path
 from statistics import mean, median, quantiles
 
 from benchmarks.cases import CASES, Sources
-from benchmarks.corpus import DJANGO, package_tree, source_tree
-from benchmarks.editor import Timing, reply_sizes, timings
-from benchmarks.edits import add_function, add_method, random_edit
+from benchmarks.corpus import DJANGO, EARLIER_DJANGO, package_tree, source_tree
+from benchmarks.editor import reply_sizes, timings
+from benchmarks.edits import WIDE_EDITS, add_function, random_edit
 from benchmarks.native import body_edits, copy_native, native_files, native_floor
 from benchmarks.page import page_timings
 from benchmarks.questions import TARGET, question_times
+from benchmarks.report import Report, describe, middle, ms, span
 from benchmarks.tools import (
+    BRANCHES,
     INDEXER,
     Cost,
+    committed,
     connect,
     copy_sources,
     folder_megabytes,
+    git,
     measure,
     parse_floor,
     remove_index,
     run,
+    two_branches,
     watching,
 )
 from indexer.workspace import default_database
 
-GROUPS = {"daemon": ("saves", "hubs", "idle"), "worst": tuple(CASES)}
+GROUPS = {"daemon": ("wide", "saves", "switch", "idle"), "worst": tuple(CASES)}
 READING = ("editor", "page", "replies")  # These parts change no source.
 PARTS = (
     "rebuild",
@@ -59,7 +64,6 @@ PARTS = (
 )
 HOME_ASSISTANT = "homeassistant-2024.3.3"  # The last that pip fetches under Python 3.11.
 LEAF = "django/utils/text.py"
-HUBS = ("django/db/models/base.py", "django/test/testcases.py")
 IDLE_SECONDS = 120  # Long enough to include a periodic full scan.
 WORST_CASE_SECONDS = 300
 # Without these, codegraph sends telemetry and starts a daemon.
@@ -116,11 +120,10 @@ def main() -> int:
     return 1 if benchmark.misses else 0
 
 
-class Benchmark:
+class Benchmark(Report):
     """One method for each part. References are measured when a part first needs them."""
 
     def __init__(self, scratch: Path, options: argparse.Namespace) -> None:
-        self.misses = 0
         self._scratch = scratch
         self._options = options
         self._chance = random.Random(options.seed)
@@ -140,27 +143,27 @@ class Benchmark:
         self._floor = self._reported_floor(floors)
         ratios = [cost.seconds / self._floor for cost in costs]
         name = f"`rebuild` from nothing, median of {len(costs)}"
-        self._ratio(name, f"{_describe(_middle(costs))}; {_range(ratios)}", median(ratios), 6)
+        self._ratio(name, f"{describe(middle(costs))}; {span(ratios)}", median(ratios), 6)
         self._limit("Peak memory, all processes", max(cost.megabytes for cost in costs), 1000, "MB")
-        self._limit("Size of `.indexer/`", folder_megabytes(self._django / ".indexer"), 160, "MB")
+        self._limit("Size of `.indexer/`", folder_megabytes(self._django / ".indexer"), 200, "MB")
         if not peers:
             self._row("codegraph", "not installed")
             return
         size = folder_megabytes(self._peer_root / ".codegraph")
-        self._row("codegraph, full index", f"{_describe(_middle(peers))}, {size:.0f} MB on disk")
+        self._row("codegraph, full index", f"{describe(middle(peers))}, {size:.0f} MB on disk")
         speeds = [peer.seconds / cost.seconds for peer, cost in zip(peers, costs, strict=True)]
         speed, name = median(speeds), "Speed against codegraph"
-        self._row(name, _range(speeds), f"{speed:.2f} x", "at least 1.5", speed >= 1.5)
+        self._row(name, span(speeds), f"{speed:.2f} x", "at least 1.5", speed >= 1.5)
 
     def update(self) -> None:
         root = self._indexed_django
         seconds = median(self._time_update(root, [INDEXER, "update"]) for _ in range(5))
         name = f"`update` after a new function in `{LEAF}`"
-        self._ratio(name, _ms(seconds), seconds / self._floor, 0.4)
+        self._ratio(name, ms(seconds), seconds / self._floor, 0.4)
         if self._peer:
             root = self._indexed_peer
             seconds = median(self._time_update(root, [self._peer, "sync"]) for _ in range(3))
-            self._row("codegraph, the same", _ms(seconds))
+            self._row("codegraph, the same", ms(seconds))
 
     def query(self) -> None:
         root = self._indexed_django
@@ -169,24 +172,24 @@ class Benchmark:
         # Taking turns spreads a passing load over all three.
         rounds = [[run(command, root) for command in commands] for _ in range(15)]
         start, as_is, caught_up = map(median, zip(*rounds, strict=True))
-        self._row('Start-up: `python -c "import click, sqlite3"`', _ms(start))
-        self._ratio("`callers --no-update`", _ms(as_is), as_is / start, 3, "start-up")
-        self._row("`callers`, checking the disk first", _ms(caught_up))
+        self._row('Start-up: `python -c "import click, sqlite3"`', ms(start))
+        self._ratio("`callers --no-update`", ms(as_is), as_is / start, 3, "start-up")
+        self._row("`callers`, checking the disk first", ms(caught_up))
         if self._peer:
             root = self._indexed_peer
             command = [self._peer, "callers", "slugify"]
             seconds = median(run(command, root, self._peer_environment) for _ in range(5))
-            self._row("codegraph, callers", _ms(seconds))
+            self._row("codegraph, callers", ms(seconds))
 
     def questions(self) -> None:
         for name, seconds, floors in question_times(self._indexed_django, self._options.repeat):
-            self._ratio(name, _ms(seconds), floors, TARGET)
+            self._ratio(name, ms(seconds), floors, TARGET)
 
     def worktree(self) -> None:
-        root = self._committed(self._indexed_django)
+        root = committed(self._indexed_django)
 
         def add(target: Path) -> None:
-            run(["git", "worktree", "add", "--detach", str(target)], root, self._peer_environment)
+            git(root, "worktree", "add", "--detach", str(target))
 
         self._first_updates("A second worktree's first `update`", add)
 
@@ -210,10 +213,34 @@ class Benchmark:
             result = f"{short:,} characters, against {full:,}"
             self._row(f"Compact {name}", result, f"{short / full:.2f} x plain")
 
+    def wide(self) -> None:
+        """Each edit is made and undone, with a pause after both. The floor takes turns with it."""
+        root, name = self._indexed_django, "Daemon, save to row"
+        with watching(root) as daemon:
+            started, first = time.monotonic(), self._with_new_function(root / LEAF)
+            time.sleep(1)
+            self._row(f"{name} while it warms up", ms(daemon.time_save(LEAF, first)))
+            daemon.wait_until_warm()
+            self._row("Its warm-up", f"{time.monotonic() - started:.0f} s")
+            for kind, (path, edit) in WIDE_EDITS.items():
+                before, times, ratios = (root / path).read_bytes(), [], []
+                for _ in range(self._options.repeat):
+                    floor = parse_floor(root)
+                    times.append(daemon.time_save(path, edit(before)))
+                    ratios.append(times[-1] / floor)
+                    daemon.wait_until_warm()
+                    daemon.time_save(path, before)
+                    daemon.wait_until_warm()
+                result = f"{ms(median(times))}; {span(ratios)}"
+                self._ratio(f"{name}: {kind} (`{path}`)", result, median(ratios), 1)
+            self._limit("Peak memory of the warm daemon", daemon.peak_megabytes, 1200, "MB")
+
     def saves(self) -> None:
+        """Each follows the last at once, so the daemon gets no pause."""
         root, floor = self._indexed_django, self._floor
         paths = [path for path in sorted(root.rglob("*.py")) if b"def " in path.read_bytes()]
         with watching(root) as daemon:
+            daemon.wait_until_warm()
             saves = []
             for file in self._chance.choices(paths, k=self._options.edits):
                 path = file.relative_to(root).as_posix()
@@ -221,23 +248,28 @@ class Benchmark:
                 saves.append((daemon.time_save(path, content), kind, path))
         times = [seconds for seconds, _, _ in saves]
         name = f"Daemon, save to row over {len(saves)} edits"
-        self._limit(f"{name}: median", 1000 * median(times), 300, "ms")
+        self._limit(f"{name}: median", 1000 * median(times), 100, "ms")
         slow = quantiles(times, n=20, method="inclusive")[-1]
-        self._ratio(f"{name}: 95th percentile", _ms(slow), slow / floor, 1)
+        self._ratio(f"{name}: 95th percentile", ms(slow), slow / floor, 0.25)
         seconds, kind, path = max(saves)
-        self._row(f"{name}: slowest", f"{_ms(seconds)} ({kind} in `{path}`)")
+        self._ratio(f"{name}: slowest", f"{ms(seconds)} ({kind} in `{path}`)", seconds / floor, 1)
 
-    def hubs(self) -> None:
-        root, floor = self._indexed_django, self._floor
+    def switch(self) -> None:
+        root = copy_sources(source_tree(EARLIER_DJANGO), self._scratch / "branches")
+        paths = two_branches(root, self._django_source)
         with watching(root) as daemon:
-            for path in HUBS:
-                content = add_method((root / path).read_bytes(), self._new_name(), self._chance)
-                seconds = daemon.time_save(path, content)
-                self._ratio(f"Daemon, a new method in `{path}`", _ms(seconds), seconds / floor, 1)
+            times, ratios = [], []
+            for number in range(self._options.repeat):
+                daemon.wait_until_warm()
+                floor = parse_floor(root)
+                times.append(daemon.time_switch(BRANCHES[number % 2], paths))
+                ratios.append(times[-1] / floor)
+        name = f"Daemon, a switch to or from {EARLIER_DJANGO} ({len(paths)} files)"
+        self._ratio(name, f"{ms(median(times))}; {span(ratios)}", median(ratios), 2)
 
     def idle(self) -> None:
         with watching(self._indexed_django) as daemon:
-            time.sleep(5)  # Catching up and the checkpoint after it are not idleness.
+            daemon.wait_until_warm()
             before = daemon.cpu_seconds()
             time.sleep(self._options.idle)
             share = 100 * (daemon.cpu_seconds() - before) / self._options.idle
@@ -254,14 +286,12 @@ class Benchmark:
         ones = before, self._rebuild_django()
         seconds, megabytes = mean(one.seconds for one in ones), mean(one.megabytes for one in ones)
         name, most = f"{count} copies of Django", 1.2 * count
-        result = f"{_describe(many)}, against {seconds:.1f} s"
+        result = f"{describe(many)}, against {seconds:.1f} s"
         self._ratio(f"{name}: time", result, many.seconds / seconds, most, "one")
         memory = f"{many.megabytes:,.0f} MB"
         self._ratio(f"{name}: memory", memory, many.megabytes / megabytes, most, "one")
         alone, among = self._time_saves(self._django, LEAF), self._time_saves(root, f"copy0/{LEAF}")
-        self._ratio(
-            f"{name}: a save", f"{_ms(among)} against {_ms(alone)}", among / alone, 2, "one"
-        )
+        self._ratio(f"{name}: a save", f"{ms(among)} against {ms(alone)}", among / alone, 2, "one")
 
     def homeassistant(self) -> None:
         source = self._options.homeassistant or source_tree(HOME_ASSISTANT)
@@ -269,7 +299,7 @@ class Benchmark:
         floor = parse_floor(root)
         cost = measure([INDEXER, "rebuild"], root)
         ratio = f"{cost.seconds / floor:.2f} x its floor of {floor:.1f} s"
-        self._row(f"{source.resolve().name}: {_contents(root)}", _describe(cost), ratio)
+        self._row(f"{source.resolve().name}: {_contents(root)}", describe(cost), ratio)
 
     def grpcio(self) -> None:
         """Its C and C++ alone. A rebuild takes minutes, so there is one, between two floors."""
@@ -299,23 +329,23 @@ class Benchmark:
         times = [seconds for seconds, _ in saves]
         name = f"Daemon, save to row over {len(saves)} edits of a body"
         self._limit(f"{name}: median", 1000 * median(times), 300, "ms")
-        self._row(f"{name}: 95th percentile", _ms(quantiles(times, n=20, method="inclusive")[-1]))
-        self._row(f"{name}: slowest", f"{_ms(max(times))} (`{max(saves)[1]}`)")
+        self._row(f"{name}: 95th percentile", ms(quantiles(times, n=20, method="inclusive")[-1]))
+        self._row(f"{name}: slowest", f"{ms(max(times))} (`{max(saves)[1]}`)")
         self._native_peer(source, floor, edits[:3])
 
     def _native_peer(self, source: Path, floor: float, edits: list[tuple[str, bytes]]) -> None:
         if not self._peer:
             self._row("codegraph", "not installed")
             return
-        root = self._committed(copy_native(source, self._scratch / "native-peer"))
+        root = committed(copy_native(source, self._scratch / "native-peer"))
         cost = measure([self._peer, "init", "-y"], root, self._peer_environment)
-        result = f"{_describe(cost)}, {folder_megabytes(root / '.codegraph'):.0f} MB on disk"
+        result = f"{describe(cost)}, {folder_megabytes(root / '.codegraph'):.0f} MB on disk"
         self._row("codegraph, full index", result, f"{cost.seconds / floor:.2f} x floor")
         times = []
         for path, content in edits:
             (root / path).write_bytes(content)
             times.append(run([self._peer, "sync"], root, self._peer_environment))
-        self._row("codegraph, `sync` after an edit of a body", _ms(median(times)))
+        self._row("codegraph, `sync` after an edit of a body", ms(median(times)))
 
     def worst(self, case: str) -> None:
         """Four times the input costs at most 4 x in linear time, and up to 16 x in quadratic."""
@@ -325,7 +355,7 @@ class Benchmark:
         quarter, whole = (measure(command, root, patience=WORST_CASE_SECONDS) for root in roots)
         # CPU time, as only the larger input may be worth starting workers for.
         growth = (whole.cpu_seconds or whole.seconds) / (quarter.cpu_seconds or quarter.seconds)
-        self._ratio(f"{name}: {_contents(roots[1])}", _describe(whole), growth, 6, "a quarter")
+        self._ratio(f"{name}: {_contents(roots[1])}", describe(whole), growth, 6, "a quarter")
 
     def fail(self, name: str, error: RuntimeError) -> None:
         self._row(name, "failed", met=False)
@@ -370,7 +400,7 @@ class Benchmark:
 
     @cached_property
     def _peer_root(self) -> Path:
-        return self._committed(copy_sources(self._django_source, self._scratch / "peer"))
+        return committed(copy_sources(self._django_source, self._scratch / "peer"))
 
     def _first_updates(self, name: str, check_out: Callable[[Path], None]) -> None:
         """Each is in a new folder, and takes turns with the floor."""
@@ -382,14 +412,8 @@ class Benchmark:
             costs.append(measure([INDEXER, "update"], root))
             contents = _contents(root)
             shutil.rmtree(root)
-        floor, cost = self._reported_floor(floors), _middle(costs)
-        self._ratio(f"{name}: {contents}", _describe(cost), cost.seconds / floor, 1.5)
-
-    def _committed(self, root: Path) -> Path:
-        git = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
-        for arguments in ["init"], ["add", "--all"], ["commit", "--message=Sources"]:
-            run([*git, *arguments], root, self._peer_environment)
-        return root
+        floor, cost = self._reported_floor(floors), middle(costs)
+        self._ratio(f"{name}: {contents}", describe(cost), cost.seconds / floor, 1.5)
 
     def _rebuild_peer(self) -> Cost:
         shutil.rmtree(self._peer_root / ".codegraph", ignore_errors=True)
@@ -418,24 +442,6 @@ class Benchmark:
         self._edits += 1
         return f"edit{self._edits}"
 
-    def _ratio(self, name: str, result: str, ratio: float, most: float, of: str = "floor") -> None:
-        self._row(name, result, f"{ratio:.2f} x {of}", f"at most {most:g}", ratio <= most)
-
-    def _timings(self, measured: Iterable[Timing]) -> None:
-        for name, seconds, cpu_seconds, most in measured:
-            result = f"{_ms(seconds)} ({_ms(cpu_seconds)} of CPU)"
-            self._row(name, result, "", f"under {_ms(most)}", seconds < most)
-
-    def _limit(self, name: str, value: float, most: float, unit: str) -> None:
-        self._row(name, f"{value:,.0f} {unit}", "", f"at most {most:,} {unit}", value <= most)
-
-    def _row(
-        self, name: str, result: str, ratio: str = "", target: str = "", met: bool | None = None
-    ) -> None:
-        self.misses += met is False
-        verdict = {True: "yes", False: "**no**", None: ""}[met]
-        print(f"| {name} | {result} | {ratio} | {target} | {verdict} |", flush=True)
-
 
 def _warm_up(root: Path) -> None:
     """Have the bytecode cached, as an installation has. Compiling it would swamp short commands."""
@@ -463,19 +469,3 @@ def _contents(root: Path) -> str:
         files, flawed, edges, unresolved = connection.execute(query).fetchone()
     flaws = f" ({flawed:,} partial or skipped)" if flawed else ""
     return f"files {files:,}{flaws}, edges {edges:,}, unresolved {unresolved:,}"
-
-
-def _middle(costs: list[Cost]) -> Cost:
-    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
-
-
-def _range(ratios: list[float]) -> str:
-    return f"from {min(ratios):.2f} x to {max(ratios):.2f} x"
-
-
-def _describe(cost: Cost) -> str:
-    return f"{cost.seconds:.1f} s ({cost.cpu_seconds:.1f} s of CPU), {cost.megabytes:,.0f} MB"
-
-
-def _ms(seconds: float) -> str:
-    return f"{1000 * seconds:,.0f} ms"

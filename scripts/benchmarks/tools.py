@@ -20,6 +20,7 @@ from indexer.workspace import default_database
 INDEXER = str(Path(sys.executable).with_name("indexer"))
 MEGABYTE = 10**6
 PATIENCE_SECONDS = 1800.0
+BRANCHES = ("earlier", "later")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,28 @@ def copy_sources(source: Path, target: Path, mark: str = "") -> Path:
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(path.read_bytes() + mark.encode())
     return target
+
+
+def git(root: Path, *arguments: str) -> str:
+    command = ["git", "-c", "user.name=B", "-c", "user.email=b@example.org", "-c", "gc.auto=0"]
+    environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull}
+    return subprocess.check_output([*command, *arguments], cwd=root, env=environment, text=True)
+
+
+def committed(root: Path) -> Path:
+    git(root, "init", "--quiet", f"--initial-branch={BRANCHES[0]}")
+    git(root, "add", "--all")
+    git(root, "commit", "--message=Sources")
+    return root
+
+
+def two_branches(root: Path, later: Path) -> list[str]:
+    """Commit a folder, and switch to a branch with other sources. Return the files that differ."""
+    git(committed(root), "switch", "--quiet", f"--create={BRANCHES[1]}")
+    git(root, "rm", "-r", ".")
+    git(copy_sources(later, root), "add", "--all")
+    git(root, "commit", "--message=Later sources")
+    return git(root, "diff", "--name-only", "-z", *BRANCHES, "--", "*.py").split("\0")[:-1]
 
 
 def parse_floor(root: Path) -> float:
@@ -139,6 +162,7 @@ class Daemon:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.database = default_database(root)
+        self.peak_megabytes = 0.0  # As far as `wait_until_warm` has seen.
         self.log = root.with_name(f"{root.name}.log")
         with self.log.open("ab") as log:
             self.process = psutil.Popen(
@@ -166,18 +190,35 @@ class Daemon:
     def wait_until_ready(self) -> None:
         self.wait_until(lambda: (status := daemon_status(self.database)) and status.is_ready)
 
-    def time_save(self, path: str, content: bytes) -> float:
-        """Save new content, and return the time until SQL shows it."""
+    def wait_until_warm(self) -> None:
+        """It is, once it has rested for a second."""
+        before = -1.0
+        while (now := self.cpu_seconds()) - before > 0.05:
+            before = now
+            self.peak_megabytes = max(self.peak_megabytes, resident_megabytes(self.family()))
+            time.sleep(1)
+
+    def time_save(self, path: str, content: bytes | None) -> float:
+        """Save new content, or delete the file, and return the time until SQL shows it."""
+        file = self.root / path
+        return self._time(
+            [path], file.unlink if content is None else lambda: file.write_bytes(content)
+        )
+
+    def time_switch(self, branch: str, paths: list[str]) -> float:
+        return self._time(paths, lambda: git(self.root, "switch", "--quiet", branch))
+
+    def _time(self, paths: list[str], change: Callable[[], object]) -> float:
         with closing(connect(self.database)) as connection:
 
-            def stored() -> object:
+            def stored(path: str) -> object:
                 query = "SELECT content_hash FROM files WHERE path = ?"
                 return connection.execute(query, (path,)).fetchall()
 
-            before = stored()
+            before = {path: stored(path) for path in paths}
             start = time.perf_counter()
-            (self.root / path).write_bytes(content)
-            self.wait_until(lambda: stored() != before, pause=0.003)
+            change()
+            self.wait_until(lambda: all(stored(p) != before[p] for p in paths), pause=0.003)
             return time.perf_counter() - start
 
 
