@@ -4,7 +4,7 @@ import threading
 import time
 
 # Long enough for the steps of one save to arrive together.
-QUIET_SECONDS = 0.04
+QUIET_SECONDS = 0.025
 # A file that is written without pause must not hold the others back.
 LONGEST_DELAY_SECONDS = 0.5
 # Beyond this many hints, a full scan is as cheap and needs no memory.

@@ -15,7 +15,7 @@ from indexer.paths import folders_above
 from ..infer import attributes, calls, containers, hierarchy, modules, subclasses
 from ..infer.frames import Frame
 from ..model.arguments import Arguments
-from ..model.ids import Id, id_of, is_workspace, key_of, path_of
+from ..model.ids import Id, id_of, key_of, path_of
 from ..model.values import (
     BY_INFERENCE,
     Class,
@@ -78,7 +78,7 @@ def methods(world: World, receiver: Value, *names: str) -> Value:
 
 @remembered
 def outside_bases(world: World, class_id: Id) -> tuple[str, ...]:
-    return tuple([one for one in hierarchy.mro_of(world, class_id) if not is_workspace(one)])
+    return hierarchy.outside(hierarchy.mro_of(world, class_id))
 
 
 @remembered
@@ -87,7 +87,7 @@ def host_bases(world: World, class_id: Id, is_open: bool) -> tuple[str, ...]:
     mros = [hierarchy.mro_of(world, class_id)]
     if is_open and not hierarchy.opaque_base(mros[0]):
         mros += subclasses.joined_mros(world, class_id)
-    found = (one for mro in mros for one in mro if not is_workspace(one))
+    found = (one for mro in mros for one in hierarchy.outside(mro))
     return tuple(one for one in dict.fromkeys(found) if not stdlib.ancestors(one))
 
 

@@ -132,7 +132,7 @@ def _is_never_overridden(world: World, class_id: str, name: str) -> bool:
 def _installed_above(world: World, class_id: Id) -> frozenset[str]:
     """The installed ancestors of a class, and of the classes that mix it in."""
     mros = (hierarchy.mro_of(world, class_id), *subclasses.joined_mros(world, class_id))
-    bases = {one for mro in mros for one in mro if not (is_workspace(one) or stdlib.lookup(one))}
+    bases = {one for mro in mros for one in hierarchy.outside(mro) if not stdlib.lookup(one)}
     found = (installed.class_named(world, one) or installed.UNREAD for one in sorted(bases))
     return frozenset(above for one in found for above in installed.mro_of(world, one))
 

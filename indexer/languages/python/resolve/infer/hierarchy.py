@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import filterfalse
+from typing import cast
 
 from msgspec import Struct
 
@@ -34,6 +36,12 @@ def is_special(name: str) -> bool:
 def roots(world: World, class_id: Id) -> list[Id]:
     """The workspace classes that a class descends from or is, and that descend from none."""
     mro = inside(mro_of(world, class_id))
+    # With one base, a class has that base's roots. Only a long chain is worth the shortcut.
+    is_link = len(mro) >= _LONG_MRO and bases(world, class_id) == mro[1:2]
+    if is_link and world.knows(roots, mro[1]) and class_id not in mro_of(world, mro[1]):
+        above = roots(world, mro[1])
+        if not inside(bases(world, above[0])):  # Else the chain ends in a cycle.
+            return above
     return [one for one in mro if not inside(bases(world, one))] or list(mro)
 
 
@@ -97,14 +105,21 @@ def _merge(mros: list[Mro]) -> Mro:
 @lru_cache(_CACHED_MROS)
 def inside(mro: Mro) -> tuple[Id, ...]:
     """An MRO's workspace classes."""
-    return tuple([name for name in mro if is_workspace(name)])
+    others = outside(mro)
+    return cast(tuple[Id, ...], tuple(filterfalse(others.__contains__, mro)) if others else mro)
+
+
+@lru_cache(_CACHED_MROS)
+def outside(mro: Mro) -> Mro:
+    """The others. Whatever needs only these few should not go through a long MRO again."""
+    return tuple(filterfalse(is_workspace, mro))
 
 
 @lru_cache(_CACHED_MROS)
 def _outside_ancestors(mro: Mro) -> tuple[str, ...]:
     return (
         OBJECT,
-        *[one for name in mro if not is_workspace(name) for one in stdlib.ancestors(name)],
+        *[one for name in outside(mro) for one in stdlib.ancestors(name)],
     )
 
 
@@ -143,8 +158,8 @@ def first_owner(world: World, mro: Mro, name: str) -> str | None:
     return None
 
 
-def _has_member(outside: str, name: str) -> bool:
-    entry = outside not in ("typing.Generic", "typing.Protocol") and stdlib.member(outside, name)
+def _has_member(owner: str, name: str) -> bool:
+    entry = owner not in ("typing.Generic", "typing.Protocol") and stdlib.member(owner, name)
     return bool(entry and not entry.name.startswith(OBJECT))
 
 
@@ -152,15 +167,15 @@ def _worth_reading(world: World, mro: Mro, name: str) -> Mro:
     """A long MRO without the classes that lack a name, found in one read for each project."""
     if len(mro) < _LONG_MRO or world.round == DEFINITIONS_ROUND:
         return mro
-    projects, outside = _homes(world, mro)
-    having = outside.union(*[definers(world, project, name) for project in projects])
+    projects, others = _homes(world, mro)
+    having = others.union(*[definers(world, project, name) for project in projects])
     return tuple(filter(having.__contains__, mro))
 
 
 @remembered
 def _homes(world: World, mro: Mro) -> tuple[list[str], frozenset[str]]:
     """The projects of an MRO's classes, and its outside classes."""
-    return world.projects.of_all(inside(mro)), frozenset(mro).difference(inside(mro))
+    return world.projects.of_all(inside(mro)), frozenset(outside(mro))
 
 
 class Owners(Struct, frozen=True, gc=False):
@@ -198,8 +213,8 @@ def _inherited_owners(world: World, mro: Mro, name: str) -> Owners:
 @lru_cache(_CACHED_MROS)
 def opaque_base(mro: Mro) -> str | None:
     """The first base whose members cannot be listed."""
-    for name in mro:
-        if not is_workspace(name) and not stdlib.ancestors(name):
+    for name in outside(mro):
+        if not stdlib.ancestors(name):
             return name
     return None
 

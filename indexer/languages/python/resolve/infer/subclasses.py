@@ -7,6 +7,7 @@ read only where it is needed whole; other questions read keys that change less o
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from indexer.incremental.channels import Contribution
@@ -52,6 +53,11 @@ def _gathered(world: World, class_id: Id) -> Below:
     found: Below = {}
     pending = [class_id]
     for current in pending:
+        # Down a chain of only children, the rest has often been gathered already.
+        if current is pending[-1] and found and world.knows(_gathered, current):
+            rest = _gathered(world, current)
+            if class_id not in rest and found.keys().isdisjoint(rest):
+                return found | rest
         for child, mro in _children(world, current).items():
             if child not in found and child != class_id:
                 found[child] = mro
@@ -61,7 +67,7 @@ def _gathered(world: World, class_id: Id) -> Below:
 
 def _measured(world: World, below: Below) -> Extent:
     most = next((limit for limit in (0, MAX_UNION, MAX_RELATIVES) if len(below) <= limit), -1)
-    classes = set(below).union(*map(hierarchy.inside, filter(None, below.values())))
+    classes = [*below, *chain(*map(hierarchy.inside, filter(None, below.values())))]
     return Extent(most, tuple(world.projects.of_all(classes)))
 
 

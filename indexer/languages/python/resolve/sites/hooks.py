@@ -36,7 +36,7 @@ def _third_party_bases(world: World, class_id: Id) -> list[str]:
     mixed = sorted({base for mro in subclasses.joined_mros(world, class_id) for base in mro})
     return [
         base
-        for base in dict.fromkeys((*hierarchy.mro_of(world, class_id), *mixed))
+        for base in dict.fromkeys((*hierarchy.outside(hierarchy.mro_of(world, class_id)), *mixed))
         if not is_workspace(base)
         and not stdlib.is_module(base.partition(".")[0])
         and not base.startswith("typing_extensions.")
