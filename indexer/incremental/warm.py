@@ -29,11 +29,14 @@ class Interrupted(BaseException):
 
 
 class Kept(Answer, eq=False, gc=False):
-    """It points only to its readers, so answers form no cycle for the collector to find."""
+    """An answer that outlives a batch.
 
-    rounds: Rounds  # Those in which it holds. None, once it is in doubt.
+    It points only to its readers, so answers form no cycle for the collector to find.
+    """
+
+    rounds: Rounds  # Those in which it holds. Zero, once it is in doubt.
     depth: int  # That which remained when it was asked.
-    readers: Readers = None
+    readers: Readers = None  # The answers that were made from it.
 
 
 # Most have one reader, and a list for each would take a twentieth of a daemon's memory.
@@ -52,12 +55,15 @@ class _Era:
         self.rounds: Rounds = sum(1 << number for number in numbers)
         # A table has the answers that hold in all of the rounds, and at any depth that suffices.
         self.tables: list[dict[Question, Any]] = [{} for _ in range(functions)]
-        self.others: list[dict[Question, tuple[Kept, ...]]] = [{} for _ in range(functions)]
-        # A heap. An answer's parts come before it, as a rule: they hold earlier, or are older.
+        # The rest hold in some rounds only, or ran out of depth. A question can have several.
+        self.limited: list[dict[Question, tuple[Kept, ...]]] = [{} for _ in range(functions)]
+        # A heap of (first round, age, all rounds, answer). An answer's parts come before it, as a
+        # rule: they hold earlier, or are older.
         self.doubted: list[tuple[Rounds, int, Rounds, Kept]] = []
 
 
-# These two stand in for a function, in answers that no question leads to.
+# These two stand in for a function, in answers that no question leads to. A link has no value: it
+# limits its readers to some rounds, or ties them to a key that is left out of their reads.
 _VISIT = Memoised(lambda memo, path: None)
 _LINK = Memoised(lambda memo, key: None)
 
@@ -82,12 +88,12 @@ class WarmMemo(Memo):
             records.clear()
         for memoised in filter(_is_positional, FUNCTIONS):
             for era in self._eras:
-                table, others = era.tables[memoised.number], era.others[memoised.number]
-                for kept in chain(table.values(), *others.values()):
+                table, limited = era.tables[memoised.number], era.limited[memoised.number]
+                for kept in chain(table.values(), *limited.values()):
                     if type(kept) is Kept:
                         kept.value = None  # It stays, to pass doubts on to its readers.
                 table.clear()
-                others.clear()
+                limited.clear()
 
     def invalidate(self, keys: Iterable[str], first_round: int) -> None:
         """Doubt what read these keys, which differ from a round on."""
@@ -122,6 +128,7 @@ class WarmMemo(Memo):
         self.visits[self.round][path] = visit.read
 
     def items_at(self, key: str) -> Sequence[bytes]:
+        """If the key grows within the era, the asker holds only in the rounds that see as much."""
         numbers = self._era.numbers
         items = self.contributed(key, numbers[-1])
         if items and len(self.contributed(key, numbers[0])) < len(items):
@@ -177,7 +184,7 @@ class WarmMemo(Memo):
 
     def _known(self, memoised: Memoised, question: Question) -> Kept | None:
         depth, this_round = self.depth, 1 << self.round
-        for one in self._era.others[memoised.number].get(question, ()):
+        for one in self._era.limited[memoised.number].get(question, ()):
             if one.rounds & this_round and (one.height <= depth or one.depth == depth):
                 return one
         return None
@@ -220,9 +227,10 @@ class WarmMemo(Memo):
         if answer.rounds == era.rounds and answer.height != RAN_OUT:
             era.tables[number][question] = answer
         else:
-            era.others[number][question] = (*era.others[number].get(question, ()), answer)
+            era.limited[number][question] = (*era.limited[number].get(question, ()), answer)
 
     def _doubt(self, answer: Kept) -> None:
+        """Withdraw an answer. Its readers wait for `advance`, if a new one can be compared."""
         rounds, memoised, question = answer.rounds, answer.memoised, answer.question
         if not rounds:
             return
@@ -233,11 +241,11 @@ class WarmMemo(Memo):
                 del self.visits[number][path]
             return
         era = self._era_of[rounds.bit_length() - 1]
-        table, others = era.tables[memoised.number], era.others[memoised.number]
+        table, limited = era.tables[memoised.number], era.limited[memoised.number]
         if table.get(question) is answer:
             del table[question]
-        elif rest := tuple([one for one in others.pop(question, ()) if one is not answer]):
-            others[question] = rest
+        elif rest := tuple([one for one in limited.pop(question, ()) if one is not answer]):
+            limited[question] = rest
         if memoised is _LINK or _is_positional(memoised):
             self._hand_over(answer, [])
         else:
@@ -269,9 +277,8 @@ class WarmMemo(Memo):
         except (IndexerError, MemoryError):
             raise
         except Exception:
-            return (
-                None  # The question is about what is gone. A reader that still asks it will know.
-            )
+            # The question is about what is gone. A reader that still asks it will know.
+            return None
         finally:
             self.depth = depth
             self.read.clear()
@@ -294,7 +301,7 @@ class WarmMemo(Memo):
 
 @cache
 def _shared(rounds: Rounds) -> Rounds:
-    """Python would make an object for each."""
+    """One object for equal numbers. Above 256, Python would make one for each answer."""
     return rounds
 
 

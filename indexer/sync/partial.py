@@ -89,15 +89,15 @@ class _Rounds:
         """Say whether few enough files joined to go on."""
         resolvers, contributions = self._resolvers, self._contributions
         resolvers.invalidate(changed | withdrawn, 0)
-        owing = set(self._edited)  # These are spared no round.
+        never_spared = set(self._edited)
         for number in range(count := round_count()):
             if not self._join(changed, number):
                 return False
-            due = sorted(self._joined - resolvers.unchanged(number) | owing)
+            due = sorted(self._joined - resolvers.unchanged(number) | never_spared)
             for done, (path, given) in enumerate(resolvers.run_round(number, due)):
                 self._batch.progress("resolving", number * len(due) + done, count * len(due))
                 if contributions.replace(self._files[path].id, number, given):
-                    owing.add(path)
+                    never_spared.add(path)  # A later round may now have to give what it took back.
             changed = contributions.changed_keys(number)
             resolvers.invalidate(contributions.touched_keys(number), number + 1)
         return self._join(changed, count)

@@ -20,7 +20,7 @@ class WarmResolvers(Resolvers):
     def __init__(self, layouts: Layouts, inputs: Stored, installed: DependencyReader) -> None:
         super().__init__(layouts, inputs, installed)
         self._warm: dict[Language, WarmResolver] = {}
-        self._warm_size = _LARGEST_WARM_UP  # Until the first warm-up has ended.
+        self._warm_size = _LARGEST_WARM_UP  # The size at the end of the first warm-up, once known.
         self._cold: list[str] | None = None  # The files that are left to visit, the next one last.
 
     @property

@@ -36,9 +36,10 @@ class WarmPythonResolver(PythonResolver):
 
         super().__init__(layout, inputs, OwnWorld)
         self._last_round = last_round
-        self._numbers = (*range(PUBLICATIONS_ROUND + 1), last_round)
+        # Another language may have more rounds, which Python sits out.
+        self._own_rounds = (*range(PUBLICATIONS_ROUND + 1), last_round)
         self._in_use: frameworks.InUse | None = None
-        self._written: dict[str, FileSites] = {}  # What the index holds.
+        self._written: dict[str, FileSites] = {}  # By path, what the index holds.
 
     @property
     def size(self) -> int:
@@ -64,13 +65,13 @@ class WarmPythonResolver(PythonResolver):
 
     def warmed(self) -> Collection[str]:
         visits = self._world.visits
-        return set(visits[self._last_round]).intersection(*[visits[n] for n in self._numbers])
+        return set(visits[self._last_round]).intersection(*[visits[n] for n in self._own_rounds])
 
     def warm_up(self, path: str, is_interrupted: Callable[[], bool]) -> None:
         world = self._world
         world.is_interrupted = is_interrupted
         try:
-            for number in self._numbers:
+            for number in self._own_rounds:
                 if path not in self.unchanged(number):
                     with deep_stack():
                         work = self._resolved if number == self._last_round else self._contributed
@@ -82,7 +83,7 @@ class WarmPythonResolver(PythonResolver):
 
     def reads(self, path: str) -> dict[str, bytes]:
         visits = self._world.visits
-        return self._world.reads.packed([visits[number][path] for number in self._numbers])
+        return self._world.reads.packed([visits[number][path] for number in self._own_rounds])
 
     def _enter(self, number: int) -> None:
         world = self._world
@@ -90,7 +91,7 @@ class WarmPythonResolver(PythonResolver):
         in_use = frameworks.find_used(world)
         if number > IMPORTS_ROUND:
             if in_use is not (self._in_use or in_use):
-                world.forget()  # Inference asks their hooks without a key.
+                world.forget()  # The frameworks changed, and no key covers the use of their hooks.
             self._in_use = in_use
         world.frameworks = in_use.hooks
         world.take()
@@ -105,7 +106,7 @@ class WarmPythonResolver(PythonResolver):
         return new, new.scopes_unlike(old) if old else new.by_caller.keys()
 
     def _free_flows(self) -> None:
-        pass
+        """The next batch needs them."""
 
     def _keep_reads(self, path: str, state: FileState) -> None:
         self._world.end_visit(path)
