@@ -309,14 +309,16 @@ class Engine:
         return Layouts(paths, scan, self._root.name, options)
 
     def _index(self, batch: Batch, scan: Scan, found: ChangeSet, old: Layouts | None) -> list[str]:
-        to_read = {path: scan.files[path] for path in sorted(found.added + found.changed)}
+        to_read = sorted(found.added + found.changed)
         resolved, removed = None, found.removed
         if old:
-            from indexer.sync.partial import index_changes, is_too_many
+            from indexer.sync.partial import index_changes, is_too_much
 
-            if not is_too_many(len(to_read) + len(removed), len(scan.files)):
-                resolved = index_changes(batch, self._root, to_read, removed, found.installed, old)
-                to_read, removed = {}, []
+            if not is_too_much(to_read, scan.files):
+                resolved = index_changes(
+                    batch, self._root, scan.files, to_read, removed, found.installed, old
+                )
+                to_read, removed = [], []
         if resolved is None:
             from indexer.sync.whole import index_everything
 

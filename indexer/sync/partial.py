@@ -1,5 +1,6 @@
 """Index the changed files, and resolve again only the files that read what changed."""
 
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,22 +11,27 @@ from indexer.sync.contributions import Contributions
 from indexer.sync.layouts import Layouts, Resolvers, round_count
 from indexer.sync.pool import worker_limit
 from indexer.sync.reading import read_facts
+from indexer.workspace import size_of
 
 # Fewer files than this never repay the start of the workers.
 _FEW_FILES = 200
-# The files that a change reaches tend to be the large ones, and each rests on shared code.
-_COST_OF_REACHED = 1.5
+# A part of the source takes more than its share of the time, as it rests on shared code too.
+_COST_OF_A_PART = 1.4
 
 
-def is_too_many(files: int, total: int) -> bool:
-    """Whether resolving everything on all cores is quicker than resolving these on one."""
-    return files > max(_FEW_FILES, total / (_COST_OF_REACHED * worker_limit()))
+def is_too_much(paths: Collection[str], stamps: Mapping[str, str]) -> bool:
+    """Whether resolving all files on all cores is quicker than resolving these on one."""
+    if len(paths) <= _FEW_FILES:
+        return False
+    part = sum(size_of(stamps[path]) for path in paths)
+    return part * _COST_OF_A_PART * worker_limit() > sum(map(size_of, stamps.values()))
 
 
 def index_changes(
     batch: Batch,
     root: Path,
     stamps: dict[str, str],
+    edited: list[str],
     removed: list[str],
     installed: list[str],
     old: Layouts,
@@ -42,9 +48,9 @@ def index_changes(
         changed |= _changed_keys(path, mirror.facts(path), None)
         withdrawn |= contributions.withdraw(mirror.files[path].id)
         batch.remove(path)
-    for done, (path, stamp) in enumerate(stamps.items()):
-        batch.progress("reading", done, len(stamps))
-        extracted, facts = read_facts(root, path, stamp)
+    for done, path in enumerate(edited):
+        batch.progress("reading", done, len(edited))
+        extracted, facts = read_facts(root, path, stamps[path])
         changed |= _changed_keys(path, mirror.facts(path), facts)
         batch.put_source(extracted)
         mirror.decoded[path] = facts
@@ -52,8 +58,8 @@ def index_changes(
     resolvers = mirror.resolvers(batch.layouts, batch.environment, contributions)
     # No answer tells whether a fault is gone, and one in writing leaves a file with no rows at all.
     flawed = {path for path, record in mirror.files.items() if record.detail}
-    resolvers.forget_rows([*stamps, *removed, *flawed])
-    rounds = _Rounds(batch, resolvers, contributions, set(stamps))
+    resolvers.forget_rows([*edited, *removed, *flawed])
+    rounds = _Rounds(batch, resolvers, contributions, stamps, set(edited))
     if not rounds.run(changed, withdrawn):
         return None
     resolved = rounds.finish(flawed)
@@ -75,10 +81,15 @@ class _Rounds:
     """
 
     def __init__(
-        self, batch: Batch, resolvers: Resolvers, contributions: Contributions, edited: set[str]
+        self,
+        batch: Batch,
+        resolvers: Resolvers,
+        contributions: Contributions,
+        stamps: dict[str, str],
+        edited: set[str],
     ) -> None:
         self._batch, self._resolvers, self._contributions = batch, resolvers, contributions
-        self._files, self._edited = batch.mirror.files, edited
+        self._files, self._stamps, self._edited = batch.mirror.files, stamps, edited
         self._paths = {record.id: path for path, record in self._files.items()}
         self._joined = set(edited)
         self._joined_ids: set[int] = set()
@@ -124,4 +135,4 @@ class _Rounds:
         self._joined |= new
         if number:
             self._late |= new
-        return not is_too_many(len(self._joined - self._warmed), len(layouts.paths))
+        return not is_too_much(self._joined - self._warmed, self._stamps)

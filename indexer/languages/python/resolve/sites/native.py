@@ -15,6 +15,7 @@ from indexer.languages import border
 from indexer.languages.border import Bound, Role
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts import nodes
+from indexer.languages.python.facts.known import CALLED_AS_CLASS
 from indexer.languages.python.facts.model import Operation
 from indexer.languages.python.facts.nodes import Ref
 from indexer.vocabulary import CallKind, Syntax
@@ -27,7 +28,6 @@ from . import grading
 from .operations import Outcomes, SiteResolver
 
 _PROBABLE_SCORE = 0.95
-_CONSTRUCTORS = ("__new__", "__init__")
 _ACCESSORS: dict[str, Role] = {"read": "getter", "write": "setter"}
 
 
@@ -90,7 +90,7 @@ class NativeSites(SiteResolver):
                 continue
             if outcome.kind == "constructor" and one.via:
                 mro = hierarchy.mro_of(world, id_of(one.via.path, one.via.qualified_name))
-                for name in _CONSTRUCTORS:
+                for name in CALLED_AS_CLASS:
                     owner = hierarchy.first_owner(world, mro, name)
                     if not (owner and is_workspace(owner)) or _is_stub(symbol_of(owner)):
                         run += _of(_members(world, _native_classes(world, mro), name), "function")
@@ -185,5 +185,5 @@ def _called(world: World, callee: Iterable[Bound]) -> Iterator[Bound]:
         if one.role == "function":
             yield one
         elif one.role != "module":
-            for name in _CONSTRUCTORS if one.role == "class" else ("__call__",):
+            for name in CALLED_AS_CLASS if one.role == "class" else ("__call__",):
                 yield from _members(world, [one], name)
