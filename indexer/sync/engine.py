@@ -110,7 +110,7 @@ class Engine:
                 return warm_up(
                     connection, mirror, mirror.layouts, self._environment, is_interrupted, seconds
                 )
-        except BaseException:
+        except Exception:
             self.release()
             raise
 

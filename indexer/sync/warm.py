@@ -20,12 +20,12 @@ class WarmResolvers(Resolvers):
     def __init__(self, layouts: Layouts, inputs: Stored, installed: DependencyReader) -> None:
         super().__init__(layouts, inputs, installed)
         self._warm: dict[Language, WarmResolver] = {}
-        self._warm_size = _LARGEST_WARM_UP  # The size at the end of the first warm-up, once known.
+        self._warm_size = 0  # The size at the end of the first warm-up, once that is known.
         self._cold: list[str] | None = None  # The files that are left to visit, the next one last.
 
     @property
     def is_overgrown(self) -> bool:
-        return self._size > _GROWTH * self._warm_size + _LEAST_GROWTH
+        return self._size > _GROWTH * (self._warm_size or _LARGEST_WARM_UP) + _LEAST_GROWTH
 
     def take_in(self, layouts: Layouts, inputs: Stored, installed: DependencyReader) -> None:
         self._layouts, self._inputs, self._installed = layouts, inputs, installed
@@ -66,7 +66,7 @@ class WarmResolvers(Resolvers):
                 (p for p in paths if language_of_source(p).stays_warm), reverse=True
             )
         if not self._cold or self._size > _LARGEST_WARM_UP:
-            self._warm_size = min(self._warm_size, self._size)
+            self._warm_size = self._warm_size or self._size
             return False
         self._resolver_at(self._cold[-1]).warm_up(self._cold[-1], is_interrupted)
         self._cold.pop()

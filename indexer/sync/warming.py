@@ -22,7 +22,9 @@ def warm_up(
     seconds: float,
 ) -> bool:
     """Store the reads that batches put off, then visit the other files. Say whether that ended."""
-    if mirror.warm and mirror.warm.is_overgrown:
+    put_off = mirror.readers.put_off_ids()
+    # Only after a batch, or a warm-up that overshoots would start over without end.
+    if put_off and mirror.warm and mirror.warm.is_overgrown:
         mirror.cool()
 
     def afresh() -> WarmResolvers:
@@ -33,7 +35,6 @@ def warm_up(
 
     warm = mirror.warm or afresh()
     end = time.monotonic() + seconds
-    put_off = mirror.readers.put_off_ids()
     paths = [path for path, record in mirror.files.items() if record.id in put_off]
     reads, has_ended = {}, False
     with suppress(Interrupted):
