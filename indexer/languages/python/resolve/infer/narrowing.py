@@ -26,6 +26,10 @@ _PROMOTED_TO = ("builtins.float", "builtins.complex")  # An `int` will do for ei
 @remembered
 def narrowed(world: World, value: Value, classes: Value, passed: bool, is_class: bool) -> Value:
     tests = tested_instances(world, classes)
+    if passed and any(map(_has_computed_class, tests)):
+        # Anything may pass, so the test rules nothing out. The classes that it names may arrive.
+        tests = tuple(test for test in tests if not _has_computed_class(test))
+        return union((value, typings.classes_of(tests) if is_class else tests))
     names = [
         test.id if type(test) is Instance else test.name
         for test in tests
@@ -59,6 +63,13 @@ def tested_instances(world: World, classes: Value) -> Value:
         union(atom.items + atom.arguments) if type(atom) is Builtin else (atom,) for atom in classes
     )
     return known(typings.instances(flat, keep_special=True))
+
+
+def _has_computed_class(instance: Atom) -> bool:
+    """Whether its class came out of unread code, and so may be one of the workspace's."""
+    return type(instance) is Outside and (
+        instance.is_handed_back or "(" in instance.name.removesuffix("()")
+    )
 
 
 def _is_a(world: World, atom: Atom, name: str, is_class: bool) -> bool:
