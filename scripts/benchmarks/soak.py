@@ -3,8 +3,8 @@
 Some edits reach far, and some change as many files as a switch between two releases does.
 
 It passes if no reader sees an error or a dangling row, the end state equals a rebuild, memory
-levels off and the WAL shrinks again. The kills fall in the first half, so that one process lives
-through the second, where memory is judged.
+levels off and the WAL shrinks again. The kills fall in the first tenth, since each leaves a cold
+daemon. One warm process lives through the rest, and its memory is judged in the second half.
 """
 
 import argparse
@@ -76,8 +76,8 @@ def main() -> int:
     parser.add_argument("--source", type=Path, help="a project to copy in place of Django")
     parser.add_argument("--keep", type=Path, help="a new folder to work in, kept for inspection")
     options = parser.parse_args()
-    if options.edits < max(8, 2 * options.kills) or options.kills < 0:
-        parser.error("--edits must be at least 8, and twice --kills")
+    if options.edits < max(10, 10 * options.kills) or options.kills < 0:
+        parser.error("--edits must be at least 10, and ten times --kills")
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists already")
     with tempfile.TemporaryDirectory() as scratch:
@@ -102,7 +102,7 @@ def _other_branch(root: Path, release: Path) -> dict[Path, bytes]:
 def soak(
     root: Path, editor: "Editor", edits: int, kills: int, chance: random.Random
 ) -> list[tuple[bool, str]]:
-    kill_after = set(chance.sample(range(edits // 2), kills))
+    kill_after = set(chance.sample(range(edits // 10), kills))
     (root / ANCHOR).write_text("def soak_anchor(): ...\nsoak_anchor()\n")
     database = default_database(root)
     memory: list[float] = []
@@ -118,7 +118,7 @@ def soak(
                     daemon = restart(daemon, chance)
                 elif number % CYCLE <= CALM and number % 5 == 0:
                     settle(daemon, number)  # Or else the edits would merge into a few batches.
-                if number == edits // 2 or (number > edits // 2 and number % CYCLE == 0):
+                if number >= edits // 10 and (number - edits // 10) % CYCLE == 0:
                     daemon.wait_until_warm()  # The user thinks for a while.
                 if number >= edits // 2:
                     memory.append(resident_megabytes(daemon.family()))
