@@ -11,7 +11,7 @@ from indexer.sync.layouts import Layouts, OwnInputs, Resolvers, Stored, round_co
 # In units of `WarmResolver.size`, each of which takes about 125 bytes with all that goes with it.
 _LARGEST_WARM_UP = 9_000_000
 # Edits leave answers behind that nothing needs. Past this growth, starting afresh drops them.
-_GROWTH, _LEAST_GROWTH = 1.2, 200_000
+_GROWTH, _LEAST_GROWTH = 0.2, 200_000
 
 
 class WarmResolvers(Resolvers):
@@ -24,8 +24,10 @@ class WarmResolvers(Resolvers):
         self._cold: list[str] | None = None  # The files that are left to visit, the next one last.
 
     @property
-    def is_overgrown(self) -> bool:
-        return self._size > _GROWTH * (self._warm_size or _LARGEST_WARM_UP) + _LEAST_GROWTH
+    def overgrowth(self) -> float:
+        """What edits have added, as a share of what they may."""
+        warm_size = self._warm_size or _LARGEST_WARM_UP
+        return (self._size - warm_size) / (_GROWTH * warm_size + _LEAST_GROWTH)
 
     def take_in(self, layouts: Layouts, inputs: Stored, installed: DependencyReader) -> None:
         self._layouts, self._inputs, self._installed = layouts, inputs, installed

@@ -23,9 +23,6 @@ def warm_up(
 ) -> bool:
     """Store the reads that batches put off, then visit the other files. Say whether that ended."""
     put_off = mirror.readers.put_off_ids()
-    # Only after a batch, or a warm-up that overshoots would start over without end.
-    if put_off and mirror.warm and mirror.warm.is_overgrown:
-        mirror.cool()
 
     def afresh() -> WarmResolvers:
         """This frees what was looked up so far, and keeps the answers."""
@@ -51,6 +48,12 @@ def warm_up(
             mirror.readers.put(file_id, packed)
         mirror.dependencies.add(findings)
         connection.execute("COMMIT")
+    # Starting afresh waits for the reads if it can, or the next save would resolve their files.
+    # It follows only a batch, or a warm-up that overshoots would start over without end.
+    if put_off and warm.overgrowth > (1 if len(reads) == len(put_off) else 2):
+        del warm
+        mirror.cool()
+        return False
     if has_ended or len(mirror.decoded) > 2 * KEPT_FACTS:
         afresh()
     return has_ended
