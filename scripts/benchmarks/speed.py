@@ -66,13 +66,14 @@ HOME_ASSISTANT = "homeassistant-2024.3.3"  # The last that pip fetches under Pyt
 LEAF = "django/utils/text.py"
 IDLE_SECONDS = 120  # Long enough to include a periodic full scan.
 WORST_CASE_SECONDS = 300
-# Without these, codegraph sends telemetry and starts a daemon.
+# Without these, codegraph sends telemetry, starts a daemon, and ends itself in a long step.
 CODEGRAPH_SWITCHES = {
     "DO_NOT_TRACK": "1",
     "CODEGRAPH_TELEMETRY": "0",
     "CODEGRAPH_NO_UPDATE_CHECK": "1",
     "CODEGRAPH_NO_DOWNLOAD": "1",
     "CODEGRAPH_NO_DAEMON": "1",
+    "CODEGRAPH_NO_WATCHDOG": "1",
     "CODEGRAPH_NO_INSTALL_REFRESH": "1",
 }
 
@@ -189,7 +190,7 @@ class Benchmark(Report):
         root = committed(self._indexed_django)
 
         def add(target: Path) -> None:
-            git(root, "worktree", "add", "--detach", str(target))
+            git(root, "worktree", "add", "--quiet", "--detach", str(target))
 
         self._first_updates("A second worktree's first `update`", add)
 
