@@ -339,7 +339,12 @@ class Benchmark(Report):
             self._row("codegraph", "not installed")
             return
         root = committed(copy_native(source, self._scratch / "native-peer"))
-        cost = measure([self._peer, "init", "-y"], root, self._peer_environment)
+        try:
+            cost = measure([self._peer, "init", "-y"], root, self._peer_environment)
+        except RuntimeError as error:  # The peer's failure is no miss of ours.
+            self._row("codegraph, full index", "failed")
+            print(error, file=sys.stderr)
+            return
         result = f"{describe(cost)}, {folder_megabytes(root / '.codegraph'):.0f} MB on disk"
         self._row("codegraph, full index", result, f"{cost.seconds / floor:.2f} x floor")
         times = []
