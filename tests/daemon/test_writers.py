@@ -272,7 +272,7 @@ def test_background_daemons_share_an_index_and_take_over(live):
     with background(live.root, live.database), background(live.root, live.database):
         assert live.status().pid == daemon.pid
         daemon.terminate()
-        live.wait_until(lambda: live.is_ready() and live.status().started_by == "mcp")
+        live.wait_until(lambda: (now := live.status()) and now.is_ready and now.started_by == "mcp")
         live.write_caller("app.py", "served")
         live.expect("app.py:served")
     assert live.status() is None

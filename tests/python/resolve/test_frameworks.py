@@ -31,6 +31,7 @@ def bells(monkeypatch):
     more = str(Path(__file__).with_name("frameworks"))
     monkeypatch.setattr(frameworks, "__path__", [*frameworks.__path__, more])
     frameworks.known.cache_clear()
+    frameworks._in_use.cache_clear()  # It holds hooks that a test may replace.
     found = frameworks.known()["bells"]
     found.consulted = 0
     yield found
