@@ -17,7 +17,7 @@ from indexer.languages.recursion import deep_stack
 from . import frameworks
 from .flow import borrowing, definitions, passing, patching, subclassing
 from .frameworks import packaging
-from .infer import class_statements, decorators, dependencies, modules, registries, subclasses
+from .infer import class_statements, decorators, modules, overriding, registries, subclasses
 from .model.layout import PythonLayout
 from .model.rounds import (
     DEFINITIONS_ROUND,
@@ -38,7 +38,7 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
     DEFINITIONS_ROUND: (definitions.contribute, patching.contribute_notes),
     DESCENDANTS_ROUND: (
         subclasses.contribute,
-        dependencies.contribute,
+        overriding.contribute,
         decorators.contribute_wrappers,
         patching.contribute_classes,
         subclassing.contribute,

@@ -7,23 +7,18 @@ since its class may override, and a proxy may pose as, anything that a dependenc
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from indexer.incremental.channels import Contribution
-from indexer.incremental.memo import remembered
 from indexer.languages.python import stdlib
-from indexer.languages.python.facts import declarations, nodes
+from indexer.languages.python.facts import declarations
 from indexer.languages.python.facts.declarations import Signature
-from indexer.languages.python.facts.model import Facts, Parameter
-from indexer.languages.python.facts.nodes import ABSENT, OPAQUE, Step
+from indexer.languages.python.facts.nodes import Step
 
-from ..model import channels
 from ..model.arguments import Arguments
-from ..model.ids import Id, id_of, is_workspace
-from ..model.limits import MAX_ALIASES, MAX_OVERLOADS
-from ..model.rounds import DESCENDANTS_ROUND
+from ..model.ids import is_workspace
+from ..model.limits import MAX_ALIASES
 from ..model.values import (
     BY_INFERENCE,
     CALLABLE,
@@ -38,7 +33,6 @@ from ..model.values import (
     Instance,
     Method,
     Outside,
-    TypeVariable,
     Value,
     container,
     known,
@@ -49,15 +43,14 @@ from . import (
     containers,
     hierarchy,
     installed,
+    installed_calls,
     installed_types,
     library,
-    modules,
     outside,
-    subclasses,
+    overriding,
     typings,
     widening,
 )
-from .installed_types import Fit
 
 _Receiver = Outside | Instance | Class
 
@@ -69,78 +62,6 @@ _PROTOCOL: dict[Step, tuple[str, ...]] = {
     "async_enter": ("__aenter__",),
     "await": ("__await__",),
 }
-
-
-def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
-    """Tell which packages a file needs, and which of their classes it extends."""
-    for module in {n.module for n in facts.nodes if type(n) is nodes.Import and not n.level}:
-        package = module.partition(".")[0]
-        is_third_party = package not in ("", "__main__") and not stdlib.is_module(package)
-        if is_third_party and modules.find(world, path, module, 0) == (Outside(module),):
-            yield channels.PACKAGES.at("").put(package)
-    for key, scope in facts.scopes.items():
-        for base in hierarchy.bases(world, id_of(path, key)) if scope.bases else ():
-            if not is_workspace(base) and (found := installed.class_named(world, base)):
-                for ancestor in filter(installed.is_installed, installed.mro_of(world, found)):
-                    yield channels.EXTENDED.at("", ancestor).put(True)
-
-
-@remembered
-def _is_foreign(world: World, class_id: str) -> bool:
-    """Whether an object of a class can have no method of the workspace."""
-    if not installed.is_installed(class_id):
-        return not stdlib.is_abstract(class_id) and class_id not in (CALLABLE, installed_types.TYPE)
-    return _is_closed(world, class_id) and not channels.EXTENDED.at("", class_id).read(world)
-
-
-def _is_closed(world: World, class_id: str) -> bool:
-    """Whether only a subclass can give an installed class's object a method of the workspace."""
-    return (
-        world.round > DESCENDANTS_ROUND
-        and not _is_workspaces_copy(world, class_id)
-        and not installed.is_protocol(world, class_id)
-        and not installed.owner_of(world, class_id, "__getattr__")
-        and not installed.owner_of(world, class_id, "__getattribute__")
-    )
-
-
-def may_have_any(world: World, atom: Atom, name: str) -> bool:
-    """Whether an attribute of an atom may be that of any of the workspace's classes."""
-    if not outside.is_unknown(atom):
-        return False
-    class_id = atom.declared.id if type(atom) is Outside and atom.declared else ""
-    return not (installed.is_installed(class_id) and _is_never_overridden(world, class_id, name))
-
-
-@remembered
-def _is_never_overridden(world: World, class_id: str, name: str) -> bool:
-    """Whether an installed class has a member, and no subclass in the workspace has its own."""
-    if type(installed.entry(world, class_id)) is not declarations.Class:
-        return False
-    owner = installed.owner_of(world, class_id, name)
-    if owner == installed.UNREAD or not (owner and _is_closed(world, class_id)):
-        return False
-    projects = sorted(world.projects.folders)
-    definers = (one for project in projects for one in hierarchy.definers(world, project, name))
-    return not hierarchy.is_special(name) and all(
-        class_id not in (above := _installed_above(world, one)) and installed.UNREAD not in above
-        for one in definers
-    )
-
-
-@remembered
-def _installed_above(world: World, class_id: Id) -> frozenset[str]:
-    """The installed ancestors of a class, and of the classes that mix it in."""
-    mros = (hierarchy.mro_of(world, class_id), *subclasses.joined_mros(world, class_id))
-    bases = {one for mro in mros for one in hierarchy.outside(mro) if not stdlib.lookup(one)}
-    found = (installed.class_named(world, one) or installed.UNREAD for one in sorted(bases))
-    return frozenset(above for one in found for above in installed.mro_of(world, one))
-
-
-def _is_workspaces_copy(world: World, class_id: str) -> bool:
-    """A plugin of the project leads to the project's own classes, as they are installed."""
-    package, *rest = class_id.partition(":")[0].split(".")
-    return any(world.location("/".join((stem, *rest))) for stem in world.providers(package))
 
 
 def _is_own(atom: Atom) -> bool:
@@ -164,7 +85,7 @@ def _as_seen(world: World, value: Value, unread: Outside) -> Value:
         class_id = installed_types.class_of(world, atom) if type(atom) is Outside else ""
         class_id = atom.name if type(atom) is Builtin and atom != NONE[0] else class_id
         if class_id:
-            declared = Declared(class_id, _is_foreign(world, class_id))
+            declared = Declared(class_id, overriding.is_foreign(world, class_id))
             given = () if getattr(atom, "items", ()) else getattr(atom, "arguments", ())
             found.append(replace(unread, arguments=given, declared=declared))
         else:
@@ -191,7 +112,9 @@ def _variable(world: World, declaration: str) -> Value:
     if type(member) is not declarations.Variable:
         return ()
     if member.annotation:
-        return installed_types.evaluated(world, scope, member.annotation, _listed(world, scope))
+        return installed_types.evaluated(
+            world, scope, member.annotation, installed_calls.type_parameters(world, scope)
+        )
     if member.callee and scope.endswith(":"):  # A metaclass may replace what a class's body makes.
         made = installed.followed(
             world, installed.written(world, scope, member.callee, MAX_ALIASES)
@@ -199,11 +122,6 @@ def _variable(world: World, declaration: str) -> Value:
         if type(installed.entry(world, made)) is declarations.Class:
             return (installed_types.object_of(made),)
     return ()
-
-
-def _listed(world: World, scope: str) -> tuple[str, ...]:
-    member = installed.entry(world, scope)
-    return member.type_parameters if type(member) is declarations.Class else ()
 
 
 def attribute(world: World, owner: Outside, name: str) -> Value:
@@ -252,31 +170,27 @@ def _member(
             return (replace(unread, declared=Declared(declaration, receiver=(receiver,))),)
         if type(receiver) is Class:
             return ()
-        return _as_seen(world, _called(world, declaration, (receiver,), _NO_ARGUMENTS), unread)
+        return _as_seen(
+            world, installed_calls.result(world, declaration, (receiver,), _NO_ARGUMENTS), unread
+        )
     value = _variable(world, declaration)
     if typings.has_variables(value):
-        value = installed_types.substitute(value, _of_receiver(world, receiver, owner))
+        value = installed_types.substitute(
+            value, installed_calls.of_receiver(world, receiver, owner)
+        )
     value = union([_got(world, atom, receiver) or (atom,) for atom in value])
     return _as_seen(world, value, unread)
 
 
 def _is_generic(world: World, method: str, signature: Signature) -> bool:
     scope = installed.scope_of(method)
-    listed = signature.type_parameters + _listed(world, scope)
+    listed = signature.type_parameters + installed_calls.type_parameters(world, scope)
     return typings.has_variables(installed_types.evaluated(world, scope, signature.returns, listed))
 
 
 def _standard_base(world: World, receiver: _Receiver, owner: str) -> Builtin | None:
     given = installed_types.seen_as(world, receiver, owner) if stdlib.ancestors(owner) else None
     return container(owner, given) if given else None
-
-
-def _of_receiver(world: World, receiver: Atom, owner: str) -> dict[str, Value]:
-    names = installed_types.parameters_of(world, owner)
-    given = installed_types.seen_as(world, receiver, owner) if names else ()
-    if type(receiver) is Class:
-        receiver = Instance(receiver.id, receiver.is_open, receiver.arguments)
-    return {**installed_types.bound(names, given or ()), typings.SELF: (receiver,)}
 
 
 def described(world: World, atom: Outside, receiver: Instance, *, is_declared: bool) -> Value:
@@ -304,7 +218,7 @@ def _special(world: World, receiver: _Receiver, name: str, arguments: Arguments)
     owner = _owner(world, receiver, name)
     if installed.is_installed(owner):
         method = installed.followed(world, f"{owner}.{name}")
-        return _called(world, method, (receiver,), arguments) or UNKNOWN
+        return installed_calls.result(world, method, (receiver,), arguments) or UNKNOWN
     base = _standard_base(world, receiver, owner)
     if base and name == "__getitem__":
         return library.item(world, base)
@@ -314,7 +228,9 @@ def _special(world: World, receiver: _Receiver, name: str, arguments: Arguments)
 def result(world: World, callee: Outside, arguments: Arguments, unread: Outside) -> Value:
     """What calling an outside function, method, class or object gives."""
     if callee.declared and callee.declared.receiver:
-        value = _called(world, callee.declared.id, callee.declared.receiver, arguments)
+        value = installed_calls.result(
+            world, callee.declared.id, callee.declared.receiver, arguments
+        )
     elif callee.declared and callee.declared.id == CALLABLE:
         value = union(callee.arguments)
     elif objects := _objects(world, callee):
@@ -335,7 +251,7 @@ def result(world: World, callee: Outside, arguments: Arguments, unread: Outside)
         is_bound = type(member) is declarations.Function and member.kind == "classmethod"
         class_id = installed.class_named(world, callee.name.rpartition(".")[0]) if is_bound else ""
         receiver = (installed_types.object_of(class_id, callee.arguments),) if class_id else ()
-        value = _called(world, function, receiver, arguments)
+        value = installed_calls.result(world, function, receiver, arguments)
     return _as_seen(world, value, unread)
 
 
@@ -346,7 +262,9 @@ def _constructed(world: World, class_id: str, arguments: Arguments) -> tuple[Val
         return ()
     init = f"{class_id}.__init__"
     solved: dict[str, Value] = {}
-    for call in _calls(world, init, (installed_types.object_of(class_id),), arguments):
+    for call in installed_calls.signatures(
+        world, init, (installed_types.object_of(class_id),), arguments
+    ):
         call.solve(solved)
     given = tuple([solved.get(name, UNKNOWN) for name in names if name[0] != "*"])
     return given if any(map(widening.reaches_workspace, given)) else ()
@@ -408,115 +326,3 @@ def _step(world: World, step: Step, atom: Atom) -> Value:
         else:
             found.append(containers.elements(world, (iterator,)))
     return union(found)
-
-
-def _called(world: World, function: str, receiver: Value, arguments: Arguments) -> Value:
-    return union([call.result() for call in _calls(world, function, receiver, arguments)])
-
-
-def _calls(world: World, function: str, receiver: Value, arguments: Arguments) -> list[_Call]:
-    """The signatures that a call may mean: those that may fit, up to the first that surely does."""
-    member = installed.entry(world, function)
-    if type(member) is not declarations.Function or len(member.signatures) > MAX_OVERLOADS:
-        return []
-    every = [_Call(world, function, member, one, receiver, arguments) for one in member.signatures]
-    if len(every) == 1:
-        return every
-    found = []
-    for call in every:
-        if fit := call.fit():
-            found.append(call)
-            if fit is Fit.YES:
-                break
-    return found
-
-
-class _Call:
-    """One signature, with what it is given."""
-
-    def __init__(
-        self,
-        world: World,
-        function: str,
-        member: declarations.Function,
-        signature: Signature,
-        receiver: Value,
-        arguments: Arguments,
-    ) -> None:
-        self._world, self._scope = world, installed.scope_of(function)
-        self._member, self._signature, self._arguments = member, signature, arguments
-        self._receiver = () if member.kind == "staticmethod" else receiver
-        listed = signature.parameters
-        is_bound = bool(self._receiver and listed) and listed[0].kind == "positional"
-        self._self, self._parameters = (listed[0] if is_bound else None), listed[is_bound:]
-
-    def _type(self, written: str) -> Value:
-        listed = self._signature.type_parameters + _listed(self._world, self._scope)
-        return installed_types.evaluated(self._world, self._scope, written, listed)
-
-    def _given(self) -> list[tuple[declarations.Parameter, Value | int]]:
-        by_name = {one.name: one for one in self._parameters}
-        shapes = [Parameter(one.name, one.kind, ABSENT, OPAQUE) for one in self._parameters]
-        return [(by_name[m.parameter], m.argument) for m in self._arguments.spread().match(shapes)]
-
-    def fit(self) -> Fit:
-        arguments, given = self._arguments, self._given()
-        if arguments.has_stars():
-            return Fit.MAYBE
-        names = {parameter.name for parameter, _ in given}
-        if len(given) < len(arguments.positional) + len(arguments.keywords) or any(
-            "*" not in one.kind and not one.has_default and one.name not in names
-            for one in self._parameters
-        ):
-            return Fit.NO
-        found = Fit.YES
-        if self._self and self._self.annotation and self._member.kind != "classmethod":
-            found = installed_types.fit(
-                self._world, self._type(self._self.annotation), self._receiver
-            )
-        for parameter, argument in given:
-            if found and (wanted := self._type(parameter.annotation)) != UNKNOWN:
-                found = min(
-                    found, installed_types.fit(self._world, wanted, arguments.value(argument))
-                )
-        return found
-
-    def solve(self, solved: dict[str, Value]) -> None:
-        for parameter, argument in self._given():
-            wanted = self._type(parameter.annotation)
-            if typings.has_variables(wanted):
-                value = self._arguments.value(argument)
-                if not any(getattr(atom, "name", "").startswith("*") for atom in wanted):
-                    installed_types.solve(self._world, wanted, value, solved)
-
-    def result(self) -> Value:
-        world, signature = self._world, self._signature
-        value = self._type(signature.returns)
-        if names := {variable.name for variable in typings.variables(value)}:
-            own: dict[str, Value] = {}
-            for receiver in self._receiver:
-                own = _of_receiver(world, receiver, self._scope)
-                if self._self and self._self.annotation:
-                    self._solve_self(self._self.annotation, own)
-            solved: dict[str, Value] = {}
-            if not all(known(own.get(name, ())) for name in names):
-                self.solve(solved)
-            value = installed_types.substitute(
-                value, solved | {n: v for n, v in own.items() if known(v)}
-            )
-        if manager := self._member.manager:
-            yielded = union(a.arguments[0] for a in value if type(a) is Builtin and a.arguments)
-            return (container(manager, (yielded or UNKNOWN,)),)
-        is_generator = any(getattr(atom, "name", "").startswith("typing.Async") for atom in value)
-        if signature.is_async and not is_generator:
-            return (container("typing.Coroutine", ((), (), value)),)
-        return value
-
-    def _solve_self(self, annotation: str, own: dict[str, Value]) -> None:
-        """`self: T`, `cls: type[T]` and `self: Box[list[T]]` say more than the class does."""
-        wanted = self._type(annotation)
-        if self._member.kind == "classmethod":
-            wanted = tuple(replace(a, is_class=False) for a in wanted if type(a) is TypeVariable)
-        solved: dict[str, Value] = {}
-        installed_types.solve(self._world, wanted, own[typings.SELF], solved)
-        own |= solved

@@ -22,11 +22,11 @@ from ..infer import (
     accessors,
     attributes,
     calls,
-    dependencies,
     frames,
     guesses,
     hierarchy,
     members,
+    overriding,
     patches,
     targets,
 )
@@ -147,7 +147,7 @@ class SiteResolver:
             target = self.world.bound_node(scope, target.name) or target
         is_module = type(target) is nodes.Import and not target.name
         receiver = () if is_module else self.frame.value(node.target)
-        return any(dependencies.may_have_any(self.world, atom, node.name) for atom in receiver)
+        return any(overriding.may_have_any(self.world, atom, node.name) for atom in receiver)
 
     def _with_guesses(self, outcome: Outcome, call: nodes.Call) -> Outcome:
         if outcome.syntax != "call":

@@ -14,7 +14,7 @@ from indexer.vocabulary import Access, Confidence
 from .. import frameworks
 from ..frameworks.calls import Call
 from ..frameworks.interface import NamedVariable
-from ..infer import dependencies, variables
+from ..infer import overriding, variables
 from ..infer.frames import Frame
 from ..infer.variables import Found, Variable
 from ..model.ids import id_of, symbol_of
@@ -142,7 +142,7 @@ def _on(world: World, project: str, receiver: Value, name: str, access: Access) 
             found.append(Found(homed, is_sure=False))
         elif atom != NONE[0]:
             found.append(Found(is_sure=False))
-            is_unknown = is_unknown or dependencies.may_have_any(world, atom, name)
+            is_unknown = is_unknown or overriding.may_have_any(world, atom, name)
     distinct = tuple(dict.fromkeys(one for some in found for one in some.variables))
     is_sure = len(distinct) == 1 and all(some.is_sure and some.variables for some in found)
     uses = _graded(Found(distinct, is_sure), access)
