@@ -88,18 +88,28 @@ def replace_sites(
     unused: dict[tuple[int, tuple[Content, ...]], list[list[int]]] = {}
     for (caller_id, _, contents), ids in reversed(stored.items()):
         unused.setdefault((caller_id, contents), []).append(ids)
-    moved, sites, resolutions = [], [], []
+    moved, added = [], []
     for caller_id, place, contents in lacking:
         if alike := unused.get((caller_id, contents)):
             moved += [(*place, site_id) for site_id in alike.pop()]
-            continue
-        for site, candidates in contents:
-            sites.append((site_id := next_id(), file_id, caller_id, *place, *site))
-            resolutions += [(site_id, *candidate) for candidate in candidates]
+        else:
+            added.append((caller_id, place, contents))
     gone = [{"id": site_id} for alike in unused.values() for ids in alike for site_id in ids]
     db.executemany(statements.DELETE_RESOLUTIONS_OF_SITE, gone)
     db.executemany(statements.DELETE_CALL_SITE, gone)
     db.executemany(statements.MOVE_CALL_SITE, moved)
+    add_sites(db, file_id, added, next_id)
+
+
+def add_sites(
+    db: sqlite3.Connection, file_id: int, new: Iterable[Spot], next_id: Callable[[], int]
+) -> None:
+    sites, resolutions = [], []
+    for caller_id, place, contents in new:
+        for site, candidates in contents:
+            sites.append((site_id := next_id(), file_id, caller_id, *place, *site))
+            for candidate in candidates:
+                resolutions.append((site_id, *candidate))
     db.executemany(statements.INSERT_CALL_SITES, sites)
     db.executemany(statements.INSERT_RESOLUTIONS, resolutions)
 

@@ -210,15 +210,7 @@ class GraphWriter:
 
     def add_sites(self, file_id: int, resolved: Resolved) -> None:
         """Add a file's sites with their resolutions, and the other rows that resolution gives."""
-        sites, resolutions = [], []
-        for caller_id, place, contents in self._spots(resolved):
-            for site, candidates in contents:
-                site_id = next(self._site_ids)
-                sites.append((site_id, file_id, caller_id, *place, *site))
-                for candidate in candidates:
-                    resolutions.append((site_id, *candidate))
-        self._db.executemany(statements.INSERT_CALL_SITES, sites)
-        self._db.executemany(statements.INSERT_RESOLUTIONS, resolutions)
+        differences.add_sites(self._db, file_id, self._spots(resolved), self._site_ids.__next__)
         for table, added in self._other_rows(file_id, resolved).items():
             insert(self._db, table.insert, added)
 

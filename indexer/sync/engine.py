@@ -23,7 +23,7 @@ from indexer.store.errors import DamagedRecordsError
 from indexer.store.files import put_properties
 from indexer.store.imported import keeping_links
 from indexer.store.origin import is_in_default_place, origin_properties
-from indexer.sync.batch import Batch, Mirror
+from indexer.sync.batch import Batch
 from indexer.sync.builds import (
     BuildFile,
     build_options,
@@ -34,6 +34,7 @@ from indexer.sync.builds import (
 from indexer.sync.changes import ChangeSet, find_changes, fingerprint_of
 from indexer.sync.layouts import Layouts
 from indexer.sync.lookups import remembered_active, stamp_of_environment
+from indexer.sync.mirror import Mirror
 from indexer.sync.neighbours import UNUSABLE, best_neighbours
 from indexer.sync.readers import Readers
 from indexer.sync.update import Update, start_notice

@@ -92,7 +92,6 @@ class _Rounds:
         self._files, self._stamps, self._edited = batch.mirror.files, stamps, edited
         self._paths = {record.id: path for path, record in self._files.items()}
         self._joined = set(edited)
-        self._joined_ids: set[int] = set()
         self._warmed = resolvers.warmed() - edited
         self._late: set[str] = set()  # Those that joined after the first round.
 
@@ -128,9 +127,8 @@ class _Rounds:
         return due
 
     def _join(self, changed: set[str], number: int) -> bool:
-        layouts = self._batch.layouts
-        readers = self._batch.mirror.readers.of(changed, layouts.projects, self._joined_ids)
-        self._joined_ids |= readers
+        joined_ids = {self._files[path].id for path in self._joined}
+        readers = self._batch.mirror.readers.of(changed, self._batch.layouts.projects, joined_ids)
         new = {self._paths[file_id] for file_id in readers} - self._joined
         self._joined |= new
         if number:

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from indexer.incremental.warm import Interrupted
 from indexer.languages.interface import Environment
-from indexer.sync.batch import KEPT_FACTS, Mirror
 from indexer.sync.contributions import Contributions
 from indexer.sync.layouts import Layouts
+from indexer.sync.mirror import KEPT_FACTS, Mirror
 from indexer.sync.warm import WarmResolvers
 
 

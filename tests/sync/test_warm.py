@@ -2,7 +2,7 @@
 
 import pytest
 
-from indexer.sync import batch, warm
+from indexer.sync import mirror, warm
 from tests.sync.support import differences, rebuilt_graph
 
 SHAPES = """
@@ -108,7 +108,7 @@ def test_what_an_earlier_round_takes_back_is_given_by_a_later_one(warmed):
 def test_limits_on_memory_change_no_row(warmed, monkeypatch, room):
     monkeypatch.setattr(warm, "_LARGEST_WARM_UP", room)
     monkeypatch.setattr(warm, "_LEAST_GROWTH", 1)
-    monkeypatch.setattr(batch, "KEPT_FACTS", 1)
+    monkeypatch.setattr(mirror, "KEPT_FACTS", 1)
     users = {f"use{n}.py": "from shapes import make\nmake().area()\n" for n in range(5)}
     workspace = warmed(users | {"shapes.py": SHAPES})
     for old, new in [("Square", "Shape"), ("Shape", "Square")] * 2:

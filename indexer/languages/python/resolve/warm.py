@@ -90,7 +90,7 @@ class WarmPythonResolver(PythonResolver):
         world.enter(number)
         in_use = frameworks.find_used(world)
         if number > IMPORTS_ROUND:
-            if in_use is not (self._in_use or in_use):
+            if self._in_use not in (None, in_use):
                 world.forget()  # The frameworks changed, and no key covers the use of their hooks.
             self._in_use = in_use
         world.frameworks = in_use.hooks

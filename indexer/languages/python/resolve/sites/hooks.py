@@ -10,7 +10,7 @@ from indexer.vocabulary import HookGrounds
 
 from .. import frameworks
 from ..infer import hierarchy, installed, subclasses
-from ..model.ids import Id, id_of, is_workspace, name_of, symbol_of
+from ..model.ids import Id, id_of, name_of, symbol_of
 from ..model.world import World
 
 _BEST_FIRST: tuple[HookGrounds, ...] = ("overrides", "named", "unread")
@@ -33,12 +33,13 @@ def hooks(world: World, path: str) -> list[HookRow]:
 @remembered
 def _third_party_bases(world: World, class_id: Id) -> list[str]:
     """Its own, then those of the descendants that mix it in. An unknown base is among them."""
-    mixed = sorted({base for mro in subclasses.joined_mros(world, class_id) for base in mro})
+    own = hierarchy.outside(hierarchy.mro_of(world, class_id))
+    mros = subclasses.joined_mros(world, class_id)
+    mixed = sorted({base for mro in mros for base in hierarchy.outside(mro)})
     return [
         base
-        for base in dict.fromkeys((*hierarchy.outside(hierarchy.mro_of(world, class_id)), *mixed))
-        if not is_workspace(base)
-        and not stdlib.is_module(base.partition(".")[0])
+        for base in dict.fromkeys((*own, *mixed))
+        if not stdlib.is_module(base.partition(".")[0])
         and not base.startswith("typing_extensions.")
     ]
 
