@@ -1,6 +1,10 @@
 """Wide and deep programs: answers stay whole where they can, and are never wrongly narrow."""
 
+from textwrap import dedent
+
 import pytest
+
+from indexer.languages.python.resolve.model.limits import MAX_LISTED_LEVELS
 
 WIDTH = 40
 KINDS = [f"Kind{number}" for number in range(WIDTH)]
@@ -142,3 +146,62 @@ def test_a_literal_selects_one_of_very_many_overloads(workspace):
     text = f"from typing import Literal, overload\n{classes('object')}{each(overload)}\n"
     workspace.index({"main.py": f'{text}def make(name): ...\nmake("Kind7").run()'})
     assert reached(workspace, "run") == {"Kind7.run": "certain"}
+
+
+def tall_family(levels):
+    top = """
+        class Root:
+            def run(self): ...
+            def start(self, name):
+                self.run()
+                self.extra()
+                getattr(self, "on_" + name)()
+        class C0(Root):
+            def run(self): super().run()
+            def again(self): self.run()
+    """
+    links = "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(levels))
+    bottom = f"""
+        from family import C{levels}, Root
+        class Mixin(Root):
+            def run(self): ...
+            def extra(self): ...
+        class Last(C{levels}, Mixin):
+            def on_click(self): ...
+        class Stranger:
+            def run(self): ...
+    """
+    return {"family.py": dedent(top) + links, "bottom.py": dedent(bottom)}
+
+
+@pytest.mark.parametrize("levels", [2, MAX_LISTED_LEVELS - 2, MAX_LISTED_LEVELS + 9])
+@pytest.mark.parametrize("stays_warm", [False, True])
+def test_descendants_are_found_however_far_below(workspace, levels, stays_warm):
+    def callees(caller):
+        query = "SELECT callee FROM call_edges WHERE caller = ? AND confidence <> 'possible'"
+        return {callee for (callee,) in workspace.rows(query, caller)}
+
+    workspace.restart(stays_warm)
+    workspace.index(tall_family(levels))
+    workspace.warm_up()
+    runs = {"Root.run", "C0.run", "Mixin.run"}
+    assert callees("Root.start") == {*runs, "Mixin.extra", "Last.on_click"}
+    assert callees("C0.run") == {"Root.run", "Mixin.run"}
+    assert callees("C0.again") == {"C0.run"}
+
+    workspace.replace("bottom.py", "class Stranger:", "class Stranger(Last):")
+    workspace.checked_update()
+    assert callees("C0.again") == {"C0.run", "Stranger.run"}
+
+    workspace.replace("bottom.py", f"(C{levels}, Mixin)", "(Mixin)")
+    workspace.checked_update()
+    assert callees("C0.again") == {"C0.run"}
+    assert callees("C0.run") == {"Root.run"}
+
+
+def test_what_is_stored_of_an_inheritance_chain_grows_in_step_with_it(workspace):
+    sizes = []
+    for length in (200, 400):
+        workspace.index({"main.py": chain("bases", length)})
+        sizes += workspace.rows("SELECT sum(length(entries)) FROM contributions")[0]
+    assert sizes[1] < 2.2 * sizes[0]

@@ -6,8 +6,8 @@ read only where it is needed whole; other questions read keys that change less o
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from itertools import chain
+from collections.abc import Callable, Collection, Iterator
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from indexer.incremental.channels import Contribution
@@ -18,7 +18,7 @@ from indexer.languages.python.facts.nodes import ABSENT
 from ..model import channels
 from ..model.channels import Extent
 from ..model.ids import Id, Mro, id_of, is_workspace
-from ..model.limits import MAX_RELATIVES, MAX_UNION
+from ..model.limits import MAX_LISTED_LEVELS, MAX_RELATIVES, MAX_UNION
 from ..model.rounds import FIRST_FLOW_ROUND
 from ..model.views import UNBOUND
 from ..model.world import World
@@ -30,13 +30,27 @@ Below = dict[Id, Mro]  # Descendants, each with its MRO if it has several bases.
 def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
     """Gather what is below each class once, so that others read one key and not thousands."""
     for key, scope in facts.scopes.items():
-        if scope.kind == "class" and _children(world, class_id := id_of(path, key)):
-            if not (below := _gathered(world, class_id)):
-                continue
+        if scope.kind != "class":
+            continue
+        class_id = id_of(path, key)
+        if scope.bases and len(hierarchy.bases(world, class_id)) > 1:
+            yield channels.ALL_JOINED_MROS.at("").put(hierarchy.mro_of(world, class_id))
+        if _is_tall(world, class_id):
+            projects = tuple(sorted(world.projects.folders))
+            yield channels.EXTENT.at(class_id).put(Extent(-1, projects, is_listed=False))
+        elif below := _children(world, class_id) and _gathered(world, class_id):
             yield channels.DESCENDANTS.at(class_id).put(tuple(below))
             if mros := tuple(filter(None, below.values())):
                 yield channels.JOINED_MROS.at(class_id).put(mros)
             yield channels.EXTENT.at(class_id).put(_measured(world, below))
+
+
+def _is_tall(world: World, class_id: Id) -> bool:
+    level = [class_id]
+    for _ in range(MAX_LISTED_LEVELS + 1):
+        if not (level := list({child: None for one in level for child in _children(world, one)})):
+            return False
+    return True
 
 
 @remembered
@@ -80,14 +94,23 @@ def _extent(world: World, class_id: Id) -> Extent:
 
 @remembered
 def descendants(world: World, class_id: Id) -> Collection[Id]:
-    if world.round < FIRST_FLOW_ROUND:
+    if world.round < FIRST_FLOW_ROUND or not _extent(world, class_id).is_listed:
         return _gathered(world, class_id)
     return next(iter(channels.DESCENDANTS.at(class_id).read(world)), ())
 
 
 def few_descendants(world: World, class_id: Id, limit: int) -> Collection[Id] | None:
     """None if there are more than the limit, which is MAX_UNION or MAX_RELATIVES."""
-    return descendants(world, class_id) if 0 <= _extent(world, class_id).limit <= limit else None
+    extent = _extent(world, class_id)
+    if not extent.is_listed and limit > MAX_LISTED_LEVELS:
+        extent = _measured(world, _gathered(world, class_id))
+    return descendants(world, class_id) if 0 <= extent.limit <= limit else None
+
+
+def _descendant_test(world: World, class_id: Id) -> Callable[[Id], bool]:
+    if _extent(world, class_id).is_listed:
+        return _unrecorded_descendants(world, class_id).__contains__
+    return lambda one: one != class_id and class_id in hierarchy.mro_of(world, one)
 
 
 @remembered
@@ -107,15 +130,18 @@ def joined_mros(world: World, class_id: Id) -> list[Mro]:
     """The MROs of the descendants that have several bases."""
     if world.round < FIRST_FLOW_ROUND:
         return [mro for mro in _gathered(world, class_id).values() if mro]
+    if not _extent(world, class_id).is_listed:
+        return [mro for mro in channels.ALL_JOINED_MROS.at("").read(world) if class_id in mro[1:]]
     return list(next(iter(channels.JOINED_MROS.at(class_id).read(world)), ()))
 
 
 @remembered
 def joined(world: World, class_id: Id) -> dict[Id, list[Mro]]:
     """The classes in those MROs, apart from this one's own, each with the MROs it is in."""
-    own = set(hierarchy.mro_of(world, class_id))
+    mros = joined_mros(world, class_id)
+    own = set(hierarchy.mro_of(world, class_id) if mros else ())
     found: dict[Id, list[Mro]] = {}
-    for mro in joined_mros(world, class_id):
+    for mro in mros:
         for name in mro:
             if name not in own and is_workspace(name):
                 found.setdefault(name, []).append(mro)
@@ -136,18 +162,18 @@ def redefiners(world: World, class_id: Id, name: str) -> tuple[Redefiner, ...]:
 
 @remembered
 def _redefiners(world: World, class_id: Id, name: str) -> tuple[Redefiner, ...]:
-    below, mixins = _unrecorded_descendants(world, class_id), joined(world, class_id)
+    is_below, mixins = _descendant_test(world, class_id), joined(world, class_id)
     if hierarchy.is_special(name):
-        owners = [one for one in hierarchy.special_definers(world, class_id, name) if one in below]
+        owners = list(filter(is_below, hierarchy.special_definers(world, class_id, name)))
         # A class that a descendant mixes in may have another root, and so not be listed.
-        mixed = (one for one in mixins if one not in below)
+        mixed = filterfalse(is_below, mixins)
         owners += [one for one in mixed if world.binding(one, name) != UNBOUND]
     else:
         projects = _extent(world, class_id).projects
         owners = [one for project in projects for one in hierarchy.definers(world, project, name)]
     found = []
     for owner in owners:
-        if owner in below:
+        if is_below(owner):
             found.append(Redefiner(owner, owner))
         elif owner in mixins:
             is_member = world.binding(owner, name).member != ABSENT

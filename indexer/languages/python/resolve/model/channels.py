@@ -34,6 +34,7 @@ class Extent(_Item, frozen=True):
 
     limit: int  # The first of our limits that they fit in. Zero for none, -1 for too many.
     projects: tuple[str, ...]  # Theirs, and those of the classes that they mix in.
+    is_listed: bool = True  # Else they run too deep for DESCENDANTS and JOINED_MROS.
 
 
 class Patch(_Item, frozen=True):
@@ -103,6 +104,7 @@ NOTES = FolderChannel[Note]("notes")  # At the root, by an attribute's name.
 # DESCENDANTS_ROUND
 DESCENDANTS = Channel[tuple[Id, ...]]("descendants")  # At a class.
 JOINED_MROS = Channel[tuple[Mro, ...]]("joined")  # At a class: its descendants' with several bases.
+ALL_JOINED_MROS = FolderChannel[Mro]("all joined")  # At the root: of every class with several.
 EXTENT = Channel[Extent]("extent")  # At a class.
 WRAPPERS = Channel[Atom]("wrappers")  # At a definition: what decorators make of it.
 UNSEEN_SUBCLASSES = Channel[bool]("unseen")  # At a class: one may override anything.

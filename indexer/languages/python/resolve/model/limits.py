@@ -44,6 +44,10 @@ MAX_CALLBACKS = 1000
 # Below a class with more descendants, `getattr` with a prefix finds only names that it has itself.
 MAX_RELATIVES = 1000
 
+# A class with more levels of descendants keeps no list of them, and is looked for in their MROs.
+# The lists of a chain would cost the square of its length.
+MAX_LISTED_LEVELS = 32
+
 # A name that more classes define is not guessed at.
 MAX_DEFINERS = 400
 
