@@ -1,22 +1,28 @@
 """Index the changed files, and resolve again only the files that read what changed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from indexer.incremental.keys import ANYTHING, dependency_key
 from indexer.languages import language_of_source
+from indexer.store.codec import decode
 from indexer.sync.batch import Batch
 from indexer.sync.contributions import Contributions
 from indexer.sync.layouts import Layouts, Resolvers, round_count
-from indexer.sync.pool import worker_limit
-from indexer.sync.reading import read_facts
+from indexer.sync.pool import WorkerPool, worker_limit
+from indexer.sync.reading import Extracted, read_facts
+from indexer.sync.shard import Shard
 from indexer.workspace import size_of
 
 # Fewer files than this never repay the start of the workers.
 _FEW_FILES = 200
 # A part of the source takes more than its share of the time, as it rests on shared code too.
 _COST_OF_A_PART = 1.4
+# Workers take about as long to start as half of this many bytes take to extract.
+_MUCH_TO_READ = 1_200_000
 
 
 def is_too_much(paths: Collection[str], stamps: Mapping[str, str]) -> bool:
@@ -48,9 +54,9 @@ def index_changes(
         changed |= _changed_keys(path, mirror.facts(path), None)
         withdrawn |= contributions.withdraw(mirror.files[path].id)
         batch.remove(path)
-    for done, path in enumerate(edited):
+    for done, (extracted, facts) in enumerate(_read(root, {p: stamps[p] for p in edited})):
         batch.progress("reading", done, len(edited))
-        extracted, facts = read_facts(root, path, stamps[path])
+        path = extracted.path
         changed |= _changed_keys(path, mirror.facts(path), facts)
         batch.put_source(extracted)
         mirror.decoded[path] = facts
@@ -66,6 +72,21 @@ def index_changes(
     contributions.save()
     mirror.dependencies.add(resolvers.finish_up())
     return resolved
+
+
+def _read(root: Path, stamps: dict[str, str]) -> Iterator[tuple[Extracted, Any]]:
+    """Each file with its Facts. Workers extract a branch's worth, while the caller compares."""
+    size = sum(map(size_of, stamps.values()))
+    if size < _MUCH_TO_READ or len(stamps) < 2 or worker_limit() < 2:
+        yield from (read_facts(root, path, stamp) for path, stamp in stamps.items())
+        return
+    with closing(WorkerPool(None)) as pool:
+        pool.grow_for(size)
+        dealt = sorted(stamps.items(), key=lambda one: size_of(one[1]))
+        shares = [dict(dealt[number :: pool.size]) for number in range(pool.size)]
+        tasks = [partial(Shard.extract, root=root, stamps=share) for share in shares]
+        for _, extracted in pool.run(tasks, lambda _: False):
+            yield extracted, decode(extracted.path, extracted.encoded)
 
 
 def _changed_keys(path: str, old: Any, new: Any) -> set[str]:
