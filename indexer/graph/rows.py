@@ -52,21 +52,13 @@ class VariableRow(Struct, array_like=True, gc=False):
     line: int
 
 
-class Use(Struct, frozen=True, array_like=True, gc=False):
+class Use(Struct, frozen=True, gc=False, cache_hash=True):
     """A row of `variable_uses` without its place."""
 
     scope: SymbolId | None  # The variable's module or class. None if the receiver is unknown.
     name: str
     access: Access
     confidence: Confidence
-
-
-class UseRow(Struct, frozen=True, array_like=True, gc=False):
-    user: SymbolId
-    line: int
-    col: int
-    end_line: int
-    use: Use
 
 
 class Candidate(Struct, frozen=True, gc=False, cache_hash=True):
@@ -154,7 +146,8 @@ class Resolved(Struct, gc=False):
     fault: str | None = None  # What a fault of ours left unresolved.
     triggers: list[TriggerRow] = []
     hooks: list[HookRow] = []
-    uses: list[UseRow] = []
+    users: dict[SymbolId, Sites] = {}  # The places of each, with an index into `uses`.
+    uses: list[tuple[Use, ...]] = []  # A place gets a row for each.
     imports: list[ImportRow] = []
     declarations: list[DeclarationRow] = []
     limit: str | None = None  # What a stated limit left out.

@@ -126,6 +126,17 @@ class Memo:
         self.tables[memoised.number] = {}
         self._parents = [cell for cell in self._parents if cell.memoised is not memoised]
 
+    def counts(self) -> list[int]:
+        """How many answers there are, for `forget_since`."""
+        return list(map(len, (*self.tables, self._by_depth)))
+
+    def forget_since(self, counts: list[int]) -> None:
+        """Free the answers to later questions. No round may follow."""
+        self._parents = []
+        for table, count in zip((*self.tables, self._by_depth), counts, strict=True):
+            for _ in range(len(table) - count):
+                table.popitem()
+
     def advance(self, number: int) -> None:
         """Enter a round. What has grown becomes stale, and so does all that rests on it."""
         self.round = number

@@ -212,6 +212,9 @@ class Analysis(ABC, Generic[F, L]):
         """The chunks that a version of a file has by its own bytes."""
         return self.extract(data, form).chunks or ()
 
+    def trim(self, facts: F) -> None:
+        """Free what is needed only to resolve the file itself."""
+
     @abstractmethod
     def changed_keys(self, path: str, old: F | None, new: F | None) -> Iterable[str]:
         """Every key under which another file would now read something else."""

@@ -255,19 +255,26 @@ class GraphWriter:
         )
 
     def _uses(self, file_id: int, resolved: Resolved) -> list[rows.VariableUse]:
+        found: dict[tuple[int, int, int, int, Use], None] = {}
+        for user, packed in resolved.users.items():
+            user_id = self._id_of(user)
+            for number, line, col, end_line, _ in unpack(packed):
+                for use in resolved.uses[number]:
+                    found[user_id, line, col, end_line, use] = None
+        ids = {use: self._variable_id(use) for use in {row[-1] for row in found}}
         return [
             rows.VariableUse(
                 file_id=file_id,
-                user_id=self._id_of(one.user),
-                variable_id=self._variable_id(one.use),
-                name=one.use.name,
-                line=one.line,
-                col=one.col,
-                end_line=one.end_line,
-                access=one.use.access,
-                confidence=one.use.confidence,
+                user_id=user_id,
+                variable_id=ids[use],
+                name=use.name,
+                line=line,
+                col=col,
+                end_line=end_line,
+                access=use.access,
+                confidence=use.confidence,
             )
-            for one in resolved.uses
+            for user_id, line, col, end_line, use in found
         ]
 
     def _variable_id(self, use: Use) -> int | None:

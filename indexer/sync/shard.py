@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from indexer.graph.rows import ChunkRow, Resolved
+from indexer.languages import language_of_source
 from indexer.store.codec import decode
 from indexer.store.records import ContributionRow
 from indexer.sync.contributions import rows_of_round
@@ -27,13 +28,15 @@ class Shard:
     def __init__(self) -> None:
         self._encoded: dict[str, bytes] = {}
         self._facts: dict[str, Any] = {}
-        self._paths: list[str] = []  # The files that this shard resolves.
+        self._paths: dict[str, None] = {}  # The files that this shard resolves.
         self._contributed: _ByKey = {}  # By all files, in the rounds so far.
         self._fresh: _ByKey = {}  # By this shard, in the latest round.
 
     def facts(self, path: str) -> Any:
         if path in self._encoded:
             self._facts[path] = decode(path, self._encoded.pop(path))
+            if path not in self._paths:
+                self._trim(path)
         return self._facts.get(path)
 
     def contributed(self, key: str, before_round: int) -> Sequence[bytes]:
@@ -53,7 +56,7 @@ class Shard:
     ) -> Iterator[None]:
         """`others` are the encoded Facts of the files that this shard has not extracted."""
         self._encoded |= others
-        self._paths = paths
+        self._paths = dict.fromkeys(paths)
         self._resolvers = Resolvers(layouts, self, installed)
         yield None
 
@@ -73,8 +76,14 @@ class Shard:
         yield from self._resolvers.chunks(self._paths)
 
     def finish(self) -> Iterator[Resolved | Findings]:
-        yield from self._resolvers.finish(self._paths)
+        for resolved in self._resolvers.finish(self._paths):
+            self._trim(resolved.path)
+            yield resolved
         yield self._resolvers.finish_up()
+
+    def _trim(self, path: str) -> None:
+        if (facts := self._facts.get(path)) is not None:
+            language_of_source(path).analysis().trim(facts)
 
     def _absorb(self, others: list[bytes]) -> None:
         known = self._contributed

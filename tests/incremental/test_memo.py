@@ -118,6 +118,18 @@ def test_forgetting_and_dropping_free_answers():
     assert not memo.knows(links, "a")
 
 
+def test_only_the_later_answers_are_forgotten():
+    memo = Links({"a": ["b"], "c": ["a"]})
+    reachable(memo, "a")
+    counts = memo.counts()
+    reachable(memo, "c")
+    read = memo.keys_read()
+    memo.forget_since(counts)
+    assert memo.knows(reachable, "a") and not memo.knows(reachable, "c")
+    assert reachable(memo, "c") == set("abc")
+    assert memo.keys_read() == read
+
+
 @pytest.mark.parametrize("seed", range(200))
 def test_no_history_of_questions_changes_an_answer_or_loses_a_read(seed):
     chance, names = random.Random(seed), "abcdefgh"

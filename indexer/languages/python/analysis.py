@@ -24,6 +24,11 @@ class PythonAnalysis(Analysis[Facts, PythonLayout]):
     def extract(self, data: bytes, form: str) -> Extraction[Facts]:
         return extract(data, cast(SourceForm, form or "module"))
 
+    def trim(self, facts: Facts) -> None:
+        del facts.operations, facts.mentions, facts.imports  # Not emptied, so that a use fails.
+        for scope in facts.scopes.values():
+            del scope.sites, scope.mentions
+
     def changed_keys(self, path: str, old: Facts | None, new: Facts | None) -> Iterable[str]:
         return changed_keys(path, old or Facts(), new or Facts())
 

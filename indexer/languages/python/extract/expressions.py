@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from sys import intern
 from typing import Literal
 
 from msgspec import Struct
@@ -140,7 +139,7 @@ def plain_attribute(walk: Walk, syntax: Syntax) -> Named:
     point = last.start_point
     if walk.source.data[last.start_byte - 1] != _DOT and point[0] != target.end_point[0]:
         walk.saw_dangling_line = True  # The grammar joins `self.` to the next line.
-    name = intern(walk.source.name(last))  # Facts stay in memory, and repeat names often.
+    name = walk.source.name(last)
     # `f.__wrapped__` and `Cart.__new__` lead back to the definition itself.
     position: Position | None = None if name[:2] == "__" else "receiver"
     kind = target.kind_id
@@ -175,7 +174,7 @@ def read_callee(walk: Walk, syntax: Syntax) -> Named:
     if kind == IDENTIFIER:
         name = walk.source.name(syntax)
         walk.variables.use("call", name, syntax)
-        return Named(walk.names.look_up(name), intern(name), syntax.start_point, "name")
+        return Named(walk.names.look_up(name), name, syntax.start_point, "name")
     if syntax.type in ("list_splat", "parenthesized_expression") and len(parts(syntax)) == 1:
         walk.descend()
         found = read_callee(walk, parts(syntax)[0])
@@ -238,7 +237,7 @@ def _arguments(
         kind = child.kind_id
         if kind == KEYWORD_ARGUMENT:
             key, given = child.child(0), child.child(child.child_count - 1)
-            keyword = intern(walk.source.name(key))
+            keyword = walk.source.name(key)
             if keyword == "bound" and name == "TypeVar":
                 keywords.append((keyword, read_annotation(walk, given)))
             else:

@@ -1,5 +1,6 @@
 """Read text, places and children off the syntax tree."""
 
+from sys import intern
 from unicodedata import normalize
 
 from tree_sitter import Node as Syntax
@@ -22,7 +23,8 @@ class SourceText:
     def name(self, syntax: Syntax) -> str:
         """An identifier as Python reads it, for which `µ` and `μ` are one letter."""
         name = self.data[syntax.start_byte : syntax.end_byte].decode()
-        return name if name.isascii() else normalize("NFKC", name)
+        # Facts stay in memory, and repeat names often.
+        return intern(name if name.isascii() else normalize("NFKC", name))
 
     def starts_with(self, syntax: Syntax, prefix: bytes) -> bool:
         return self.data.startswith(prefix, syntax.start_byte)

@@ -49,6 +49,9 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
     PUBLICATIONS_ROUND: (packaging.contribute,),
 }
 
+# In units of `Reads.size`: about 15 MB. Most answers for sites serve only the files of one folder.
+_MAX_SITE_ANSWERS = 150_000
+
 
 class FileState:
     def __init__(self) -> None:
@@ -78,9 +81,8 @@ class PythonResolver:
 
     def finish(self, number: int, paths: Iterable[str]) -> Iterator[Resolved]:
         self._enter(number)
-        self._free_flows()
         with deep_stack():
-            for path in paths:
+            for path in self._freeing(paths):
                 resolved = self._resolved(path)
                 resolved.reads = self._packed_reads(self._files.pop(path))
                 yield resolved
@@ -104,7 +106,8 @@ class PythonResolver:
             sites.outcomes,
             reads=None,
             is_whole=len(keys) == len(sites.by_caller),
-            uses=sites.use_rows(keys),
+            users=sites.users(keys),
+            uses=sites.uses,
             bases=faults.guarded(MODULE, files.bases, world, path) or [],
             exports=faults.guarded(MODULE, exports.exported, world, path) or [],
             triggers=faults.guarded(MODULE, files.triggers, world, path) or [],
@@ -142,10 +145,19 @@ class PythonResolver:
     def _packed_reads(self, state: FileState) -> dict[str, bytes] | None:
         return self._world.reads.packed(state.reads)
 
-    def _free_flows(self) -> None:
-        self._world.drop(passing.contributions)
+    def _freeing(self, paths: Iterable[str]) -> Iterable[str]:
+        """Go through the files, and free the answers that those to come are unlikely to need."""
+        world = self._world
+        for function in passing.ONLY_FOR_FLOWS:
+            world.drop(function)
         for state in self._files.values():
             state.flows, state.given = None, set()
+        counts, size = world.counts(), world.reads.size
+        for path in paths:
+            yield path
+            if world.reads.size > size + _MAX_SITE_ANSWERS:
+                world.forget_since(counts)
+                size = world.reads.size
 
 
 def _structure(world: World, path: str, faults: Faults) -> list[Contribution]:

@@ -105,8 +105,8 @@ class WarmPythonResolver(PythonResolver):
             return new, ()  # A warm-up writes nothing.
         return new, new.scopes_unlike(old) if old else new.by_caller.keys()
 
-    def _free_flows(self) -> None:
-        """The next batch needs them."""
+    def _freeing(self, paths: Iterable[str]) -> Iterable[str]:
+        return paths  # The next batch needs the answers.
 
     def _keep_reads(self, path: str, state: FileState) -> None:
         self._world.end_visit(path)

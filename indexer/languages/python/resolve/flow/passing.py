@@ -421,3 +421,6 @@ def _takers(
     listed = returns.unbound_parameters(world.header(function.id), function)
     names = [one.name for one in listed if parameters.is_open(world, function.id, one.name)]
     return listed, {name: channels.ARGUMENTS.at(function.id, name) for name in names}
+
+
+ONLY_FOR_FLOWS = passing_operations, contributions, _flowing, _takers

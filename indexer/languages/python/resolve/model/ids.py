@@ -5,6 +5,7 @@ A path may hold any character. A key holds no colon, so the last one divides the
 
 from __future__ import annotations
 
+from sys import intern
 from typing import NewType, TypeGuard
 
 from indexer.graph.rows import SymbolId
@@ -24,7 +25,7 @@ def id_of(path: str, key: str) -> Id:
 
 @pure
 def path_of(definition: Id) -> str:
-    return definition.rpartition(":")[0]
+    return intern(definition.rpartition(":")[0])
 
 
 @pure

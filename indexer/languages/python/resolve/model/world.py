@@ -138,7 +138,7 @@ class World(Memo):
 
     @recorded
     def facts(self, path: str) -> tuple[str, Facts]:
-        """All of a file. Any edit of it changes this key, so as a rule only that file asks."""
+        """All of a file. Any edit of it changes this key, so only that file asks."""
         return views.file_key(path), self._facts(path)
 
     @recorded

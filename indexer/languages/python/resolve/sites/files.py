@@ -7,7 +7,7 @@ from itertools import compress, count
 from operator import ne
 
 from indexer.graph import sites
-from indexer.graph.rows import BaseRow, Outcome, SymbolId, TriggerRow, UseRow
+from indexer.graph.rows import BaseRow, Outcome, SymbolId, TriggerRow
 from indexer.languages.faults import Faults
 from indexer.languages.python import stdlib
 from indexer.languages.python.facts.model import MODULE, Facts
@@ -49,18 +49,25 @@ class FileSites:
     def packed(self, keys: Iterable[str]) -> dict[SymbolId, sites.Sites]:
         return {symbol_of(id_of(self._path, key)): self.by_caller[key] for key in keys}
 
-    def use_rows(self, keys: Iterable[str]) -> list[UseRow]:
-        rows: dict[UseRow, None] = {}
-        scopes = self._facts.scopes
+    @property
+    def uses(self) -> list[uses.Uses]:
+        return self._uses + self._mentioned
+
+    def users(self, keys: Iterable[str]) -> dict[SymbolId, sites.Sites]:
+        """The places at which each scope uses variables, with an index into `uses`."""
+        found, scopes = {}, self._facts.scopes
+        used, mentioned = self._uses, self._mentioned
         for key in keys:
-            scope, user = scopes[key], symbol_of(id_of(self._path, key))
-            for number, line, col, _, _ in sites.unpack(scope.sites):
-                for use in self._uses[number]:
-                    rows[UseRow(user, line, col, line, use)] = None
-            for number, line, col, end_line, _ in sites.unpack(scope.mentions):
-                for use in self._mentioned[number]:
-                    rows[UseRow(user, line, col, end_line, use)] = None
-        return list(rows)
+            places: list[int] = []
+            for number, line, col, _, _ in sites.unpack(scopes[key].sites):
+                if used[number]:
+                    places += number, line, col, line, 0
+            for number, line, col, end_line, _ in sites.unpack(scopes[key].mentions):
+                if mentioned[number]:
+                    places += len(used) + number, line, col, end_line, 0
+            if places:
+                found[symbol_of(id_of(self._path, key))] = sites.pack(places)
+        return found
 
     def scopes_unlike(self, old: FileSites) -> list[str]:
         """The scopes whose rows may differ from those of an earlier run on the same Facts."""
