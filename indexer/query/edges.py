@@ -11,6 +11,8 @@ from indexer.query.snapshot import DOUBT, Chunk, Snapshot
 from indexer.query.symbols import Target
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
+IS_CALL = "(s.syntax != 'reference' OR r.evidence = 'fixture')"  # As `Edge.is_call`.
+
 _MAX_PARAMETERS = 999  # What every build of SQLite takes in one statement.
 
 
@@ -62,19 +64,22 @@ def edges_where(snapshot: Snapshot, condition: str, *parameters: object) -> list
     return _read(snapshot, "LEFT JOIN", condition, parameters)
 
 
-def edges_into(snapshot: Snapshot, ids: Iterable[int], not_from: Iterable[int] = ()) -> list[Edge]:
+def edges_into(snapshot: Snapshot, ids: Iterable[int]) -> list[Edge]:
     """The edges that end in these chunks, or that dispatch through or construct them."""
+    return _read(snapshot, "CROSS JOIN", leads_into(ids), ())
+
+
+def leads_into(ids: Iterable[int]) -> str:
+    """The condition of `edges_into`, on the site `s` and its resolution `r`."""
     listed = id_list(ids)
     # To find the sites first makes SQLite read them in their stored order, which is quicker.
-    condition = f"""
+    return f"""
         s.id IN (
             SELECT site_id FROM resolutions WHERE callee_id IN {listed}
             UNION ALL SELECT site_id FROM resolutions WHERE via_id IN {listed}
         )
         AND (+r.callee_id IN {listed} OR +r.via_id IN {listed})
-        AND s.caller_id NOT IN {id_list(not_from)}
     """
-    return _read(snapshot, "CROSS JOIN", condition, ())
 
 
 def edges_to(snapshot: Snapshot, target: Target) -> list[Edge]:

@@ -84,12 +84,16 @@ class Hierarchy:
 
     def direct_bases(self, class_id: int) -> list[int | str]:
         """Each one's id or outside name, in order."""
+        if self._heirs is not None:
+            return self._bases.get(class_id, [])
         if class_id not in self._bases:
             sql = f"SELECT {_BASE} FROM bases WHERE class_id = ? ORDER BY position"
             self._bases[class_id] = list(dict.fromkeys(self._snapshot.column(sql, class_id)))
         return self._bases[class_id]
 
     def _order(self, class_id: int) -> list[int | str]:
+        if known := self._orders.get(class_id):
+            return known
         # An explicit stack, as generated code can inherit deeper than the recursion limit.
         stack, entered = [class_id], set()
         while stack:

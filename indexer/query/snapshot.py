@@ -112,7 +112,7 @@ class Snapshot:
         return self.has_newer_tables and bool(self.value("SELECT 1 FROM declarations LIMIT 1"))
 
     def conventions(self, chunk: Chunk) -> Conventions:
-        return self.conventions_of(chunk.language)
+        return self._conventions.get(chunk.language) or self.conventions_of(chunk.language)
 
     def conventions_of(self, language: str) -> Conventions:
         """An imported index can hold a language that is not loaded. That gets the defaults."""
@@ -250,7 +250,8 @@ class Snapshot:
 
     def header_at(self, scope: Chunk, line: int) -> Chunk | None:
         """The definition whose decorators, defaults, annotations or bases are on this line."""
-        children = self._written_in(scope)
+        if not (children := self._written_in(scope)):
+            return None
         position = bisect_right(children, line, key=attrgetter("start_line"))
         return (
             children[position - 1] if position and line <= children[position - 1].end_line else None

@@ -30,7 +30,8 @@ class SnapshotView:
         self._is_own = f"f.language IN {name_list(family)}"
         self._snapshot = snapshot
         self._made: dict[Callable[[IndexView], Any], Any] = {}
-        self._knows_hooks = cache(self._read_knows_hooks)
+        self._modules = cache(self._read_modules)
+        self._hooks_in = cache(self._read_hooks)
         self._own_files = cache(lambda: list(own_files(snapshot.root)))
         self.folders = cache(self._read_folders)
 
@@ -88,18 +89,24 @@ class SnapshotView:
         return self._snapshot.column(sql, module.file_id) if self._snapshot.has_newer_tables else []
 
     def knows_hooks(self, chunk: Chunk) -> bool:
-        return self._knows_hooks(chunk.file_id)
-
-    def _read_knows_hooks(self, file_id: int) -> bool:
-        sql = "SELECT 1 FROM files, properties WHERE id = ? AND status = 'indexed' AND name = ?"
-        has_table = self._snapshot.value("SELECT 1 FROM sqlite_master WHERE name = 'hooks'")
-        return bool(has_table and self._snapshot.value(sql, file_id, ACTIVE))
+        return self._hooks_in(chunk.file_id) is not None
 
     def hook(self, method: Chunk) -> Hook | None:
-        rows = self._snapshot.rows("SELECT base, grounds FROM hooks WHERE method_id = ?", method.id)
-        return Hook(*rows[0]) if rows else None
+        return (self._hooks_in(method.file_id) or {}).get(method.id)
+
+    def _read_hooks(self, file_id: int) -> dict[int, Hook] | None:
+        """By their methods' ids. None if they were not worked out."""
+        sql = "SELECT 1 FROM files, properties WHERE id = ? AND status = 'indexed' AND name = ?"
+        has_table = self._snapshot.value("SELECT 1 FROM sqlite_master WHERE name = 'hooks'")
+        if not (has_table and self._snapshot.value(sql, file_id, ACTIVE)):
+            return None
+        sql = "SELECT method_id, base, grounds FROM hooks WHERE file_id = ?"
+        return {row_id: Hook(*rest) for row_id, *rest in self._snapshot.rows(sql, file_id)}
 
     def modules(self, folder: str) -> list[Chunk]:
+        return list(self._modules(folder))
+
+    def _read_modules(self, folder: str) -> list[Chunk]:
         condition = f"substr(f.path, 1, length(?1)) = ?1 AND {self._is_own}"
         return self._snapshot.modules(condition, join(folder, ""))
 

@@ -309,9 +309,9 @@ def _gaps(snapshot: Snapshot, change: Change, spread: Spread, outside_name: str)
             f"{count(len(unresolved), 'unresolved call')} with the name of something affected: "
             f"{some(places, 3)}."
         )
-    unsure = [edge for edge in spread.less_confident if edge.caller_id not in spread.arrivals]
-    if unsure := one_per_site(unsure):
-        places = [f"{edge.path}:{edge.line}" for edge in unsure]
+    hops = (hop for hop in spread.less_confident if hop.caller_id not in spread.arrivals)
+    if unsure := {hop.site_id: hop for hop in hops}.values():
+        places = [f"{snapshot.chunk(hop.caller_id).path}:{hop.line}" for hop in unsure]
         yield (
             f"{count(len(unsure), 'call')} below the minimum confidence, at {some(places, 3)}. "
             f"{_FOLLOW_MORE}"

@@ -11,12 +11,13 @@ from functools import cache
 from typing import NamedTuple
 
 from indexer.query.answers import Trigger
-from indexer.query.edges import Edge, edges_into, is_shown, touches_hidden_test
+from indexer.query.edges import Edge, touches_hidden_test
+from indexer.query.impact.hops import Hop, hop_from, hops_into
 from indexer.query.snapshot import DOUBT, Chunk, Snapshot
 from indexer.query.triggers import Triggers, unknown_requests
 from indexer.query.variables import StoredVariable, Use, assigned_from, uses_of, with_relatives
 
-_WIDE = 500  # Past this many arrivals, one query for all chunks costs less than one for each.
+_WIDE = 500  # Past this many chunks, one query for all costs less than one for each.
 
 
 class Arrival(NamedTuple):
@@ -47,7 +48,7 @@ class Spread:
         self.triggers: dict[tuple[Chunk, Trigger], int] = {}  # Each with its doubt.
         self.arrivals: dict[int, Arrival] = {}
         self.followed: set[int] = set()  # The ids of sites.
-        self.less_confident: list[Edge] = []
+        self.less_confident: list[Hop] = []
         self.less_confident_uses: list[Use] = []
         self.is_cut_short = False
 
@@ -61,7 +62,7 @@ class Spread:
     ) -> None:
         """Start from what changed, and from sites that use something called `name`."""
         level = self._arrive(Arrival(chunk, chunk.start_line, "", 0, 0) for chunk in changed)
-        steps = [step for site in sites for step in self._users(site, name or site.name, 0, 1)]
+        steps = [step for s in sites for step in self._users(hop_from(s), name or s.name, 0, 1)]
         steps += self._variable_users(variables)
         distance = 1
         while level or steps:
@@ -92,28 +93,7 @@ class Spread:
         return fresh
 
     def _steps(self, level: list[Arrival], depth: int) -> Iterator[Arrival]:
-        by_id = {arrival.chunk.id: arrival for arrival in level}
-        if len(self.arrivals) > _WIDE:
-            self._snapshot.read_all_chunks()
-            self._finished.update(one.chunk.id for one in level if self._is_finished(one))
-        # To name them all in a query pays only if it would have many rows.
-        not_from = sorted(self._finished) if len(level) > _WIDE else ()
-        for edge in edges_into(self._snapshot, sorted(by_id), not_from):
-            if is_shown(self._snapshot, edge, references=True):
-                source = by_id.get(edge.callee_id or 0) or by_id[edge.via_id or 0]
-                if source.is_wrapper and not edge.is_call:
-                    continue
-                # What a test defines for itself runs in that test, not for every other caller of
-                # the library code that calls it back.
-                if source.chunk.is_test and not edge.in_test and self._snapshot.maker(source.chunk):
-                    continue
-                host = self._snapshot.host(source.chunk)
-                is_file = self._snapshot.conventions(host).is_loaded_by_name(host.path)
-                name = host.path if is_file else host.qualified_name
-                doubt = max(source.doubt, edge.doubt)
-                yield from self._users(edge, name, doubt, depth, source.is_by_reference)
-            elif not touches_hidden_test(self._snapshot, edge):
-                self.less_confident.append(edge)
+        yield from self._callers(level, depth)
         if self._route in level:
             yield from self._requests(self._route, depth)
         if self._snapshot.min_confidence == "certain":
@@ -123,6 +103,44 @@ class Spread:
             for chunk in () if arrival.is_wrapper else self._holders(held):
                 line = chunk.start_line if chunk.kind == "class" else held.start_line
                 yield Arrival(chunk, line, held.qualified_name, doubt, depth)
+
+    def _callers(self, level: list[Arrival], depth: int) -> Iterator[Arrival]:
+        snapshot, names = self._snapshot, dict[int, str]()
+        by_id = {arrival.chunk.id: arrival for arrival in level}
+        for hop in self._hops_into(level):
+            if not snapshot.tests and (hop.in_test or snapshot.chunk(hop.callee_id or 0).is_test):
+                continue
+            if not hop.is_sure:
+                self.less_confident.append(hop)
+                continue
+            source = by_id.get(hop.callee_id or 0) or by_id[hop.via_id or 0]
+            if source.is_wrapper and not hop.is_call:
+                continue
+            # What a test defines for itself runs in that test, not for every other caller of
+            # the library code that calls it back.
+            chunk = source.chunk
+            if not hop.in_test and chunk.is_test and snapshot.maker(chunk):
+                continue
+            name = names.get(chunk.id) or names.setdefault(chunk.id, self._name_of(chunk))
+            doubt = max(source.doubt, hop.doubt)
+            yield from self._users(hop, name, doubt, depth, source.is_by_reference)
+
+    def _hops_into(self, level: list[Arrival]) -> list[Hop]:
+        snapshot, finished = self._snapshot, self._finished
+        if len(self.arrivals) > _WIDE:
+            snapshot.read_all_chunks()
+            finished.update(one.chunk.id for one in level if self._is_finished(one))
+        # To name them all in a query pays only if it would have many rows.
+        not_from = sorted(finished) if len(level) > _WIDE else ()
+        hops = hops_into(snapshot, sorted(one.chunk.id for one in level), not_from)
+        if len({hop.caller_id for hop in hops}) > _WIDE:
+            snapshot.read_all_chunks()
+        return [hop for hop in hops if hop.caller_id not in finished]
+
+    def _name_of(self, chunk: Chunk) -> str:
+        host = self._snapshot.host(chunk)
+        is_file = self._snapshot.conventions(host).is_loaded_by_name(host.path)
+        return host.path if is_file else host.qualified_name
 
     def _is_finished(self, arrival: Arrival) -> bool:
         """Whether no site in its chunk can lead anywhere new, as one in an inner header could."""
@@ -136,9 +154,9 @@ class Spread:
             if touches_hidden_test(self._snapshot, site):
                 continue
             if self._snapshot.min_confidence == "certain":
-                self.less_confident.append(site)
+                self.less_confident.append(hop_from(site))
             else:
-                yield from self._users(site, route.chunk.qualified_name, doubt, depth)
+                yield from self._users(hop_from(site), route.chunk.qualified_name, doubt, depth)
 
     def _variable_users(self, changed: Iterable[StoredVariable]) -> Iterator[Arrival]:
         """The writers of a changed variable may have to change too, unlike a computed one's."""
@@ -181,7 +199,7 @@ class Spread:
             yield Arrival(user, use.line, through, doubt, 1)
 
     def _users(
-        self, site: Edge, through: str, doubt: int, depth: int, is_by_reference: bool = False
+        self, site: Hop, through: str, doubt: int, depth: int, is_by_reference: bool = False
     ) -> Iterator[Arrival]:
         self.followed.add(site.site_id)
         caller = self._snapshot.chunk(site.caller_id)
@@ -196,14 +214,14 @@ class Spread:
         if caller.kind == "lambda":
             yield Arrival(caller, *way, is_by_reference=is_by_reference)
 
-    def _wraps(self, caller: Chunk, site: Edge) -> bool:
+    def _wraps(self, caller: Chunk, site: Hop) -> bool:
         """Whether a nested function calls what was passed in, as a decorator's wrapper does.
 
         Whoever passed it in is reached by its own use of the changed code. Going on to the function
         that makes the wrapper would reach everything else that it decorates.
         """
-        calls_parameter = (site.reason, site.kind) == ("argument_flow", "function_pointer")
-        return calls_parameter and caller.kind == "function" and bool(self._snapshot.maker(caller))
+        is_function = site.calls_parameter and caller.kind == "function"
+        return bool(is_function and self._snapshot.maker(caller))
 
     def _holders(self, chunk: Chunk) -> Iterator[Chunk]:
         """What can run a chunk without a site that says so."""

@@ -33,7 +33,7 @@ _ASSIGNMENTS = """
 WRAPS = "+r.callee_id IN (SELECT parent_id FROM chunks WHERE kind = 'function')"
 # A call there may also store what it is given: `option = parser.add_argument(type=parse)`.
 _STORING_CALLS = f"""
-    SELECT s.caller_id, s.line FROM call_sites s JOIN chunks c ON c.id = s.caller_id
+    SELECT s.caller_id, s.line FROM chunks c CROSS JOIN call_sites s ON s.caller_id = c.id
     WHERE c.kind = 'module' AND s.syntax = 'call' AND s.kind != 'constructor'
         AND (s.outside_name IS NULL OR s.kind = 'member_method')
         AND NOT EXISTS (SELECT 1 FROM resolutions r WHERE r.site_id = s.id AND {WRAPS})
