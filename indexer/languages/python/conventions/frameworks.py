@@ -10,12 +10,12 @@ from indexer.languages.python.resolve.model.channels import FRAMEWORKS
 def used_in(index: IndexView) -> list[Framework]:
     contributed = index.contributed(FRAMEWORKS.at("").text)
     # An imported index has no contributions, but a path alone can show that a framework is used.
-    paths = index.paths()
+    paths, by_path = index.paths(), having(list(known().values()), "is_used_by")
     return [
         framework
         for name, framework in known().items()
         if encode_item(name) in contributed
-        or any(framework.is_used_by(path, frozenset()) for path in paths)
+        or (framework in by_path and any(framework.is_used_by(one, frozenset()) for one in paths))
     ]
 
 

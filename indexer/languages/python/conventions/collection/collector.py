@@ -62,13 +62,15 @@ class Collector:
         self._doctests = Doctests(self.names)
         self._around = cache(self._read_around)
         self._is_case = cache(self._inherits_case)
+        self._may_hold_tests = cache(self._read_may_hold_tests)
+        self._within = cache(_chunks_within)
         self._named = cache(self._read_named)
 
     @cached_property
     def items(self) -> dict[str, Item]:
         found: dict[str, Item] = {}
         for item in self._all_items():
-            if earlier := found.get(item.id):  # Each branch of an `if` may define it.
+            if earlier := found.get(test_id := item.id):  # Each branch of an `if` may define it.
                 item = item._replace(
                     chain=tuple(dict.fromkeys(earlier.chain + item.chain)),
                     own=earlier.own + item.own,
@@ -78,7 +80,7 @@ class Collector:
                     by_unittest=earlier.by_unittest or item.by_unittest,
                     reads=earlier.reads | item.reads,
                 )
-            found[item.id] = item
+            found[test_id] = item
         return found
 
     @cached_property
@@ -221,8 +223,7 @@ class Collector:
     def _contents(self, definition: Definition) -> Iterator[Chunk]:
         """A definition and all in it, with what a class inherits."""
         for one in self.names.lineage(definition) if definition.is_class else [definition]:
-            chunks = one.source.chunks.items()
-            yield from (chunk for key, chunk in chunks if f"{key}.".startswith(f"{one.key}."))
+            yield from self._within(one)
 
     def _in_module(self, source: Source, settings: Settings) -> Iterator[Item]:
         module, doubts = source.definition, self._doubts
@@ -284,6 +285,9 @@ class Collector:
         patterns = (*functions, *settings.python_classes)
         for name in self._names_like(holder, patterns) if is_case else self.names.names(holder):
             bound = self.names.member(holder, name)
+            # Most of a module's names are imports that are neither named as tests nor hold any.
+            if not (matches_name(name, patterns) or any(map(self._may_hold_tests, bound.things))):
+                continue
             item = outer._replace(
                 names=(*outer.names, name), is_sure=outer.is_sure and bound.is_sure
             )
@@ -299,6 +303,19 @@ class Collector:
                     yield from self._as_function(thing, own)
                 elif type(thing) is not Definition and matches_name(name, settings.python_classes):
                     yield from self._as_function(thing, own._replace(by_unittest=True))
+
+    def _read_may_hold_tests(self, thing: Thing) -> bool:
+        """Whether it is a class that may be collected whatever its name."""
+        if type(thing) is not Definition or not thing.is_class:
+            return False
+        may_be_case = thing.source.module.is_test and self._unknown_bases(thing)
+        return bool(self._is_case(thing) or may_be_case or self._flag(thing))
+
+    def _outside_bases(self, cls: Definition) -> list[str]:
+        return [b for b in self._index.hierarchy.outside_bases(cls.chunk) if b not in BARE_BASES]
+
+    def _unknown_bases(self, cls: Definition) -> list[str]:
+        return [base for base in self._outside_bases(cls) if not base.startswith(_EMPTY_BASES)]
 
     def _names_like(self, cls: Definition, patterns: tuple[str, ...]) -> list[str]:
         return self.names.names_among(cls, lambda one: self._named(one, patterns))
@@ -333,8 +350,7 @@ class Collector:
 
     def _in_class(self, cls: Definition, item: Item, settings: Settings) -> Iterator[Item]:
         names, is_case, flag = self.names, self._is_case(cls), self._flag(cls)
-        bases = [b for b in self._index.hierarchy.outside_bases(cls.chunk) if b not in BARE_BASES]
-        unknown = [base for base in bases if not base.startswith(_EMPTY_BASES)]
+        bases, unknown = self._outside_bases(cls), self._unknown_bases(cls)
         is_named = flag is True or matches_name(item.names[-1], settings.python_classes)
         # A base that cannot be read may be a `TestCase` under another name.
         may_be_case = bool(unknown) and not is_case and cls.source.module.is_test
@@ -399,6 +415,11 @@ def _is_discovered(path: str) -> bool:
     """Whether unittest finds it, by its own pattern or by one that is often given to it."""
     name = path.rpartition("/")[2]
     return name.startswith("test") or name.endswith(("_test.py", "_tests.py"))
+
+
+def _chunks_within(definition: Definition) -> list[Chunk]:
+    start, chunks = f"{definition.key}.", definition.source.chunks.items()
+    return [chunk for key, chunk in chunks if key == definition.key or key.startswith(start)]
 
 
 def _source_of(thing: Thing) -> Source | None:

@@ -37,6 +37,7 @@ class Doubts:
         self.sets_flags = cache(self._sets_flags)
         self.may_skip = cache(self._may_skip)
         self._skips = cache(self._skips_itself)
+        self._test_imports = cache(self._read_test_imports)
         self._binds = cache(self._function_binds)
         self._keeps = cache(self._decorator_keeps)
 
@@ -69,12 +70,16 @@ class Doubts:
         for one in pending:
             if self._skips(one):
                 return True
-            for statement in one.facts.imports:
-                module = nodes.Import(statement.imported.module, statement.imported.level, "")
-                for node in (module, statement.imported) if statement.runs == "on_import" else ():
-                    found = (d.source for d in self._names.imported(one, node).definitions())
-                    pending += [s for s in found if s.module.is_test and s not in pending]
+            pending += [other for other in self._test_imports(one) if other not in pending]
         return False
+
+    def _read_test_imports(self, source: Source) -> list[Source]:
+        """The test files that its top level imports, or takes a definition from."""
+        names = [one.imported for one in source.facts.imports if one.runs == "on_import"]
+        modules = dict.fromkeys(nodes.Import(one.module, one.level, "") for one in names)
+        bound = (self._names.imported(source, node) for node in (*modules, *names))
+        found = dict.fromkeys(one.source for some in bound for one in some.definitions())
+        return [one for one in found if one.module.is_test]
 
     def _skips_itself(self, source: Source) -> bool:
         own = source.on_import
@@ -86,6 +91,8 @@ class Doubts:
     def is_left_alone(self, definition: Definition) -> bool:
         """Whether its decorators and metaclass surely leave it as it is written."""
         source, scope = definition.source, definition.scope
+        if not scope.decorators and scope.metaclass == ABSENT:
+            return True
         metaclasses = self._names.resolve(source, scope.metaclass).things
         return all(one in _PLAIN_METACLASSES for one in metaclasses) and all(
             self._keeps(one) for ref in scope.decorators for one in self._names.callees(source, ref)

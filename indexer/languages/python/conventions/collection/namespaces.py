@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from indexer.graph.sites import operations_of
@@ -22,6 +22,7 @@ class Source:
 
     def __init__(self, index: IndexView, module: Chunk) -> None:
         self.index, self.module, self.path = index, module, module.path
+        self.folder = parent(module.path)
         self.definition = Definition(self, MODULE)
 
     @cached_property
@@ -150,6 +151,7 @@ class Namespaces:
         self._by_last_name: dict[str, list[Source]] = defaultdict(list)
         for path, source in self.sources.items():
             self._by_last_name[_stem(path).rpartition("/")[2]].append(source)
+        self._candidates = cache(self._find_candidates)
         self._modules: dict[tuple[str, str], Source | None] = {}
         self._names: dict[Source, list[str]] = {}
         self._members: dict[tuple[Definition, str], Bound] = {}
@@ -158,17 +160,25 @@ class Namespaces:
     def module(self, dotted: str, folder: str) -> Source | None:
         """What an absolute import in a folder means."""
         if (dotted, folder) not in self._modules:
-            ranked, tail = [], dotted.replace(".", "/")
-            for source in self._by_last_name.get(dotted.rpartition(".")[2], ()):
-                stem = _stem(source.path)
-                root = stem.removesuffix(tail).rstrip("/")
-                fits = join(root, tail) == stem and join(root, "__init__.py") not in self.sources
+            ranked = []
+            for source, root, fits in self._candidates(dotted):
                 is_near = fits and f"{folder}/".startswith(join(root, ""))
                 is_named = source.module.module == dotted
                 if is_near or is_named or (fits and source.module.is_test):
                     ranked.append(((is_near, is_named, len(root), source.path), source))
             self._modules[dotted, folder] = max(ranked)[1] if ranked else None
         return self._modules[dotted, folder]
+
+    def _find_candidates(self, dotted: str) -> list[tuple[Source, str, bool]]:
+        """Each with the folder that it would be imported from, and whether that can be a root."""
+        found, tail = [], dotted.replace(".", "/")
+        for source in self._by_last_name.get(dotted.rpartition(".")[2], ()):
+            stem = _stem(source.path)
+            root = stem.removesuffix(tail).rstrip("/")
+            fits = join(root, tail) == stem and join(root, "__init__.py") not in self.sources
+            if fits or source.module.module == dotted:
+                found.append((source, root, fits))
+        return found
 
     def _module_at(self, stem: str) -> Source | None:
         return self.sources.get(join(stem, "__init__.py")) or self.sources.get(f"{stem}.py")
@@ -182,7 +192,7 @@ class Namespaces:
             if not module and (inner := self._module_at(join(stem.rstrip("/"), node.name))):
                 return Bound((inner.definition,))
         else:
-            module = self.module(node.module, parent(source.path))
+            module = self.module(node.module, source.folder)
         owner = module.definition if module else node.module
         return self._attribute(source, owner, node.name, depth) if node.name else Bound((owner,))
 
@@ -213,7 +223,7 @@ class Namespaces:
 
     def _attribute(self, asker: Source, owner: Thing, name: str, depth: int) -> Bound:
         if isinstance(owner, str):
-            inner = self.module(f"{owner}.{name}", parent(asker.path))
+            inner = self.module(f"{owner}.{name}", asker.folder)
             return Bound((inner.definition if inner else f"{owner}.{name}",))
         if isinstance(owner, Expression) or owner.is_function:
             return Bound()

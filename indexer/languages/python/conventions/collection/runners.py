@@ -9,25 +9,26 @@ from indexer.languages.python.conventions.collection.collector import Collector,
 from indexer.paths import folders_above, join, parent
 
 
-def for_pytest(collector: Collector, ids: Collection[str], whole: Set[str]) -> RunnerArguments:
+def for_pytest(collector: Collector, ids: Set[str], whole: Set[str]) -> RunnerArguments:
     places = collector.places
-    chosen = [collector.items[one] for one in ids if one in collector.items]
-    is_run = {item.id: item.by_pytest and places.start_of(item.path) is not None for item in chosen}
+    chosen = {test_id: item for test_id, item in collector.items.items() if test_id in ids}
     sure = {test.id for test in collector.tests if test.is_sure}
     paths: set[str] = set()
-    single, stand_ins = [], set()
+    single, stand_ins, left_out = [], set(), []
     if "" in whole:  # Also where no test is known, as a plugin may find some.
         folders = collector.names.index.folders()
         paths.update(one for one in folders if places.start_of(one, is_folder=True) == one)
-    for item in (one for one in chosen if is_run[one.id]):
+    for test_id, item in chosen.items():
+        if not item.by_pytest or (start := places.start_of(item.path)) is None:
+            left_out.append(test_id)
+            continue
         path = _path_for(collector, item)
         # A folder goes no higher than a test path, above which pytest would find more.
-        start = places.start_of(item.path) or ""
         if wider := [one for one in (path, *folders_above(path)) if one in whole]:
             paths.add(
                 places.stand_in(max(wider[-1], start, key=len)) if wider[-1] != path else path
             )
-        elif item.id in sure and path == item.path:
+        elif test_id in sure and path == item.path:
             single.append(item)
         else:
             paths.add(path)
@@ -35,7 +36,6 @@ def for_pytest(collector: Collector, ids: Collection[str], whole: Set[str]) -> R
     outermost = {one for one in paths if paths.isdisjoint(folders_above(one))}
     alone = (i.id for i in single if outermost.isdisjoint((i.path, *folders_above(i.path))))
     arguments = sorted((*(one or "." for one in outermost), *alone))
-    left_out = [one for one, runs in is_run.items() if not runs]
     return RunnerArguments(arguments, left_out, sorted(one or "." for one in stand_ins & outermost))
 
 
