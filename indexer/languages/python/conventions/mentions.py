@@ -1,12 +1,11 @@
 """Find uses of a name that leave no call site: in strings, attributes, templates and settings."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import translate
 from functools import cache
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 
 from indexer.incremental.channels import encode_item
 from indexer.languages.conventions import Chunk, IndexView, Mention, Subject
@@ -22,10 +21,11 @@ _NAME_IN_STRING = re.compile(r"""["']((?:[\w.]*[.:])?(\w+))(?:["']|\(.*\)\s*["']
 # A name that is completed at run time: "visit_" + kind, "get_%s_display", f"on_{event}".
 _GAP = r"""(?:%s|\{[^{}"'\n]*\})"""
 _BUILT_NAME = re.compile(rf"""(\+ *)?["'](?:[\w.]*[.:])?((?:\w|{_GAP})++)["']( *\+)?""")
+_BUILDS = re.compile(r"(?:\+|%s|\{).*")  # To the end of a line that may hold such a name.
 _LOOKS_UP = (
     "getattr", "hasattr", "methodcaller", "attrgetter", "import_string", "__dict__", "vars(",
 )  # fmt: skip
-_ATTRIBUTE_READ = re.compile(r"\.(?<=[\w)\]]\.)(\w+)\b(?!\(|\s*=[^=])")
+_ATTRIBUTE_READ = re.compile(r"\.(?<=[\w)\]]\.)(\w++)(?!\(|\s*=[^=])")
 _TEMPLATE_TAG = re.compile(r"\{[{%][^{}]*[}%]\}")
 _NO_USE = re.compile(r"\s*(#|from [\w.]+ import |import )")  # The start of a line.
 # These offer all that is public of an object.
@@ -93,11 +93,11 @@ class _Scan:
     def of(self, module: Chunk, text: str) -> Iterator[Mention]:
         if "__all__" in text:  # It makes an API, if there is any, and uses nothing.
             text = ALL.sub(lambda match: "\n" * match[0].count("\n"), text)
-        starts: list[int] = []  # Of its lines.
+        line, counted = 1, 0  # The line at a position, from which the next is counted.
         for position, one, why in chain(self._named_in(text), self._built_in(text)):
-            starts = starts or _line_starts(text)
-            line = bisect_right(starts, position)
-            if not _NO_USE.match(text, starts[line - 1]):
+            line += text.count("\n", counted, position) - text.count("\n", position, counted)
+            counted = position
+            if not _NO_USE.match(text, text.rfind("\n", 0, position) + 1):
                 yield Mention(one, f"{why} at {module.path}:{line}", (module.path, line))
 
     def _named_in(self, text: str) -> Iterator[tuple[int, Subject, str]]:
@@ -129,15 +129,15 @@ class _Scan:
     def _built_in(self, text: str) -> Iterator[tuple[int, Subject, str]]:
         if not any(word in text for word in _LOOKS_UP):
             return
-        start = 0
-        for line in text.split("\n"):
-            if "+" in line or "%s" in line or "{" in line:
-                for match in _BUILT_NAME.finditer(line):
-                    pattern = "*" * bool(match[1]) + re.sub(_GAP, "*", match[2])
-                    pattern += "*" * bool(match[3])
-                    for one in self._fitting(pattern):
-                        yield start + match.start(), one, f"names like {pattern} are built"
-            start += len(line) + 1
+        for hint in _BUILDS.finditer(text):
+            start = text.rfind("\n", 0, hint.start()) + 1
+            for match in _BUILT_NAME.finditer(text, start, hint.end()):
+                before, name, after = match.groups()
+                if name.isidentifier() and not (before or after):
+                    continue
+                pattern = "*" * bool(before) + re.sub(_GAP, "*", name) + "*" * bool(after)
+                for one in self._fitting(pattern):
+                    yield match.start(), one, f"names like {pattern} are built"
 
     def _find_fitting(self, pattern: str) -> list[Subject]:
         if "*" not in pattern or len(pattern.strip("*_")) < 2:
@@ -146,10 +146,6 @@ class _Scan:
         # A function's own functions have no name to be looked up by.
         found = (one for name in fits for one in self._named[name])
         return [one for one in found if one.scope.kind in ("module", "class")]
-
-
-def _line_starts(text: str) -> list[int]:
-    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
 
 
 def _finds_plugins(text: str) -> bool:
