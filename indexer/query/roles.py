@@ -53,7 +53,7 @@ class Roles:
         self._calls, self._triggered = calls, triggered
         self._hierarchy = snapshot.hierarchy
         self._sources = Sources(snapshot)
-        self._configured = re.compile("|".join(map(translate, patterns)) or "(?!)")
+        self._configured = re.compile("|".join(map(translate, patterns))) if patterns else None
         self._exported = set(snapshot.column("SELECT definition_id FROM exports"))
         self._has_old_data = snapshot.value("SELECT 1 FROM files WHERE status = 'legacy'")
         seen = seen_to_run(snapshot) if snapshot.has_newer_tables else ()
@@ -72,10 +72,10 @@ class Roles:
             return role
         if not conventions.can_be_dead(chunk):
             return conventions.role(chunk)
-        usage = self._calls.usage(chunk.id)
-        if usage.is_called:
+        callers = self._calls.callers(chunk.id)
+        if callers == "others":
             return doubt
-        if usage.is_called_by_script:
+        if callers == "scripts":
             is_main = chunk.name == "main" or (
                 chunk.kind == "function" and is_script(self._snapshot, parent)
             )
@@ -85,7 +85,7 @@ class Roles:
         own = self._own_role(chunk)
         role = own or self._role_by_place(chunk, parent)
         is_open = role is None or (own is None and role.category == "uncertain")
-        if is_open and doubt is None and (place := usage.reference):
+        if is_open and doubt is None and (place := self._calls.first_reference(chunk.id)):
             return Role("framework", f"used as a value at {place.path}:{place.line}")
         role = role or doubt or self._last_resort(chunk, parent)
         if role is PART_OF_OWNER or (role is None and self._holds_definitions(chunk)):
@@ -99,8 +99,8 @@ class Roles:
         return bool(
             chunk.id in self._triggered
             or chunk.id in self._seen
-            or conventions.declared_role(chunk)
             or (role and not conventions.is_special(chunk))
+            or conventions.declared_role(chunk)
             or (chunk.kind == "method" and self._has_marker(chunk))
         )
 
@@ -154,7 +154,7 @@ class Roles:
         if chunk.id not in self._own:
             conventions = self._snapshot.conventions(chunk)
             role = conventions.role(chunk)
-            if not (role and role.category == "test"):
+            if self._configured and not (role and role.category == "test"):
                 names = chunk.qualified_name, conventions.full_name(chunk), chunk.label, chunk.name
                 role = _CONFIGURED if any(map(self._configured.match, names)) else role
             self._own[chunk.id] = role
@@ -246,7 +246,8 @@ class Roles:
         variable, module = constant.variable, constant.variable.scope
         conventions = self._snapshot.conventions(module)
         full_name = f"{module.module}{conventions.separators[0]}{variable.name}"
-        if any(map(self._configured.match, (variable.name, full_name, variable.label))):
+        names = variable.name, full_name, variable.label
+        if self._configured and any(map(self._configured.match, names)):
             return _CONFIGURED
         if self._is_library(module):
             importers = self._snapshot.column(_IMPORTERS, variable.id)

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from indexer.query.dead.uses import Uses
+from indexer.query.edges import IS_CALL
 from indexer.query.ids import id_list
 from indexer.query.snapshot import Snapshot
 
 _EDGES = "resolutions r JOIN call_sites s ON s.id = r.site_id"
-_IS_CALL = "(s.syntax != 'reference' OR r.evidence = 'fixture')"
 _CONSTRUCTS = "s.kind = 'constructor' AND s.syntax = 'call' AND r.reason = 'direct'"
 
 
@@ -19,15 +19,7 @@ class Place(NamedTuple):
     line: int
 
 
-class Usage(NamedTuple):
-    """How other symbols use one. The first field that is set makes the later ones meaningless."""
-
-    is_called: bool = False  # Other than from the top level of a script.
-    is_called_by_script: bool = False
-    reference: Place | None = None  # The first use as a value.
-
-
-_UNUSED, _CALLED = Usage(), Usage(is_called=True)
+Callers = Literal["none", "scripts", "others"]  # "scripts" if only their top levels call it.
 
 
 class Calls:
@@ -45,20 +37,45 @@ class Calls:
         self._ever_used = set[int]().union(*uses.used.values())
         self.is_constructed = cache(self._is_constructed)
 
-    def usage(self, symbol: int) -> Usage:
+    def callers(self, symbol: int) -> Callers:
+        """Which other symbols call one."""
         if symbol not in self._ever_used:
-            return _UNUSED
-        is_called_by_script, places = False, []
-        for caller, line, syntax, is_call in self._sites_of(symbol, self._accepted):
+            return "none"
+        if symbol in self._plainly_called:
+            return "others"
+        found: Callers = "none"
+        for caller, _, syntax in self._sites_of(symbol, f"{IS_CALL} AND {self._accepted}"):
             if caller == symbol:
                 continue
-            if not is_call:
-                places.append(Place(self._uses.symbols[caller].path, line))
-            elif syntax == "call" and caller in self._scripts:
-                is_called_by_script = True
-            else:
-                return _CALLED
-        return Usage(False, is_called_by_script, min(places, default=None))
+            if syntax != "call" or caller not in self._scripts:
+                return "others"
+            found = "scripts"
+        return found
+
+    def first_reference(self, symbol: int) -> Place | None:
+        """Where another symbol first uses it as a value."""
+        if symbol not in self._ever_used:
+            return None
+        sites = self._sites_of(symbol, f"NOT {IS_CALL} AND {self._accepted}")
+        symbols = self._uses.symbols
+        places = (Place(symbols[user].path, line) for user, line, _ in sites if user != symbol)
+        return min(places, default=None)
+
+    @cached_property
+    def _plainly_called(self) -> set[int]:
+        """Those that any one of their calls shows to be called, which spares each a query."""
+        symbol_of, found = self._uses.symbol_of, set()
+        sql = f"""
+            SELECT c.id, (
+                SELECT s.caller_id FROM {_EDGES}
+                WHERE r.callee_id = c.id AND {IS_CALL} AND {self._accepted}
+            ) FROM chunks c WHERE c.id IN {id_list(self._ever_used)}
+        """
+        for symbol, caller_id in self._snapshot.rows(sql):
+            caller = symbol_of.get(caller_id, symbol)
+            if caller != symbol and caller not in self._scripts:
+                found.add(symbol)
+        return found
 
     @cached_property
     def called_by_script(self) -> set[int]:
@@ -83,7 +100,7 @@ class Calls:
             # A guess keeps a function alive, but would make every call tree the whole workspace.
             for caller_id, callee_id in self._snapshot.rows(
                 f"SELECT s.caller_id, r.callee_id FROM {_EDGES}"
-                f" WHERE s.caller_id IN {callers} AND {_IS_CALL} AND {self._accepted}"
+                f" WHERE s.caller_id IN {callers} AND {IS_CALL} AND {self._accepted}"
                 " AND (r.confidence != 'possible' OR r.reason = 'bare_name')"
             ):
                 caller = symbol_of[caller_id]
@@ -96,14 +113,14 @@ class Calls:
         """Whether a call surely makes an object of a class."""
         return symbol in self._ever_used and any(self._sites_of(symbol, _CONSTRUCTS))
 
-    def _sites_of(self, symbol: int, condition: str) -> Iterator[tuple[int, int, str, bool]]:
-        """Each one's caller, line and syntax, and whether it is a call. They are read as needed."""
+    def _sites_of(self, symbol: int, condition: str) -> Iterator[tuple[int, int, str]]:
+        """Each one's caller, line and syntax. They are read as needed."""
         symbol_of = self._uses.symbol_of
-        select = f"SELECT s.caller_id, r.callee_id, s.line, s.syntax, {_IS_CALL} FROM {_EDGES}"
+        select = f"SELECT s.caller_id, r.callee_id, s.line, s.syntax FROM {_EDGES}"
         for column in "callee_id", "via_id":
             sql = f"{select} WHERE r.{column} = ? AND {condition}"
             for chunk_id in self._chunk_ids[symbol]:
                 rows = self._snapshot.connection.execute(sql, (chunk_id,))
-                for caller_id, callee_id, line, syntax, is_call in rows:
+                for caller_id, callee_id, line, syntax in rows:
                     if caller_id in symbol_of and callee_id in symbol_of:
-                        yield symbol_of[caller_id], line, syntax, is_call
+                        yield symbol_of[caller_id], line, syntax

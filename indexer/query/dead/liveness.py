@@ -58,14 +58,13 @@ class Liveness:
 
     def _spread(self, nodes: Iterable[int]) -> list[int]:
         """Make these alive, with what they use and what they lie in. Gives all that were not."""
-        pending, found = list(nodes), []
-        while pending:
-            if (node := pending.pop()) not in self.alive:
-                self.alive.add(node)
-                found.append(node)
-                pending += self._uses.used.get(node, ())
-                pending.append(self._uses.owner(node) or node)
-                self._unasked += self._members.get(node, ())
+        uses, level, found = self._uses, set(nodes), list[int]()
+        while level := level - self.alive:
+            self.alive |= level
+            found += level
+            owners = set(filter(None, map(uses.owner, level)))
+            level = owners.union(*(uses.used.get(node, ()) for node in level))
+        self._unasked += (member for node in found for member in self._members.get(node, ()))
         return found
 
     def _settle(self) -> list[int]:
