@@ -29,7 +29,7 @@ from indexer.incremental.reads import NOTHING, Read, Reads
 RAN_OUT = 1 << 20
 _STALE = 1 << 24
 
-_PURE_RESULTS = 1 << 15  # For each function. They outlive a batch.
+_PURE_RESULTS = 1 << 14  # For each function. They outlive a batch.
 
 F = TypeVar("F", bound=Callable[..., Any])
 M = TypeVar("M", bound="Memo")

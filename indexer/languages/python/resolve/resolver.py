@@ -49,8 +49,8 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
     PUBLICATIONS_ROUND: (packaging.contribute,),
 }
 
-# In units of `Reads.size`: about 15 MB. Most answers for sites serve only the files of one folder.
-_MAX_SITE_ANSWERS = 150_000
+# In units of `Reads.size`: about 10 MB. Most answers for sites serve only the files of one folder.
+_MAX_SITE_ANSWERS = 100_000
 
 
 class FileState:
