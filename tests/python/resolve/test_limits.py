@@ -199,6 +199,34 @@ def test_descendants_are_found_however_far_below(workspace, levels, stays_warm):
     assert callees("C0.run") == {"Root.run"}
 
 
+@pytest.mark.parametrize("stays_warm", [False, True])
+def test_a_chain_that_grows_tall_and_shrinks_keeps_its_answers(workspace, stays_warm):
+    top = """
+        class C0:
+            def go(self): return self.pop()
+        class C1(C0): ...
+        class X: ...
+        class Y(X): ...
+        class Near(C0, Y, dict): ...
+        class Far(C1, list): ...
+    """
+    workspace.restart(stays_warm)
+    workspace.index({"top.py": top})
+    for length in (2, MAX_LISTED_LEVELS + 5, 2):
+        links = "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(1, length))
+        workspace.warm_up()
+        workspace.write("chain.py", f"from top import C1\n{links}")
+        workspace.checked_update()
+        query = "SELECT outside_name FROM call_sites WHERE name = 'pop'"
+        assert workspace.rows(query) == [("builtins.dict.pop",)]
+
+
+def test_a_cycle_of_bases_is_not_taken_for_an_endless_chain(workspace):
+    first = "from b import B\nclass A(B):\n    @classmethod\n    def make(cls): return cls()\n"
+    workspace.index({"a.py": first, "b.py": "from a import A\nclass B(A): ...\nclass K(B): ...\n"})
+    assert set(reached(workspace, "cls")) == {"A", "B", "K"}
+
+
 def test_what_is_stored_of_an_inheritance_chain_grows_in_step_with_it(workspace):
     sizes = []
     for length in (200, 400):

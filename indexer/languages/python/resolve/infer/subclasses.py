@@ -2,11 +2,13 @@
 
 Much code depends on a central class, and subclasses come and go. So the list of descendants is
 read only where it is needed whole; other questions read keys that change less often.
+
+A class is *tall* if more than MAX_LISTED_LEVELS lie below it. It has no such list.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, filterfalse
 from typing import NamedTuple
 
@@ -38,7 +40,7 @@ def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
         if _is_tall(world, class_id):
             projects = tuple(sorted(world.projects.folders))
             yield channels.EXTENT.at(class_id).put(Extent(-1, projects, is_listed=False))
-        elif below := _children(world, class_id) and _gathered(world, class_id):
+        elif _children(world, class_id) and (below := _gathered(world, class_id)):
             yield channels.DESCENDANTS.at(class_id).put(tuple(below))
             if mros := tuple(filter(None, below.values())):
                 yield channels.JOINED_MROS.at(class_id).put(mros)
@@ -46,10 +48,11 @@ def contribute(world: World, path: str, facts: Facts) -> Iterator[Contribution]:
 
 
 def _is_tall(world: World, class_id: Id) -> bool:
-    level = [class_id]
+    level, seen = {class_id}, {class_id}
     for _ in range(MAX_LISTED_LEVELS + 1):
-        if not (level := list({child: None for one in level for child in _children(world, one)})):
+        if not (level := {child for one in level for child in _children(world, one)} - seen):
             return False
+        seen |= level
     return True
 
 
@@ -102,12 +105,14 @@ def descendants(world: World, class_id: Id) -> Collection[Id]:
 def few_descendants(world: World, class_id: Id, limit: int) -> Collection[Id] | None:
     """None if there are more than the limit, which is MAX_UNION or MAX_RELATIVES."""
     extent = _extent(world, class_id)
+    # A tall class has a descendant on each level, which is too many for a lower limit.
     if not extent.is_listed and limit > MAX_LISTED_LEVELS:
         extent = _measured(world, _gathered(world, class_id))
     return descendants(world, class_id) if 0 <= extent.limit <= limit else None
 
 
 def _descendant_test(world: World, class_id: Id) -> Callable[[Id], bool]:
+    """What tells a class's descendants from other classes."""
     if _extent(world, class_id).is_listed:
         return _unrecorded_descendants(world, class_id).__contains__
     return lambda one: one != class_id and class_id in hierarchy.mro_of(world, one)
@@ -127,12 +132,16 @@ def _unrecorded_descendants(world: World, class_id: Id) -> Collection[Id]:
 
 @remembered
 def joined_mros(world: World, class_id: Id) -> list[Mro]:
-    """The MROs of the descendants that have several bases."""
+    """The MROs of the descendants that have several bases, by how early this class comes."""
+    mros: Iterable[Mro]
     if world.round < FIRST_FLOW_ROUND:
-        return [mro for mro in _gathered(world, class_id).values() if mro]
-    if not _extent(world, class_id).is_listed:
-        return [mro for mro in channels.ALL_JOINED_MROS.at("").read(world) if class_id in mro[1:]]
-    return list(next(iter(channels.JOINED_MROS.at(class_id).read(world)), ()))
+        mros = _gathered(world, class_id).values()
+    elif _extent(world, class_id).is_listed:
+        mros = chain(*channels.JOINED_MROS.at(class_id).read(world))
+    else:
+        mros = channels.ALL_JOINED_MROS.at("").read(world)
+    below = [mro for mro in mros if class_id in mro[1:]]
+    return sorted(below, key=lambda mro: (mro.index(class_id), mro))
 
 
 @remembered

@@ -45,7 +45,8 @@ MAX_CALLBACKS = 1000
 MAX_RELATIVES = 1000
 
 # A class with more levels of descendants keeps no list of them, and is looked for in their MROs.
-# The lists of a chain would cost the square of its length.
+# The lists of a chain would cost the square of its length. In return, its users are resolved
+# again when any class with several bases changes.
 MAX_LISTED_LEVELS = 32
 
 # A name that more classes define is not guessed at.
