@@ -317,7 +317,14 @@ class Engine:
 
             if not is_too_much(to_read, scan.files):
                 resolved = index_changes(
-                    batch, self._root, scan.files, to_read, removed, found.installed, old
+                    batch,
+                    self._root,
+                    scan.files,
+                    to_read,
+                    removed,
+                    found.installed,
+                    old,
+                    self._workers,
                 )
                 to_read, removed = [], []
         if resolved is None:

@@ -1,7 +1,7 @@
 """Index the changed files, and resolve again only the files that read what changed."""
 
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from indexer.workspace import size_of
 _FEW_FILES = 200
 # A part of the source takes more than its share of the time, as it rests on shared code too.
 _COST_OF_A_PART = 1.4
-# Workers take about as long to start as half of this many bytes take to extract.
+# In bytes. Less source is extracted sooner than workers could start and share it.
 _MUCH_TO_READ = 1_200_000
 
 
@@ -41,6 +41,7 @@ def index_changes(
     removed: list[str],
     installed: list[str],
     old: Layouts,
+    workers: int | None,
 ) -> list[str] | None:
     """Return the files that were resolved, or None if the change turns out to reach too many.
 
@@ -54,12 +55,13 @@ def index_changes(
         changed |= _changed_keys(path, mirror.facts(path), None)
         withdrawn |= contributions.withdraw(mirror.files[path].id)
         batch.remove(path)
-    for done, (extracted, facts) in enumerate(_read(root, {p: stamps[p] for p in edited})):
-        batch.progress("reading", done, len(edited))
-        path = extracted.path
-        changed |= _changed_keys(path, mirror.facts(path), facts)
-        batch.put_source(extracted)
-        mirror.decoded[path] = facts
+    with _reading(root, {path: stamps[path] for path in edited}, workers) as files:
+        for done, (extracted, facts) in enumerate(files):
+            batch.progress("reading", done, len(edited))
+            path = extracted.path
+            changed |= _changed_keys(path, mirror.facts(path), facts)
+            batch.put_source(extracted)
+            mirror.decoded[path] = facts
 
     resolvers = mirror.resolvers(batch.layouts, batch.environment, contributions)
     # No answer tells whether a fault is gone, and one in writing leaves a file with no rows at all.
@@ -74,19 +76,21 @@ def index_changes(
     return resolved
 
 
-def _read(root: Path, stamps: dict[str, str]) -> Iterator[tuple[Extracted, Any]]:
-    """Each file with its Facts. Workers extract a branch's worth, while the caller compares."""
-    size = sum(map(size_of, stamps.values()))
-    if size < _MUCH_TO_READ or len(stamps) < 2 or worker_limit() < 2:
-        yield from (read_facts(root, path, stamp) for path, stamp in stamps.items())
+@contextmanager
+def _reading(
+    root: Path, stamps: dict[str, str], workers: int | None
+) -> Iterator[Iterator[tuple[Extracted, Any]]]:
+    """Each file with its Facts, in no fixed order."""
+    size, workers = sum(map(size_of, stamps.values())), min(workers or worker_limit(), len(stamps))
+    if size < _MUCH_TO_READ or workers < 2:
+        yield (read_facts(root, path, stamp) for path, stamp in stamps.items())
         return
-    with closing(WorkerPool(None)) as pool:
+    with closing(WorkerPool(workers)) as pool:
         pool.grow_for(size)
         dealt = sorted(stamps.items(), key=lambda one: size_of(one[1]))
         shares = [dict(dealt[number :: pool.size]) for number in range(pool.size)]
         tasks = [partial(Shard.extract, root=root, stamps=share) for share in shares]
-        for _, extracted in pool.run(tasks, lambda _: False):
-            yield extracted, decode(extracted.path, extracted.encoded)
+        yield ((one, decode(one.path, one.encoded)) for _, one in pool.run(tasks, lambda _: False))
 
 
 def _changed_keys(path: str, old: Any, new: Any) -> set[str]:

@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 
+import psutil
 import pytest
 
 from indexer.errors import IndexerError
+from indexer.languages.python.resolve import resolver
 from indexer.sync import Engine
 from tests.sync.samples import PROJECTS, lay_out, put
 from tests.sync.support import Workspace, differences, read_graph, rebuilt_graph
@@ -46,6 +48,17 @@ def test_hash_seeds_make_no_difference(workspace, rebuilt):
         assert differences(workspace.graph(), before) == []
     edit_everything(workspace, templates)
     run(workspace, "update", PYTHONHASHSEED="3")
+    assert differences(workspace.graph(), after) == []
+
+
+def test_freeing_answers_after_each_file_makes_no_difference(workspace, rebuilt, monkeypatch):
+    monkeypatch.setattr(resolver, "_MAX_SITE_GROWTH", -1)
+    templates = lay_out(workspace, PROJECTS)
+    before, after = rebuilt
+    workspace.engine.rebuild()
+    assert differences(workspace.graph(), before) == []
+    edit_everything(workspace, templates)
+    workspace.update()
     assert differences(workspace.graph(), after) == []
 
 
@@ -144,8 +157,6 @@ def test_an_interrupted_update_changes_nothing_and_is_made_good(workspace, stage
 
 
 def test_a_killed_worker_is_an_error_and_the_graph_stands(workspace):
-    import psutil
-
     others = set(psutil.Process().children())
 
     def kill_workers(*_):
@@ -158,6 +169,29 @@ def test_a_killed_worker_is_an_error_and_the_graph_stands(workspace):
     with closing(engine), pytest.raises(IndexerError, match="worker process ended"):
         engine.rebuild(kill_workers)
     assert workspace.graph() == before
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_workers_read_a_large_batch_and_end_with_it(workspace, is_interrupted):
+    others, workers = set(psutil.Process().children()), set()
+
+    def progress(*_):
+        workers.update(set(psutil.Process().children()) - others)
+        if is_interrupted:
+            raise KeyboardInterrupt
+
+    workspace.index(PAIR | {"junk.py": ""})
+    workspace.write("junk.py", b"\0 not source")
+    for path, text in PAIR.items():
+        workspace.write(path, text.replace("helper", "aide") + "# Only size counts.\n" * 35_000)
+    with closing(Engine(workspace.root, workspace.database, workers=5)) as engine:
+        with pytest.raises(KeyboardInterrupt) if is_interrupted else nullcontext():
+            engine.update(None, progress)
+        assert len(workers) == 3
+        assert not any(worker.is_running() for worker in workers)
+        engine.update()
+    assert workspace.callees("app.py") == {"lib.py:aide"}
+    assert workspace.graph() == rebuilt_graph(workspace.root)
 
 
 def test_a_warm_engine_notices_another_writer(workspace):

@@ -1,14 +1,10 @@
 """What an update changes in files that nobody touched, and the work that it avoids."""
 
 import os
-from textwrap import dedent
 
-import psutil
 import pytest
 
 from indexer.sync import pending
-from indexer.sync.pool import worker_limit
-from tests.sync.support import rebuilt_graph
 
 CART = """
     class Cart:
@@ -201,21 +197,6 @@ def test_a_batch_of_hundreds_of_files(workspace, update):
     workspace.replace("shop/cart.py", "-> Cart:\n    cart = Cart", "-> Gift:\n    cart = Gift")
     update()
     assert workspace.callees("many/m7.py") == {"shop/cart.py:fill", "shop/cart.py:Gift.total"}
-
-
-def test_much_changed_source_is_read_on_every_core(workspace):
-    workspace.index(SHOP | {"empty.py": ""})
-    padding = "# Only its size matters.\n" * 25_000
-    workspace.write("till.py", SHOP["till.py"] + padding)
-    workspace.write("empty.py", b"\0 not source")
-    workspace.write("shop/cart.py", dedent(CART).replace("Cart()", "Gift()") + padding)
-    workspace.replace("shop/cart.py", "-> Cart", "-> Gift")
-    others, workers = set(psutil.Process().children()), set()
-    workspace.engine.update(None, lambda *_: workers.update(psutil.Process().children()))
-    assert bool(workers - others) == (worker_limit() > 1)
-    assert set(psutil.Process().children()) <= others
-    assert workspace.callees("till.py") == {"shop/cart.py:fill", "shop/cart.py:Gift.total"}
-    assert workspace.graph() == rebuilt_graph(workspace.root)
 
 
 def test_a_moved_workspace_keeps_its_index(workspace, tmp_path):

@@ -49,8 +49,9 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
     PUBLICATIONS_ROUND: (packaging.contribute,),
 }
 
-# In units of `Reads.size`: about 10 MB. Most answers for sites serve only the files of one folder.
-_MAX_SITE_ANSWERS = 100_000
+# Most answers for sites serve only one folder's files. They are freed each time that they have
+# added this much to `Reads.size`, which is about 10 MB.
+_MAX_SITE_GROWTH = 100_000
 
 
 class FileState:
@@ -155,7 +156,7 @@ class PythonResolver:
         counts, size = world.counts(), world.reads.size
         for path in paths:
             yield path
-            if world.reads.size > size + _MAX_SITE_ANSWERS:
+            if world.reads.size > size + _MAX_SITE_GROWTH:
                 world.forget_since(counts)
                 size = world.reads.size
 

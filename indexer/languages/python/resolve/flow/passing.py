@@ -423,4 +423,5 @@ def _takers(
     return listed, {name: channels.ARGUMENTS.at(function.id, name) for name in names}
 
 
+# Their answers are of no use once the rounds are over.
 ONLY_FOR_FLOWS = passing_operations, contributions, _flowing, _takers
