@@ -37,7 +37,9 @@ class Doubts:
         self.sets_flags = cache(self._sets_flags)
         self.may_skip = cache(self._may_skip)
         self._skips = cache(self._skips_itself)
+        self._call_skips = cache(self._function_skips)
         self._test_imports = cache(self._read_test_imports)
+        self._called = cache(self._read_called)
         self._binds = cache(self._function_binds)
         self._keeps = cache(self._decorator_keeps)
 
@@ -48,15 +50,16 @@ class Doubts:
         return any(
             _binds(one)
             or (one.action in ("write", "erase") and one.name.lower().startswith("test"))
-            or any(map(self._binds, self._called(source, one)))
             for one in source.on_import
-        )
+        ) or any(map(self._binds, self._called(source)))
 
     def _sets_flags(self, source: Source) -> bool:
         return any(one.action == "write" and one.name == "__test__" for one in source.on_import)
 
-    def _called(self, source: Source, operation: Operation) -> list[Definition]:
-        callees = self._names.callees(source, operation.ref) if operation.action == "call" else ()
+    def _read_called(self, source: Source) -> list[Definition]:
+        """The functions that importing it calls."""
+        calls = (one for one in source.on_import if one.action == "call")
+        callees = dict.fromkeys(f for one in calls for f in self._names.callees(source, one.ref))
         return [one for one in callees if type(one) is Definition and one.is_function]
 
     def _function_binds(self, function: Definition) -> bool:
@@ -82,11 +85,13 @@ class Doubts:
         return [one for one in found if one.module.is_test]
 
     def _skips_itself(self, source: Source) -> bool:
-        own = source.on_import
-        called = (f for one in own for f in self._called(source, one))
+        own, called = source.on_import, self._called(source)
+        return any(_skips(source, one) for one in own) or any(map(self._call_skips, called))
+
+    def _function_skips(self, function: Definition) -> bool:
         # The functions that a helper defines are wrappers, which run with their tests.
-        inner = ((f.source, one) for f in called for one in f.source.operations([f.key]))
-        return any(_skips(source, one) for one in own) or any(_skips(*one) for one in inner)
+        source = function.source
+        return any(_skips(source, one) for one in source.operations([function.key]))
 
     def is_left_alone(self, definition: Definition) -> bool:
         """Whether its decorators and metaclass surely leave it as it is written."""

@@ -121,6 +121,8 @@ class Fixtures:
 
     def _may_serve(self, holder: Definition, name: str) -> bool:
         for one in self._names.member(holder, name).definitions():
+            if not one.is_function:
+                continue
             chunk = one.chunk
             conventions = self._names.index.conventions(chunk)
             if chunk.decorator_lines and conventions.is_fixture(chunk):
