@@ -72,6 +72,8 @@ class Roles:
             return role
         if not conventions.can_be_dead(chunk):
             return conventions.role(chunk)
+        if chunk.kind == "class" and not (doubt or self._own_role(chunk) or chunk.name == "main"):
+            return None  # Whoever calls it, so its callers need not be read.
         callers = self._calls.callers(chunk.id)
         if callers == "others":
             return doubt

@@ -63,13 +63,13 @@ class Calls:
 
     @cached_property
     def _plainly_called(self) -> set[int]:
-        """Those that any one of their calls shows to be called, which spares each a query."""
+        """The functions that any one call shows to be called, which spares each a query."""
         symbol_of, found = self._uses.symbol_of, set()
         sql = f"""
             SELECT c.id, (
                 SELECT s.caller_id FROM {_EDGES}
                 WHERE r.callee_id = c.id AND {IS_CALL} AND {self._accepted}
-            ) FROM chunks c WHERE c.id IN {id_list(self._ever_used)}
+            ) FROM chunks c WHERE c.id IN {id_list(self._ever_used)} AND c.kind != 'class'
         """
         for symbol, caller_id in self._snapshot.rows(sql):
             caller = symbol_of.get(caller_id, symbol)

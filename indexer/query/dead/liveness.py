@@ -6,6 +6,7 @@ more than the one before it, and looks only at what is still left.
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from indexer.languages.conventions import Role, Subject
 from indexer.query.causes import NAME_IS_UNRESOLVED
@@ -114,11 +115,12 @@ class Liveness:
             may_be_public = self._roles.may_be_public(scope, name)
             subject = Subject(node, name, own.kind if own else "constant", scope, may_be_public)
             subjects[conventions_of(scope)].append(subject)
+        user_at = cache(uses.user_at)  # One word can mention many namesakes.
         for conventions, left in subjects.items():
             modules = [one for one in uses.modules.values() if conventions_of(one) is conventions]
             for mention in conventions.mentions(left, modules):
                 # A mention that is not in code has no user that could be dead.
-                user = uses.user_at(*mention.place) if mention.place else modules[0].id
+                user = user_at(*mention.place) if mention.place else modules[0].id
                 self._suspected[user].append((mention.subject.node, mention.why))
                 if user < 0 and mention.subject.node != user:
                     self._pending.append((user, "it names code, as a setting does"))
