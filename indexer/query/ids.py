@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 def id_list(ids: Iterable[int]) -> str:
     """Row ids as an SQL list. SQLite limits the number of parameters, but not of literals."""
-    return f"({','.join(map('{:d}'.format, ids))})"
+    numbers = tuple(ids)
+    return f"({','.join(['%d'] * len(numbers))})" % numbers  # Far quicker than one at a time.
 
 
 def ids_in(concatenated: str | None) -> list[int]:

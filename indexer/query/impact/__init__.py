@@ -191,17 +191,16 @@ def _answer(
         snapshot.notice(f"Lower bound: {gap}")
     # The spread goes on from a hook to the users of its class, but cannot know who calls a
     # function that a decorator has registered. Those need a notice.
-    further = (arrival.chunk for arrival in arrivals if arrival.depth)
+    product = [arrival for arrival in arrivals if not arrival.chunk.is_test]
+    further = (arrival.chunk for arrival in product if arrival.depth)
     decorated = [chunk for chunk in further if snapshot.conventions(chunk).active_decorators(chunk)]
     loaded = [
         one.chunk
-        for one in arrivals
+        for one in product
         if snapshot.conventions(one.chunk).is_loaded_by_name(one.chunk.path)
     ]
-    start = [arrival.chunk for arrival in arrivals if not arrival.depth]
-    note_unseen_callers(
-        snapshot, (chunk for chunk in start + decorated + loaded if not chunk.is_test)
-    )
+    start = [arrival.chunk for arrival in product if not arrival.depth]
+    note_unseen_callers(snapshot, start + decorated + loaded)
     native.note_unseen_tests(snapshot, change.changed, selection.widened)
     rely_on_files(snapshot, files)
     rely_on_all_files(snapshot)
