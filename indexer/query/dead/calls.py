@@ -63,7 +63,7 @@ class Calls:
 
     @cached_property
     def _plainly_called(self) -> set[int]:
-        """The functions that any one call shows to be called, which spares each a query."""
+        """Most of those that others call, found by a look at one call of each, in one query."""
         symbol_of, found = self._uses.symbol_of, set()
         sql = f"""
             SELECT c.id, (

@@ -6,13 +6,13 @@ A wide change has a hundred thousand, and to read and sort them as `Edge`s takes
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from indexer.query.edges import IS_CALL, Edge, leads_into
+from indexer.query.edges import IN_ORDER, IS_CALL, ITS_DOUBT, Edge, leads_into
 from indexer.query.ids import id_list
 from indexer.query.snapshot import Snapshot
 
 
 class Hop(NamedTuple):
-    """As `Edge`, whose names it shares."""
+    """An `Edge` that a change can spread along, from callee to caller."""
 
     site_id: int
     caller_id: int
@@ -27,7 +27,7 @@ class Hop(NamedTuple):
 
 
 def hop_from(edge: Edge) -> Hop:
-    """The start of one, where the callee is already known to be affected."""
+    """For a site that is known to be affected, so that its callee and confidence do not matter."""
     calls_parameter = (edge.reason, edge.kind) == ("argument_flow", "function_pointer")
     return Hop(edge.site_id, edge.caller_id, edge.in_test, edge.line, edge.is_call, calls_parameter)
 
@@ -38,12 +38,11 @@ def hops_into(snapshot: Snapshot, ids: Iterable[int], not_from: Iterable[int]) -
         f"""
         SELECT s.id, s.caller_id, f.is_test, s.line, {IS_CALL},
             r.reason = 'argument_flow' AND s.kind = 'function_pointer', r.callee_id, r.via_id,
-            CASE r.confidence WHEN 'certain' THEN 0 WHEN 'probable' THEN 1 ELSE 2 END,
-            {snapshot.accepted_sql()}
+            {ITS_DOUBT}, {snapshot.accepted_sql()}
         FROM call_sites s CROSS JOIN files f ON f.id = s.file_id
         CROSS JOIN resolutions r ON r.site_id = s.id
         WHERE {leads_into(ids)} AND s.caller_id NOT IN {id_list(not_from)}
-        ORDER BY f.is_test, f.path, s.line, s.col, s.end_col, s.name || s.syntax, r.rank, s.id
+        ORDER BY {IN_ORDER}, s.id
         """
     )
     return list(map(Hop._make, rows))

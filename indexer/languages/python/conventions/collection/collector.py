@@ -308,14 +308,17 @@ class Collector:
         """Whether it is a class that may be collected whatever its name."""
         if type(thing) is not Definition or not thing.is_class:
             return False
-        may_be_case = thing.source.module.is_test and self._unknown_bases(thing)
-        return bool(self._is_case(thing) or may_be_case or self._flag(thing))
+        return bool(self._is_case(thing) or self._may_be_case(thing) or self._flag(thing))
+
+    def _may_be_case(self, cls: Definition) -> bool:
+        """Whether it has a base that cannot be read, and may be a `TestCase` by another name."""
+        return cls.source.module.is_test and self._has_unknown_base(cls)
+
+    def _has_unknown_base(self, cls: Definition) -> bool:
+        return any(not base.startswith(_EMPTY_BASES) for base in self._outside_bases(cls))
 
     def _outside_bases(self, cls: Definition) -> list[str]:
         return [b for b in self._index.hierarchy.outside_bases(cls.chunk) if b not in BARE_BASES]
-
-    def _unknown_bases(self, cls: Definition) -> list[str]:
-        return [base for base in self._outside_bases(cls) if not base.startswith(_EMPTY_BASES)]
 
     def _names_like(self, cls: Definition, patterns: tuple[str, ...]) -> list[str]:
         return self.names.names_among(cls, lambda one: self._named(one, patterns))
@@ -350,10 +353,8 @@ class Collector:
 
     def _in_class(self, cls: Definition, item: Item, settings: Settings) -> Iterator[Item]:
         names, is_case, flag = self.names, self._is_case(cls), self._flag(cls)
-        bases, unknown = self._outside_bases(cls), self._unknown_bases(cls)
         is_named = flag is True or matches_name(item.names[-1], settings.python_classes)
-        # A base that cannot be read may be a `TestCase` under another name.
-        may_be_case = bool(unknown) and not is_case and cls.source.module.is_test
+        may_be_case = not is_case and self._may_be_case(cls)
         if not (is_case or is_named or may_be_case or flag == "unknown") or self._is_abstract(cls):
             return
         is_constructed = any(names.member(cls, one).things for one in ("__init__", "__new__"))
@@ -367,7 +368,7 @@ class Collector:
             for one in lineage
         )
         # Any other outside base may bring a constructor, with which pytest passes a class by.
-        is_plain = is_case or (is_named and not bases)
+        is_plain = is_case or (is_named and not self._outside_bases(cls))
         item = item._replace(
             chain=(cls, *item.chain),
             is_sure=item.is_sure and is_plain and flag != "unknown" and not is_open,
@@ -376,7 +377,8 @@ class Collector:
         )
         found = list(self._in_holder(cls, item, settings))
         yield from found
-        inherits_tests = unknown and (is_named or is_case) and not (found and is_case)
+        may_inherit = (is_named or is_case) and not (found and is_case)
+        inherits_tests = may_inherit and self._has_unknown_base(cls)
         if inherits_tests or (is_open and (found or is_named or is_case)):
             own = tuple(self._contents(cls))
             yield item._replace(own=own, wanted=frozenset((ANY,)), is_sure=False)
