@@ -21,7 +21,7 @@ from indexer.workspace import size_of
 _FEW_FILES = 200
 # A part of the source takes more than its share of the time, as it rests on shared code too.
 _COST_OF_A_PART = 1.4
-# In bytes. Less source is extracted sooner than workers could start and share it.
+# Below this many bytes, one process has extracted all before workers would repay their start.
 _MUCH_TO_READ = 1_200_000
 
 
@@ -81,12 +81,12 @@ def _reading(
     root: Path, stamps: dict[str, str], workers: int | None
 ) -> Iterator[Iterator[tuple[Extracted, Any]]]:
     """Each file with its Facts, in no fixed order."""
-    size, workers = sum(map(size_of, stamps.values())), min(workers or worker_limit(), len(stamps))
-    if size < _MUCH_TO_READ or workers < 2:
-        yield (read_facts(root, path, stamp) for path, stamp in stamps.items())
-        return
     with closing(WorkerPool(workers)) as pool:
-        pool.grow_for(size)
+        if (size := sum(map(size_of, stamps.values()))) >= _MUCH_TO_READ:
+            pool.grow_for(size, at_most=len(stamps))
+        if pool.size == 1:
+            yield (read_facts(root, path, stamp) for path, stamp in stamps.items())
+            return
         dealt = sorted(stamps.items(), key=lambda one: size_of(one[1]))
         shares = [dict(dealt[number :: pool.size]) for number in range(pool.size)]
         tasks = [partial(Shard.extract, root=root, stamps=share) for share in shares]

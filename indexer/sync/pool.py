@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from queue import Empty, SimpleQueue
 from typing import TypeVar
@@ -46,9 +47,9 @@ class WorkerPool:
     def size(self) -> int:
         return len(self._processes) or 1
 
-    def grow_for(self, source_bytes: int) -> None:
+    def grow_for(self, source_bytes: int, at_most: int = sys.maxsize) -> None:
         """Start the workers that this much source repays. Do so before asking anything."""
-        size = max(self._least, min(self._most, source_bytes // _BYTES_PER_WORKER))
+        size = min(at_most, max(self._least, min(self._most, source_bytes // _BYTES_PER_WORKER)))
         if size > 1:
             for number in range(len(self._processes), size):
                 self._start(number)

@@ -11,7 +11,7 @@ import pytest
 
 from indexer.errors import IndexerError
 from indexer.languages.python.resolve import resolver
-from indexer.sync import Engine
+from indexer.sync import Engine, pool
 from tests.sync.samples import PROJECTS, lay_out, put
 from tests.sync.support import Workspace, differences, read_graph, rebuilt_graph
 
@@ -192,6 +192,18 @@ def test_workers_read_a_large_batch_and_end_with_it(workspace, is_interrupted):
         engine.update()
     assert workspace.callees("app.py") == {"lib.py:aide"}
     assert workspace.graph() == rebuilt_graph(workspace.root)
+
+
+def test_a_large_batch_starts_only_the_workers_that_it_repays(workspace, monkeypatch):
+    monkeypatch.setattr(pool, "usable_cores", lambda: 8)
+    files = {f"m{number}.py": "" for number in range(10)}
+    workspace.index(files)
+    for path in files:
+        workspace.write(path, "# Only size counts.\n" * 6_100)
+    others, workers = set(psutil.Process().children()), set()
+    with closing(Engine(workspace.root, workspace.database)) as engine:
+        engine.update(None, lambda *_: workers.update(psutil.Process().children()))
+    assert len(workers - others) == 4
 
 
 def test_a_warm_engine_notices_another_writer(workspace):
