@@ -11,10 +11,10 @@ from indexer.query.snapshot import DOUBT, Chunk, Snapshot
 from indexer.query.symbols import Target
 from indexer.vocabulary import CallKind, Cause, Confidence, Evidence, ReasonName, Syntax
 
-# `Edge.is_call`, `Edge.doubt` and `Edge.order`, for the site `s`, its file `f` and resolution `r`.
+# `Edge.is_call`, `Edge.doubt` and `Edge.order`, for a site `s` in `f` with a resolution `r`.
 IS_CALL = "(s.syntax != 'reference' OR r.evidence = 'fixture')"
-ITS_DOUBT = f"CASE r.confidence {' '.join(f'WHEN {c!r} THEN {n}' for c, n in DOUBT.items())} END"
-IN_ORDER = "f.is_test, f.path, s.line, s.col, s.end_col, s.name || s.syntax, r.rank"
+DOUBT_SQL = f"CASE r.confidence {' '.join(f'WHEN {c!r} THEN {n}' for c, n in DOUBT.items())} END"
+ORDER_SQL = "f.is_test, f.path, s.line, s.col, s.end_col, s.name || s.syntax, r.rank"
 
 _MAX_PARAMETERS = 999  # What every build of SQLite takes in one statement.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 def id_list(ids: Iterable[int]) -> str:
     """Row ids as an SQL list. SQLite limits the number of parameters, but not of literals."""
     numbers = tuple(ids)
-    return f"({','.join(['%d'] * len(numbers))})" % numbers  # Far quicker than one at a time.
+    return f"({','.join(['%d'] * len(numbers))})" % numbers  # Quicker than formatting each.
 
 
 def ids_in(concatenated: str | None) -> list[int]:

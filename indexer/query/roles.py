@@ -72,8 +72,9 @@ class Roles:
             return role
         if not conventions.can_be_dead(chunk):
             return conventions.role(chunk)
+        # No branch below gives such a class a role, and to read each one's callers is slow.
         if chunk.kind == "class" and not (doubt or self._own_role(chunk) or chunk.name == "main"):
-            return None  # Whoever calls it, so its callers need not be read.
+            return None
         callers = self._calls.callers(chunk.id)
         if callers == "others":
             return doubt

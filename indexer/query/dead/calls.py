@@ -63,7 +63,10 @@ class Calls:
 
     @cached_property
     def _plainly_called(self) -> set[int]:
-        """Most of those that others call, found by a look at one call of each, in one query."""
+        """Most of those that others call, found by a look at one call of each, in one query.
+
+        Classes are left out, since their callers are seldom asked for.
+        """
         symbol_of, found = self._uses.symbol_of, set()
         sql = f"""
             SELECT c.id, (

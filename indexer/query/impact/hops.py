@@ -6,7 +6,7 @@ A wide change has a hundred thousand, and to read and sort them as `Edge`s takes
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from indexer.query.edges import IN_ORDER, IS_CALL, ITS_DOUBT, Edge, leads_into
+from indexer.query.edges import DOUBT_SQL, IS_CALL, ORDER_SQL, Edge, leads_into
 from indexer.query.ids import id_list
 from indexer.query.snapshot import Snapshot
 
@@ -38,11 +38,11 @@ def hops_into(snapshot: Snapshot, ids: Iterable[int], not_from: Iterable[int]) -
         f"""
         SELECT s.id, s.caller_id, f.is_test, s.line, {IS_CALL},
             r.reason = 'argument_flow' AND s.kind = 'function_pointer', r.callee_id, r.via_id,
-            {ITS_DOUBT}, {snapshot.accepted_sql()}
+            {DOUBT_SQL}, {snapshot.accepted_sql()}
         FROM call_sites s CROSS JOIN files f ON f.id = s.file_id
         CROSS JOIN resolutions r ON r.site_id = s.id
         WHERE {leads_into(ids)} AND s.caller_id NOT IN {id_list(not_from)}
-        ORDER BY {IN_ORDER}, s.id
+        ORDER BY {ORDER_SQL}, s.id
         """
     )
     return list(map(Hop._make, rows))

@@ -50,7 +50,7 @@ _CONTRIBUTORS: dict[int, tuple[_Contributor, ...]] = {
 }
 
 # Most answers for sites serve only one folder's files. They are freed each time that they have
-# added this much to `Reads.size`, which is about 10 MB.
+# added this much to `Reads.size`, and so about 10 MB to the process.
 _MAX_SITE_GROWTH = 100_000
 
 

@@ -36,8 +36,8 @@ class Doubts:
         self.makes_tests = cache(self._makes_tests)
         self.sets_flags = cache(self._sets_flags)
         self.may_skip = cache(self._may_skip)
-        self._skips = cache(self._skips_itself)
-        self._call_skips = cache(self._function_skips)
+        self._module_skips = cache(self._read_module_skips)
+        self._function_skips = cache(self._read_function_skips)
         self._test_imports = cache(self._read_test_imports)
         self._called = cache(self._read_called)
         self._binds = cache(self._function_binds)
@@ -71,7 +71,7 @@ class Doubts:
         """Whether importing it may skip it as a whole. pytest then finds none of its ids."""
         pending = [source]
         for one in pending:
-            if self._skips(one):
+            if self._module_skips(one):
                 return True
             pending += [other for other in self._test_imports(one) if other not in pending]
         return False
@@ -84,14 +84,14 @@ class Doubts:
         found = dict.fromkeys(one.source for some in bound for one in some.definitions())
         return [one for one in found if one.module.is_test]
 
-    def _skips_itself(self, source: Source) -> bool:
+    def _read_module_skips(self, source: Source) -> bool:
         own, called = source.on_import, self._called(source)
-        return any(_skips(source, one) for one in own) or any(map(self._call_skips, called))
+        return any(_is_skip(source, one) for one in own) or any(map(self._function_skips, called))
 
-    def _function_skips(self, function: Definition) -> bool:
+    def _read_function_skips(self, function: Definition) -> bool:
         # The functions that a helper defines are wrappers, which run with their tests.
         source = function.source
-        return any(_skips(source, one) for one in source.operations([function.key]))
+        return any(_is_skip(source, one) for one in source.operations([function.key]))
 
     def is_left_alone(self, definition: Definition) -> bool:
         """Whether its decorators and metaclass surely leave it as it is written."""
@@ -154,7 +154,7 @@ def _binds(operation: Operation) -> bool:
     return operation.action == "write" and operation.name == "__test__"
 
 
-def _skips(source: Source, operation: Operation) -> bool:
+def _is_skip(source: Source, operation: Operation) -> bool:
     node = source.facts.nodes[operation.ref]
     if type(node) is nodes.Call and "allow_module_level" in dict(node.keywords):
         return True

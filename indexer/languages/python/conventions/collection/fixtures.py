@@ -98,21 +98,15 @@ class Fixtures:
     def _read_table(self, holder: Definition) -> _Table:
         table = _Table(defaultdict(list), [], [])
         for name in self._names.names_among(holder, self._serving):
-            for one in self._names.member(holder, name).definitions():
-                if not one.is_function:
-                    continue
-                chunk = one.chunk
-                conventions = self._names.index.conventions(chunk)
-                if chunk.decorator_lines and conventions.is_fixture(chunk):
+            for one in self._functions(holder, name):
+                if self._is_fixture(one.chunk):
                     options = dict(self._options(one))
                     offered = self._names.texts(options.get("name", ()))
                     table.fixtures[own := next(filter(None, offered), name)].append(one)
                     if not all(map(_is_false, options.get("autouse", ()))):
                         table.autouse.append(own)
-                elif name.startswith(("test", "load_tests")):
-                    continue
-                elif conventions.is_test_hook(chunk._replace(name=name)):
-                    table.hooks.append(chunk)
+                elif not name.startswith("load_tests") and self._is_hook(one.chunk, name):
+                    table.hooks.append(one.chunk)
         return table
 
     def _read_serving(self, holder: Definition) -> list[str]:
@@ -120,16 +114,20 @@ class Fixtures:
         return [name for name in self._names.own_names(holder) if self._may_serve(holder, name)]
 
     def _may_serve(self, holder: Definition, name: str) -> bool:
-        for one in self._names.member(holder, name).definitions():
-            if not one.is_function:
-                continue
-            chunk = one.chunk
-            conventions = self._names.index.conventions(chunk)
-            if chunk.decorator_lines and conventions.is_fixture(chunk):
-                return True
-            if not name.startswith("test") and conventions.is_test_hook(chunk._replace(name=name)):
-                return True
-        return False
+        chunks = (one.chunk for one in self._functions(holder, name))
+        return any(self._is_fixture(chunk) or self._is_hook(chunk, name) for chunk in chunks)
+
+    def _functions(self, holder: Definition, name: str) -> list[Definition]:
+        return [one for one in self._names.member(holder, name).definitions() if one.is_function]
+
+    def _is_fixture(self, chunk: Chunk) -> bool:
+        conventions = self._names.index.conventions(chunk)
+        return bool(chunk.decorator_lines) and conventions.is_fixture(chunk)
+
+    def _is_hook(self, chunk: Chunk, name: str) -> bool:
+        """Whether a runner calls it around tests, when it is bound to that name."""
+        conventions = self._names.index.conventions(chunk)
+        return not name.startswith("test") and conventions.is_test_hook(chunk._replace(name=name))
 
     def _options(self, fixture: Definition) -> Iterator[tuple[str, tuple[Thing, ...]]]:
         for ref in fixture.scope.decorators:

@@ -3,7 +3,8 @@
 Much code depends on a central class, and subclasses come and go. So the list of descendants is
 read only where it is needed whole; other questions read keys that change less often.
 
-A class is *tall* if more than MAX_LISTED_LEVELS lie below it. It has no such list.
+A class is *tall* if the shortest way to some descendant has more than MAX_LISTED_LEVELS steps.
+It has no such list.
 """
 
 from __future__ import annotations
@@ -132,7 +133,10 @@ def _unrecorded_descendants(world: World, class_id: Id) -> Collection[Id]:
 
 @remembered
 def joined_mros(world: World, class_id: Id) -> list[Mro]:
-    """The MROs of the descendants that have several bases, by how early this class comes."""
+    """The MROs of the descendants that have several bases, by how early this class comes.
+
+    Callers take the first that fits, so the order must not depend on where they were read.
+    """
     mros: Iterable[Mro]
     if world.round < FIRST_FLOW_ROUND:
         mros = _gathered(world, class_id).values()
