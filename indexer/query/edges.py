@@ -1,7 +1,7 @@
 """Read call sites together with their candidates."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from indexer.query.answers import Call
 from indexer.query.causes import NAME_IS_UNRESOLVED
@@ -60,6 +60,16 @@ class Edge(NamedTuple):
     def order(self) -> tuple[bool, str, int, int, int, str, int]:
         col, end_col, name = self.col or 0, self.end_col or 0, self.name + self.syntax
         return self.in_test, self.path, self.line, col, end_col, name, self.rank or 0
+
+
+class Ends(Protocol):
+    """What tells whether an edge starts or ends in a test."""
+
+    @property
+    def in_test(self) -> bool: ...
+
+    @property
+    def callee_id(self) -> int | None: ...
 
 
 def edges_where(snapshot: Snapshot, condition: str, *parameters: object) -> list[Edge]:
@@ -133,7 +143,7 @@ def is_sure(snapshot: Snapshot, edge: Edge) -> bool:
     return edge.confidence is None or snapshot.accepts(edge.confidence, edge.reason)
 
 
-def touches_hidden_test(snapshot: Snapshot, edge: Edge) -> bool:
+def touches_hidden_test(snapshot: Snapshot, edge: Ends) -> bool:
     if snapshot.tests:
         return False
     return edge.in_test or (edge.callee_id is not None and snapshot.chunk(edge.callee_id).is_test)

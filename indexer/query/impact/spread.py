@@ -108,7 +108,7 @@ class Spread:
         snapshot, names = self._snapshot, dict[int, str]()
         by_id = {arrival.chunk.id: arrival for arrival in level}
         for hop in self._hops_into(level):
-            if not snapshot.tests and (hop.in_test or snapshot.chunk(hop.callee_id or 0).is_test):
+            if touches_hidden_test(snapshot, hop):
                 continue
             if not hop.is_sure:
                 self.less_confident.append(hop)
